@@ -1,0 +1,1 @@
+"""May an experiment start now?"""

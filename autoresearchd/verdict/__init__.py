@@ -1,0 +1,1 @@
+"""Statistics, metric parsing and path rules. Pure: no I/O."""

@@ -1,0 +1,1 @@
+"""What people see. Views read the log and change nothing."""

@@ -1,0 +1,1 @@
+"""Git, checkouts, landing, child processes and the sandbox."""
