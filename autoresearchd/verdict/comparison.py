@@ -10,6 +10,8 @@ Direction = Literal["lower", "higher"]
 Outcome = Literal["more", "better", "no_worse", "below_min_effect", "not_better", "worse"]
 
 CONFIDENCE = 0.98  # Of the interval: 1% on each side, the same 1% as the promise on false merges.
+FEWEST_PAIRS = 4  # On a machine with two speeds, luck alone fakes three clean wins in a row once in 64.
+ONE_LOOK = 0.002  # The level of a test that is applied only once. Tuned to leave room under 1% for odd noise.
 JITTER = 1e-12  # Adding a million floats in another order moves the sum by less than this fraction.
 LARGEST_FRACTION = 1e9  # Stands for a change from nothing, and keeps every fraction finite.
 DEFAULT_MARGIN = 0.01  # For `or_equal` where `min_effect` is 0: no noisy metric can be shown to lose exactly nothing.
@@ -27,6 +29,15 @@ class Rule:
     @property
     def max_pairs(self) -> int:
         return self.max_runs // 2
+
+    @property
+    def fewest_pairs(self) -> int:
+        return min(FEWEST_PAIRS, self.max_pairs)
+
+    @property
+    def level(self) -> float:
+        """Of the test after each pair. Looks share most of their data, so their risk grows slower than their number."""
+        return ONE_LOOK / math.sqrt(self.max_pairs - self.fewest_pairs + 1)
 
     @property
     def margin(self) -> float:

@@ -9,6 +9,7 @@ from statistics import median
 
 from autoresearchd.verdict.comparison import (
     CONFIDENCE,
+    FEWEST_PAIRS,
     Rule,
     advantage,
     all_alike,
@@ -20,8 +21,15 @@ from autoresearchd.verdict.comparison import (
 from autoresearchd.verdict.student import critical_value
 
 CONSTANT_READINGS = 6  # Identical readings of one base before the metric counts as constant.
-SPIKE = 4.0  # In median sizes (2.7 standard deviations). Anything larger counts as only this large.
+SPIKE = 3.0  # In median sizes, which is 2 standard deviations. Anything larger counts as only this large.
+SPIKES_FROM = 6  # Residuals. Among fewer, a large one may well be the normal size.
 SHARED_VARIANCE = 0.003  # Pairing leaves so little of independent noise in 3 of 1,000 comparisons of three pairs.
+
+# A sequential test's power has no closed form. These three are fitted, and benchmarks/verdict.py checks them.
+DETECTED_ERRORS = 5.35  # Standard errors, of a comparison that uses all its runs.
+WITH_UNPAIRED = 0.92  # With few runs the critical value takes over: times this,
+PAIRED_ONLY = 1.32  # or times this where there are too few for the unpaired interval.
+FOUR_IN_FIVE = 0.84  # Standard errors by which a gain must pass `min_effect` for 80% of its estimates to pass too.
 
 
 @dataclass(frozen=True)
@@ -80,7 +88,11 @@ def detectable_gain(noise: Noise, rule: Rule) -> float | None:
         return rule.min_effect
     if noise.of_difference is None:
         return None
-    return max(rule.min_effect, noise.of_difference * 5.5 / math.sqrt(rule.max_pairs))
+    critical = critical_value(rule.level, rule.max_pairs - 1)
+    errors = max(DETECTED_ERRORS, critical * (PAIRED_ONLY if rule.max_pairs < FEWEST_PAIRS else WITH_UNPAIRED))
+    past_noise = errors * noise.of_difference / math.sqrt(rule.max_pairs)
+    past_min_effect = rule.min_effect + FOUR_IN_FIVE * noise.of_difference / math.sqrt(rule.fewest_pairs)
+    return max(past_noise, past_min_effect)
 
 
 def _base_readings(history: Iterable[Readings]) -> list[list[float]]:
@@ -132,5 +144,5 @@ def _deviation(residuals: Sequence[float]) -> float | None:
     if not residuals:
         return None
     sizes = [abs(residual) for residual in residuals if residual]
-    limit = SPIKE * median(sizes) if sizes else 0.0
+    limit = SPIKE * median(sizes) if len(sizes) >= SPIKES_FROM else math.inf
     return math.sqrt(math.fsum(min(size, limit) ** 2 for size in sizes) / len(residuals))

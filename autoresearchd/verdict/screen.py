@@ -6,13 +6,13 @@ from statistics import median
 from autoresearchd.verdict.comparison import Decision, Outcome, Rule, advantage, fraction, unit_of
 from autoresearchd.verdict.noise import Noise
 
-RECENT = 5  # Base readings that count. Older ones may come from a machine in another state.
-LONGEST_WAIT = 8  # Experiments between two base readings, at most.
+RECENT = 3  # Base readings that count. Older ones may come from a machine in another state.
+LONGEST_WAIT = 4  # Experiments between two base readings, at most.
 
 
 def needs_base_run(base_readings: Sequence[float], experiments_since_base_run: int) -> bool:
-    """Each reading adds less than the one before, so the wait for the next doubles."""
-    return not base_readings or experiments_since_base_run >= min(1 << len(base_readings), LONGEST_WAIT)
+    """A lone reading may be luck, so the second comes soon. Later ones only follow the machine's drift."""
+    return not base_readings or experiments_since_base_run >= min(2 * len(base_readings), LONGEST_WAIT)
 
 
 def screen(reading: float, base_readings: Sequence[float], noise: Noise, rule: Rule) -> Decision:
@@ -23,7 +23,7 @@ def screen(reading: float, base_readings: Sequence[float], noise: Noise, rule: R
     unit = unit_of([reading, *recent])
     before = median(base / unit for base in recent) * unit
     gain = fraction(advantage((before, reading), rule.direction, unit), before / unit)
-    if noise.shared or noise.paired is None:
+    if noise.shared or noise.paired is None:  # The seed may decide the reading, and only the last one had this seed.
         gain = max(gain, fraction(advantage((recent[-1], reading), rule.direction, unit), before / unit))
     reach = 0.0 if noise.constant else noise.reach(1)
     outcome: Outcome = "not_better"

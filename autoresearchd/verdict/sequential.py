@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from random import Random
 from statistics import median
 
 from autoresearchd.verdict.comparison import (
+    FEWEST_PAIRS,
     Decision,
     Direction,
     Outcome,
@@ -24,28 +25,35 @@ from autoresearchd.verdict.comparison import (
 from autoresearchd.verdict.noise import Noise
 from autoresearchd.verdict.student import critical_value
 
-FEWEST_PAIRS = 4
-ONE_LOOK = 0.003
-WELCH = 1.0
-ROUNDING = 1 / 6
-SLOPE = 3.7
-GRACE = 0.32
-STEADY = 3.0
+CONSTANT_PAIRS = 2  # The second pair shows that the candidate is constant too.
+ROUNDING = 1 / 12  # The variance that rounding adds to a reading, in squared steps.
+TRIM_FROM = 8  # Pairs. With fewer, too little is left after trimming to judge the noise by.
+TRIM_ONE_IN = 5  # Readings dropped at each end: the usual 20% of Yuen's test.
+PACE = 3.2  # Over the root of `max_pairs`: the gain, in deviations, that a candidate must keep up to stay in.
+GRACE = 0.28  # Times the root of `max_pairs`: how many deviations it may fall behind that pace in total.
+STEADY = 3.0  # A t statistic above which the candidate's own pairs overrule what history says of the noise.
 
 
 @dataclass(frozen=True)
 class _Sample:
     """The pairs so far, in multiples of `unit`."""
 
+    direction: Direction
     unit: float
     base: list[float]
     candidate: list[float]
     gains: list[float]
-    step: float  # The smallest gap between two readings: how coarse they may be.
+    step: float  # How coarse the readings may be: the smallest gap between two of them.
 
-    @property
-    def size(self) -> float:
-        return abs(mean(self.base))
+
+@dataclass(frozen=True)
+class _Estimate:
+    """The interval is `gain` ± `reach`, in the sample's unit."""
+
+    before: float
+    after: float
+    gain: float
+    reach: float
 
 
 def pair_order(coin: Random) -> Iterator[bool]:
@@ -66,13 +74,10 @@ def decide(pairs: Sequence[Pair], noise: Noise, rule: Rule) -> Decision:
         return Decision("more", 0.0, 0.0, None, None, 0)
     sample = _sample(pairs, rule.direction)
     if noise.constant and all(map(all_alike, zip(*pairs, strict=True))):
-        return _decision(_judge_constant(sample, rule), sample, 0.0)
-    reach = _reach(sample, noise, rule)
-    outcome = _judge(sample, reach, noise, rule)
-    if outcome != "not_better":
-        return _decision(outcome, sample, reach)
-    reach = min(reach, _learned_reach(sample, noise) or math.inf)
-    return _decision("worse" if mean(sample.gains) < -reach else outcome, sample, reach)
+        estimate = replace(_paired(sample, rule.level), reach=0.0)
+        return _decision(_judge_constant(sample, estimate, rule), sample, estimate)
+    estimate = _estimate(sample, noise, rule)
+    return _decision(_judge(sample, estimate, noise, rule), sample, estimate)
 
 
 def regression(pairs: Sequence[Pair], direction: Direction) -> float:
@@ -87,91 +92,128 @@ def _sample(pairs: Sequence[Pair], direction: Direction) -> _Sample:
     readings = sorted(reading for pair in pairs for reading in pair)
     unit = unit_of(readings)
     gaps = [high / unit - low / unit for low, high in pairwise(readings) if not alike(low, high)]
+    fine = len(pairs) >= FEWEST_PAIRS and len(gaps) == len(readings) - 1  # Coarse readings would have tied by now.
     return _Sample(
+        direction=direction,
         unit=unit,
         base=[base / unit for base, _ in pairs],
         candidate=[candidate / unit for _, candidate in pairs],
         gains=[advantage(pair, direction, unit) for pair in pairs],
-        step=min(gaps, default=0.0),
+        step=0.0 if fine else min(gaps, default=0.0),
     )
 
 
-def _judge_constant(sample: _Sample, rule: Rule) -> Outcome:
-    gain = mean(sample.gains)
-    if gain < 0:
+def _judge_constant(sample: _Sample, estimate: _Estimate, rule: Rule) -> Outcome:
+    if estimate.gain < 0:
         return "worse"
-    if gain == 0 and not rule.or_equal:
+    if estimate.gain == 0 and not rule.or_equal:
         return "not_better"
-    if len(sample.gains) < 2:
+    if len(sample.gains) < CONSTANT_PAIRS:
         return "more"
-    return _grade(sample, rule) if gain > 0 else "no_worse"
+    return _grade(estimate, rule) if estimate.gain > 0 else "no_worse"
 
 
-def _judge(sample: _Sample, reach: float, noise: Noise, rule: Rule) -> Outcome:
-    gain = mean(sample.gains)
-    if gain > reach:
-        return _grade(sample, rule)
-    if _worth_another_pair(sample, gain, noise, rule):
+def _judge(sample: _Sample, estimate: _Estimate, noise: Noise, rule: Rule) -> Outcome:
+    if _shown(sample, estimate, 0.0, rule):
+        return _grade(estimate, rule)
+    if _promising(sample, estimate, 0.0, noise, rule):
         return "more"
-    if not rule.or_equal or gain < -reach:
+    if estimate.gain < -estimate.reach:
+        return _judge_loss(sample, rule)
+    if not rule.or_equal:
         return "not_better"
-    lead = gain + rule.margin * sample.size
-    if lead > reach and max(sample.gains) >= 0:
-        return "no_worse"
-    return "more" if _worth_another_pair(sample, lead, noise, rule) else "not_better"
+    margin = rule.margin * abs(estimate.before)
+    if _shown(sample, estimate, margin, rule):  # But losing every pair is a loss, however small.
+        return "no_worse" if max(sample.gains) >= 0 else "not_better"
+    return "more" if _promising(sample, estimate, margin, noise, rule) else "not_better"
 
 
-def _grade(sample: _Sample, rule: Rule) -> Outcome:
+def _judge_loss(sample: _Sample, rule: Rule) -> Outcome:
+    """The interval lies below 0. In the first few pairs one spike can do that, so they must agree with each other."""
+    count = len(sample.gains)
+    return "worse" if count >= rule.fewest_pairs or (count > 1 and max(sample.gains) < 0) else "more"
+
+
+def _grade(estimate: _Estimate, rule: Rule) -> Outcome:
     """What a gain that is beyond doubt is worth."""
-    gain = fraction(mean(sample.gains), sample.size)
+    gain = fraction(estimate.gain, estimate.before)
     if gain >= rule.min_effect or alike(gain, rule.min_effect):
         return "better"
     return "no_worse" if rule.or_equal else "below_min_effect"
 
 
-def _reach(sample: _Sample, noise: Noise, rule: Rule) -> float:
-    count = len(sample.gains)
-    if count < max(2, min(FEWEST_PAIRS, rule.max_pairs)):
-        return math.inf
-    tail = ONE_LOOK / math.sqrt(max(rule.max_pairs - FEWEST_PAIRS + 1, 1))
-    floor = ROUNDING * sample.step**2
-    reach = critical_value(tail, count - 1) * math.sqrt(max(variance(sample.gains), floor) / count)
-    base, candidate = variance(sample.base) + floor / 2, variance(sample.candidate) + floor / 2
-    if WELCH and base + candidate:
-        share = base / (base + candidate)
-        degrees = int((count - 1) / (share**2 + (1 - share) ** 2))
-        reach = min(reach, critical_value(tail * WELCH, degrees) * math.sqrt((base + candidate) / count))
-    if count < FEWEST_PAIRS or not reach:
-        return max(reach, _learned_reach(sample, noise))
-    return reach
+def _shown(sample: _Sample, estimate: _Estimate, margin: float, rule: Rule) -> bool:
+    """Whether the interval lies above -`margin`. So must the plain mean, or trimming could hide a rare disaster."""
+    return len(sample.gains) >= rule.fewest_pairs and min(estimate.gain - estimate.reach, mean(sample.gains)) > -margin
 
 
-def _learned_reach(sample: _Sample, noise: Noise) -> float:
-    return (noise.reach(len(sample.gains)) or 0.0) * sample.size
-
-
-def _worth_another_pair(sample: _Sample, lead: float, noise: Noise, rule: Rule) -> bool:
+def _promising(sample: _Sample, estimate: _Estimate, margin: float, noise: Noise, rule: Rule) -> bool:
+    """Whether another pair is worth its cost: the lower line of Wald's sequential test, with the learned noise."""
     count = len(sample.gains)
     if count >= rule.max_pairs:
         return False
+    if count == 1 and noise.of_difference is None:
+        return True
+    lead = max(estimate.gain, median(sample.gains)) + margin  # The median forgives a spike.
     own = math.sqrt(variance(sample.gains))
     if lead * math.sqrt(count) > STEADY * own:
         return True
-    if noise.of_difference is None and count == 1:
-        return True
-    deviation = own if noise.shared else (noise.of_difference or 0.0) * sample.size or own
+    learned = 0.0 if noise.shared else (noise.of_difference or 0.0) * abs(estimate.before)
     root = math.sqrt(rule.max_pairs)
-    return lead > deviation * (SLOPE / root - GRACE * root / count)
+    return lead > (learned or own) * (PACE / root - GRACE * root / count)
 
 
-def _decision(outcome: Outcome, sample: _Sample, reach: float) -> Decision:
-    gain, size = mean(sample.gains), sample.size
-    interval = (fraction(gain - reach, size), fraction(gain + reach, size))
+def _estimate(sample: _Sample, noise: Noise, rule: Rule) -> _Estimate:
+    """The narrowest of the candidate's own intervals. Wherever a keep is possible, history can only widen it."""
+    count = len(sample.gains)
+    estimates = [_paired(sample, rule.level)]
+    if count >= FEWEST_PAIRS:
+        estimates.append(_unpaired(sample, rule.level, 0))
+    if count >= TRIM_FROM:
+        estimates.append(_unpaired(sample, rule.level, count // TRIM_ONE_IN))
+    best = min(estimates, key=lambda estimate: estimate.reach)
+    learned = (noise.reach(count) or 0.0) * abs(best.before)
+    if count < rule.fewest_pairs:
+        return replace(best, reach=learned or best.reach)
+    if count < FEWEST_PAIRS or not best.reach:  # Too few pairs, or nothing but ties, to show the noise.
+        return replace(best, reach=max(best.reach, learned))
+    return best
+
+
+def _paired(sample: _Sample, level: float) -> _Estimate:
+    """Student's interval. It is the narrowest where noise is shared within a pair: a seed, a drifting machine."""
+    count = len(sample.gains)
+    spread = max(variance(sample.gains), 2 * ROUNDING * sample.step**2)
+    reach = critical_value(level, count - 1) * math.sqrt(spread / count) if count > 1 else math.inf
+    return _Estimate(mean(sample.base), mean(sample.candidate), mean(sample.gains), reach)
+
+
+def _unpaired(sample: _Sample, level: float, trim: int) -> _Estimate:
+    """Yuen's interval, which is Welch's if nothing is trimmed. Where pairing gains nothing, it needs fewer runs."""
+    count = len(sample.gains)
+    kept = count - 2 * trim
+    before, base_spread = _trimmed(sample.base, trim, sample.step)
+    after, candidate_spread = _trimmed(sample.candidate, trim, sample.step)
+    spread = base_spread + candidate_spread
+    share = base_spread / spread if spread else 1.0
+    degrees = int((kept - 1) / (share**2 + (1 - share) ** 2))
+    reach = critical_value(level, degrees) * math.sqrt(spread * (count - 1) / (kept * (kept - 1)))
+    return _Estimate(before, after, advantage((before, after), sample.direction, 1.0), reach)
+
+
+def _trimmed(readings: Sequence[float], trim: int, step: float) -> tuple[float, float]:
+    """The trimmed mean and the winsorized variance."""
+    kept = sorted(readings)[trim : len(readings) - trim]
+    return mean(kept), max(variance(kept + [kept[0], kept[-1]] * trim), ROUNDING * step**2)
+
+
+def _decision(outcome: Outcome, sample: _Sample, estimate: _Estimate) -> Decision:
+    gain, reach, base = estimate.gain, estimate.reach, estimate.before
     return Decision(
         outcome=outcome,
-        before=mean(sample.base) * sample.unit,
-        after=mean(sample.candidate) * sample.unit,
-        gain=fraction(gain, size) if size else None,
-        interval=interval if size and reach < math.inf else None,
+        before=base * sample.unit,
+        after=estimate.after * sample.unit,
+        gain=fraction(gain, base) if base else None,
+        interval=(fraction(gain - reach, base), fraction(gain + reach, base)) if base and reach < math.inf else None,
         runs=2 * len(sample.gains),
     )
