@@ -1,0 +1,84 @@
+"""Defaults that depend on other keys, and rules that span several."""
+
+import os
+from pathlib import Path
+
+from msgspec import structs
+
+from autoresearchd.config import values
+from autoresearchd.config.document import Problem
+from autoresearchd.config.schema import Agent, Config, Project
+
+
+def resolve(config: Config, written: set[str], folder: Path) -> None:
+    """Complete `config` in place. `written` holds the keys that the user set; relative paths start at `folder`."""
+    _check_gate(config)
+    names: dict[str, int] = {}
+    for index, project in enumerate(config.projects):
+        key = f"projects[{index}]"
+        _resolve_places(project, key, folder)
+        _resolve_metric(project, key)
+        _resolve_mode(project, key, has_metric=f"{key}.metric" in written)
+        project.agent = _resolve_agent(config.agent, project.agent, f"{key}.agent", written)
+        first = names.setdefault(project.name.casefold(), index)  # Names are folders, and some disks ignore case.
+        if first != index:
+            raise Problem(f"{key}.name", f"projects[{first}] is also called {project.name!r}; give one a `name:`")
+
+
+def _check_gate(config: Config) -> None:
+    threshold, never = config.token_threshold, "so no experiment could ever start"
+    for key in ("context_remaining_pct", "quota_remaining_pct"):
+        if getattr(threshold, key) == 100:
+            raise Problem(f"token_threshold.{key}", f"more than 100% is never left, {never}; lower it")
+    for key, least, enough in (
+        ("token_threshold.api_budget_usd", threshold.api_budget_usd, config.daily_usd > threshold.api_budget_usd),
+        ("budget.experiment_usd", config.budget.experiment_usd, config.daily_usd >= config.budget.experiment_usd),
+    ):
+        if not enough:
+            raise Problem("budget.daily_usd", f"is ${config.daily_usd:.2f} and {key} ${least:.2f}, {never}; raise it")
+
+
+def _resolve_places(project: Project, key: str, folder: Path) -> None:
+    project.path = os.path.normpath(folder / project.path)
+    here = Path(project.path)
+    project.writable = [os.path.normpath(here / path) for path in project.writable]
+    if project.worktree_dir:
+        project.worktree_dir = os.path.normpath(here / project.worktree_dir)
+    if not project.name:
+        try:
+            project.name = "claude-config" if project.is_claude_config else values.name(here.name)
+        except ValueError:
+            raise Problem(f"{key}.path", "this folder's name cannot name a project; add a `name:`") from None
+
+
+def _resolve_metric(project: Project, key: str) -> None:
+    metric = project.metric
+    if metric.direction is None and not metric.is_wall_time:
+        raise Problem(f"{key}.metric.direction", "is missing; say whether `lower` or `higher` is better")
+    metric.direction = project.direction
+    if metric.min_effect is None:
+        metric.min_effect = 0.01 if metric.is_wall_time else 0.0
+    if metric.bounds is not None and (len(metric.bounds) != 2 or metric.bounds[0] > metric.bounds[1]):
+        raise Problem(f"{key}.metric.bounds", "expected [low, high]")
+
+
+def _resolve_mode(project: Project, key: str, *, has_metric: bool) -> None:
+    project.mode = project.mode or ("improve" if project.benchmarks or has_metric else "judge")
+    improve = project.mode == "improve"
+    if improve and not project.measured:
+        raise Problem(f"{key}.benchmarks", "there is nothing to measure; add `benchmarks` or `metric.command`")
+    project.merge = project.merge or ("auto" if improve else "review")
+    if project.critic is None:
+        project.critic = improve and not has_metric
+    if improve and not project.goal:
+        subject = "the wall time of the measured commands" if project.metric.is_wall_time else project.metric.label
+        project.goal = f"Make {subject} {project.direction}, without changing what the code does for its users."
+
+
+def _resolve_agent(shared: Agent, own: Agent, key: str, written: set[str]) -> Agent:
+    """A project's keys override the top level's. A command or model meant for another kind is not inherited."""
+    changes = {name: getattr(own, name) for name in own.__struct_fields__ if f"{key}.{name}" in written}
+    agent = structs.replace(shared if changes.get("kind", shared.kind) == shared.kind else Agent(), **changes)
+    if agent.kind == "command" and not agent.command:
+        raise Problem(f"{key if changes else 'agent'}.command", "is missing; `kind: command` needs the command to run")
+    return agent

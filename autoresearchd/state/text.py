@@ -1,0 +1,37 @@
+"""Making foreign text safe to store and show."""
+
+import re
+
+_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])")
+# Control characters, the marks that reorder text, and surrogates, which stand for bytes that are not UTF-8.
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def uncoloured(text: str) -> str:
+    return _ESCAPES.sub("", text)
+
+
+def printable(text: str) -> str:
+    """Text that a terminal shows and does not act on. Line breaks and tabs stay."""
+    return _UNPRINTABLE.sub("\ufffd", re.sub(r"\r\n?", "\n", uncoloured(text)))
+
+
+def one_line(text: str, limit: int = 200) -> str:
+    return head(" ".join(printable(text).split()), limit)
+
+
+def head(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def tail(text: str, limit: int) -> str:
+    return text if len(text) <= limit else "…" + text[1 - limit :]
+
+
+def listing(names: list[str], most: int = 5) -> str:
+    rest = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(one_line(name) for name in names[:most]) + rest
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}" + ("" if number == 1 else "s")
