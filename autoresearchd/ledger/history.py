@@ -1,0 +1,244 @@
+"""The fold over the log: everything the program knows of the past, in a size that does not grow with it."""
+
+from datetime import date, datetime
+from typing import TypeVar
+
+from msgspec import Struct, field
+
+from autoresearchd.ledger import rows
+
+RECENT = 30
+COMPARISONS = 40
+FINGERPRINTS = 200
+DAYS = 62
+
+_MEASURED_LOSSES = ("worse", "not_better", "guard_failed", "holdout_failed")
+_NOT_THE_PROJECTS_DOING = ("interrupted", "rate_limited")
+
+T = TypeVar("T")
+
+
+class Day(Struct):
+    spent_usd: float = 0.0
+    experiments: int = 0
+    won: int = 0
+    errors: int = 0
+
+
+class Segment(Struct):
+    """What holds for one version of the evaluation. Numbers are never compared across segments."""
+
+    baseline: rows.Baseline | None = None
+    proved: list[str] = []  # Commits known to pass: baselines and winners.
+    latest: float | None = None
+    readings: dict[str, list[rows.Readings]] = {}
+    varied: list[str] = []  # The series that are known not to be constant.
+    losses: list[str] = []
+    tries: int = 0
+    failures: int = 0
+
+
+class Allowance(Struct):
+    """What the stop rules count."""
+
+    since: datetime | None = None
+    experiments: int = 0
+    without_gain: int = 0
+
+
+class Past(Struct):
+    """One project's history."""
+
+    path: str = ""
+    last_id: int = 0
+    last_start: datetime | None = None
+    experiments: int = 0
+    kept: int = 0
+    open: dict[int, rows.Start] = {}
+    landing: rows.Landing | None = None  # The verdict of the open experiment, once it has won.
+    held: list[rows.Experiment] = []
+    requests: list[rows.Request] = []
+    recent: list[rows.Experiment] = []
+    wins: list[rows.Experiment] = []
+    refused: dict[str, int] = {}  # Changes that the user rejected or reverted, with their ids.
+    guards: dict[str, float] = {}  # Per guard, the factor by which our merges have changed it.
+    segment: Segment = field(default_factory=Segment)
+    allowance: Allowance = field(default_factory=Allowance)
+    streak: int = 0
+    streak_files: list[str] = []
+    agent_errors: int = 0
+    block: rows.Block | None = None
+    paused: str = ""
+    time_factor: int = 1
+    narrowed: str | None = None
+
+    def apply(self, row: rows.Known) -> None:
+        match row:
+            case rows.Start():
+                self.open[row.id], self.path, self.block, self.last_start = row, row.path, None, row.time
+                self.last_id = max(self.last_id, row.id)
+                self.allowance.since = self.allowance.since or row.time
+            case rows.Experiment():
+                self._close(row)
+            case rows.Landing():
+                self._land(row)
+            case rows.Resolution():
+                self._resolve(row)
+            case rows.Baseline():
+                self._prove(row)
+            case rows.Readings():
+                self._learn(row)
+            case rows.Block():
+                self.block, self.agent_errors = row if row.detail else None, 0
+            case rows.Request():
+                self.requests = [each for each in self.requests if each.id != row.id] + ([] if row.failure else [row])
+            case rows.Answer():
+                self._answer(row)
+            case rows.Pause():
+                self.paused = "paused by you"
+            case rows.Resume():
+                self._resume(row)
+
+    def _close(self, row: rows.Experiment) -> None:
+        self.open.pop(row.id, None)
+        self.landing, self.last_id = None, max(self.last_id, row.id)
+        self.experiments += 1
+        _push(self.recent, row, RECENT)
+        if row.reason in _NOT_THE_PROJECTS_DOING:
+            return
+        self.agent_errors = self.agent_errors + 1 if row.reason == "agent_error" else 0
+        self.allowance.experiments += 1
+        self.allowance.without_gain = 0 if row.status in rows.WON else self.allowance.without_gain + 1
+        if row.status != "error":
+            failed = sorted(row.files) if row.status == "discard" else []
+            self.streak = (self.streak + 1 if failed == self.streak_files else 1) if failed else 0
+            self.streak_files = failed
+        if row.reason == "flaky":  # The base may have stopped passing altogether.
+            self.segment.proved = []
+        if row.reason in _MEASURED_LOSSES:
+            _push(self.segment.losses, row.trees, FINGERPRINTS)
+        if row.status in rows.WON:
+            self._win(row)
+
+    def _win(self, row: rows.Experiment) -> None:
+        _push(self.wins, row, RECENT)
+        self.segment.latest = row.metric.after if row.metric else self.segment.latest
+        if row.status == "held":
+            self.held.append(row)
+        else:
+            self._merge(row.guards, 1)
+
+    def _merge(self, guards: dict[str, float], sign: int) -> None:
+        self.kept += sign
+        for name, factor in guards.items():
+            self.guards[name] = self.guards.get(name, 1.0) * (factor if sign > 0 else 1 / (factor or 1))
+
+    def _land(self, row: rows.Landing) -> None:
+        _push(self.segment.proved, row.commit or "", RECENT)
+        if row.id in self.open:
+            self.landing = row
+        self.held = [rows.Experiment.of(row, time=each.time) if each.id == row.id else each for each in self.held]
+
+    def _resolve(self, row: rows.Resolution) -> None:
+        held = next((each for each in self.held if each.id == row.id), None)
+        self.held = [each for each in self.held if each.id != row.id]
+        self.requests = [each for each in self.requests if each.id != row.id]
+        if row.status == "keep" and held:
+            self._merge(held.guards, 1)
+        elif row.status == "reverted":
+            self._merge(row.guards, -1)
+        if row.status != "keep":
+            self.segment.latest = None
+        if row.status in ("rejected", "reverted") and row.change:
+            self.refused = dict([*self.refused.items(), (row.change, row.id)][-FINGERPRINTS:])
+        self.recent, self.wins = ([resolved(each, row) for each in kind] for kind in (self.recent, self.wins))
+
+    def _prove(self, row: rows.Baseline) -> None:
+        if self.segment.baseline is None or self.segment.baseline.segment != row.segment:
+            self.segment = Segment()
+        self.path, self.block = row.path, None
+        self.segment.baseline, self.segment.latest = row, row.value
+        _push(self.segment.proved, row.commit, RECENT)
+
+    def _learn(self, row: rows.Readings) -> None:
+        segment = self.segment
+        segment.tries += row.tries
+        segment.failures += row.failures
+        earlier = segment.readings.setdefault(row.series, [])
+        of_base = {*row.base, *(value for each in earlier if each.tree == row.tree for value in each.base)}
+        sides = [of_base | set(row.candidate)] if row.same else [of_base, set(row.candidate)]
+        if any(len(side) > 1 for side in sides) and row.series not in segment.varied:
+            segment.varied.append(row.series)
+        if row.base or row.candidate:
+            _push(earlier, row, COMPARISONS)
+
+    def _answer(self, row: rows.Answer) -> None:
+        self.streak, self.streak_files = 0, []
+        if row.choice == "more-time":
+            self.time_factor = min(self.time_factor * 2, 1024)
+        elif row.choice == "narrow":
+            self.narrowed = row.folder
+        elif row.choice == "skip":
+            self.paused = "skipped for now"
+
+    def _resume(self, row: rows.Resume) -> None:
+        self.paused, self.block, self.agent_errors = "", None, 0
+        if row.renew:
+            self.allowance, self.segment.latest = Allowance(), None
+        if row.reset:
+            self.time_factor, self.narrowed = 1, None
+
+
+class History(Struct):
+    projects: dict[str, Past] = {}
+    days: dict[date, Day] = {}  # By the local date on which each experiment started.
+
+    def of(self, project: str) -> Past:
+        return self.projects.get(project) or Past()
+
+    def today(self) -> Day:
+        return self.days.get(date.today()) or Day()
+
+    def reserved_usd(self) -> float:
+        starts = (start for past in self.projects.values() for start in past.open.values())
+        return sum((start.reserved_usd for start in starts if _day(start.time) == date.today()), 0.0)
+
+    def apply(self, row: rows.Known) -> None:
+        if row.project not in self.projects:
+            self.projects[row.project] = Past()
+        past = self.projects[row.project]
+        if isinstance(row, rows.Experiment):
+            self._settle(row, _day(past.open.get(row.id, row).time))
+        past.apply(row)
+
+    def _settle(self, row: rows.Experiment, started: date) -> None:
+        day = self.days.setdefault(started, Day())
+        day.spent_usd += max(row.cost_usd, 0.0)
+        day.experiments += 1
+        day.won += row.status in rows.WON
+        day.errors += row.status == "error"
+        if len(self.days) > DAYS:
+            del self.days[min(self.days)]
+
+
+def resolved(experiment: rows.Experiment, resolution: rows.Resolution) -> rows.Experiment:
+    """An experiment as it stands after a resolution. One that is about another experiment changes nothing."""
+    if (experiment.project, experiment.id) != (resolution.project, resolution.id):
+        return experiment
+    return rows.Experiment.of(
+        experiment,
+        time=experiment.time,
+        status=resolution.status,
+        reason=resolution.reason or experiment.reason,
+        detail=resolution.detail,
+        commit=resolution.commit if resolution.status == "keep" else experiment.commit,
+    )
+
+
+def _day(time: datetime) -> date:
+    return time.astimezone().date()
+
+
+def _push(items: list[T], item: T, most: int) -> None:
+    items.append(item)
+    del items[:-most]

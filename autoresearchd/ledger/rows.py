@@ -1,0 +1,151 @@
+"""The rows of the log. docs/log.md describes each.
+
+Released logs must stay readable: give every new field a default, and never change what an old one means.
+"""
+
+from datetime import UTC, datetime
+from typing import Any, Self
+
+from msgspec import Struct, field, structs
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)
+
+
+class Measurement(Struct, kw_only=True):
+    name: str
+    before: float
+    after: float
+    runs: int
+    gain: float | None = None
+    interval: tuple[float, float] | None = None
+    unit: str = ""
+
+
+class Row(Struct, kw_only=True, tag_field="type"):
+    v: int = 1
+    time: datetime = field(default_factory=now)
+    project: str
+
+
+class Start(Row, kw_only=True, tag="start"):
+    id: int
+    path: str = ""
+    base: str = ""
+    reserved_usd: float = 0.0
+
+
+class Outcome(Row, kw_only=True):
+    id: int
+    status: str
+    reason: str = ""
+    description: str = ""
+    files: list[str] = []
+    base: str = ""
+    commit: str | None = None
+    metric: Measurement | None = None
+    cost_usd: float = 0.0
+    duration_s: float = 0.0
+    detail: str = ""
+    notes: list[str] = []
+    branch: str = ""
+    segment: int = 0
+    trees: str = ""
+    change: str = ""
+    guards: dict[str, float] = {}
+    hypothesis: str = ""
+    learned: str = ""
+    next: str = ""
+    question: str = ""
+
+    @classmethod
+    def of(cls, other: "Outcome", **changes: Any) -> Self:
+        fields: dict[str, Any] = {**structs.asdict(other), "time": now(), **changes}
+        return cls(**fields)
+
+
+class Experiment(Outcome, kw_only=True, tag="experiment"):
+    """Closes an experiment."""
+
+
+class Landing(Outcome, kw_only=True, tag="landing"):
+    """A winner and its verdict, on disk before any branch moves. For a held one, it replaces the earlier verdict."""
+
+
+class Resolution(Row, kw_only=True, tag="resolution"):
+    """Changes an experiment's outcome."""
+
+    id: int
+    status: str
+    commit: str | None = None
+    reason: str = ""
+    detail: str = ""
+    change: str = ""
+    guards: dict[str, float] = {}
+
+
+class Baseline(Row, kw_only=True, tag="baseline"):
+    """A commit passed the checks and gave a reading in a fresh checkout."""
+
+    path: str
+    commit: str
+    roots: list[str]
+    segment: int
+    commands: str
+    frozen: str
+    value: float
+    unit: str = ""
+    slow: bool = False
+    single_file: bool = False
+    pinned: list[str] = []
+    leftovers: list[str] = []
+
+
+class Readings(Row, kw_only=True, tag="readings"):
+    """The numbers of one comparison, from which noise is learned, and how often the base failed in it."""
+
+    segment: int
+    series: str
+    tree: str
+    base: list[float]
+    candidate: list[float]
+    same: bool = False
+    candidate_tree: str = ""
+    seed: int = 0
+    tries: int = 0
+    failures: int = 0
+
+
+class Block(Row, kw_only=True, tag="block"):
+    """The project cannot run. It is tried again when `conditions` change; a row with no `detail` says so."""
+
+    detail: str
+    conditions: str = ""
+
+
+class Request(Row, kw_only=True, tag="request"):
+    """The user wants to accept, reject or revert an experiment. A resolution ends it, or a copy with `failure`."""
+
+    id: int
+    action: str
+    failure: str = ""
+
+
+class Answer(Row, kw_only=True, tag="answer"):
+    choice: str
+    folder: str | None = None
+
+
+class Pause(Row, kw_only=True, tag="pause"):
+    pass
+
+
+class Resume(Row, kw_only=True, tag="resume"):
+    renew: bool = False
+    reset: bool = False
+
+
+Known = Start | Experiment | Landing | Resolution | Baseline | Readings | Block | Request | Answer | Pause | Resume
+
+WON = ("keep", "held")

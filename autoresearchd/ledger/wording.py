@@ -1,0 +1,25 @@
+"""Measurements in words, the same in commits, prompts and views."""
+
+from autoresearchd.ledger import rows
+from autoresearchd.verdict.comparison import CONFIDENCE
+
+
+def number(value: float, unit: str = "") -> str:
+    digits = f"{value:.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.5g}"
+    return digits + unit
+
+
+def percent(fraction: float) -> str:
+    """Signed, with enough digits that a small gain does not look like none."""
+    value = fraction * 100
+    return f"{value:+.1f}%" if 1 <= abs(value) < 1e4 or value == 0 else f"{value:+.2g}%"
+
+
+def evidence(metric: rows.Measurement) -> str:
+    """Such as `total_ms 41.2 -> 33, gain +19.9% (98% interval +17.0% to +22.1%), 8 runs`."""
+    text = f"{metric.name} {number(metric.before, metric.unit)} -> {number(metric.after, metric.unit)}"
+    if metric.gain is not None:
+        text += f", gain {percent(metric.gain)}"
+    if metric.interval:
+        text += f" ({CONFIDENCE:.0%} interval {percent(metric.interval[0])} to {percent(metric.interval[1])})"
+    return f"{text}, {metric.runs} run{'' if metric.runs == 1 else 's'}"

@@ -1,0 +1,24 @@
+"""Guards: other numbers that all our merges together may only worsen by so much."""
+
+from collections.abc import Sequence
+
+from autoresearchd.config.schema import Guard
+from autoresearchd.verdict.comparison import JITTER, Pair
+from autoresearchd.verdict.sequential import regression
+
+_SMALLEST_FACTOR = 1e-9  # A factor of 0 would excuse every later loss.
+
+
+def factor(guard: Guard, pairs: Sequence[Pair]) -> float:
+    """By what the candidate multiplies the guarded number. Factors of several merges multiply in turn."""
+    worse = regression(pairs, guard.direction)
+    return max(1 + worse if guard.direction == "lower" else 1 - worse, _SMALLEST_FACTOR)
+
+
+def cost(guard: Guard, total_factor: float) -> float:
+    return total_factor - 1 if guard.direction == "lower" else 1 - total_factor
+
+
+def holds(guard: Guard, earlier: float, own: float) -> bool:
+    """A change that costs nothing itself passes, even if the limit has since been lowered."""
+    return cost(guard, own) <= JITTER or cost(guard, earlier * own) <= guard.max_regression + JITTER

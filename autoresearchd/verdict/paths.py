@@ -1,0 +1,64 @@
+"""Which paths a change may touch. Paths are relative to the project's folder; those outside it start with `../`."""
+
+import os
+from collections.abc import Iterable
+
+from pathspec import GitIgnoreSpec
+
+from autoresearchd.config.schema import Project
+from autoresearchd.verdict import implied
+
+
+class PathRules:
+    def __init__(self, project: Project, pinned: Iterable[str], *, narrowed: str | None = None) -> None:
+        """`pinned` are the files that the commands name or that frozen links point at."""
+        self._pinned = set(pinned)
+        self._narrowed = narrowed
+        self._script_folders = {"", "src"} | {os.path.dirname(path) for path in self._pinned if path.endswith(".py")}
+        self._scope = GitIgnoreSpec.from_lines(project.scope) if project.scope else None
+        self._frozen = GitIgnoreSpec.from_lines(project.frozen)
+        self._unfrozen = GitIgnoreSpec.from_lines(project.unfrozen)
+        self._ours = GitIgnoreSpec.from_lines(implied.OURS if project.is_claude_config else [])
+        self._tests = _caseless(implied.TESTS)
+        self._tooling = _caseless(implied.TOOLING)
+        self._litter = GitIgnoreSpec.from_lines(implied.LITTER)
+
+    def is_frozen(self, path: str, *, new: bool = False) -> bool:
+        inside = not is_outside(path)
+        if inside and (self._frozen.match_file(path) or self._ours.match_file(path)):
+            return True
+        if self._unfrozen.match_file(path):
+            return False
+        if path in self._pinned or (new and implied.shadows_module(path, self._script_folders)):
+            return True
+        return inside and (self._tooling.match_file(path.lower()) or self._tests.match_file(path.lower()))
+
+    def is_in_scope(self, path: str) -> bool:
+        if is_outside(path) or (self._narrowed and not path.startswith(self._narrowed + "/")):
+            return False
+        return self._scope is None or self._scope.match_file(path)
+
+    def is_editable(self, path: str) -> bool:
+        return self.is_in_scope(path) and not self.is_frozen(path)
+
+    def is_new_test(self, path: str) -> bool:
+        """Of a new file: is it a test, which is left out of the candidate at no cost?"""
+        caseless = path.lower()
+        is_test = self._tests.match_file(caseless) and not self._tooling.match_file(caseless)
+        return is_test and not self._unfrozen.match_file(path)
+
+    def is_litter(self, path: str) -> bool:
+        return self._litter.match_file(path)
+
+
+def is_outside(path: str) -> bool:
+    return path.startswith("../")
+
+
+def is_within(path: str, folders: Iterable[str]) -> bool:
+    return any(path == folder or path.startswith(folder + "/") for folder in folders)
+
+
+def _caseless(patterns: list[str]) -> GitIgnoreSpec:
+    """For lower-cased paths: on macOS, a runner would load `Conftest.py` too."""
+    return GitIgnoreSpec.from_lines(pattern.lower() for pattern in patterns)
