@@ -1,0 +1,67 @@
+"""Any program as the agent."""
+
+import shlex
+import signal
+from typing import Any
+
+from autoresearchd.agents.protocol import Reply, Task, json_object
+from autoresearchd.config import schema
+from autoresearchd.state.text import uncoloured
+from autoresearchd.workspace import process
+from autoresearchd.workspace.workspace import CommandFailed, Workspace
+
+_KILLED = (128 + signal.SIGKILL, 128 + signal.SIGTERM)  # As a shell or the sandbox reports a signal.
+
+
+class Command:
+    def __init__(self, settings: schema.Agent) -> None:
+        self._settings = settings
+
+    def check(self, workspace: Workspace) -> None:
+        """Nothing can be known of a shell command without running it."""
+
+    def run(self, task: Task) -> Reply:
+        command = f"{self._settings.command} {shlex.join(self._settings.args)}".strip()
+        argv, env = task.workspace.shell(task.checkout, command, "agent")
+        last = ""
+
+        def on_stdout(line: str) -> None:
+            nonlocal last
+            last = line if line.strip() else last
+            if not line.lstrip().startswith("{"):
+                task.on_activity(line)
+
+        result = process.run(
+            argv,
+            cwd=task.checkout.folder,
+            env=env | self._variables(task),
+            seconds=task.workspace.seconds,
+            stdin=task.prompt,
+            on_stdout=on_stdout,
+            on_stderr=task.on_activity,
+        )
+        answer = json_object(uncoloured(last))
+        _report_cost(task, answer, was_killed=result.timed_out or result.code < 0 or result.code in _KILLED)
+        if result.timed_out:
+            return Reply("limit", answer, "the agent reached its time limit", output=result.output)
+        if result.code:
+            return Reply("failed", answer, str(CommandFailed(command, result)), output=result.output)
+        return Reply("finished", answer, output=result.output)
+
+    def _variables(self, task: Task) -> dict[str, str]:
+        return {
+            "AUTORESEARCH_PROJECT": task.workspace.project.name,
+            "AUTORESEARCH_EXPERIMENT": str(task.number),
+            "AUTORESEARCH_ROLE": task.role,
+            "AUTORESEARCH_BUDGET_USD": f"{task.budget_usd:.4f}",
+            "AUTORESEARCH_MODEL": self._settings.model or "",
+        }
+
+
+def _report_cost(task: Task, answer: dict[str, Any], *, was_killed: bool) -> None:
+    """A cost that makes no sense is left unknown, like that of an agent that was killed."""
+    cost = answer.get("cost_usd")
+    if cost is None and not was_killed:
+        task.on_cost(0.0)
+    elif isinstance(cost, int | float) and not isinstance(cost, bool) and 0 <= cost < 1e9:
+        task.on_cost(float(cost))

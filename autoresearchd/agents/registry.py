@@ -1,0 +1,17 @@
+"""The agents by `agent.kind`."""
+
+from collections.abc import Callable
+
+from autoresearchd.agents.claude import Claude
+from autoresearchd.agents.command import Command
+from autoresearchd.agents.protocol import Agent
+from autoresearchd.config import schema
+
+_KINDS: dict[str, Callable[[schema.Agent], Agent]] = {
+    "claude": Claude,
+    "command": Command,
+}
+
+
+def create(settings: schema.Agent) -> Agent:
+    return _KINDS[settings.kind](settings)

@@ -1,0 +1,88 @@
+"""The one way to call git."""
+
+import os
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from autoresearchd.state.errors import Failure
+from autoresearchd.state.text import one_line
+from autoresearchd.workspace import strays
+
+_SECONDS = 600
+
+_SETTINGS = {
+    "core.hooksPath": "/dev/null",  # A hook or a signing prompt can hang.
+    "commit.gpgSign": "false",
+    "push.gpgSign": "false",
+    "merge.verifySignatures": "false",
+    "core.fsmonitor": "false",  # These three start processes that live on.
+    "gc.auto": "0",
+    "maintenance.auto": "false",
+    "submodule.recurse": "false",
+    "rerere.enabled": "false",
+    "i18n.commitEncoding": "UTF-8",
+}
+_ENVIRONMENT = {
+    "GIT_OPTIONAL_LOCKS": "0",  # Otherwise merely reading refreshes the user's index.
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    "GIT_LITERAL_PATHSPECS": "1",
+}
+
+
+class GitError(Failure):
+    def __init__(self, arguments: tuple[str, ...], code: int, message: str) -> None:
+        super().__init__(f"`git {one_line(' '.join(arguments), 120)}` exited with {code}: {one_line(message, 400)}")
+        self.message = message
+
+
+@dataclass(frozen=True)
+class Git:
+    """Git, run in `folder` with `options` before each command."""
+
+    folder: Path
+    options: tuple[str, ...] = ()
+
+    def __call__(self, *arguments: str, stdin: str = "", env: Mapping[str, str] | None = None) -> str:
+        return os.fsdecode(self.raw(*arguments, stdin=stdin, env=env)).removesuffix("\n")
+
+    def maybe(self, *arguments: str) -> str | None:
+        """The output, or None where git says no."""
+        try:
+            return self(*arguments)
+        except GitError:
+            return None
+
+    def fields(self, *arguments: str, env: Mapping[str, str] | None = None) -> list[str]:
+        """The output of a command that was given `-z`."""
+        return os.fsdecode(self.raw(*arguments, env=env)).split("\0")[:-1]
+
+    def raw(self, *arguments: str, stdin: str = "", env: Mapping[str, str] | None = None) -> bytes:
+        try:
+            import git  # Slow to load, and it fails if git is missing.
+        except ImportError:
+            raise Failure("git is not installed, or not on PATH. Install git 2.31 or later.") from None
+
+        settings = [word for key, value in _SETTINGS.items() for word in ("-c", f"{key}={value}")]
+        with tempfile.TemporaryFile() as given:
+            given.write(os.fsencode(stdin))
+            given.seek(0)
+            # No `Repo` is opened, so none of its `cat-file` children can be left behind. In a session of its own, git
+            # finishes what it is doing even if we are killed.
+            code, output, message = git.Git("/").execute(
+                ["git", "-C", str(self.folder), *settings, *self.options, *arguments],
+                istream=given,
+                env={**_ENVIRONMENT, **(env or {})},
+                with_extended_output=True,
+                with_exceptions=False,
+                stdout_as_string=False,
+                strip_newline_in_stdout=False,
+                kill_after_timeout=_SECONDS,
+                start_new_session=True,
+                pass_fds=strays.tether,
+            )
+        if code != 0:
+            raise GitError(arguments, code, message or os.fsdecode(output))
+        return bytes(output)

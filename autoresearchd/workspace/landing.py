@@ -1,0 +1,85 @@
+"""Moving a branch forward without harming whoever is using it."""
+
+from pathlib import Path
+
+from autoresearchd.state import paths, signals
+from autoresearchd.state.text import one_line
+from autoresearchd.workspace.git import Git, GitError
+from autoresearchd.workspace.repository import Repository
+
+_OPERATIONS = {
+    "rebase-merge": "a rebase",
+    "rebase-apply": "a rebase",
+    "MERGE_HEAD": "a merge",
+    "CHERRY_PICK_HEAD": "a cherry-pick",
+    "REVERT_HEAD": "a revert",
+    "sequencer": "a cherry-pick or revert",
+    "BISECT_LOG": "a bisect",
+}
+
+MOVED = "the branch has moved"
+
+
+def land(repository: Repository, branch: str, base: str, commit: str) -> str | None:
+    """Move `branch` from `base` to its child `commit`. Returns None, or why that cannot be done now."""
+    with signals.deferred():
+        try:
+            obstacle = _advance(repository, branch, base, commit)
+        except GitError as error:
+            obstacle = "git refused: " + one_line(error.message.replace("error: ", "").replace("fatal: ", ""), 300)
+        if repository.contains(branch, commit):
+            return None
+        return MOVED if repository.find_tip(branch) != base else obstacle or "the branch did not move"
+
+
+def _advance(repository: Repository, branch: str, base: str, commit: str) -> str | None:
+    ref = f"refs/heads/{branch}"
+    checkouts = _checkouts(repository, ref)
+    if len(checkouts) > 1:
+        return f"{branch} is checked out in {len(checkouts)} places"
+    if not checkouts:
+        _push_to_self(repository, ref, base, commit)
+        return None
+    git = Git(checkouts[0])
+    if obstacle := _obstacle(git, repository, ref, base, commit):
+        return obstacle
+    if git("rev-parse", "HEAD", "--symbolic-full-name", "HEAD").split("\n") != [base, ref]:
+        return "the checkout has just changed"
+    # Each flag overrides a default or a setting that would lose the user's files or leave conflicts in them.
+    flags = ("--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash", "--no-stat", "--quiet")
+    git("merge", *flags, commit)
+    return None
+
+
+def _push_to_self(repository: Repository, ref: str, base: str, commit: str) -> None:
+    """Unlike update-ref, this refuses a branch that is checked out, or being rebased or bisected, anywhere."""
+    receiver = "git -c core.hooksPath=/dev/null -c receive.denyCurrentBranch=refuse -c receive.autogc=false"
+    repository.git(
+        *("-c", "protocol.file.allow=always", "push", "--quiet", "--no-verify", "--no-follow-tags"),
+        *("--recurse-submodules=no", f"--receive-pack={receiver} receive-pack", f"--force-with-lease={ref}:{base}"),
+        *(".", f"{commit}:{ref}"),
+    )
+
+
+def _checkouts(repository: Repository, ref: str) -> list[Path]:
+    listing = "\n" + repository.git("worktree", "list", "--porcelain")
+    blocks = [block.split("\nHEAD ", 1) for block in listing.split("\nworktree ") if "\nHEAD " in block]
+    found = [Path(path) for path, rest in blocks if f"branch {ref}" in rest.split("\n")]
+    # For a submodule or a separate git folder, git lists that folder in place of the checkout.
+    return [repository.root if path == repository.common_dir else path for path in found]
+
+
+def _obstacle(git: Git, repository: Repository, ref: str, base: str, commit: str) -> str | None:
+    git_dir, where = Path(git("rev-parse", "--absolute-git-dir")), paths.shorten(git.folder)
+    for marker, operation in _OPERATIONS.items():
+        if (git_dir / marker).exists():
+            return f"{operation} is under way in {where}"
+    # git updates the files first and the branch last, so a lock on the branch would leave them apart.
+    for lock in (git_dir / "index.lock", git_dir / "HEAD.lock", repository.common_dir / f"{ref}.lock"):
+        if lock.exists():
+            return f"{paths.shorten(lock)} exists; if no git command is running, delete it"
+    # git would bring back a file that the user has deleted, and would take a staged copy of the change for ours.
+    ours = git.fields("diff-tree", "-r", "-z", "--name-only", "--no-renames", base, commit)
+    if theirs := git.fields("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *ours):
+        return f"you have uncommitted changes to {one_line(theirs[0][3:])} in {where}"
+    return None

@@ -1,0 +1,117 @@
+"""The one way to run an agent or a project's command: bounded in time and memory, and leaving nothing behind."""
+
+import os
+import select
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from autoresearchd.state import environment
+from autoresearchd.state.signals import Ended
+from autoresearchd.workspace import strays
+from autoresearchd.workspace.output import Excerpt, LineReader, Stream
+
+_GRACE_WHEN_ENDING = 3
+_WARDEN = [sys.executable, "-I", "-S", str(Path(__file__).with_name("warden.py"))]
+
+
+@dataclass(frozen=True)
+class Result:
+    code: int
+    output: str
+    seconds: float
+    timed_out: bool
+
+    @property
+    def ok(self) -> bool:
+        return self.code == 0 and not self.timed_out
+
+
+def run(
+    argv: Sequence[str],
+    *,
+    cwd: Path,
+    env: Mapping[str, str],
+    seconds: float,
+    grace: float = 0,
+    stdin: str = "",
+    on_stdout: LineReader | None = None,
+    on_stderr: LineReader | None = None,
+) -> Result:
+    """After `seconds` the command gets SIGINT, and `grace` seconds later it and all its descendants are killed."""
+    excerpt, secrets = Excerpt(), environment.key_values({**os.environ, **env})
+    ours, theirs = socket.socketpair()
+    with theirs, tempfile.TemporaryFile() as given:
+        given.write(stdin.encode(errors="replace"))
+        given.seek(0)
+        warden = subprocess.Popen(
+            [*_WARDEN, str(theirs.fileno()), *argv],
+            cwd=cwd,
+            env=env,
+            stdin=given,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            pass_fds=[theirs.fileno(), *strays.tether],
+            start_new_session=True,
+        )
+    assert warden.stdout and warden.stderr
+    streams = {
+        warden.stdout.fileno(): Stream(excerpt, on_stdout, secrets),
+        warden.stderr.fileno(): Stream(excerpt, on_stderr, secrets),
+    }
+    report, timed_out = b"", False
+    try:
+        with warden, ours:  # Closing our end of the line makes the warden kill what is left.
+            try:
+                timed_out = not _pump(streams, ours, seconds)
+            except Ended:
+                _end(streams, ours, min(grace, _GRACE_WHEN_ENDING))
+                _drain(streams)
+                raise
+            if timed_out:
+                _end(streams, ours, grace)
+            with suppress(ConnectionResetError):
+                report = ours.recv(64)
+            _drain(streams)
+    finally:
+        if (not report or sys.platform != "linux") and environment.OWNER in env:
+            strays.kill(env[environment.OWNER])  # The warden was killed, or could not adopt orphans.
+    code, elapsed = report.split() or (b"-9", b"0")
+    return Result(int(code), excerpt.text(), float(elapsed), timed_out)
+
+
+def _pump(streams: dict[int, Stream], line: socket.socket, seconds: float) -> bool:
+    """Pass output on until the warden reports. The end of the pipes is no sign: a stray may hold them open."""
+    deadline, watched = time.monotonic() + seconds, [*streams, line.fileno()]
+    while (left := deadline - time.monotonic()) > 0:
+        for ready in select.select(watched, [], [], min(left, 3600))[0]:
+            if ready == line.fileno():
+                return True
+            if data := os.read(ready, 1 << 16):
+                streams[ready].add(data)
+            else:
+                watched.remove(ready)
+    return False
+
+
+def _end(streams: dict[int, Stream], line: socket.socket, grace: float) -> None:
+    with suppress(OSError):  # The warden may have just finished.
+        if grace:
+            line.send(b"!")
+            _pump(streams, line, grace)
+        line.shutdown(socket.SHUT_WR)
+
+
+def _drain(streams: dict[int, Stream]) -> None:
+    for descriptor, stream in streams.items():
+        for _ in range(64):  # More than a pipe can hold.
+            if not select.select([descriptor], [], [], 0)[0] or not (data := os.read(descriptor, 1 << 16)):
+                break
+            stream.add(data)
+        stream.flush()

@@ -1,0 +1,137 @@
+"""A project's repository: questions about it, and new objects and refs in it. No checkout is changed here."""
+
+import os
+import posixpath
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from autoresearchd.config.schema import Project
+from autoresearchd.state import paths
+from autoresearchd.state.errors import Blocked
+from autoresearchd.state.text import one_line
+from autoresearchd.workspace.git import Git, GitError
+
+SYMLINK, SUBMODULE = "120000", "160000"
+
+_FALLBACK_IDENTITY = {"NAME": "autoresearchd", "EMAIL": "autoresearchd@localhost"}
+
+
+@dataclass(frozen=True)
+class Entry:
+    mode: str
+    object: str
+
+
+class Repository:
+    """Paths in and out are relative to the project's folder, unless a method says otherwise."""
+
+    def __init__(self, path: str) -> None:
+        """Raises Blocked, with the next step, if `path` is of no use."""
+        self.root = _find_root(path)
+        self.folder = Path(path).resolve()
+        self.git = Git(self.root)
+        self.common_dir = Path(self.git("rev-parse", "--path-format=absolute", "--git-common-dir"))
+        self.prefix = self.folder.relative_to(self.root).as_posix()
+
+    def relative(self, path_from_root: str) -> str:
+        return path_from_root if self.prefix == "." else posixpath.relpath("/" + path_from_root, "/" + self.prefix)
+
+    def from_root(self, path: str) -> str:
+        return posixpath.normpath(posixpath.join(self.prefix, path))
+
+    def default_branch(self) -> str:
+        for name in ("main", "master"):
+            if self.find_tip(name):
+                return name
+        current = self.git.maybe("symbolic-ref", "-q", "HEAD")
+        if current is None:
+            raise Blocked("There is no main or master, and no branch is checked out. Set `branch:` in the config.")
+        return current.removeprefix("refs/heads/")
+
+    def find_tip(self, branch: str) -> str | None:
+        return self.git.maybe("show-ref", "--verify", "--hash", f"refs/heads/{branch}")
+
+    def tip(self, branch: str) -> str:
+        if tip := self.find_tip(branch):
+            return tip
+        if not self.git("for-each-ref", "--count=1", "refs/heads"):
+            raise Blocked(f"{paths.shorten(self.root)} has no commits yet. Commit the project's files first.")
+        raise Blocked(f"There is no branch {one_line(branch)!r}. Create it, or correct `branch:` in the config.")
+
+    def tree(self, commit: str) -> str:
+        return self.git("rev-parse", f"{commit}^{{tree}}")
+
+    def has(self, commit: str) -> bool:
+        return self.git.maybe("cat-file", "-e", f"{commit}^{{commit}}") is not None
+
+    def contains(self, branch: str, commit: str) -> bool:
+        return self.git.maybe("merge-base", "--is-ancestor", commit, f"refs/heads/{branch}") is not None
+
+    def roots(self, commit: str) -> list[str]:
+        return self.git("rev-list", "--max-parents=0", commit).split()[:20]
+
+    def entries(self, commit: str) -> dict[str, Entry]:
+        """Every tracked file, those outside the project's folder included."""
+        lines = (line.split("\t", 1) for line in self.git.fields("ls-tree", "-r", "-z", commit))
+        return {self.relative(path): Entry(about.split()[0], about.split()[2]) for about, path in lines}
+
+    def content(self, blob: str) -> bytes:
+        return self.git.raw("cat-file", "blob", blob)
+
+    def commit(self, tree: str, parent: str, message: str) -> str:
+        return self.git("commit-tree", tree, "-p", parent, stdin=message, env=self._identity)
+
+    def keep(self, project: str, commit: str) -> None:
+        """Give a winner a ref, so that git's clean-up leaves it alone while it waits."""
+        self.git("update-ref", f"{_refs(project)}/{commit}", commit)
+
+    def release(self, project: str, *, but: list[str | None]) -> None:
+        """Delete the refs of all winners that no longer wait."""
+        for lock in (self.common_dir / _refs(project)).glob("*.lock"):  # Only a dead git of ours can have left it.
+            lock.unlink()
+        for ref in self.git("for-each-ref", "--format=%(refname)", _refs(project)).split():
+            if ref.rsplit("/", 1)[1] not in but:
+                self.git.maybe("update-ref", "-d", ref)
+
+    @cached_property
+    def _identity(self) -> dict[str, str]:
+        """The user's own name on our commits, and ours where git has none to use."""
+        if self.git.maybe("-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT"):
+            return {}
+        roles = ("AUTHOR", "COMMITTER")
+        return {f"GIT_{role}_{part}": value for role in roles for part, value in _FALLBACK_IDENTITY.items()}
+
+
+def _refs(project: str) -> str:
+    return f"refs/autoresearch/{paths.tag(project)}"
+
+
+def folder_problem(path: str) -> str | None:
+    """What is plainly wrong with a project's path. It needs no git, so `status` can afford to ask."""
+    folder, shown = Path(os.path.realpath(path)), paths.shorten(path)
+    if not os.path.isdir(folder):
+        return f"The folder {shown} does not exist. Create it, or correct `path:` in the config."
+    if os.path.isfile(folder / "HEAD") and os.path.isdir(folder / "objects"):
+        return f"{shown} is a bare repository. Clone it, and set `path:` to the clone."
+    if not any(os.path.exists(each / ".git") for each in (folder, *folder.parents)):
+        return f"{shown} is not a git repository. Run `git init` there and commit, or correct `path:`."
+    return None
+
+
+def obvious_problem(project: Project) -> str | None:
+    if problem := folder_problem(project.path):
+        return problem
+    if project.mode != "improve":
+        return "There is nothing to measure, and this version cannot judge prose. Add `benchmarks` or a `metric`."
+    return None
+
+
+def _find_root(path: str) -> Path:
+    if problem := folder_problem(path):
+        raise Blocked(problem)
+    try:
+        return Path(Git(Path(path))("rev-parse", "--show-toplevel")).resolve()
+    except GitError as error:
+        cause = one_line(error.message, 400)
+        raise Blocked(f"git cannot use {paths.shorten(path)}: {cause}. Repair it, or correct `path:`.") from None

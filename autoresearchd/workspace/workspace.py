@@ -1,0 +1,160 @@
+"""Where one project's commands and agents run, and what they may reach from there."""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal
+
+from autoresearchd.config.schema import Config, Project
+from autoresearchd.state import environment, paths
+from autoresearchd.state.errors import Blocked
+from autoresearchd.state.text import one_line, printable, tail
+from autoresearchd.verdict import implied
+from autoresearchd.workspace import checkout, process, sandbox, toolchains
+from autoresearchd.workspace.checkout import Checkout
+from autoresearchd.workspace.output import LineReader
+from autoresearchd.workspace.repository import Repository
+
+Who = Literal["agent", "measure"]
+
+_LINES_SHOWN = 25
+
+
+class CommandFailed(Exception):
+    def __init__(self, command: str, result: process.Result) -> None:
+        ending = "ran past the time limit" if result.timed_out else f"exited with {result.code}"
+        self.summary = f"`{one_line(command, 120)}` {ending}"
+        self.command, self.result = command, result
+        super().__init__(f"{self.summary}\n{last_lines(result.output)}".rstrip())
+
+
+def last_lines(output: str) -> str:
+    return tail("\n".join(printable(output).strip().split("\n")[-_LINES_SHOWN:]), 2000)
+
+
+class Workspace:
+    def __init__(self, config: Config, config_file: Path, project: Project, time_factor: int = 1) -> None:
+        self.project = project
+        self.repository = Repository(project.path)
+        self.branch = project.branch or self.repository.default_branch()
+        self.sandboxed = sandbox.is_on(config.sandbox)
+        self.seconds = project.time_limit_minutes * 60 * time_factor
+        self.private = [config_file, paths.state_dir()]  # No agent may read these: they name the holdout.
+        self.linked = [self.repository.folder / path for path in project.link]
+
+    def tip(self) -> str:
+        return self.repository.tip(self.branch)
+
+    @contextmanager
+    def checkout(
+        self, label: str, commit: str, who: Who = "measure", *, before_setup: Callable[[Checkout], None] | None = None
+    ) -> Iterator[Checkout]:
+        """A fresh checkout with the project's `copy`, `link` and `setup` done. A failed set-up is CommandFailed."""
+        with checkout.create(self.repository, self.project, label, commit) as fresh:
+            if who == "agent":
+                fresh.detach_from_repository()
+            self._provide(fresh)
+            if before_setup:
+                before_setup(fresh)
+            for command in self.project.setup:
+                self.check(fresh, command, who=who)
+            yield fresh
+
+    def check(
+        self,
+        place: Checkout,
+        command: str,
+        *,
+        who: Who = "measure",
+        env: Mapping[str, str] | None = None,
+        on_line: LineReader | None = None,
+    ) -> process.Result:
+        """Run one of the project's commands, which must succeed. It gets no API key."""
+        argv, full_env = self.shell(place, command, who)
+        full_env = environment.without_keys(full_env) | dict(env or {})
+        result = process.run(
+            argv, cwd=place.folder, env=full_env, seconds=self.seconds, on_stdout=on_line, on_stderr=on_line
+        )
+        if not result.ok:
+            raise CommandFailed(command, result)
+        return result
+
+    def shell(self, place: Checkout, command: str, who: Who) -> tuple[list[str], dict[str, str]]:
+        """The arguments and environment that run a shell command in a checkout, confined if the sandbox is on."""
+        argv, env = ["/bin/sh", "-c", command], self.environment(place, who)
+        if not self.sandboxed:
+            return argv, env
+        walls = self._walls(place, command, who)
+        return sandbox.confine(argv, walls, place.folder), env | {"TMPDIR": str(sandbox.TEMP / "tmp")}
+
+    def environment(self, place: Checkout, who: Who) -> dict[str, str]:
+        place.folder.mkdir(parents=True, exist_ok=True)  # A change may have deleted it.
+        return {
+            **os.environ,
+            **toolchains.fair_settings(place.root, place.folder),
+            **(toolchains.caches_in(self.cache(who)) if self.sandboxed else {}),
+            environment.OWNER: paths.tag(self.project.name),
+            "PWD": str(place.folder),
+            "GIT_CEILING_DIRECTORIES": str(place.root.parent),  # Git must never find the user's checkout above.
+            "GIT_OPTIONAL_LOCKS": "0",
+        }
+
+    def cache(self, who: Who) -> Path:
+        """Agents and measurements have separate caches, so that an agent cannot plant a result."""
+        folder = paths.cache_dir(self.project.name) / who
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder.resolve()
+
+    def granted(self) -> list[Path]:
+        folders = [Path(path) for path in self.project.writable]
+        for folder in folders:
+            if not folder.exists():
+                folder.mkdir(parents=True, exist_ok=True)
+        return folders
+
+    def _walls(self, place: Checkout, command: str, who: Who) -> sandbox.Walls:
+        named = [*implied.words(command), *(part for value in os.environ.values() for part in value.split(":"))]
+        mentioned = [Path(word) for word in named if word.startswith("/")]
+        mentioned += [self.repository.root, self.repository.common_dir, Path(sys.prefix), *self.linked]
+        granted = self.granted()
+        shared = [path for path in self.linked if who == "agent" or not _is_under(path, granted)]
+        return sandbox.Walls(
+            temp=place.temp,
+            mentioned=mentioned,
+            granted=granted,
+            hidden=self.private + ([] if who == "agent" else _logins()),
+            readable=[self.repository.common_dir, *shared, *([self.cache("measure")] if who == "agent" else [])],
+            own=[place.root, place.private_git_dir, self.cache(who)],
+        )
+
+    def _provide(self, place: Checkout) -> None:
+        for key, relative in [("copy", each) for each in self.project.copy] + [
+            ("link", each) for each in self.project.link
+        ]:
+            source, target = self.repository.folder / relative, place.folder / relative
+            if not source.exists():
+                raise Blocked(
+                    f"`{key}` names {paths.shorten(source)}, which does not exist. Create it, or remove it there."
+                )
+            if os.path.lexists(target) or not target.parent.resolve().is_relative_to(place.root):
+                raise Blocked(f"`{key}` names {one_line(relative)}, which git tracks. List only untracked paths there.")
+            target.parent.mkdir(parents=True, exist_ok=True)
+            if key == "link":
+                target.symlink_to(source)
+            elif source.is_dir():
+                shutil.copytree(source, target, symlinks=True)
+            else:
+                shutil.copy2(source, target)
+
+
+def _logins() -> list[Path]:
+    home = Path.home()
+    codex = Path(os.environ.get("CODEX_HOME") or home / ".codex")
+    return [paths.claude_dir(), home / ".claude", home / ".claude.json", home / ".claude.json.backup", codex]
+
+
+def _is_under(path: Path, folders: list[Path]) -> bool:
+    return any(path.resolve().is_relative_to(folder.resolve()) for folder in folders)
