@@ -1,0 +1,98 @@
+"""An experiment under way: what is known of it so far."""
+
+import time
+from dataclasses import dataclass, field
+
+from autoresearchd.gate.wallet import Wallet
+from autoresearchd.ledger import records, rows, standing
+from autoresearchd.loop.job import Job
+from autoresearchd.state.text import head, one_line, printable
+from autoresearchd.verdict.paths import PathRules
+from autoresearchd.workspace.candidate import Candidate
+
+_MOST_FILES, _MOST_NOTES, _MOST_DETAIL = 100, 10, 3000  # These keep a row small.
+
+
+class Dropped(Exception):
+    """The experiment ends without a winner."""
+
+    def __init__(self, reason: str, detail: str, *, status: str = "discard", repairable: bool = False) -> None:
+        super().__init__(detail)
+        self.status, self.reason, self.detail, self.repairable = status, reason, detail, repairable
+
+
+@dataclass
+class Evidence:
+    """What one climb of the ladder found."""
+
+    comparisons: list[records.Comparison] = field(default_factory=list)
+    metric: rows.Measurement | None = None
+    reason: str = "improved"
+    guards: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass
+class Attempt:
+    job: Job
+    number: int
+    base: str
+    baseline: rows.Baseline
+    wallet: Wallet | None  # None when a held winner is judged again, which needs no agent.
+    report: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    candidate: Candidate | None = None
+    evidence: Evidence = field(default_factory=Evidence)
+    reviewed: bool = False  # The critic has passed this change.
+    transcript: str = ""
+    began: float = field(default_factory=time.monotonic)
+
+    @property
+    def change(self) -> Candidate:
+        if self.candidate is None:
+            raise Dropped("no_change", "the agent changed nothing")
+        return self.candidate
+
+    def __post_init__(self) -> None:
+        self.move_to(self.base, self.baseline)
+
+    def move_to(self, base: str, baseline: rows.Baseline) -> None:
+        self.base, self.baseline, self.base_tree = base, baseline, self.job.repository.tree(base)
+        narrowed = self.job.past.narrowed if self.wallet else None  # Narrowing is for new work.
+        self.rules = PathRules(self.job.project, baseline.pinned, narrowed=narrowed)
+
+    @property
+    def trees(self) -> str:
+        return standing.digest(self.base_tree, self.change.tree)
+
+    def note(self, text: str) -> None:
+        if one_line(text, 300) not in self.notes:
+            self.notes.append(one_line(text, 300))
+            self.job.progress.note(text)
+
+    def row(self, status: str, reason: str, detail: str = "") -> rows.Experiment:
+        candidate, report = self.candidate, self.report
+        files = [printable(path) for path in candidate.files][:_MOST_FILES] if candidate else []
+        return rows.Experiment(
+            project=self.job.name,
+            id=self.number,
+            status=status,
+            reason=reason,
+            description=report.get("description") or (one_line("change " + ", ".join(files), 100) if files else ""),
+            files=files,
+            base=self.base,
+            commit=candidate.commit if candidate else None,
+            metric=self.evidence.metric,
+            cost_usd=self.wallet.cost_usd if self.wallet else 0.0,
+            duration_s=round(time.monotonic() - self.began, 1),
+            detail=head(printable(detail), _MOST_DETAIL),
+            notes=self.notes[:_MOST_NOTES],
+            branch=self.job.workspace.branch,
+            segment=self.baseline.segment,
+            trees=self.trees if candidate else "",
+            change=candidate.fingerprint if candidate else "",
+            guards=self.evidence.guards,
+            hypothesis=report.get("hypothesis", ""),
+            learned=report.get("learned", ""),
+            next=report.get("next", ""),
+            question=report.get("question", ""),
+        )

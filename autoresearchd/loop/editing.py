@@ -1,0 +1,74 @@
+"""From the agent's edits to a candidate commit."""
+
+import os
+
+from autoresearchd.agents.protocol import REPORT_FIELDS, Role
+from autoresearchd.ledger import records
+from autoresearchd.loop import asking
+from autoresearchd.loop.attempt import Attempt, Dropped
+from autoresearchd.loop.ladder import MOST_PATCH_BYTES
+from autoresearchd.state.text import listing, one_line
+from autoresearchd.verdict.paths import is_outside, is_within
+from autoresearchd.workspace import candidate
+from autoresearchd.workspace.checkout import Checkout
+
+# Past these, nothing is written to the user's repository at all.
+_MOST_FILES = 2000
+_MOST_NEW_BYTES = 16 * MOST_PATCH_BYTES
+
+
+def propose(attempt: Attempt, role: Role, prompt: str, place: Checkout) -> None:
+    """Run the agent, and commit what then differs from the base, whatever the agent did with git."""
+    reply = asking.ask(attempt, role, prompt, place)
+    for name in REPORT_FIELDS:
+        text = reply.answer.get(name)
+        if isinstance(text, str) and text.strip():  # A repair is still the first change, so its words only fill gaps.
+            attempt.report.setdefault(name, one_line(text, 100 if name == "description" else 400))
+    adopt(attempt, place.tree_with(_changed_paths(attempt, place)) if place.root.is_dir() else attempt.base_tree)
+    if reply.denied:
+        denied = f"the agent was denied {listing(reply.denied)}"
+        if attempt.candidate is None:
+            hint = "Check the project's .claude/settings.json, and that bubblewrap and socat are installed."
+            raise Dropped("agent_error", f"{denied}, and changed nothing. {hint}", status="error")
+        attempt.note(denied)
+
+
+def adopt(attempt: Attempt, tree: str) -> None:
+    """Make `tree` the attempt's candidate, and save its patch."""
+    attempt.candidate = candidate.make(attempt.job.repository, attempt.base, tree)
+    if attempt.candidate:
+        patch = attempt.candidate.patch
+        cut = b"\n[the patch is cut off here]\n" if len(patch) > MOST_PATCH_BYTES else b""
+        records.write(attempt.job.name, attempt.number, "patch", patch[:MOST_PATCH_BYTES] + cut)
+
+
+def _changed_paths(attempt: Attempt, place: Checkout) -> list[str]:
+    changes = {path: new for path, new in place.changes().items() if not _is_incidental(attempt, place, path, new)}
+    if tests := {path for path, new in changes.items() if new and attempt.rules.is_new_test(path)}:
+        attempt.note(f"left out of the candidate, as new tests: {listing(sorted(tests))}")
+    changed = [path for path in changes if path not in tests]
+    if nested := [path for path in changed if os.path.exists(place.folder / path / ".git")]:
+        raise Dropped("out_of_scope", f"{listing(nested)} is a submodule or a repository of its own")
+    size = sum(_size(place, path) for path in changed)
+    if len(changed) > _MOST_FILES or size > _MOST_NEW_BYTES:
+        raise Dropped("too_large", f"changed {len(changed):,} files of {size:,} bytes, such as {listing(changed)}")
+    return changed
+
+
+def _is_incidental(attempt: Attempt, place: Checkout, path: str, new: bool) -> bool:
+    """Is this the work of the set-up, of running the project's commands, or of the agent's own tools?"""
+    project, rules = attempt.job.project, attempt.rules
+    if is_within(path, project.copy + project.link):
+        return True
+    if is_within(path, attempt.baseline.leftovers) and (new or not rules.is_editable(path)):
+        return True
+    # Killed, Claude Code's sandbox leaves empty placeholders such as .bashrc and .mcp.json.
+    is_placeholder = path.startswith(".") and not is_outside(path) and _size(place, path) == 0
+    return (new and is_placeholder) or (rules.is_litter(path) and (new or path.endswith(".pyc")))
+
+
+def _size(place: Checkout, path: str) -> int:
+    try:
+        return os.lstat(place.root / place.repository.from_root(path)).st_size
+    except OSError:
+        return 0

@@ -1,0 +1,50 @@
+"""One experiment, from its `start` row to its `experiment` row."""
+
+from contextlib import suppress
+
+from autoresearchd.gate.wallet import Wallet
+from autoresearchd.ledger import rows
+from autoresearchd.loop import asking, editing, ladder, prompts, recovery, winner
+from autoresearchd.loop.attempt import Attempt, Dropped
+from autoresearchd.loop.job import Job
+from autoresearchd.workspace.checkout import Checkout
+from autoresearchd.workspace.workspace import CommandFailed
+
+
+def conduct(job: Job, start: rows.Start, baseline: rows.Baseline) -> rows.Experiment:
+    attempt = Attempt(job, start.id, start.base, baseline, Wallet(start))
+    job.progress.listener.heading(f"#{start.id} on {start.base[:7]}")
+    job.progress.phase("editing", f"#{start.id}: preparing the worktree")
+    try:
+        with job.workspace.checkout(f"exp-{start.id:04d}", start.base, "agent") as place:
+            editing.propose(attempt, "edit", prompts.for_edit(attempt), place)
+            _climb_with_repairs(attempt, place)
+        row = winner.deliver(attempt)
+    except Dropped as dropped:
+        row = attempt.row(dropped.status, dropped.reason, dropped.detail)
+    except CommandFailed as failure:
+        row = attempt.row("error", "flaky", f"the set-up failed: {failure}")
+    recovery.close(job.ledger, row, attempt.evidence.comparisons)
+    return row
+
+
+def _climb_with_repairs(attempt: Attempt, place: Checkout) -> None:
+    for repairs_left in reversed(range(attempt.job.project.rework + 1)):
+        try:
+            return ladder.climb(attempt)
+        except Dropped as dropped:
+            if not (dropped.repairable and repairs_left and asking.allowance(attempt, "rework") >= asking.LEAST_USD):
+                raise
+            _repair(attempt, place, dropped)
+    return None
+
+
+def _repair(attempt: Attempt, place: Checkout, failure: Dropped) -> None:
+    """If the agent makes no repair, the first verdict stands."""
+    broken = attempt.change
+    attempt.note(f"sent back for repair: {failure.detail.splitlines()[0]}")
+    with suppress(Dropped):
+        editing.propose(attempt, "rework", prompts.for_rework(attempt, failure), place)
+    if attempt.candidate is None or attempt.candidate.tree == broken.tree:
+        attempt.candidate = broken
+        raise failure

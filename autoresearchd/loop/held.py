@@ -1,0 +1,109 @@
+"""Winners that wait, stacked so that each builds on the last, and the user's requests about them."""
+
+from typing import Any
+
+from autoresearchd.agents.protocol import REPORT_FIELDS
+from autoresearchd.ledger import reader, rows
+from autoresearchd.ledger.history import resolved
+from autoresearchd.loop import winner
+from autoresearchd.loop.attempt import Attempt, Dropped
+from autoresearchd.loop.job import Job
+from autoresearchd.workspace import landing
+
+
+def next_base(job: Job) -> str:
+    """The tip of the branch, or the latest held winner."""
+    held = job.past.held
+    return held[-1].commit or "" if held else job.workspace.tip()
+
+
+def settle(job: Job, *, automatic: bool = True) -> str | None:
+    """Serve the user's requests, and land what may land. Returns what stands in the way, if anything does."""
+    past = job.past
+    if not past.held and not past.requests:
+        return None
+    requests, obstacle = list(past.requests), None
+    rejected = [row for row in past.held if any((each.action, each.id) == ("reject", row.id) for each in requests)]
+    for row in rejected:
+        _resolve(job, row, "rejected", change=row.change)
+    for request in requests:
+        if request.action == "revert":
+            obstacle = _revert(job, request) or obstacle
+    wanted = [each.id for each in requests if each.action == "accept"]
+    if automatic and job.project.merge == "auto":
+        wanted += [row.id for row in job.past.held]
+    obstacle = _land_through(job, max(wanted, default=0)) or obstacle
+    if rejected:
+        obstacle = restack(job) or obstacle
+    job.repository.release(job.name, but=[row.commit for row in job.past.held])
+    return obstacle
+
+
+def restack(job: Job, through: float = float("inf")) -> str | None:
+    """Judge again each held winner that no longer sits on the branch's tip, or on the winner beneath it."""
+    base = job.workspace.tip() if job.past.held else ""
+    for row in [row for row in job.past.held if row.id <= through]:
+        if job.repository.contains(
+            job.workspace.branch, row.commit or ""
+        ):  # It landed just before a crash, or by hand.
+            _resolve(job, row, "keep")
+            continue
+        if row.base != base and (obstacle := _judge_again(job, row, base)):
+            return obstacle
+        base = next((each.commit or "" for each in job.past.held if each.id == row.id), base)
+    return None
+
+
+def _land_through(job: Job, number: int) -> str | None:
+    obstacle = None
+    for _ in range(winner.REBASES + 1):
+        if obstacle := restack(job, number):
+            return obstacle
+        for row in [row for row in job.past.held if row.id <= number]:
+            if obstacle := landing.land(job.repository, job.workspace.branch, row.base, row.commit or ""):
+                break
+            _resolve(job, row, "keep")
+        if obstacle != landing.MOVED:
+            break
+    return obstacle
+
+
+def _judge_again(job: Job, row: rows.Experiment, base: str) -> str | None:
+    baseline = job.past.segment.baseline
+    if baseline is None or not job.repository.has(row.commit or ""):
+        _resolve(job, row, "discard", reason="conflict", detail="its commit is no longer in the repository")
+        return None
+    report = {name: getattr(row, name) for name in REPORT_FIELDS}
+    attempt = Attempt(job, row.id, row.base, baseline, None, report, list(row.notes), reviewed=True)
+    try:
+        if obstacle := winner.judge_again(attempt, row.commit or "", base):
+            return obstacle
+        winner.seal(attempt, row)
+    except Dropped as dropped:
+        _resolve(job, row, "discard", reason=dropped.reason, detail=f"judged again on {base[:7]}. {dropped.detail}")
+    return None
+
+
+def _revert(job: Job, request: rows.Request) -> str | None:
+    row = reader.find(job.name, request.id)
+    repository, branch, tip, merged = job.repository, job.workspace.branch, job.workspace.tip(), row.commit or ""
+    tree = winner.replay(job, "revert", merged, tip) if repository.has(merged) else None
+    if tree is None:
+        failure = f"#{row.id} cannot be reverted cleanly. Run `git revert {merged[:12]}` on {branch} yourself."
+        job.ledger.append(rows.Request(project=job.name, id=row.id, action="revert", failure=failure))
+        return failure
+    commit = tip  # If the tree is the same, the change is gone already: by hand, or just before a crash.
+    if tree != repository.tree(tip):
+        message = f'Revert "experiment: {row.description}"\n\nThis reverts commit {merged}.\n'
+        commit = repository.commit(tree, tip, message)
+        if obstacle := landing.land(repository, branch, tip, commit):
+            return obstacle
+    _resolve(job, row, "reverted", commit=commit, change=row.change, guards=row.guards)
+    return None
+
+
+def _resolve(job: Job, row: rows.Experiment, status: str, **fields: Any) -> None:
+    fields.setdefault("commit", row.commit)
+    resolution = rows.Resolution(project=job.name, id=row.id, status=status, **fields)
+    job.ledger.append(resolution)
+    job.progress.listener.verdict(resolved(row, resolution))

@@ -1,0 +1,57 @@
+"""What one turn of a project's loop works with."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from autoresearchd.agents import registry
+from autoresearchd.agents.protocol import Agent
+from autoresearchd.config.schema import Config, Project
+from autoresearchd.ledger import rows, standing
+from autoresearchd.ledger.history import Past
+from autoresearchd.ledger.log import Ledger
+from autoresearchd.loop.progress import Progress
+from autoresearchd.state.errors import Failure
+from autoresearchd.state.text import printable
+from autoresearchd.workspace.repository import Repository
+from autoresearchd.workspace.workspace import Workspace
+
+
+@dataclass
+class Job:
+    config: Config
+    config_file: Path
+    project: Project
+    ledger: Ledger
+    progress: Progress
+
+    @property
+    def name(self) -> str:
+        return self.project.name
+
+    @property
+    def past(self) -> Past:
+        return self.ledger.past(self.name)
+
+    @property
+    def repository(self) -> Repository:
+        return self.workspace.repository
+
+    @cached_property
+    def workspace(self) -> Workspace:
+        return Workspace(self.config, self.config_file, self.project, self.past.time_factor)
+
+    @cached_property
+    def agent(self) -> Agent:
+        return registry.create(self.project.agent)
+
+    def conditions(self) -> str:
+        """Changes with what a person would change to lift a block: the config, or the branch."""
+        try:
+            tip = self.workspace.tip()
+        except Failure as error:
+            tip = printable(str(error))
+        return standing.digest(self.project, self.config.sandbox, self.config.budget, tip)
+
+    def block(self, detail: str) -> None:
+        self.ledger.append(rows.Block(project=self.name, detail=printable(detail), conditions=self.conditions()))

@@ -1,0 +1,86 @@
+"""Taking charge of a project: whatever its last worker left half done is finished or undone, from the log and git."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+from autoresearchd.config.schema import Config, Project
+from autoresearchd.gate import wallet
+from autoresearchd.ledger import records, rows
+from autoresearchd.ledger.log import Ledger
+from autoresearchd.state import live, locks, paths
+from autoresearchd.state.errors import Failure
+from autoresearchd.workspace import checkout, strays
+from autoresearchd.workspace.repository import Repository
+
+
+@contextmanager
+def claim(
+    name: str, project: Project | None, ledger: Ledger, *, patience: float | None = locks.MOMENT
+) -> Iterator[None]:
+    """Hold a project's lock, and recover on taking it and on an untidy exit. Raises locks.Taken."""
+    with ExitStack() as stack:
+        stack.enter_context(locks.hold(locks.of_project(name), patience=patience))
+        live.write(locks.of_project(name), state="idle", detail="starting")
+        stack.enter_context(strays.tethered(name))
+        recover(name, project, ledger)
+        try:
+            yield
+        except BaseException:
+            recover(name, project, ledger)
+            raise
+
+
+def recover_all(config: Config | None, ledger: Ledger) -> None:
+    """Recover every project that has ever had a worker and has none now, those that have left the config included."""
+    configured = {project.name: project for project in config.projects} if config else {}
+    for name in ledger.history().projects.keys() | configured.keys():
+        if paths.lock_file(locks.of_project(name)).exists() or ledger.past(name).open:
+            with suppress(locks.Taken), claim(name, configured.get(name), ledger, patience=0.1):
+                pass
+
+
+def recover(
+    name: str, project: Project | None, ledger: Ledger, cause: str = "its worker ended before the verdict"
+) -> None:
+    strays.kill(paths.tag(name))
+    past = ledger.past(name)
+    repositories = _repositories([past.path, project.path if project else ""])
+    checkout.sweep(repositories, name, project)
+    for start in list(past.open.values()):
+        row = _outcome(start, ledger.past(name).landing, repositories, cause)
+        close(ledger, row, records.comparisons(name, start.id))
+    for repository in repositories:
+        repository.release(name, but=[row.commit for row in ledger.past(name).held])
+
+
+def close(ledger: Ledger, row: rows.Experiment, comparisons: list[records.Comparison]) -> None:
+    with suppress(OSError):  # With the disk nearly full, it is the row that matters.
+        records.save(row, comparisons)
+    ledger.append(row)
+    records.prune(row.project, row.id)
+
+
+def _outcome(
+    start: rows.Start, won: rows.Landing | None, repositories: list[Repository], cause: str
+) -> rows.Experiment:
+    cost = wallet.cost_after_crash(start)
+    if won and won.id == start.id:
+        landed = any(repository.contains(won.branch, won.commit or "") for repository in repositories)
+        return rows.Experiment.of(won, cost_usd=cost, **({"status": "keep", "detail": ""} if landed else {}))
+    return rows.Experiment(
+        project=start.project,
+        id=start.id,
+        status="error",
+        reason="interrupted",
+        base=start.base,
+        cost_usd=cost,
+        detail=cause,
+    )
+
+
+def _repositories(folders: list[str]) -> list[Repository]:
+    found = []
+    for folder in filter(None, dict.fromkeys(folders)):
+        with suppress(Failure):
+            found.append(Repository(folder))
+    return found

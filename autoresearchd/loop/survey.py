@@ -1,0 +1,83 @@
+"""What a commit's files mean for a project: which are frozen, and which the agent may edit."""
+
+import os
+import posixpath
+import re
+import shutil
+from dataclasses import dataclass
+
+from autoresearchd.config.schema import Config, Project
+from autoresearchd.ledger import standing
+from autoresearchd.state.errors import Blocked, Failure, Misconfigured
+from autoresearchd.state.text import listing
+from autoresearchd.verdict import implied
+from autoresearchd.verdict.paths import PathRules, is_outside
+from autoresearchd.workspace.repository import SYMLINK, Entry, Repository
+
+
+@dataclass(frozen=True)
+class Survey:
+    pinned: list[str]
+    frozen_digest: str
+    editable: list[str]
+    single_file: bool
+
+
+def survey(repository: Repository, project: Project, commit: str) -> Survey:
+    entries = repository.entries(commit)
+    if all(map(is_outside, entries)):
+        raise Blocked(f"git tracks no file in {project.path}. Commit the project's files, or correct `path:`.")
+    _require_lfs(repository, entries)
+    commands = [*project.benchmarks, *project.measured, *project.setup, project.holdout or ""]
+    pinned = (implied.named_paths(commands) & entries.keys()) | implied.recipe_paths(commands)
+    pinned |= _behind_links(repository, entries, PathRules(project, pinned))
+    rules = PathRules(project, pinned)
+    frozen = {path for path in entries if rules.is_frozen(path)}
+    in_scope = [path for path in entries if rules.is_in_scope(path)]
+    editable = [path for path in in_scope if path not in frozen]
+    if in_scope and not editable:
+        raise Misconfigured(
+            f"Every file in the scope of {project.name} is frozen: {listing(in_scope)}. Tests and the files that "
+            "commands name are frozen unless you list them under `unfrozen`. Do that, or widen `scope`."
+        )
+    digest = standing.digest([(os.fsencode(path), entries[path].object) for path in sorted(frozen)])
+    is_single = len(project.scope) == len(in_scope) == 1 and project.scope[0].lstrip("/") == in_scope[0]
+    return Survey(sorted(pinned), digest, editable, is_single)
+
+
+def check_scopes(config: Config) -> None:
+    """Raise Misconfigured for a scope that is wholly frozen. Other faults of a project only block that project."""
+    for project in (project for project in config.projects if project.scope):
+        try:
+            of_tip(project)
+        except Misconfigured:
+            raise
+        except Failure:
+            continue
+
+
+def of_tip(project: Project) -> Survey:
+    repository = Repository(project.path)
+    return survey(repository, project, repository.tip(project.branch or repository.default_branch()))
+
+
+def _behind_links(repository: Repository, entries: dict[str, Entry], rules: PathRules) -> set[str]:
+    """A frozen link freezes what it points at."""
+    found: set[str] = set()
+    links = [path for path, entry in entries.items() if entry.mode == SYMLINK and rules.is_frozen(path)]
+    while links:
+        link = links.pop()
+        target = posixpath.join(posixpath.dirname(link), os.fsdecode(repository.content(entries[link].object)))
+        target = posixpath.normpath(target)
+        reached = {path for path in entries if path == target or path.startswith(target + "/")} - found
+        found |= reached
+        links += [path for path in reached if entries[path].mode == SYMLINK]
+    return found
+
+
+def _require_lfs(repository: Repository, entries: dict[str, Entry]) -> None:
+    if shutil.which("git-lfs"):
+        return
+    for path, entry in entries.items():
+        if path.endswith(".gitattributes") and re.search(rb"(?m)^[^#\n]*filter=lfs", repository.content(entry.object)):
+            raise Blocked("This repository uses Git LFS. Install git-lfs, and run `git lfs install`.")

@@ -1,0 +1,146 @@
+"""A candidate and its base side by side, in checkouts that are treated alike."""
+
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+from autoresearchd.ledger import rows
+from autoresearchd.loop.attempt import Attempt, Dropped
+from autoresearchd.loop.runner import TRIES, RunFailed, Runner, Side, dice
+from autoresearchd.state import locks
+from autoresearchd.state.text import listing
+from autoresearchd.verdict.metric import MetricError
+from autoresearchd.verdict.paths import is_within
+from autoresearchd.workspace.checkout import Checkout
+
+_BY_CHANCE = 0.001  # Failures that flakiness alone would cause more often than this teach nothing.
+_SEARCH_RUNS = 40  # Runs of the base in search of a failure that only the candidate has shown.
+
+
+class Trial:
+    def __init__(self, attempt: Attempt) -> None:
+        self.attempt, self.job = attempt, attempt.job
+        baseline = attempt.baseline
+        tries = TRIES if self.job.past.segment.failures else 1 if baseline.slow else 2
+        self.runner = Runner(self.job.workspace, candidate_tries=tries, unit=baseline.unit)
+        self.readings: list[rows.Readings] = []
+        self._tries = tries
+        self._stack = ExitStack()
+        self._places: dict[Side, Checkout] = {}
+        self._letters = dict(zip(("base", "candidate"), dice.sample("ab", 2), strict=True))  # The path tells nothing.
+
+    def place(self, side: Side) -> Checkout:
+        """The side's checkout, made and checked on first use. Checks run on both, as they may build or warm things."""
+        if side not in self._places:
+            attempt = self.attempt
+            self.job.progress.phase("measuring", f"checks on the {side}")
+            label = f"run-{attempt.number:04d}-{self._letters[side]}"
+            commit = attempt.base if side == "base" else attempt.change.commit
+            self._places[side] = self.runner.repeating(
+                side, lambda: self._stack.enter_context(self.job.workspace.checkout(label, commit)), counted=False
+            )
+            self.runner.check(side, self._places[side], self.job.project.checks)
+        return self._places[side]
+
+    def close(self) -> None:
+        """Remove the checkouts. Any later use gets fresh ones."""
+        self._stack.close()
+        self._places.clear()
+
+    def require_untampered(self) -> None:
+        """The candidate's code has run by now, and may have rewritten the evaluation or the base."""
+        attempt, rules = self.attempt, self.attempt.rules
+        for side, place in self._places.items():
+            touched = [
+                path
+                for path, new in place.changes().items()
+                if not is_within(path, attempt.baseline.leftovers) and not rules.is_litter(path)
+                if not (new and rules.is_new_test(path))
+                if rules.is_frozen(path, new=new) or (side == "base" and not new)
+            ]
+            if touched:
+                raise Dropped(
+                    "frozen_path", f"running the candidate changed {listing(touched)} in the {side}'s checkout"
+                )
+
+    def require_no_lucky_pass(self) -> None:
+        """A candidate that failed and then passed may be the cause of that, unless the base is as flaky."""
+        failures = self.runner.failures
+        if failures["candidate"] and not self._base_failures() and not self.attempt.baseline.slow:
+            self._search_base(_SEARCH_RUNS)
+        if failures["candidate"] > (failures["base"] + TRIES if self._base_failures() else 0):
+            detail = "it failed and then passed, more often than the base does"
+            raise Dropped("flaky", f"{detail}: {self.runner.last_failure['candidate']}", status="error")
+
+    def blame(self, failure: RunFailed) -> Dropped:
+        """The verdict on a run that failed. The idea is blamed only if the base does better."""
+        cause, project = failure.cause, self.job.project
+        if failure.side == "base":
+            return Dropped("flaky", f"the base failed: {cause}", status="error")
+        if isinstance(cause, MetricError):
+            return Dropped("metric_error", str(cause))
+        if cause.result.timed_out:
+            return Dropped("timeout", str(cause))
+        if self._may_be_flakiness():
+            return Dropped("flaky", f"the base fails at times too: {cause}", status="error")
+        is_check = cause.command in project.benchmarks + project.setup
+        return Dropped("checks_failed" if is_check else "metric_error", str(cause), repairable=True)
+
+    def _may_be_flakiness(self) -> bool:
+        before = self.runner.failures["base"]
+        if not self.attempt.baseline.slow:
+            self._search_base(1)
+        rate = self._base_failures() / max(self.job.past.segment.tries + self.runner.tries["base"], 1)
+        return self.runner.failures["base"] > before or rate**self._tries > _BY_CHANCE
+
+    def _search_base(self, runs: int) -> None:
+        """Run on the base the command that failed on the candidate, until it fails there too."""
+        runner, deadline = self.runner, time.monotonic() + self.job.workspace.seconds
+        command, before = runner.last_failure["candidate"].command, runner.failures["base"]
+        with suppress(RunFailed):
+            place = self.place("base")
+            self.job.progress.phase("measuring", "seeing whether the base fails too")
+            while runs and runner.failures["base"] == before and time.monotonic() < deadline:
+                runner.check("base", place, [command])
+                runs -= 1
+
+    def _base_failures(self) -> int:
+        return self.job.past.segment.failures + self.runner.failures["base"]
+
+    def record(self) -> None:
+        """Log the readings, whatever the verdict: they teach the noise, and how flaky the base is."""
+        runner, attempt = self.runner, self.attempt
+        if runner.tries["base"]:
+            row = self.readings[0] if self.readings else self.new_readings("metric")
+            row.tries, row.failures = runner.tries["base"], runner.failures["base"]
+        if self.readings:
+            attempt.job.ledger.append(*self.readings)
+
+    def new_readings(self, series: str) -> rows.Readings:
+        attempt = self.attempt
+        row = rows.Readings(
+            project=self.job.name,
+            segment=attempt.baseline.segment,
+            series=series,
+            tree=attempt.base_tree,
+            candidate_tree=attempt.change.tree,
+            base=[],
+            candidate=[],
+        )
+        self.readings.append(row)
+        return row
+
+
+@contextmanager
+def trial_of(attempt: Attempt) -> Iterator[Trial]:
+    """One project measures at a time on the machine."""
+    attempt.job.progress.phase("measuring", "waiting for its turn")
+    trial = Trial(attempt)
+    with locks.hold(locks.MEASURE):
+        try:
+            yield trial
+        except RunFailed as failure:
+            raise trial.blame(failure) from None
+        finally:
+            trial.close()
+            trial.record()

@@ -1,0 +1,74 @@
+"""One turn of a project's loop: an experiment, or the reason why there is none."""
+
+from autoresearchd.gate import gate
+from autoresearchd.ledger import rows, standing, wording
+from autoresearchd.ledger.standing import Standing
+from autoresearchd.loop import baseline, events, experiment, held, recovery
+from autoresearchd.loop.job import Job
+from autoresearchd.state.errors import Blocked, Failure
+from autoresearchd.workspace.repository import obvious_problem
+
+MOST_AGENT_ERRORS = 3
+
+
+def take(job: Job) -> rows.Experiment | Standing:
+    """A failure blocks the project, and is raised again."""
+    try:
+        return _take(job)
+    except gate.Closed as closed:
+        return Standing("waiting", str(closed))
+    except (Failure, OSError) as error:
+        message = str(error) if isinstance(error, Blocked) else f"{error}. Mend that, and resume the project."
+        recovery.recover(job.name, job.project, job.ledger, message)
+        job.block(message)
+        raise (error if isinstance(error, Blocked) else Blocked(message)) from None
+
+
+def unblock(job: Job) -> None:
+    if job.past.block:
+        job.ledger.append(rows.Block(project=job.name, detail=""))
+
+
+def _take(job: Job) -> rows.Experiment | Standing:
+    if halted := _tidy_up(job):
+        return halted
+    gate.require_open(job.config, job.ledger.history(), job.project)
+    job.agent.check(job.workspace)
+    held.restack(job)
+    base = held.next_base(job)
+    proved = baseline.ensure(job, base)
+    if halted := standing.halt(job.project, job.past):  # The baseline may be at the target, or a pause have come.
+        return halted
+    row = experiment.conduct(job, gate.reserve(job.config, job.ledger, job.project, base), proved)
+    job.progress.listener.verdict(row)
+    _follow_up(job, row)
+    return row
+
+
+def _tidy_up(job: Job) -> Standing | None:
+    """Do what needs no money, and say whether the project is halted."""
+    past = job.past
+    resting = bool(past.paused or past.block)
+    if not resting or past.requests:
+        if problem := obvious_problem(job.project):
+            raise Blocked(problem)
+        baseline.require_same_repository(job)
+        if obstacle := held.settle(job, automatic=not resting):
+            job.progress.obstacle(obstacle)
+    return standing.halt(job.project, job.past)
+
+
+def _follow_up(job: Job, row: rows.Experiment) -> None:
+    project = job.project
+    if row.status in rows.WON:
+        job.repository.release(job.name, but=[each.commit for each in job.past.held])
+        evidence = wording.evidence(row.metric) if row.metric else ""
+        events.notify(job, "win", f"{row.description}: {evidence}", id=row.id, status=row.status, commit=row.commit)
+        if len(job.past.held) > 1 or job.past.requests:  # What was beneath it may be free to land by now.
+            held.settle(job)
+    if row.question:
+        events.notify(job, "question", row.question, id=row.id)
+    if job.past.agent_errors >= MOST_AGENT_ERRORS:
+        job.block(f"The agent failed {MOST_AGENT_ERRORS} times in a row, last with: {row.detail}")
+    if standing.is_stuck(project, job.past) and project.stuck.action != "ask":
+        job.ledger.append(rows.Answer(project=job.name, choice=project.stuck.action))

@@ -1,0 +1,90 @@
+"""A winner's way to the branch: its commit, the verdict on disk, and judging it again when the ground moves."""
+
+from dataclasses import replace
+
+from autoresearchd.ledger import records, rows, wording
+from autoresearchd.loop import baseline, editing, ladder
+from autoresearchd.loop.attempt import Attempt, Dropped
+from autoresearchd.loop.job import Job
+from autoresearchd.state.errors import Blocked
+from autoresearchd.verdict import guards
+from autoresearchd.workspace import checkout, landing
+
+REBASES = 2
+
+
+def deliver(attempt: Attempt) -> rows.Experiment:
+    """Land a winner, or hold it. Raises Dropped if it loses on a branch that has moved."""
+    job = attempt.job
+    for rebases_left in reversed(range(REBASES + 1)):
+        row = seal(attempt)
+        if job.project.merge == "review" or job.past.held:
+            return row
+        obstacle = landing.land(job.repository, job.workspace.branch, row.base, attempt.change.commit)
+        if obstacle is None:
+            return rows.Experiment.of(row, status="keep", detail="")
+        if obstacle != landing.MOVED or not rebases_left:
+            break
+        if obstacle := judge_again(attempt, attempt.change.commit, job.workspace.tip()):
+            break
+    return rows.Experiment.of(row, detail=obstacle)
+
+
+def seal(attempt: Attempt, earlier: rows.Experiment | None = None) -> rows.Experiment:
+    """Write the winner's commit and put its verdict on disk. Whatever dies after this, it is held and can land."""
+    job, change = attempt.job, attempt.change
+    row = attempt.row("held", attempt.evidence.reason)
+    row.commit = job.repository.commit(change.tree, attempt.base, _message(attempt, row))
+    row.detail = "waiting for your review" if job.project.merge == "review" else "waiting to land"
+    if earlier:
+        row.cost_usd, row.duration_s, row.time = earlier.cost_usd, earlier.duration_s, earlier.time
+    attempt.candidate = replace(change, commit=row.commit)
+    job.repository.keep(job.name, row.commit)
+    records.save(row, attempt.evidence.comparisons)
+    job.ledger.append(rows.Landing.of(row))
+    return row
+
+
+def judge_again(attempt: Attempt, commit: str, base: str) -> str | None:
+    """Move one commit's change onto a new base, and climb the ladder there.
+
+    Returns None if it wins again, or why it cannot be judged now. Raises Dropped if it loses.
+    """
+    job = attempt.job
+    job.progress.note(f"#{attempt.number}: its base has moved to {base[:7]}, so it is judged again")
+    try:
+        attempt.move_to(base, baseline.ensure(job, base))
+        tree = replay(job, "cherry-pick", commit, base)
+        if tree is None:
+            raise Dropped("conflict", f"it conflicts with newer commits on {job.workspace.branch}")
+        editing.adopt(attempt, tree)
+        if attempt.candidate is None:
+            raise Dropped("no_change", f"{job.workspace.branch} already has this change")
+        ladder.climb(attempt)
+    except Blocked as error:
+        return str(error)
+    except Dropped as dropped:
+        if dropped.status != "error":
+            raise
+        return dropped.detail
+    return None
+
+
+def replay(job: Job, action: str, commit: str, base: str) -> str | None:
+    """Only this one commit is replayed, so commits that the user dropped beneath it do not come back."""
+    with checkout.create(job.repository, job.project, "run-0000-r", base) as place:
+        return place.tree_after(action, commit)
+
+
+def _message(attempt: Attempt, row: rows.Experiment) -> str:
+    project = attempt.job.project
+    lines = [wording.evidence(row.metric)] if row.metric else []
+    if row.reason == "simpler":
+        lines.append("Kept as simpler: it removes code, and is shown to be no worse.")
+    for guard in project.guards:
+        lines.append(f"Guard {guard.name}: gain {wording.percent(-guards.cost(guard, row.guards[guard.name]))}")
+    passed = {"checks": project.benchmarks, "holdout": project.holdout, "critic": attempt.reviewed}
+    if any(passed.values()):
+        lines.append("Passed: " + ", ".join(name for name, ran in passed.items() if ran))
+    trailers = f"Autoresearch-Project: {row.project}\nAutoresearch-Experiment: {row.id}"
+    return f"experiment: {row.description}\n\n" + "\n".join(lines) + f"\n\n{trailers}\n"

@@ -1,0 +1,117 @@
+"""The loop of one project: in the foreground for `run`, or in a tmux pane for the daemon."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from itertools import takewhile
+from pathlib import Path
+
+from autoresearchd.config import snapshot
+from autoresearchd.ledger import rows, standing
+from autoresearchd.ledger.log import Ledger
+from autoresearchd.ledger.standing import Standing
+from autoresearchd.loop import events, recovery, turn
+from autoresearchd.loop.job import Job
+from autoresearchd.loop.progress import Listener, Progress
+from autoresearchd.state import files, locks, paths, switch
+from autoresearchd.state.errors import Blocked
+
+_LONGEST_BACK_OFF = 30 * 60
+_TICK = 0.5
+
+Pause = Callable[[Job, Standing, float], None]
+"""Shows why the project is halted, and passes at most so many seconds waiting for a key."""
+
+
+def run(job: Job, experiments: int | None) -> Standing | None:
+    """Run so many experiments, or until something halts the project, which is then returned. Never waits."""
+    with recovery.claim(job.name, job.project, job.ledger):
+        turn.unblock(job)
+        done, halted = 0, None
+        while halted is None and done != experiments:
+            try:
+                result = turn.take(replace(job))
+            except Blocked as error:
+                events.notify(job, "blocked", str(error))
+                raise
+            done += 1
+            halted = result if isinstance(result, Standing) else _after(job, result, more=done != experiments)
+        _announce(job, halted or standing.halt(job.project, job.past))
+        return halted
+
+
+def serve(name: str, config_file: Path, listener: Listener, pause: Pause) -> None:
+    """Work for as long as the daemon lives and its config names the project."""
+    ledger, progress = Ledger(), Progress(name, listener)
+
+    def current() -> Job | None:
+        config = snapshot.read() if locks.is_held(locks.DAEMON) and not switch.is_off() else None
+        project = config.project(name) if config else None
+        return Job(config, config_file, project, ledger, progress) if config and project else None
+
+    if (job := current()) is None:
+        return
+    listener.standing(Standing("waiting", "another process is running this project"))
+    with recovery.claim(name, job.project, ledger, patience=None):
+        turn.unblock(job)
+        announced = None
+        while job := current():
+            seen = _news()
+            halted = _step(job)
+            if halted and (halted.state, halted.detail[:7]) != announced:
+                _announce(job, halted)
+            announced = (halted.state, halted.detail[:7]) if halted else None
+            if halted:
+                _wait(job, halted, pause, seen)
+
+
+def _step(job: Job) -> Standing | None:
+    if job.past.block and job.past.block.conditions != job.conditions():
+        turn.unblock(job)
+    if resting := _back_off(job):
+        return resting
+    with suppress(Blocked):  # It is in the log, and the next step reports it.
+        result = turn.take(job)
+        return result if isinstance(result, Standing) else None
+    return standing.halt(job.project, job.past)
+
+
+def _back_off(job: Job) -> Standing | None:
+    """After an agent's failure, wait twice as long as after the one before."""
+    past = job.past
+    failures = list(takewhile(lambda row: row.reason in ("agent_error", "rate_limited"), reversed(past.recent)))
+    if not failures or past.requests or standing.halt(job.project, past):
+        return None
+    if failures[0].reason == "agent_error" and not past.agent_errors:  # The user has stepped in since.
+        return None
+    until = failures[0].time.timestamp() + min(job.config.poll_seconds * 2 ** len(failures), _LONGEST_BACK_OFF)
+    if time.time() >= until:
+        return None
+    cause = failures[0].detail.split("\n")[0]
+    return Standing("waiting", f"trying again at {time.strftime('%H:%M:%S', time.localtime(until))}, after: {cause}")
+
+
+def _wait(job: Job, halted: Standing, pause: Pause, seen: object) -> None:
+    deadline = time.monotonic() + job.config.poll_seconds
+    pause(job, halted, 0)
+    while (left := deadline - time.monotonic()) > 0 and _news() == seen:
+        pause(job, halted, min(left, _TICK))
+
+
+def _news() -> object:
+    """Polled rather than watched, since a watch for each of many workers would use up the user's inotify instances."""
+    return [files.stamp(path) for path in (paths.log_file(), snapshot.file(), switch.file())]
+
+
+def _after(job: Job, row: rows.Experiment, *, more: bool) -> Standing | None:
+    if job.past.block:
+        return standing.halt(job.project, job.past)
+    return Standing("waiting", f"rate limited: {row.detail}") if more and row.reason == "rate_limited" else None
+
+
+def _announce(job: Job, halted: Standing | None) -> None:
+    if halted and halted.state in ("stuck", "blocked"):
+        events.notify(job, "question" if halted.state == "stuck" else "blocked", halted.detail, command=halted.command)
+    elif halted and halted.detail.startswith("budget:") and not job.ledger.history().reserved_usd():
+        events.notify(job, "budget", halted.detail)
