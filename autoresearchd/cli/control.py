@@ -1,0 +1,124 @@
+"""Commands that start and end work."""
+
+import os
+import sys
+
+import click
+
+from autoresearchd.cli import common
+from autoresearchd.state import live, locks, signals
+from autoresearchd.state.errors import Failure
+
+
+@click.command()
+@common.config_option
+def start() -> None:
+    """Start the daemon in the background, and clear the off switch."""
+    from autoresearchd.config.load import load
+    from autoresearchd.daemon import control
+    from autoresearchd.ledger.log import Ledger
+    from autoresearchd.loop import survey
+    from autoresearchd.views import status, status_text
+
+    file = common.config_file()
+    config = load(file)
+    survey.check_scopes(config)
+    click.echo("Started." if control.start(file) else "Already running.")
+    common.print_lines(status_text.full(status.gather(config, Ledger())))
+    if problem := live.read(locks.DAEMON).get("problem"):
+        raise Failure(f"The daemon runs, but has no session yet. {problem}")
+
+
+@click.command()
+@common.config_option
+def stop() -> None:
+    """End all work and the tmux session, and set the off switch."""
+    from autoresearchd.daemon import control
+
+    was_running = control.stop()
+    click.echo(f"{'Stopped' if was_running else 'It was not running'}. Nothing starts until `autoresearchd start`.")
+
+
+@click.command()
+@common.config_option
+def daemon() -> None:
+    """Run the daemon in the foreground."""
+    from autoresearchd.daemon import supervisor
+
+    supervisor.main(common.config_file(follow_daemon=False))
+
+
+@click.command()
+@common.config_option
+@click.pass_context
+def attach(context: click.Context) -> None:
+    """Join the tmux session. Ctrl-b d leaves it running."""
+    from autoresearchd.daemon import control
+
+    callers_tmux = context.meta[common.CALLERS_TMUX]
+    command = control.attach_command(callers_tmux)
+    if "switch-client" in command:
+        os.environ["TMUX"] = callers_tmux
+    elif not sys.stdin.isatty():
+        raise Failure("`attach` needs a terminal. Without one, use `autoresearchd status` or `autoresearchd log`.")
+    os.execvp(command[0], command)
+
+
+@click.command()
+@common.project_argument
+@click.option(
+    "-n", "experiments", type=click.IntRange(min=1), metavar="N", help="How many. Default: until a stop rule."
+)
+@common.config_option
+def run(name: str, experiments: int | None) -> None:
+    """Run one project's experiments here, without the daemon or tmux."""
+    from autoresearchd.config.load import load
+    from autoresearchd.ledger.log import Ledger
+    from autoresearchd.loop import worker
+    from autoresearchd.loop.job import Job
+    from autoresearchd.loop.progress import Progress
+    from autoresearchd.views.worker import Display
+
+    file = common.config_file()
+    config = load(file)
+    project = common.find_project(config, name)
+    signals.raise_on_end()
+    try:
+        with Display().showing() as display:
+            halted = worker.run(Job(config, file, project, Ledger(), Progress(project.name, display)), experiments)
+    except locks.Taken:
+        raise Failure(
+            f"{project.name} is being run already. Wait for that, or end it with `autoresearchd stop`."
+        ) from None
+    if halted:
+        message = f"{project.name} is {halted.state}: {halted.detail}" + (
+            f"\nNext: {halted.command}" if halted.command else ""
+        )
+        if halted.state != "done":
+            raise Failure(message)
+        click.echo(message)
+
+
+@click.command()
+@click.option(
+    "--agent",
+    type=click.Choice(["scripted", "claude"]),
+    default="scripted",
+    help="`claude` uses the real Claude Code with your login, and spends up to $3.",
+)
+def demo(agent: str) -> None:
+    """See the whole system work on a sample, with no login."""
+    from autoresearchd.demo import tour
+
+    tour.main(agent)
+
+
+@click.command(hidden=True)
+@click.argument("daemon_pid", type=int)
+@click.argument("kind", type=click.Choice(["log", "summary", "worker"]))
+@click.argument("tag", required=False)
+def pane(daemon_pid: int, kind: str, tag: str | None) -> None:
+    """What the daemon runs in each pane."""
+    from autoresearchd.daemon import pane
+
+    pane.main(daemon_pid, kind, tag)

@@ -1,0 +1,118 @@
+"""Commands that report."""
+
+from contextlib import suppress
+
+import click
+
+from autoresearchd.cli import common
+from autoresearchd.state.errors import Failure, UsageError
+from autoresearchd.state.text import count, printable
+
+
+@click.command()
+@common.json_option
+@common.config_option
+def status(as_json: bool) -> None:
+    """Show what is going on, and why."""
+    from autoresearchd.ledger.log import Ledger
+    from autoresearchd.views.status import gather
+
+    config, error = common.config_in_force()
+    now = gather(config, Ledger(), error)
+    if as_json:
+        common.print_json(now)
+    else:
+        from autoresearchd.views import status_text
+
+        common.print_lines(status_text.full(now))
+
+
+@click.command()
+@click.argument("name", metavar="[PROJECT]", required=False)
+@click.option("-n", "last", type=click.IntRange(min=1), metavar="N", help="Only the last N.")
+@click.option("-f", "--follow", is_flag=True, help="Go on printing experiments as they end.")
+@click.option("--json", "as_json", is_flag=True, help="Print a JSON array; with --follow, one object a line.")
+@common.config_option
+def log(name: str | None, last: int | None, follow: bool, as_json: bool) -> None:
+    """List the experiments, one line each."""
+    from itertools import chain
+
+    import msgspec
+
+    from autoresearchd.ledger import reader
+    from autoresearchd.views import style
+    from autoresearchd.views.follow import updates
+    from autoresearchd.views.lines import Columns
+
+    project, cursor = name and common.logged_name(name), reader.Cursor()
+    closed = reader.experiments(cursor, project or None)[-(last or 0) :]
+    if damage := cursor.damage():
+        click.echo(damage, err=True)
+    if as_json and not follow:
+        return common.print_json(closed)
+    if not closed and not follow:
+        return click.echo("No experiments yet.")
+    screen = style.console()
+    columns = Columns(screen, closed)
+    with suppress(KeyboardInterrupt):
+        for row in chain(closed, updates(cursor, project or None) if follow else ()):
+            click.echo(msgspec.json.encode(row)) if as_json else screen.print(columns.line(row))
+    return None
+
+
+@click.command()
+@common.project_argument
+@click.argument("number", metavar="ID", type=common.experiment_id)
+@common.json_option
+@common.config_option
+def show(name: str, number: int, as_json: bool) -> None:
+    """Show one experiment: its verdict, samples, cost and diff."""
+    from autoresearchd.ledger import reader
+    from autoresearchd.views import show
+
+    row = reader.find(common.logged_name(name), number)
+    common.print_json(show.as_data(row)) if as_json else common.print_lines(show.as_lines(row))
+
+
+@click.command()
+@click.argument("name", metavar="[PROJECT]", required=False)
+@common.json_option
+@common.config_option
+def audit(name: str | None, as_json: bool) -> None:
+    """Check the log against the saved samples and git."""
+    from autoresearchd.views import audit
+
+    config = None
+    with suppress(UsageError):  # The log says where each project was.
+        config = common.config_in_force()[0]
+    result = audit.audit(config, name and common.logged_name(name))
+    if as_json:
+        common.print_json(result)
+    else:
+        for finding in result.notes:
+            click.echo(printable(f"note: {finding}"))
+        click.echo(f"{count(result.experiments, 'experiment')} checked, {count(len(result.problems), 'problem')}.")
+    if not result.ok:
+        raise Failure("\n".join(map(str, result.problems)) + "\nLook at each with `autoresearchd show PROJECT ID`.")
+
+
+@click.command()
+@common.json_option
+@common.config_option
+def config(as_json: bool) -> None:
+    """Print the config with every default filled in."""
+    import msgspec
+    import yaml
+
+    from autoresearchd.config.load import load
+    from autoresearchd.loop import survey
+
+    resolved = load(common.config_file())
+    survey.check_scopes(resolved)
+    resolved.budget.daily_usd = resolved.daily_usd
+    if as_json:
+        common.print_json(resolved)
+    else:
+        click.echo(
+            yaml.safe_dump(msgspec.to_builtins(resolved), sort_keys=False, allow_unicode=True, width=120), nl=False
+        )

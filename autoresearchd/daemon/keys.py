@@ -1,0 +1,74 @@
+"""Answering a halted worker with one key in its pane."""
+
+import os
+import select
+import sys
+import termios
+from contextlib import suppress
+
+from autoresearchd.ledger.standing import Standing
+from autoresearchd.loop import steering
+from autoresearchd.loop.job import Job
+from autoresearchd.state.errors import Failure
+from autoresearchd.state.signals import Ended
+from autoresearchd.views.worker import Display
+
+_ANSWERS = {"m": "more-time", "s": "skip", "c": "continue"}
+_RESUMABLE = ("paused", "blocked", "done")
+_ESCAPE, _BACKSPACES = "\x1b", "\x7f\b"
+
+
+class Keys:
+    def __init__(self, display: Display) -> None:
+        self._display = display
+        self._asked: object = None
+        self._folder: str | None = None
+
+    def pause(self, job: Job, halted: Standing, seconds: float) -> None:
+        if (halted.state, job.past.last_id) != self._asked:
+            self._asked = halted.state, job.past.last_id
+            with suppress(termios.error):
+                termios.tcflush(sys.stdin, termios.TCIFLUSH)  # A key pressed before the question does not answer it.
+            self._type(None)
+        job.progress.stand(halted)
+        self._display.fit()
+        for key in _read(seconds):
+            try:
+                if said := self._press(job, halted, key):
+                    self._display.note(said)
+                    return
+            except Failure as error:
+                self._display.note(str(error))
+
+    def _press(self, job: Job, halted: Standing, key: str) -> str | None:
+        if self._folder is not None:
+            return self._spell(job, self._folder, key)
+        key = key.lower()
+        if halted.state == "stuck" and key in _ANSWERS:
+            return steering.answer(job.ledger, job.project, _ANSWERS[key])
+        if halted.state == "stuck" and key == "n":
+            self._type("")
+        return steering.resume(job.ledger, job.project) if halted.state in _RESUMABLE and key == "r" else None
+
+    def _spell(self, job: Job, folder: str, key: str) -> str | None:
+        if key in "\r\n" + _ESCAPE:
+            self._type(None)
+            return steering.answer(job.ledger, job.project, "narrow", folder) if folder and key != _ESCAPE else None
+        self._type(folder[:-1] if key in _BACKSPACES else folder + key * key.isprintable())
+        return None
+
+    def _type(self, folder: str | None) -> None:
+        self._folder = folder
+        self._display.typing(folder)
+
+
+def _read(seconds: float) -> str:
+    if not select.select([sys.stdin], [], [], seconds)[0]:
+        return ""
+    try:
+        typed = os.read(sys.stdin.fileno(), 1024).decode(errors="ignore")
+    except OSError:
+        raise Ended from None
+    if not typed:
+        raise Ended
+    return "" if typed.startswith(_ESCAPE) and len(typed) > 1 else typed  # The right arrow ends in a C.

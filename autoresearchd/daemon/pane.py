@@ -1,0 +1,62 @@
+"""The processes that live in the session's panes."""
+
+import os
+import shlex
+import sys
+import termios
+import time
+import traceback
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from autoresearchd.config import snapshot
+from autoresearchd.state import environment, live, locks, paths, signals
+from autoresearchd.state.errors import Failure
+
+_TERMINAL = ("TERM", "COLORTERM")
+
+
+def main(daemon_pid: int, kind: str, tag: str | None) -> None:
+    try:
+        env = psutil.Process(daemon_pid).environ()
+    except psutil.Error:
+        raise Failure("The daemon that made this pane has gone. Run `autoresearchd start`.") from None
+    own = {name: os.environ[name] for name in _TERMINAL if name in os.environ}
+    environment.adopt({name: value for name, value in env.items() if name not in ("COLUMNS", "LINES")} | own)
+    time.tzset()
+    signals.raise_on_end()
+    _take_keys_raw()
+    try:
+        _run(kind, tag)
+    except Exception:
+        with suppress(OSError), paths.daemon_output().open("a") as output:  # The pane is cleared when it restarts.
+            traceback.print_exc(file=output)
+        raise
+
+
+def _run(kind: str, tag: str | None) -> None:
+    if kind != "worker":
+        from autoresearchd.views import overview
+
+        return overview.log_pane() if kind == "log" else overview.summary_pane()
+    from autoresearchd.daemon.keys import Keys
+    from autoresearchd.loop import worker
+    from autoresearchd.views.worker import Display
+
+    config = snapshot.read()
+    for name in [project.name for project in config.projects if paths.tag(project.name) == tag] if config else []:
+        steering = f"steer: autoresearchd pause | resume | log | show {shlex.quote(name)}  ·  autoresearchd stop"
+        with Display(steering).showing() as display:
+            worker.serve(name, Path(live.read(locks.DAEMON)["config"]), display, Keys(display).pause)
+    return None
+
+
+def _take_keys_raw() -> None:
+    """Keys arrive one by one and unseen. Ctrl-C, Ctrl-Z and Ctrl-S do nothing."""
+    with suppress(termios.error):
+        mode = termios.tcgetattr(sys.stdin)
+        mode[0] &= ~termios.IXON
+        mode[3] &= ~(termios.ECHO | termios.ICANON | termios.ISIG)
+        termios.tcsetattr(sys.stdin, termios.TCSANOW, mode)

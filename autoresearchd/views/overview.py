@@ -1,0 +1,57 @@
+"""The two panes of the overview window."""
+
+import signal
+from collections.abc import Callable
+
+from rich.console import Console, Group, RenderableType
+from rich.live import Live
+
+from autoresearchd.config import snapshot
+from autoresearchd.config.watch import watching
+from autoresearchd.ledger.log import Ledger
+from autoresearchd.state import paths
+from autoresearchd.views import status, status_text, style
+from autoresearchd.views.lines import Columns
+
+_REFRESH_SECONDS = 5  # For what changes with time alone.
+
+
+def log_pane() -> None:
+    ledger = Ledger()
+
+    def draw(screen: Console) -> RenderableType:
+        recent = [row for past in ledger.history().projects.values() for row in past.recent]
+        shown = sorted(recent, key=lambda row: (row.time, row.id))[-screen.height :]
+        if not shown:
+            return style.text(
+                ("Each experiment gets a line here when it ends.\nCtrl-b n shows the next window.", "dim")
+            )
+        columns = Columns(screen, shown)
+        return Group(*map(columns.line, shown))
+
+    _keep_drawn(draw)
+
+
+def summary_pane() -> None:
+    ledger = Ledger()
+
+    def draw(screen: Console) -> RenderableType:
+        config = snapshot.read()
+        return status_text.summary(status.gather(config, ledger), screen.width) if config else ""
+
+    _keep_drawn(draw)
+
+
+def _keep_drawn(draw: Callable[[Console], RenderableType]) -> None:
+    """Redraw in place when the picture changes. Never returns."""
+    screen, last = style.console(), None
+    watched = [paths.log_file(), paths.ensure(paths.live_dir())]
+    with watching(watched) as changes, Live(console=screen, screen=True, auto_refresh=False) as live:
+        signal.signal(signal.SIGWINCH, lambda *_: changes.wake())
+        while True:
+            picture = draw(screen)
+            lines = screen.size, screen.render_lines(picture)
+            if lines != last:
+                last = lines
+                live.update(picture, refresh=True)
+            changes.wait(_REFRESH_SECONDS)

@@ -1,0 +1,98 @@
+"""What is going on, and why. It needs only files, so it works when everything else is dead."""
+
+from msgspec import Struct
+
+from autoresearchd.config.schema import Config, Project
+from autoresearchd.gate import budget, gate
+from autoresearchd.ledger import standing
+from autoresearchd.ledger.history import History
+from autoresearchd.ledger.log import Ledger
+from autoresearchd.ledger.standing import Standing
+from autoresearchd.state import live, locks, switch
+from autoresearchd.workspace import sandbox
+from autoresearchd.workspace.repository import obvious_problem
+
+
+class Daemon(Struct):
+    running: bool
+    pid: int | None
+    off: bool
+    session: bool
+
+
+class Gate(Struct):
+    open: bool
+    reasons: list[str]
+
+
+class Today(Struct):
+    experiments: int
+    won: int
+    success_rate: float | None  # Errors say nothing about an idea, and do not count.
+
+
+class Held(Struct):
+    id: int
+    description: str
+    detail: str
+
+
+class ProjectStatus(Struct):
+    name: str
+    state: str
+    detail: str
+    command: str
+    experiments: int
+    kept: int
+    held: list[Held]
+
+
+class Status(Struct):
+    daemon: Daemon
+    gate: Gate
+    budget: budget.Budget
+    today: Today
+    sandbox: bool
+    config_error: str | None
+    warnings: list[str]
+    projects: list[ProjectStatus]
+
+
+def gather(config: Config, ledger: Ledger, config_error: str | None = None) -> Status:
+    history, daemon = ledger.history(), live.of_holder(locks.DAEMON)
+    about, day = daemon or {}, history.today()
+    reasons = ["off switch: set by `autoresearchd stop`; `autoresearchd start` clears it"] if switch.is_off() else []
+    reasons += gate.reasons(config, history)
+    no_sandbox = sandbox.problem() if config.sandbox else None
+    warnings = [about.get("problem"), ledger.damage(), no_sandbox and f"commands run unconfined: {no_sandbox}"]
+    judged = day.experiments - day.errors
+    return Status(
+        daemon=Daemon(daemon is not None, about.get("pid"), switch.is_off(), bool(about.get("session"))),
+        gate=Gate(not reasons, reasons),
+        budget=budget.today(config, history),
+        today=Today(day.experiments, day.won, day.won / judged if judged else None),
+        sandbox=bool(config.sandbox) and not no_sandbox,
+        config_error=config_error or about.get("config_error"),
+        warnings=[warning for warning in warnings if warning],
+        projects=[_project(config, history, project, served=daemon is not None) for project in config.projects],
+    )
+
+
+def _project(config: Config, history: History, project: Project, *, served: bool) -> ProjectStatus:
+    past, now = history.of(project.name), _standing(config, history, project, served=served)
+    held = [Held(row.id, row.description, row.detail) for row in past.held]
+    return ProjectStatus(project.name, now.state, now.detail, now.command, past.experiments, past.kept, held)
+
+
+def _standing(config: Config, history: History, project: Project, *, served: bool) -> Standing:
+    worker = live.of_holder(locks.of_project(project.name)) or {}
+    told = Standing(str(worker.get("state", "idle")), str(worker.get("detail", "")))
+    if told.state in ("editing", "measuring"):
+        return told
+    if halted := standing.halt(project, history.of(project.name)):
+        return halted
+    if problem := obvious_problem(project):
+        return Standing("blocked", problem)
+    if served and not switch.is_off() and (closed := gate.reasons(config, history, project)):
+        return Standing("waiting", "; ".join(closed))
+    return told if told.state == "waiting" else Standing("idle")

@@ -1,0 +1,110 @@
+"""`status` for people: on a whole screen, and in the overview's narrow pane."""
+
+import shlex
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from autoresearchd.state.text import count, one_line
+from autoresearchd.views import style
+from autoresearchd.views.status import ProjectStatus, Status
+
+_NEEDS_USER = ("stuck", "blocked")
+
+
+def full(status: Status) -> list[Text]:
+    lines = [
+        _fact("Daemon", _daemon(status)),
+        *(_fact("Gate", reason) for reason in [f"closed. {each}" for each in status.gate.reasons] or ["open"]),
+        _fact("Budget", _budget(status)),
+        _fact("Today", _today(status)),
+    ]
+    if status.config_error:
+        lines.append(_fact("Config", f"{status.config_error} The last good config stays in force.", "red"))
+    lines += [_fact("Warning", warning, "yellow") for warning in status.warnings]
+    width = max((len(project.name) for project in status.projects), default=0)
+    lines.append(Text() if status.projects else _fact("Projects", "none yet; add one under `projects:` in the config"))
+    for project in status.projects:
+        lines += _project(project, width)
+    return lines
+
+
+def summary(status: Status, width: int) -> RenderableType:
+    budget, rate = status.budget, status.today.success_rate
+    parts: list[RenderableType] = [
+        style.text((f"{project.name} is {project.state}: see its window", style.COLOURS[project.state]))
+        for project in status.projects
+        if project.state in _NEEDS_USER
+    ]
+    parts += [style.text((status.config_error, "red"))] if status.config_error else []
+    parts += [style.text((reason, "yellow")) for reason in status.gate.reasons]
+    parts += [Text()] if parts else []
+    facts = _grid()
+    facts.add_row("Experiments today", str(status.today.experiments))
+    facts.add_row("Success rate", "-" if rate is None else f"{rate:.0%}")
+    facts.add_row("Budget used", f"${budget.spent_usd:.2f}")
+    facts.add_row("  reserved", f"${budget.reserved_usd:.2f}")
+    facts.add_row("  daily cap", f"${budget.limit_usd:.2f}")
+    projects = _grid()
+    for project in status.projects:
+        tally = f"  {project.kept}/{project.experiments} kept" if width >= 40 else ""
+        projects.add_row(style.text(project.name), style.text(style.coloured(project.state), tally))
+    return Group(*parts, facts, _bar(status, width), Text(), projects)
+
+
+def _grid() -> Table:
+    grid = Table.grid(expand=True, padding=(0, 1))
+    grid.add_column(no_wrap=True, overflow="ellipsis", ratio=1)
+    grid.add_column(no_wrap=True, justify="right")
+    return grid
+
+
+def _bar(status: Status, width: int) -> Text:
+    budget = status.budget
+    spent, taken = (
+        round(width * min(amount / budget.limit_usd, 1))
+        for amount in (budget.spent_usd, budget.spent_usd + budget.reserved_usd)
+    )
+    return style.text(("█" * spent, "green"), ("▒" * (taken - spent), "yellow"), ("░" * (width - taken), "dim"))
+
+
+def _fact(label: str, value: str, colour: str = "") -> Text:
+    return style.text((f"{label:<9}", "bold"), (value, colour))
+
+
+def _daemon(status: Status) -> str:
+    daemon = status.daemon
+    if not daemon.running:
+        return "not running. Start it with `autoresearchd start`"
+    return f"running (pid {daemon.pid})" + (". Watch it with `autoresearchd attach`" if daemon.session else "")
+
+
+def _budget(status: Status) -> str:
+    budget = status.budget
+    spent = f"${budget.spent_usd:.2f} spent, ${budget.reserved_usd:.2f} reserved"
+    return f"{spent}, ${budget.remaining_usd:.2f} left of ${budget.limit_usd:.2f} today"
+
+
+def _today(status: Status) -> str:
+    rate = status.today.success_rate
+    return f"{count(status.today.experiments, 'experiment')}" + (
+        "" if rate is None else f", {status.today.won} won ({rate:.0%})"
+    )
+
+
+def _project(project: ProjectStatus, width: int) -> list[Text]:
+    tally = f"{project.kept} kept of {project.experiments}" + (f", {len(project.held)} held" if project.held else "")
+    lines = [style.text((project.name.ljust(width), "bold"), "  ", style.coloured(project.state, 9), "  ", tally)]
+    lines += [style.text("  ", line) for line in project.detail.split("\n")[:8] if line]
+    if project.command:
+        lines.append(style.text("  next: ", (project.command, "bold")))
+    if project.held:
+        top, name = project.held[-1], shlex.quote(project.name)
+        lines.append(
+            style.text(
+                f"  held: #{project.held[0].id} {one_line(project.held[0].description)}: {project.held[0].detail}"
+            )
+        )
+        lines.append(style.text("  next: ", (f"autoresearchd show | accept | reject {name} {top.id}", "bold")))
+    return lines

@@ -1,0 +1,41 @@
+"""Colours, and a console that never takes text for markup."""
+
+from rich.console import Console
+from rich.text import Text
+
+from autoresearchd.state.text import printable
+
+COLOURS = {
+    "keep": "bold green",
+    "held": "cyan",
+    "discard": "dim",
+    "error": "red",
+    "rejected": "magenta",
+    "reverted": "magenta",
+    "editing": "green",
+    "measuring": "green",
+    "waiting": "yellow",
+    "stuck": "bold yellow",
+    "paused": "cyan",
+    "blocked": "bold red",
+    "done": "blue",
+    "idle": "dim",
+}
+
+
+def console() -> Console:
+    """Off a terminal, lines are neither wrapped nor cut, so that they can be searched."""
+    screen = Console(markup=False, highlight=False, emoji=False)
+    screen.soft_wrap = not screen.is_terminal
+    return screen
+
+
+def text(*parts: str | tuple[str, str]) -> Text:
+    """Plain or styled parts, with nothing in them that a terminal would act on."""
+    return Text.assemble(
+        *(printable(part) if isinstance(part, str) else (printable(part[0]), part[1]) for part in parts)
+    )
+
+
+def coloured(word: str, width: int = 0) -> tuple[str, str]:
+    return word.ljust(width), COLOURS.get(word, "")
