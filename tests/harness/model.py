@@ -1,0 +1,141 @@
+"""A scripted model server on loopback, for the real Claude Code program."""
+
+import json
+import threading
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+DUMMY_KEY = "sk-ant-dummy-key-for-tests"
+
+
+@dataclass
+class Turn:
+    """One reply: a content block, or an error if `status` is not 200."""
+
+    block: dict
+    status: int = 200
+    headers: dict = field(default_factory=dict)
+    input_tokens: int = 1000
+    output_tokens: int = 200
+
+
+def tool(name, **arguments):
+    return Turn({"type": "tool_use", "name": name, "input": arguments})
+
+
+def bash(command):
+    return tool("Bash", command=command)
+
+
+def finish(**answer):
+    return tool("StructuredOutput", **answer)
+
+
+def text(words):
+    return Turn({"type": "text", "text": words})
+
+
+def error(status, kind, message, headers=None):
+    return Turn({"type": kind, "message": message}, status, headers or {})
+
+
+@dataclass
+class Request:
+    body: dict
+    headers: dict
+
+    @property
+    def prompt(self):
+        return "\n".join(block.get("text", "") for block in self._blocks("user"))
+
+    @property
+    def step(self):
+        """How many replies this conversation has had."""
+        return sum(message["role"] == "assistant" for message in self.body["messages"])
+
+    @property
+    def results(self):
+        """What the tools have returned so far."""
+        return [json.dumps(block["content"]) for block in self._blocks("user") if block["type"] == "tool_result"]
+
+    def _blocks(self, role):
+        for message in self.body["messages"]:
+            if message["role"] == role:
+                content = message["content"]
+                yield from [{"type": "text", "text": content}] if isinstance(content, str) else content
+
+
+class Model:
+    """Each script is chosen by text in the prompt. A turn may be a function of the request."""
+
+    def __init__(self):
+        self.scripts = {}
+        self.requests = []
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _handler(self))
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        threading.Thread(target=self._server.serve_forever, kwargs={"poll_interval": 0.05}, daemon=True).start()
+
+    def on(self, prompt_text, *turns):
+        self.scripts[prompt_text] = turns
+
+    def reply(self, request):
+        self.requests.append(request)
+        turns = next((turns for key, turns in self.scripts.items() if key in request.prompt), ())
+        turn = turns[request.step] if request.step < len(turns) else text("Done.")
+        return turn(request) if callable(turn) else turn
+
+    def close(self):
+        self._server.shutdown()
+        self._server.server_close()
+
+
+def _handler(model):
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+            if self.path.split("?")[0] != "/v1/messages":
+                return self.send_error(404)
+            turn = model.reply(Request(body, {name.lower(): value for name, value in self.headers.items()}))
+            is_error = turn.status != 200
+            events = _events(turn, body["model"], len(model.requests)) if not is_error else []
+            stream = "".join(f"event: {name}\ndata: {json.dumps({'type': name} | data)}\n\n" for name, data in events)
+            payload = (json.dumps({"type": "error", "error": turn.block}) if is_error else stream).encode()
+            self.send_response(turn.status)
+            kind = "application/json" if is_error else "text/event-stream"
+            for name, value in {"content-type": kind, "content-length": len(payload), **turn.headers}.items():
+                self.send_header(name, str(value))
+            self.end_headers()
+            self.wfile.write(payload)
+            return None
+
+        def log_message(self, *_):
+            pass
+
+    return Handler
+
+
+def _events(turn, model_name, number):
+    block, is_tool = turn.block, turn.block["type"] == "tool_use"
+    usage = {"input_tokens": turn.input_tokens, "output_tokens": 1}
+    message = {
+        "id": f"m{number}",
+        "type": "message",
+        "role": "assistant",
+        "model": model_name,
+        "content": [],
+        "usage": usage,
+    }
+    if is_tool:
+        start = block | {"id": f"t{number}", "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+    else:
+        start, delta = block | {"text": ""}, {"type": "text_delta", "text": block["text"]}
+    stop = {"stop_reason": "tool_use" if is_tool else "end_turn"}
+    return [
+        ("message_start", {"message": message}),
+        ("content_block_start", {"index": 0, "content_block": start}),
+        ("content_block_delta", {"index": 0, "delta": delta}),
+        ("content_block_stop", {"index": 0}),
+        ("message_delta", {"delta": stop, "usage": {"output_tokens": turn.output_tokens}}),
+        ("message_stop", {}),
+    ]

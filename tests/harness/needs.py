@@ -1,0 +1,20 @@
+"""Marks for tests that need a program. They skip without it, and in CI a skip fails."""
+
+import shutil
+
+import pytest
+
+from autoresearchd.workspace import sandbox
+from harness.world import AGENT_PROGRAMS
+
+
+def program(name):
+    return pytest.mark.skipif(not shutil.which(name), reason=f"{name} is not installed")
+
+
+def agent(name):
+    reason = f"the real {name} program is not installed: install npm, then run `make test`"
+    return pytest.mark.skipif(not (AGENT_PROGRAMS / name).exists(), reason=reason)
+
+
+bubblewrap = pytest.mark.skipif(bool(sandbox.problem()), reason=f"no sandbox: {sandbox.problem()}")
