@@ -115,6 +115,8 @@ def folder_problem(path: str) -> str | None:
     if os.path.isfile(folder / "HEAD") and os.path.isdir(folder / "objects"):
         return f"{shown} is a bare repository. Clone it, and set `path:` to the clone."
     if not any(os.path.exists(each / ".git") for each in (folder, *folder.parents)):
+        if folder == paths.claude_dir().resolve():  # A plain `git add` there would commit the login.
+            return f"{shown} is not a git repository. `autoresearchd init {shown}` makes it one, without your login."
         return f"{shown} is not a git repository. Run `git init` there and commit, or correct `path:`."
     return None
 
