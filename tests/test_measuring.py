@@ -1,0 +1,173 @@
+"""Flaky checks, segments, slow metrics, sleep, turns, and `audit`."""
+
+import json
+
+from harness import needs
+from harness.world import METRIC, SAMPLE, until_released, verdicts, wait_for
+
+WIN = "echo 90 > value.txt"
+COUNTED = 'echo "$PWD" >> "$SHARED/runs"\n' + SAMPLE["bench.sh"]
+# Fails when the number of this call is listed in the file `fail`.
+FLAKY = 'echo >> "$SHARED/checks"; ! grep -qx "$(wc -l < "$SHARED/checks")" "$SHARED/fail" && [ ! -e broken ]'
+
+
+def runs(world):
+    return (world.shared / "runs").read_text().splitlines()
+
+
+def fail_next(world, *calls):
+    counter = world.shared / "checks"
+    done = len(counter.read_text()) if counter.exists() else 0
+    (world.shared / "fail").write_text("".join(f"{done + call}\n" for call in calls))
+
+
+def test_both_sides_are_measured_alike(world):
+    world.app({"bench.sh": COUNTED, "check.sh": 'echo "$PWD" >> "$SHARED/checks"'})
+    world.run("true")
+    before = len(runs(world))
+    world.run(WIN)
+    measured = runs(world)[before:]
+    assert len(measured) == 4  # A constant metric needs no more, and no warm-up.
+    assert len(set(measured)) == 2
+    assert len(set(map(len, measured))) == 1
+    assert set((world.shared / "checks").read_text().splitlines()[-2:]) == set(measured)
+    assert not any("exp-" in path for path in measured)
+
+
+def test_a_flaky_baseline_gets_three_tries_and_failed_runs_are_repeated(world):
+    world.app({"check.sh": FLAKY}, rework=0)
+    fail_next(world, 1, 2, 4)
+    world.plan(WIN)
+    assert "flaky: 2 of" in world.cli("run", "app", "-n", 1).stdout
+    assert verdicts(world.rows()) == [("keep", "improved")]
+
+    fail_next(world, 1, 2, 3)
+    rows = world.run("echo 80 > value.txt", "echo 80 > value.txt")
+    assert verdicts(rows) == [("error", "flaky"), ("keep", "improved")]
+    assert "#2" not in world.saved(3, "prompt.md")
+
+
+def test_a_lucky_pass_merges_only_if_the_base_is_flaky_too(world):
+    world.app({"check.sh": FLAKY}, rework=0)
+    fail_next(world)
+    world.run("true")
+    fail_next(world, 1)
+    assert verdicts(world.run(WIN)) == [("error", "flaky")]
+    world.run("true")
+    fail_next(world, 1, 10)
+    assert verdicts(world.run(WIN)) == [("keep", "improved")]
+
+
+def test_a_base_that_stops_passing_is_not_blamed_on_the_idea(world):
+    world.app({"check.sh": '[ ! -e "$SHARED/outage" ]'})
+    world.plan(f'{WIN}; touch "$SHARED/outage"')
+    assert "baseline fails" in world.cli("run", "app", code=1).stderr
+    assert verdicts(world.rows()) == [("error", "flaky")]
+
+
+def test_a_changed_evaluation_begins_a_new_segment(world):
+    repo = world.app(stuck={"after": 99})
+    lose = "echo 110 > value.txt"
+    world.run(lose)
+    repo.commit({"notes.txt": "not part of the evaluation"})
+    world.run(lose)
+    repo.commit({"bench.sh": 'echo "METRIC score=$(cat value.txt)000"'})
+    world.run(lose)
+    world.configure(world.project(repo, benchmarks=["sh check.sh", "true"], stuck={"after": 99}))
+    world.run(lose)
+    assert [(row["segment"], row["reason"]) for row in world.rows()] == [
+        (1, "worse"),
+        (1, "worse"),
+        (2, "worse"),
+        (3, "worse"),
+    ]
+    assert [row["value"] for row in world.rows("baseline")] == [100, 100, 100_000, 100_000]
+    assert "gain -10" in world.saved(2, "prompt.md")
+    assert "gain -10" not in world.saved(3, "prompt.md")
+
+
+def test_a_slow_metric_wastes_no_run(world):
+    repo = world.app({"bench.sh": COUNTED}, benchmarks=["sh bench.sh"], metric=METRIC | {"slow": True}, rework=0)
+    rows = world.run("echo 110 > value.txt")
+    assert len(runs(world)) == 2  # The baseline, and one run of the candidate.
+    assert "Do not run it yourself" in world.saved(1, "prompt.md")
+
+    rows += world.run("echo more >> notes.txt", WIN, "echo 95 > value.txt")
+    assert [row["status"] for row in rows] == ["discard", "discard", "keep", "discard"]
+    assert [row["metric"]["runs"] <= 2 for row in rows] == [True, True, False, True]
+    assert repo.read("value.txt") == "90\n"
+    world.cli("audit")
+
+
+def test_readings_taken_across_a_sleep_are_thrown_away(world):
+    # The machine cannot be put to sleep here, so the wall clock is made to jump as it would.
+    (world.bin / "sitecustomize.py").write_text(
+        "import os, time\nreal = time.time\n"
+        f"time.time = lambda: real() + (600 if os.path.exists('{world.shared}/slept') else 0)\n"
+    )
+    world.env["PYTHONPATH"] = str(world.bin)
+    nap = 'if [ -e nap ] && [ ! -e "$SHARED/slept" ]; then touch "$SHARED/slept"; echo METRIC score=5000; exit; fi\n'
+    world.app({"bench.sh": nap + SAMPLE["bench.sh"]})
+    (row,) = world.run(f"{WIN}; touch nap")
+    assert (world.shared / "slept").exists()
+    assert (row["status"], row["metric"]["after"], row["metric"]["runs"]) == ("keep", 90, 4)
+
+
+def test_projects_take_turns_to_measure_while_agents_go_on(world):
+    one = world.repo("one", SAMPLE | {"check.sh": f"if [ -e slow ]; then {until_released()}; fi"})
+    two = world.repo("two", SAMPLE | {"bench.sh": COUNTED})
+    world.configure(world.project(one), world.project(two))
+    world.run("true", project="two")
+    before = len(runs(world))
+    world.plan("touch slow", project="one")
+    world.plan(WIN, project="two", first=2)
+    first = world.spawn("run", "one", "-n", 1)
+    world.wait_at()
+    second = world.spawn("run", "two", "-n", 1)
+    wait_for(lambda: world.status("two")["detail"] == "waiting for its turn")
+    assert len(runs(world)) == before
+    world.release()
+    assert (first.wait(), second.wait(), two.read("value.txt")) == (0, 0, "90\n")
+
+
+@needs.program("go")
+def test_go_runs_its_tests_and_not_its_result_cache(world):
+    test = 'package a\nimport ("os"; "testing")\nfunc TestA(t *testing.T) { os.Stdout.WriteString("ran\\n") }\n'
+    repo = world.repo(files=SAMPLE | {"go.mod": "module a\ngo 1.19\n", "a.go": "package a\n", "a_test.go": test})
+    repo.write({"go.work": "go 1.19\nuse .\n"})  # Untracked, and above every worktree.
+    twice = 'go test ./... >> "$SHARED/go" && go test ./... >> "$SHARED/go"'
+    world.configure(world.project(repo, benchmarks=[twice], verify_isolation=False))
+    world.run("true")
+    assert [line.split()[0] for line in (world.shared / "go").read_text().splitlines()] == ["ok", "ok"]
+    assert "cached" not in (world.shared / "go").read_text()
+
+
+def test_audit_names_each_row_that_does_not_hold(world):
+    repo = world.app()
+    rows = world.run(WIN, "echo 120 > value.txt", "echo 80 > value.txt")
+    assert "3 experiments checked, 0 problems" in world.cli("audit").stdout
+
+    samples = world.state / "experiments/app/0001.json"
+    honest = samples.read_text()
+    samples.write_text(honest.replace('"value": 90.0', '"value": 100.0'))
+    assert "app #1: is keep (improved), but its metric samples say not_better" in world.cli("audit", code=1).stderr
+    samples.write_text(honest)
+
+    log = world.state / "log.jsonl"
+    honest = log.read_text()
+    log.write_text("".join(line for line in honest.splitlines(True) if json.loads(line).get("id") != 2))
+    assert "app #2: is missing" in world.cli("audit", code=1).stderr
+    log.write_text(honest + honest.splitlines(True)[-1])
+    assert "app #3: has 1 start rows and 2 experiment rows" in world.cli("audit", code=1).stderr
+    elsewhere = repo.git("commit-tree", "-p", "main^", "-m", "never landed", "main^{tree}")
+    log.write_text(honest.replace(rows[2]["commit"], elsewhere))
+    assert "app #3: is keep, but its commit" in world.cli("audit", code=1).stderr
+    log.write_text(honest)
+
+    repo.git("reset", "--hard", "main^")
+    assert "history was rewritten" in world.cli("audit").stdout
+
+    repo.git("merge", "-s", "ours", "-m", "merge a loser", rows[1]["commit"])
+    assert [(each["id"], "is discard" in each["message"]) for each in world.json("audit", code=1)["problems"]] == [
+        (2, True)
+    ]
