@@ -18,7 +18,7 @@ KEYS = {
     "OPENAI_API_KEY",
 }
 
-# These describe the caller's Claude Code session, terminal or git command, and mislead anything that outlives it.
+# These describe the caller's Claude Code session, terminal, service or git command, and mislead what outlives it.
 _PASSING = {
     "CLAUDECODE",
     "CLAUDE_CODE_ENTRYPOINT",
@@ -26,8 +26,13 @@ _PASSING = {
     "CLAUDE_PID",
     "CLAUDE_PROJECT_DIR",
     "FORCE_COLOR",
+    "INVOCATION_ID",
+    "JOURNAL_STREAM",
+    "NOTIFY_SOCKET",
     "TMUX",
     "TMUX_PANE",
+    "WATCHDOG_PID",
+    "WATCHDOG_USEC",
 }
 _PASSING_PREFIXES = ("CLAUDE_CODE_SESSION_", "CLAUDE_CODE_MESSAGING_")
 
