@@ -43,10 +43,14 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 project_argument = click.argument("name", metavar="PROJECT")
 
 
+def named_config() -> Path | None:
+    return click.get_current_context().meta.get(_CONFIG)
+
+
 def config_file(*, follow_daemon: bool = True) -> Path:
     """The file named by --config, else the running daemon's, else the default."""
     daemons = (live.of_holder(locks.DAEMON) or {}).get("config") if follow_daemon else None
-    return Path(click.get_current_context().meta.get(_CONFIG) or daemons or paths.default_config())
+    return Path(named_config() or daemons or paths.default_config())
 
 
 def config_in_force() -> "tuple[Config, str | None]":
