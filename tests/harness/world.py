@@ -115,7 +115,11 @@ class World:
             "DISABLE_AUTOUPDATER": "1",
             "DISABLE_TELEMETRY": "1",
             "SHARED": str(self.shared),
+            "DBUS_SYSTEM_BUS_ADDRESS": f"unix:path={self.root}/no-bus",
         }
+        for inhibitor in ("systemd-inhibit", "caffeinate"):  # The real ones would keep this machine awake.
+            (self.bin / inhibitor).write_text("#!/bin/sh\nexit 1\n")
+            (self.bin / inhibitor).chmod(0o755)
         self._write_agent()
 
     # Setting the scene
