@@ -1,10 +1,22 @@
-"""The entry point."""
+"""The entry point. Claude Code waits for `hook` and `statusline`, so they run before any library is loaded."""
+
+import sys
 
 
 def main() -> None:
-    from autoresearchd.cli.main import cli
+    match sys.argv[1:]:
+        case ["hook"] | ["hook", "--config", _]:
+            from autoresearchd.integrations import hook
 
-    cli(prog_name="autoresearchd")
+            hook.main(*sys.argv[3:])
+        case ["statusline"] | ["statusline", "--wrap", _]:
+            from autoresearchd.integrations import statusline
+
+            sys.exit(statusline.main(*sys.argv[3:]))
+        case _:
+            from autoresearchd.cli.main import cli
+
+            cli(prog_name="autoresearchd")
 
 
 if __name__ == "__main__":

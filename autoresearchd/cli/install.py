@@ -1,5 +1,103 @@
 """Commands that tie the daemon to Claude Code and systemd."""
 
+import sys
+from pathlib import Path
+
 import click
 
-COMMANDS: list[click.Command] = []
+from autoresearchd.cli import common
+from autoresearchd.state import locks, paths, switch
+from autoresearchd.state.errors import UsageError
+from autoresearchd.state.text import printable
+
+_no_systemd_option = click.option("--no-systemd", is_flag=True, help="Leave the systemd unit alone.")
+_dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
+
+
+@click.command()
+@_no_systemd_option
+@click.option("--statusline", is_flag=True, help="Also read exact context and quota from the status line. Yours stays.")
+@_dry_run_option
+@common.config_option
+def install(no_systemd: bool, statusline: bool, dry_run: bool) -> None:
+    """Start with Claude Code and at login: add the hook, skill and unit."""
+    from autoresearchd.config.load import load
+    from autoresearchd.integrations import claude_repo, install
+    from autoresearchd.integrations.install_files import Editor
+
+    file = common.named_config() or install.installed_config() or paths.default_config()
+    install.install(Editor(_say, dry_run), file, systemd=not no_systemd, status_line=statusline)
+    if dry_run:
+        return
+    try:
+        config = load(file)
+    except UsageError as error:
+        cause = str(error) if file.exists() else f"There is no {paths.shorten(file)}. Run `autoresearchd init`."
+        _say(f"\nInstalled, but nothing starts yet. {cause}")
+        return
+    _say(f"\nInstalled for {paths.shorten(file)}. {_next_step(file)}")
+    if any(project.is_claude_config for project in config.projects):
+        claude_repo.offer(assume_yes=False)
+
+
+@click.command()
+@_no_systemd_option
+@click.option("--statusline", is_flag=True, expose_value=False, help="Implied: your status line is always put back.")
+@_dry_run_option
+@common.config_option
+def uninstall(no_systemd: bool, dry_run: bool) -> None:
+    """Take out the hook, skill and unit. The config and the log stay."""
+    from autoresearchd.integrations import install
+    from autoresearchd.integrations.install_files import Editor
+
+    install.uninstall(Editor(_say, dry_run), systemd=not no_systemd)
+    if not dry_run:
+        running = " The daemon still runs: `autoresearchd stop` ends it." if locks.is_held(locks.DAEMON) else ""
+        _say(f"\nUninstalled. The config and the log stay.{running}")
+
+
+# __main__ runs the usual forms of these two without loading this module.
+
+
+@click.command()
+@common.config_option
+def hook() -> None:
+    """What Claude Code calls when a session starts."""
+    from autoresearchd.integrations import hook
+
+    hook.main(str(common.config_file(follow_daemon=False)))
+
+
+@click.command()
+@click.option("--wrap", metavar="COMMAND", help="Your own status line, to show instead.")
+@common.config_option
+def statusline(wrap: str | None) -> None:
+    """What Claude Code calls to draw its status line."""
+    from autoresearchd.integrations import statusline
+
+    sys.exit(statusline.main(wrap))
+
+
+@click.command("clear-away", hidden=True)
+def clear_away() -> None:
+    """What systemd runs once the service's daemon has gone, in case it was killed."""
+    from autoresearchd.daemon import control
+
+    if not locks.is_held(locks.DAEMON):
+        control.clear_away()
+
+
+def _next_step(config: Path) -> str:
+    if switch.is_off():
+        return "The off switch is set, so nothing starts until `autoresearchd start`."
+    if locks.is_held(locks.DAEMON):
+        return "The daemon is running."
+    option = "" if config == paths.default_config() else f" --config {paths.shorten(config)}"
+    return f"It starts when you next open Claude Code, or now with `autoresearchd start{option}`."
+
+
+def _say(line: str) -> None:
+    click.echo(printable(line))
+
+
+COMMANDS: list[click.Command] = [install, uninstall, hook, statusline, clear_away]

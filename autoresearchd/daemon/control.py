@@ -1,6 +1,7 @@
 """Starting, stopping and joining the daemon, from outside it."""
 
 import shutil
+import subprocess
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import psutil
 
 from autoresearchd.config import snapshot
 from autoresearchd.daemon import tmux, windows
+from autoresearchd.integrations import unit
 from autoresearchd.ledger.log import Ledger
 from autoresearchd.loop import recovery
 from autoresearchd.state import live, locks, paths, spawn, switch
@@ -27,14 +29,14 @@ def start(config_file: Path) -> bool:
             raise Failure(f"The daemon is running with another config, {other}. Run `autoresearchd stop` first.")
         if running is None:
             live.file(locks.DAEMON).unlink(missing_ok=True)  # A dead daemon's would pass for the new one's.
-        child = spawn.daemon(config_file) if running is None else None
+        child = _launch(config_file) if running is None else None
         locks.wait_until(
             lambda: _is_ready() or ((not child or child.poll() is not None) and not locks.is_held(locks.DAEMON)),
             _PATIENCE,
         )
     if not locks.is_held(locks.DAEMON):
         raise Failure(f"The daemon did not start. See {paths.shorten(paths.daemon_output())} for the cause.")
-    return child is not None
+    return running is None
 
 
 def stop() -> bool:
@@ -42,15 +44,27 @@ def stop() -> bool:
     with locks.hold("control"):
         switch.turn_off()
         was_running = locks.is_held(locks.DAEMON)
-        if daemon := _daemon_process():
-            with suppress(psutil.NoSuchProcess):
-                daemon.terminate()
-                if not locks.wait_until(lambda: not windows.is_running(daemon.pid), _PATIENCE):
-                    daemon.kill()
-        if shutil.which("tmux"):
-            windows.end_session()  # If the daemon was killed, this has been left to us.
-        recovery.recover_all(snapshot.read(), Ledger())
+        if unit.is_loaded():
+            with suppress(Failure):  # Asking systemd calls off a restart that is due. The rest works without it.
+                unit.systemctl("stop", unit.NAME)
+        end_daemon()
+        clear_away()
     return was_running
+
+
+def end_daemon() -> None:
+    if daemon := _daemon_process():
+        with suppress(psutil.NoSuchProcess):
+            daemon.terminate()
+            if not locks.wait_until(lambda: not windows.is_running(daemon.pid), _PATIENCE):
+                daemon.kill()
+
+
+def clear_away() -> None:
+    """What a daemon does as it ends, for one that was killed."""
+    if shutil.which("tmux"):
+        windows.end_session()
+    recovery.recover_all(snapshot.read(), Ledger())
 
 
 def attach_command(own_server: str) -> list[str]:
@@ -62,6 +76,22 @@ def attach_command(own_server: str) -> list[str]:
         raise Failure(f"There is no session: {why}. See `autoresearchd status`.")
     is_inside = own_server.split(",")[0] == session.socket()
     return ["tmux", "switch-client" if is_inside else "attach-session", "-t", session.id]
+
+
+def _launch(config_file: Path) -> subprocess.Popen[bytes] | None:
+    """As the service if there is one for this config, so that it is watched and restarted. Else as our child."""
+    if not (unit.runs(config_file) and unit.is_loaded()):
+        return spawn.daemon(config_file)
+    with suppress(Failure):
+        unit.systemctl("reset-failed", unit.NAME)  # Earlier failures must not count against this start.
+    try:
+        unit.systemctl("start", unit.NAME)
+    except Failure:
+        raise Failure(
+            "The service did not start. `journalctl --user -u autoresearchd` has the cause. "
+            "If this program has moved, run `autoresearchd install`."
+        ) from None
+    return None
 
 
 def _is_ready() -> bool:

@@ -2,40 +2,78 @@
 
 import os
 import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from autoresearchd.config import snapshot
 from autoresearchd.config.load import load
+from autoresearchd.config.schema import Config
 from autoresearchd.config.watch import watching
-from autoresearchd.daemon import tmux, windows
+from autoresearchd.daemon import control, service, tmux, windows
+from autoresearchd.daemon.awake import Awake
 from autoresearchd.gate import gate
+from autoresearchd.integrations import hook_news
+from autoresearchd.ledger import standing
 from autoresearchd.ledger.log import Ledger
 from autoresearchd.loop import recovery
-from autoresearchd.state import files, live, locks, signals, switch
+from autoresearchd.state import files, live, locks, paths, signals, switch
 from autoresearchd.state.errors import Failure, UsageError
+from autoresearchd.state.text import one_line
+from autoresearchd.workspace.repository import obvious_problem
 
 _TICK = 1.0
 _SETTLE = 0.2  # An editor may empty the file before it writes, and an empty config would close every window.
 
 
 def main(config_file: Path) -> None:
-    tmux.require_installed()
     signals.raise_on_end()
     try:
-        with locks.hold(locks.DAEMON, patience=locks.MOMENT):
-            live.write(locks.DAEMON, pid=os.getpid(), config=str(config_file))
-            _Supervisor(config_file).run()
+        stamp, config = files.stamp(config_file), _first_config(config_file)  # Before a working daemon is ended.
+        with _sole_daemon():
+            live.write(locks.DAEMON, **_identity(config_file))
+            hook_news.note_refusal(config_file, None)
+            _Supervisor(config_file, stamp, config).run()
     except locks.Taken:
         raise Failure(f"A daemon is already running (pid {live.read(locks.DAEMON).get('pid')}).") from None
     except signals.Ended:
         pass
 
 
+def _first_config(file: Path) -> Config:
+    try:
+        tmux.require_installed()
+        return load(file)
+    except Failure as error:
+        hook_news.note_refusal(file, one_line(str(error), 400))
+        raise
+
+
+@contextmanager
+def _sole_daemon() -> Iterator[None]:
+    """The service takes over from a daemon that was started otherwise. To fail would have systemd restart it."""
+    with ExitStack() as stack:
+        while True:
+            try:
+                stack.enter_context(locks.hold(locks.DAEMON, patience=locks.MOMENT))
+                break
+            except locks.Taken:
+                if not service.is_service() or live.read(locks.DAEMON).get("service"):
+                    raise
+                control.end_daemon()
+        yield
+
+
+def _identity(config_file: Path) -> dict[str, object]:
+    return {"pid": os.getpid(), "config": str(config_file), "service": service.is_service()}
+
+
 class _Supervisor:
-    def __init__(self, config_file: Path) -> None:
-        self._file, self._stamp = config_file, files.stamp(config_file)
-        self._config, self._config_error = load(config_file), ""
+    def __init__(self, config_file: Path, stamp: object, config: Config) -> None:
+        self._file, self._stamp = config_file, stamp
+        self._config, self._config_error = config, ""
         self._ledger = Ledger()
+        self._awake = Awake()
         self._windows: windows.Windows | None = None  # None until the gate has opened.
         self._next_look = 0.0
         self._problem = ""
@@ -48,18 +86,22 @@ class _Supervisor:
             with watching([self._file, switch.file()]) as changes:
                 while True:
                     self._tick()
+                    service.notify("READY=1\nWATCHDOG=1")
                     changes.wait(_TICK)
         finally:
+            service.notify("STOPPING=1")
+            self._awake.release()
             self._clear_away()
 
     def _tick(self) -> None:
         try:
             self._reload()
+            self._survey()
             self._maintain()
         except (Failure, OSError) as error:
             self._problem = str(error)
         session = bool(self._windows and self._windows.session)
-        told: dict[str, object] = {"pid": os.getpid(), "config": str(self._file), "ready": True, "session": session}
+        told = _identity(self._file) | {"ready": True, "session": session}
         told |= {"off": switch.is_off(), "config_error": self._config_error or None, "problem": self._problem or None}
         if told != self._told or not live.file(locks.DAEMON).exists():
             self._told = told
@@ -77,6 +119,20 @@ class _Supervisor:
             snapshot.write(self._config)
         elif not snapshot.file().exists():
             snapshot.write(self._config)
+
+    def _survey(self) -> None:
+        """Work is pending while a project waits for nothing but the gate, which opens by itself."""
+        stamp, history = files.stamp(paths.log_file()), self._ledger.history()
+        asking, is_pending = {}, False
+        for project in self._config.projects:
+            past = history.of(project.name)
+            halted = standing.halt(project, past)
+            state = halted.state if halted else "blocked" if obvious_problem(project) else None
+            if state == "blocked" or (state == "stuck" and project.stuck.action == "ask"):
+                asking[project.name] = state
+            is_pending = is_pending or state is None or bool(past.open)
+        hook_news.note_questions(asking, stamp)
+        self._awake.keep(is_pending and not switch.is_off())
 
     def _maintain(self) -> None:
         if switch.is_off():

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from libtmux import Server
 
+from autoresearchd.daemon import service
 from autoresearchd.state import environment, paths
 from autoresearchd.state.errors import Failure
 from autoresearchd.state.text import one_line
@@ -53,11 +54,7 @@ class Session:
         words = _joined(
             [*new, "-P", "-F", "#{session_id}", "--", *command], *(["set-option", *each] for each in options.items())
         )
-        # This call may start the server, which keeps the environment it starts with for all of the user's sessions.
-        env = environment.without_keys(os.environ)
-        done = subprocess.run(
-            ["tmux", *words], env=env, cwd="/", stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
-        )
+        done = _with_server(["tmux", *words])
         if "duplicate session" in done.stderr:
             raise Failure(
                 f"A tmux session that is not this daemon's is called {SESSION}. Rename it with `tmux rename-session`."
@@ -129,6 +126,22 @@ def rename(window: str, name: str) -> None:
 
 def close(window: str) -> None:
     _tmux(["kill-window", "-t", window], check=False)
+
+
+def _with_server(command: Command) -> subprocess.CompletedProcess[str]:
+    """This may start the server, which keeps its environment and its cgroup for all of the user's sessions."""
+
+    def run(words: Command) -> subprocess.CompletedProcess[str]:
+        env = environment.without_keys(os.environ)
+        return subprocess.run(
+            words, env=env, cwd="/", stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
+        )
+
+    if outside := service.outside():
+        done = run([*outside, *command])
+        if not done.returncode or Session.find():
+            return done
+    return run(command)  # A server inside the service is spared too, by the unit's KillMode.
 
 
 def _tmux(*commands: Command, check: bool = True) -> list[str]:

@@ -12,8 +12,17 @@ def own_command(*arguments: str) -> list[str]:
     return [sys.executable, "-X", "utf8", "-P", "-m", "autoresearchd", *arguments]
 
 
-def daemon(config: Path) -> subprocess.Popen[bytes]:
-    """Start a daemon that shares no terminal, pipe or session with the caller. A second one exits by itself."""
+def daemon_environment() -> dict[str, str]:
+    """The daemon works in `/`, where a relative Claude folder would be another one."""
+    folder = {"CLAUDE_CONFIG_DIR": str(paths.claude_dir())} if os.environ.get("CLAUDE_CONFIG_DIR") else {}
+    return environment.lasting(os.environ) | folder
+
+
+def daemon(config: Path, *, holding: tuple[int, ...] = ()) -> subprocess.Popen[bytes]:
+    """Start a daemon that shares no terminal, pipe or session with the caller. A second one exits by itself.
+
+    It keeps the descriptors in `holding`, and so their locks, for as long as it lives.
+    """
     paths.ensure(paths.state_dir())
     with paths.daemon_output().open("ab") as output:
         return subprocess.Popen(
@@ -22,6 +31,7 @@ def daemon(config: Path) -> subprocess.Popen[bytes]:
             stdout=output,
             stderr=output,
             cwd="/",
-            env=environment.lasting(os.environ),
+            env=daemon_environment(),
             start_new_session=True,
+            pass_fds=holding,
         )
