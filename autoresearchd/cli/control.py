@@ -16,6 +16,7 @@ def start() -> None:
     """Start the daemon in the background, and clear the off switch."""
     from autoresearchd.config.load import load
     from autoresearchd.daemon import control
+    from autoresearchd.integrations import unit
     from autoresearchd.ledger.log import Ledger
     from autoresearchd.loop import survey
     from autoresearchd.views import status, status_text
@@ -25,6 +26,8 @@ def start() -> None:
     survey.check_scopes(config)
     click.echo("Started." if control.start(file) else "Already running.")
     common.print_lines(status_text.full(status.gather(config, Ledger())))
+    if live.read(locks.DAEMON).get("service") and (warning := unit.key_warning()):
+        click.echo(warning, err=True)
     if problem := live.read(locks.DAEMON).get("problem"):
         raise Failure(f"The daemon runs, but has no session yet. {problem}")
 
