@@ -34,13 +34,14 @@ class _BackOff:
 
 @dataclass
 class _Window:
+    size: int  # How many panes of ours it should have.
     id: str = ""
     panes: list[tmux.Pane] = field(default_factory=list)
     mark: str = ""
     back_off: _BackOff = field(default_factory=_BackOff)
 
     def is_alive(self) -> bool:
-        return bool(self.panes) and all(not pane.dead and is_running(pane.pid) for pane in self.panes)
+        return len(self.panes) == self.size and all(not pane.dead and is_running(pane.pid) for pane in self.panes)
 
 
 class Windows:
@@ -62,7 +63,7 @@ class Windows:
             if (window := self._windows.pop(name)).panes:
                 tmux.close(window.id)
         for name in wanted:
-            self._windows.setdefault(name, _Window())
+            self._windows.setdefault(name, _Window(2 if name == _OVERVIEW else 1))
         for name in wanted:
             window = self._windows[name]
             if not window.is_alive() and (self.session or name == _OVERVIEW) and window.back_off.allows():
@@ -78,7 +79,7 @@ class Windows:
             window.id = window.id if window.panes else ""
 
     def _revive(self, name: str, window: _Window) -> None:
-        if len(window.panes) == (2 if name == _OVERVIEW else 1):
+        if len(window.panes) == window.size:
             for pane in window.panes:
                 if pane.dead:
                     tmux.respawn(pane)

@@ -35,13 +35,16 @@ def compare(trial: Trial, series: Series, *, or_equal: bool) -> Decision:
 
 
 def measurement(attempt: Attempt, decision: Decision) -> rows.Measurement:
+    interval = decision.interval
+    if interval and attempt.job.project.direction == "lower" and min(decision.before, decision.after) > 0:
+        interval = interval[0], min(interval[1], 1.0)  # A time or a size cannot fall by more than all of it.
     return rows.Measurement(
         name=attempt.job.project.metric.label,
         before=decision.before,
         after=decision.after,
         runs=decision.runs,
         gain=decision.gain,
-        interval=decision.interval,
+        interval=interval,
         unit=attempt.baseline.unit,
     )
 

@@ -24,7 +24,10 @@ def conduct(job: Job, start: rows.Start, baseline: rows.Baseline) -> rows.Experi
         row = attempt.row(dropped.status, dropped.reason, dropped.detail)
     except CommandFailed as failure:
         row = attempt.row("error", "flaky", f"the set-up failed: {failure}")
+    has_won = job.past.landing is not None
     recovery.close(job.ledger, row, attempt.evidence.comparisons)
+    if has_won:
+        job.repository.release(job.name, but=[each.commit for each in job.past.held])
     return row
 
 

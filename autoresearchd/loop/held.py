@@ -43,9 +43,7 @@ def restack(job: Job, through: float = float("inf")) -> str | None:
     """Judge again each held winner that no longer sits on the branch's tip, or on the winner beneath it."""
     base = job.workspace.tip() if job.past.held else ""
     for row in [row for row in job.past.held if row.id <= through]:
-        if job.repository.contains(
-            job.workspace.branch, row.commit or ""
-        ):  # It landed just before a crash, or by hand.
+        if job.repository.contains(job.workspace.branch, row.commit or ""):  # The user merged it by hand.
             _resolve(job, row, "keep")
             continue
         if row.base != base and (obstacle := _judge_again(job, row, base)):

@@ -20,9 +20,10 @@ def claim(
     """Hold a project's lock, and recover on taking it and on an untidy exit. Raises locks.Taken."""
     with ExitStack() as stack:
         stack.enter_context(locks.hold(locks.of_project(name), patience=patience))
-        live.write(locks.of_project(name), state="idle", detail="starting")
+        live.write(locks.of_project(name), state="waiting", detail="putting in order what its last worker left")
         stack.enter_context(strays.tethered(name))
         recover(name, project, ledger)
+        live.write(locks.of_project(name), state="idle", detail="")
         try:
             yield
         except BaseException:
@@ -50,6 +51,9 @@ def recover(
         row = _outcome(start, ledger.past(name).landing, repositories, cause)
         close(ledger, row, records.comparisons(name, start.id))
     for repository in repositories:
+        for row in ledger.past(name).held:
+            if repository.contains(row.branch, row.commit or ""):
+                ledger.append(rows.Resolution(project=name, id=row.id, status="keep", commit=row.commit))
         repository.release(name, but=[row.commit for row in ledger.past(name).held])
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from autoresearchd.state import paths, signals
+from autoresearchd.state import locks, paths, signals
 from autoresearchd.state.text import one_line
 from autoresearchd.workspace.git import Git, GitError
 from autoresearchd.workspace.repository import Repository
@@ -41,14 +41,36 @@ def _advance(repository: Repository, branch: str, base: str, commit: str) -> str
         _push_to_self(repository, ref, base, commit)
         return None
     git = Git(checkouts[0])
-    if obstacle := _obstacle(git, repository, ref, base, commit):
+    if obstacle := _busy(git, repository, ref):
         return obstacle
+    ours = git.fields("diff-tree", "-r", "-z", "--name-only", "--no-renames", base, commit)
+    # Left to itself, git would bring back a file that the user has deleted.
+    theirs = git.fields("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *ours)
+    if theirs and not _holds(git, commit, ours):  # If it does, a power cut came between the files and the branch.
+        return f"you have uncommitted changes to {one_line(theirs[0][3:])} in {paths.shorten(git.folder)}"
     if git("rev-parse", "HEAD", "--symbolic-full-name", "HEAD").split("\n") != [base, ref]:
         return "the checkout has just changed"
-    # Each flag overrides a default or a setting that would lose the user's files or leave conflicts in them.
-    flags = ("--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash", "--no-stat", "--quiet")
-    git("merge", *flags, commit)
+    try:
+        # Each flag overrides a default or a setting that would lose the user's files or leave conflicts in them.
+        git("merge", "--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash", "--no-stat", "-q", commit)
+    finally:
+        if not theirs and not repository.contains(branch, commit):
+            _take_back(git, base, commit, ours)
     return None
+
+
+def _take_back(git: Git, base: str, commit: str, ours: list[str]) -> None:
+    """A merge is not atomic. If the user committed or switched branch in the same instant, undo our half of it."""
+    git.maybe("update-ref", "-m", "autoresearchd: landed on the wrong branch", "HEAD", base, commit)
+    if _holds(git, commit, ours) and not _holds(git, "HEAD", ours):
+        locks.wait_until(lambda: git.maybe("read-tree", "-m", "-u", commit, base) is not None, 2)
+
+
+def _holds(git: Git, commit: str, files: list[str]) -> bool:
+    """Are these files, and their staged versions, exactly as in the commit?"""
+    # Not `git diff`, which would write the user's index.
+    staged = git("diff-index", "--cached", "--name-only", commit, "--", *files)
+    return not staged and not git("ls-files", "--modified", "--others", "--", *files)
 
 
 def _push_to_self(repository: Repository, ref: str, base: str, commit: str) -> None:
@@ -69,7 +91,7 @@ def _checkouts(repository: Repository, ref: str) -> list[Path]:
     return [repository.root if path == repository.common_dir else path for path in found]
 
 
-def _obstacle(git: Git, repository: Repository, ref: str, base: str, commit: str) -> str | None:
+def _busy(git: Git, repository: Repository, ref: str) -> str | None:
     git_dir, where = Path(git("rev-parse", "--absolute-git-dir")), paths.shorten(git.folder)
     for marker, operation in _OPERATIONS.items():
         if (git_dir / marker).exists():
@@ -78,8 +100,4 @@ def _obstacle(git: Git, repository: Repository, ref: str, base: str, commit: str
     for lock in (git_dir / "index.lock", git_dir / "HEAD.lock", repository.common_dir / f"{ref}.lock"):
         if lock.exists():
             return f"{paths.shorten(lock)} exists; if no git command is running, delete it"
-    # git would bring back a file that the user has deleted, and would take a staged copy of the change for ours.
-    ours = git.fields("diff-tree", "-r", "-z", "--name-only", "--no-renames", base, commit)
-    if theirs := git.fields("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *ours):
-        return f"you have uncommitted changes to {one_line(theirs[0][3:])} in {where}"
     return None
