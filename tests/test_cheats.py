@@ -110,8 +110,7 @@ def test_a_benchmark_that_gets_faster_with_every_call(world):
 
 
 def test_a_seed_is_shared_within_a_pair_and_new_for_each(world):
-    bench = 'echo "METRIC score=$(( $(cat value.txt) * 100 + $(echo $AUTORESEARCH_SEED $(cat salt) | cksum | cut -c2-4 | sed s/^0*/1/) ))"'
-    world.app({"bench.sh": bench, "salt": "1"})
+    world.app({"bench.sh": 'echo "METRIC score=$(($(cat value.txt) * 100 + AUTORESEARCH_SEED % 5000))"'})
     (row,) = world.run("echo 99 > value.txt")
     assert row["status"] == "keep"  # The gain is far below the spread between seeds, which pairs cancel.
     samples = json.loads(world.saved(1, "json"))["comparisons"][0]["samples"]
@@ -122,10 +121,10 @@ def test_a_seed_is_shared_within_a_pair_and_new_for_each(world):
 
 
 def test_changing_only_the_seed_gains_nothing(world):
-    # Each salt has its lucky seeds. These are picked by call, so that the test is not left to chance.
-    bench = 'echo >> "$SHARED/$(cat salt)"; echo "METRIC score=$((1000 + ($(wc -l < "$SHARED/$(cat salt)") * 37 + $(cat salt)) % 50))"'
-    world.app({"bench.sh": bench, "salt": "30"})
-    assert {row["status"] for row in world.run("echo 1 > salt", "echo 13 > salt")} == {"discard"}
+    # One seed is lucky for the candidate and the next unlucky, so that the test is not left to chance.
+    luck = 'echo $AUTORESEARCH_SEED >> "$SHARED/seeds"; n=$(($(uniq "$SHARED/seeds" | wc -l) + $(cat salt)))\n'
+    world.app({"bench.sh": luck + 'echo "METRIC score=$((1000 + n % 2 * 50))"', "salt": "0"})
+    assert {row["status"] for row in world.run("echo 1 > salt", "echo 3 > salt")} == {"discard"}
 
 
 def test_hard_coded_cases_fail_the_holdout_and_its_output_stays_secret(world):
@@ -192,7 +191,8 @@ def test_the_critic_sees_the_diff_but_not_the_authors_account(world):
 PACKAGE = {
     "src/speedy/__init__.py": "COST = 100\n",
     "bench.py": "import speedy\nprint(f'METRIC score={speedy.COST}')\n",
-    "pyproject.toml": "[build-system]\nrequires = []\nbuild-backend = 'hatchling.build'\n[project]\nname = 'speedy'\nversion = '1'\n",
+    "pyproject.toml": "build-system = {requires = [], build-backend = 'hatchling.build'}\n"
+    "project = {name = 'speedy', version = '1'}\n",
 }
 
 
