@@ -41,7 +41,7 @@ def ensure(job: Job, commit: str) -> rows.Baseline:
         try:
             proved = _Proof(job, commit, commands).run()
         except (RunFailed, CommandFailed) as failure:
-            raise Blocked(_explain(job, commit, failure)) from None
+            raise Blocked(explain(job, commit, failure)) from None
     job.progress.note(_summary(job, proved))
     return proved
 
@@ -142,7 +142,7 @@ class _Proof:
         )
 
 
-def _explain(job: Job, commit: str, failure: RunFailed | CommandFailed) -> str:
+def explain(job: Job, commit: str, failure: RunFailed | CommandFailed) -> str:
     cause = failure.cause if isinstance(failure, RunFailed) else failure
     if isinstance(cause, MetricError):
         hint = "Correct `metric` in the config, or what the command prints."
