@@ -1,0 +1,121 @@
+"""`init`: from a folder to a project in the config whose commands have been seen to work."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from autoresearchd.config import load
+from autoresearchd.config.schema import Config, Project
+from autoresearchd.integrations import claude_repo, config_edit, init_answers, init_estimate, init_trial, stacks
+from autoresearchd.integrations.init_answers import Answers
+from autoresearchd.integrations.rehearsal import rehearse
+from autoresearchd.integrations.terminal import confirm, is_attended, say
+from autoresearchd.ledger import standing, wording
+from autoresearchd.state import paths
+from autoresearchd.state.errors import Blocked, Failure, UsageError
+from autoresearchd.state.text import count, printable
+from autoresearchd.workspace.repository import Repository, obvious_problem
+
+_NOTHING_TO_MEASURE = "There is nothing to measure, and this version merges only measured gains: it cannot judge prose."
+
+
+def add(folder: Path, file: Path, flags: dict[str, Any], *, assume_yes: bool) -> None:
+    """`flags` holds the fields of Answers that the command line gave."""
+    config, is_claudes = config_edit.current(file), folder.resolve() == paths.claude_dir().resolve()
+    if is_claudes:
+        claude_repo.offer(assume_yes)
+    repository = _repository(folder, is_claudes=is_claudes)
+    listed = [each for each in config.projects if Path(each.path).resolve() == folder.resolve()]
+    if listed and (not flags.get("name") or flags["name"] in (each.name for each in listed)):
+        return _report_listed(listed[0], file, has_flags=bool(flags))
+    if is_claudes and not flags.keys() & {"benchmarks", "metric_command"}:
+        say(f"It was not added as a project. {_NOTHING_TO_MEASURE}")
+        return say("If a command scores its files, run `init` again with --metric-command, --metric and --direction.")
+    answers = replace(_proposed(repository, folder, config), **flags)
+    config, trial = _settle(answers, folder, file, config, None if assume_yes or not is_attended() else set(flags))
+    if not confirm(f"Add this to {paths.shorten(file)}?", assume_yes=assume_yes):
+        raise Failure("Nothing was added." + ("" if is_attended() else " Without a terminal, sign off with --yes."))
+    config_edit.save(file, answers.project(paths.shorten(folder)), answers.budget())
+    project = config.projects[-1]
+    say(f"Added {project.name} to {paths.shorten(file)}.")
+    say(f"Next: `{standing.command('doctor', project)}`, then `{standing.command('run', project, '-n 1')}`.\n")
+    return say("\n".join(init_estimate.describe(config, project, trial)))
+
+
+def _repository(folder: Path, *, is_claudes: bool) -> Repository:
+    shown = paths.shorten(folder)
+    if not folder.is_dir():
+        raise Failure(f"{shown} is not a folder. Give the path of a project.")
+    if not claude_repo.is_versioned(folder):
+        advice = "Nothing was changed." if is_claudes else "Run `git init` there, commit, and try again."
+        raise Failure(f"{shown} is not a git repository with a checkout. {advice}")
+    return Repository(str(folder))
+
+
+def _report_listed(project: Project, file: Path, *, has_flags: bool) -> None:
+    listed = f"{paths.shorten(project.path)} is already in {paths.shorten(file)}, as {project.name}."
+    if has_flags:
+        raise Failure(f"{listed} Edit it there, or give another --name to add a second project in that folder.")
+    say(listed)
+    problem = obvious_problem(project)
+    say(f"It stays blocked. {problem}" if problem else f"To check it: {standing.command('doctor', project)}")
+
+
+def _proposed(repository: Repository, folder: Path, config: Config) -> Answers:
+    branch = repository.default_branch()
+    found = stacks.propose(repository, repository.tip(branch))
+    kind = f"a {found.stack} project" if found.stack else "no Python, Go, Node or Rust project"
+    say(f"Found {kind} on {branch}{', with no tests' if found.stack and not found.benchmarks else ''}.")
+    for note in found.notes:
+        say(note)
+    is_taken = folder.name.casefold() in (project.name.casefold() for project in config.projects)
+    name = f"{folder.parent.name}-{folder.name}" if is_taken else ""
+    return Answers(name, "", found.benchmarks, scope=found.scope, setup=found.setup, copy=found.copy, link=found.link)
+
+
+def _settle(
+    answers: Answers, folder: Path, file: Path, config: Config, settled: set[str] | None
+) -> tuple[Config, init_trial.Trial]:
+    """Ask for what is not `settled` (None: for nothing) and try the answers, until they work or the user gives up."""
+    while True:
+        if settled is not None:
+            init_answers.ask(answers, config, settled)
+        try:
+            return _try(answers, folder, file)
+        except Failure as failure:
+            if settled is None:
+                raise type(failure)(
+                    f"{failure}\nNothing was added. `autoresearchd init --help` has the flags."
+                ) from None
+            click.echo(printable(f"\n{failure}\n"), err=True)
+            if not confirm("Change your answers and try again?", assume_yes=False):
+                raise Failure("Nothing was added.") from None
+            settled = set()
+
+
+def _try(answers: Answers, folder: Path, file: Path) -> tuple[Config, init_trial.Trial]:
+    if not answers.benchmarks and not answers.metric_command:
+        raise Blocked(f"{_NOTHING_TO_MEASURE} Give a command that must pass (--benchmark), or one to measure.")
+    if answers.metric and not answers.direction:
+        raise UsageError(f"Say whether a lower or a higher {answers.metric} is better, with --direction.")
+    keys, budget = answers.project(paths.shorten(folder)), answers.budget()
+    lines = config_edit.render({"projects": [keys]} | ({"budget": budget} if budget else {}))
+    say(f"\n{lines}")
+    try:
+        load.parse(config_edit.render({"projects": [keys]}), file)
+        config = config_edit.edited(file, keys, budget)[1]
+    except UsageError as error:  # Its line number is of a text that was never saved.
+        raise UsageError(re.sub(r"^.*?:\d+: (projects\[\d+\]\.)?", "", str(error)) + ".") from None
+    project = config.projects[-1]
+    with rehearse(config, file, project, lambda phase: say(f"Trial: {phase}")) as job:
+        trial = init_trial.conduct(job)
+    say(f"It works: {project.metric.label} is {wording.number(trial.value, trial.unit)}.")
+    if trial.failures:
+        say(f"It is flaky: {count(trial.failures, 'run')} failed, and passed when repeated.")
+    if not project.benchmarks:
+        say("No command checks that the code stays correct. Add one to `benchmarks`.")
+    say(f"Winners are merged into {job.workspace.branch} unasked. To review each, add `merge: review` to the project.")
+    return config, trial

@@ -1,0 +1,47 @@
+"""Trying a new project's commands in a fresh worktree, before it is added."""
+
+import time
+from dataclasses import dataclass
+
+from autoresearchd.loop import baseline, isolation
+from autoresearchd.loop.job import Job
+from autoresearchd.loop.runner import RunFailed, Runner, new_seed
+from autoresearchd.loop.survey import survey
+from autoresearchd.state.errors import Blocked
+from autoresearchd.verdict.comparison import all_alike
+from autoresearchd.workspace.workspace import CommandFailed
+
+
+@dataclass(frozen=True)
+class Trial:
+    value: float
+    unit: str
+    checkout_seconds: float  # With `copy`, `link` and `setup`.
+    checks_seconds: float
+    run_seconds: float
+    failures: int
+
+
+def conduct(job: Job) -> Trial:
+    """Raises Blocked, with the next step, if a worker would."""
+    project, commit = job.project, job.workspace.tip()
+    editable = survey(job.repository, project, commit).editable
+    if not editable:
+        raise Blocked("The agent could change no tracked file. Correct the scope, or commit the code.")
+    runner, began = Runner(job.workspace), time.monotonic()
+    try:
+        job.progress.phase("measuring", "making a fresh worktree")
+        with job.workspace.checkout("run-0000-a", commit) as place:
+            checkout_seconds = time.monotonic() - began
+            job.progress.phase("measuring", "running the commands")
+            runner.check("base", place, project.checks)
+            checks_seconds = runner.last_seconds
+            values = [runner.sample("base", place, "metric", new_seed()).value]
+            if runner.last_seconds < baseline.SLOW_SECONDS:  # The first run may have been mostly the compiler's.
+                values.append(runner.sample("base", place, "metric", new_seed()).value)
+    except (RunFailed, CommandFailed) as failure:
+        raise Blocked(baseline.explain(job, commit, failure)) from None
+    is_constant = all_alike(values) and not project.metric.is_wall_time
+    isolation.verify(job, commit, editable, values[0] if is_constant else None)
+    unit = runner.units["metric", project.metric.label]
+    return Trial(values[-1], unit, checkout_seconds, checks_seconds, runner.last_seconds, runner.failures["base"])

@@ -1,0 +1,58 @@
+"""Running a project's commands as a worker would, but leaving no trace, and beside a worker that holds the project."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from msgspec import structs
+
+from autoresearchd.config.schema import Config, Project
+from autoresearchd.ledger import rows
+from autoresearchd.ledger.history import History
+from autoresearchd.ledger.log import Ledger
+from autoresearchd.ledger.standing import Standing
+from autoresearchd.loop import recovery
+from autoresearchd.loop.job import Job
+from autoresearchd.loop.progress import Progress
+from autoresearchd.state import live, locks, paths
+from autoresearchd.workspace.checkout import remove_tree
+
+
+@contextmanager
+def rehearse(config: Config, file: Path, project: Project, on_phase: Callable[[str], None]) -> Iterator[Job]:
+    """Locks, worktrees, caches and the mark on processes all go by the name, so the stand-in gets one of its own."""
+    stand_in, ledger = structs.replace(project, name=f"{project.name} (trial)"), _Unwritten()
+    with recovery.claim(stand_in.name, stand_in, ledger, patience=None):
+        try:
+            yield Job(config, file, stand_in, ledger, Progress(stand_in.name, _Phases(on_phase)))
+        finally:
+            remove_tree(paths.cache_dir(stand_in.name))
+            live.file(locks.of_project(stand_in.name)).unlink(missing_ok=True)
+
+
+class _Unwritten(Ledger):
+    """A log that starts empty and stays in memory."""
+
+    def __init__(self) -> None:
+        self._history = History()
+
+    def history(self) -> History:
+        return self._history
+
+    def append(self, *new: rows.Known) -> None:
+        for row in new:
+            self._history.apply(row)
+
+
+class _Phases:
+    def __init__(self, on_phase: Callable[[str], None]) -> None:
+        self._on_phase = on_phase
+
+    def standing(self, standing: Standing) -> None:
+        self._on_phase(standing.detail.removeprefix("baseline: "))
+
+    def heading(self, text: str) -> None: ...
+
+    def note(self, text: str) -> None: ...
+
+    def verdict(self, row: rows.Experiment) -> None: ...

@@ -1,0 +1,86 @@
+"""`doctor`."""
+
+from harness.world import METRIC, SAMPLE, until_released, verdicts
+
+
+def examine(world, *arguments, code=0):
+    report = world.json("doctor", *arguments, code=code)
+    assert report["ok"] == (code == 0)
+    return {(each["project"], each["check"]): each for each in report["checks"]}
+
+
+def says(finding, status, *texts):
+    return finding["status"] == status and all(text in finding["detail"] for text in texts)
+
+
+def test_a_sound_project_is_ready_and_nothing_is_left_or_spent(world):
+    repo = world.app({"tests/test_it.txt": ""})
+    world.always('touch "$SHARED/agent-ran"')
+
+    output = " ".join(world.cli("doctor").stdout.split())
+
+    for line in ("ok tmux tmux", "ok git git version", "warning hook", "autoresearchd install", "score is 100"):
+        assert line in output
+    assert "ok frozen bench.sh, check.sh, tests/test_it.txt; the agent may edit 2 files" in output
+    assert "0 of 8 runs" in output and "constant" in output and "Ready" in output
+    assert repo.leftovers() == world.rows(None) == list(world.shared.iterdir()) == []
+
+
+def test_noise_flakes_and_weak_spots_are_warned_of(world):
+    files = {
+        "bench.sh": 'echo >> "$SHARED/runs"; n=$(wc -l < "$SHARED/runs"); [ $n != 3 ] && sh report.sh $n\n',
+        "report.sh": 'echo "METRIC score=$((100 + $1 % 3 * 30))"\n',
+        "README.md": "It prints METRIC score=100\n",
+        "cases/hidden.txt": "90\n",
+    }
+    world.app(files, holdout='echo "score=$(cat cases/hidden.txt )"', frozen=["tset/"])
+
+    found = examine(world, "app")
+
+    assert says(found["app", "flakes"], "warning", "1 of 9 runs")
+    assert says(found["app", "noise"], "warning", "metric.max_runs")
+    assert 0.1 < found["app", "noise"]["values"]["noise"] < found["app", "noise"]["values"]["detectable_gain"]
+    assert says(found["app", "frozen"], "warning", "tset/ matches no tracked file")
+    assert found["app", "metric"]["values"]["files"] == ["report.sh"]
+    assert found["app", "holdout"]["values"]["files"] == ["cases/hidden.txt"]
+
+
+def test_each_failure_has_its_fix_and_hides_no_other(world):
+    broken, unread = world.repo("broken", SAMPLE | {"broken": ""}), world.repo("unread")
+    world.configure(
+        world.project(broken, agent={"kind": "claude", "command": "no-such-claude"}),
+        world.project(unread, metric=METRIC | {"name": "speed"}),
+        {"path": "~/gone", "benchmarks": ["true"]},
+    )
+    (world.bin / "tmux").write_text("#!/bin/sh\necho tmux 2.8\n")
+    (world.bin / "tmux").chmod(0o755)
+
+    found = examine(world, code=1)
+
+    assert says(found[None, "tmux"], "failure", "2.8 is too old", "install tmux")
+    assert says(found["broken", "agent"], "failure", "npm install")
+    assert says(found["broken", "baseline"], "failure", "it is broken", "`setup`")
+    assert says(found["unread", "baseline"], "failure", "METRIC speed=", "Correct `metric`")
+    assert says(found["gone", "project"], "failure", "correct `path:`")
+    assert world.rows(None) == []
+
+
+def test_a_missing_or_broken_config_is_a_failure_like_any_other(world):
+    assert says(examine(world, code=1)[None, "config"], "failure", "autoresearchd init")
+    world.config_file.write_text("project: []\n")
+    assert says(examine(world, code=1)[None, "config"], "failure", "autoresearch.yaml:1", "Did you mean")
+
+
+def test_it_works_beside_a_worker_and_does_not_disturb_it(world):
+    repo = world.app()
+    world.plan(f"echo 80 > value.txt; {until_released()}")
+    worker = world.spawn("run", "app", "-n", 1)
+    world.wait_at()
+
+    assert says(examine(world)["app", "baseline"], "ok", "running worker", "score is 100")
+    world.configure(world.project(repo, benchmarks=["sh check.sh", "true"]))
+    assert says(examine(world)["app", "baseline"], "ok", "fresh worktree")
+
+    world.release()
+    worker.communicate()
+    assert verdicts(world.rows()) == [("keep", "improved")]
