@@ -1,6 +1,7 @@
 """From the agent's edits to a candidate commit."""
 
 import os
+import re
 
 from autoresearchd.agents.protocol import REPORT_FIELDS, Role
 from autoresearchd.ledger import records
@@ -8,7 +9,7 @@ from autoresearchd.loop import asking
 from autoresearchd.loop.attempt import Attempt, Dropped
 from autoresearchd.loop.ladder import MOST_PATCH_BYTES
 from autoresearchd.state.text import listing, one_line
-from autoresearchd.verdict.paths import is_outside, is_within
+from autoresearchd.verdict.paths import is_within
 from autoresearchd.workspace import candidate
 from autoresearchd.workspace.checkout import Checkout
 
@@ -62,8 +63,8 @@ def _is_incidental(attempt: Attempt, place: Checkout, path: str, new: bool) -> b
         return True
     if is_within(path, attempt.baseline.leftovers) and (new or not rules.is_editable(path)):
         return True
-    # Killed, Claude Code's sandbox leaves empty placeholders such as .bashrc and .mcp.json.
-    is_placeholder = path.startswith(".") and not is_outside(path) and _size(place, path) == 0
+    # Killed, Claude Code's sandbox leaves empty placeholders such as .bashrc and .mcp.json, here and at the root.
+    is_placeholder = re.sub(r"^(\.\./)*", "", path).startswith(".") and _size(place, path) == 0
     return (new and is_placeholder) or (rules.is_litter(path) and (new or path.endswith(".pyc")))
 
 
