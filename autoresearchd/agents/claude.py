@@ -5,10 +5,11 @@ import os
 import shutil
 from typing import Any
 
+from autoresearchd.agents import claude_login, claude_walls
 from autoresearchd.agents.claude_stream import Stream
-from autoresearchd.agents.protocol import Ending, Reply, Task, answer_schema, json_object
+from autoresearchd.agents.protocol import Ending, Reply, Task, answer_schema
 from autoresearchd.config import schema
-from autoresearchd.state import paths
+from autoresearchd.state import environment
 from autoresearchd.state.errors import Blocked
 from autoresearchd.state.text import one_line
 from autoresearchd.workspace import process
@@ -21,6 +22,8 @@ _ENVIRONMENT = {
     "CLAUDE_CODE_MAX_RETRIES": "2",  # By default a bad login takes ten retries and three minutes.
     "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
     "CLAUDE_CODE_MAX_OUTPUT_TOKENS": "16000",  # The budget is checked after each response, so this bounds overshoot.
+    "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD": "1",  # The project's CLAUDE.md, without its settings.
+    "CLAUDE_CODE_SUBPROCESS_ENV_SCRUB": "0",
 }
 
 _ERRORS: dict[str | None, tuple[Ending, str]] = {
@@ -35,25 +38,23 @@ _LIMITS = {"error_max_budget_usd": "the experiment's cap", "error_max_turns": "i
 class Claude:
     def __init__(self, settings: schema.Agent) -> None:
         self._settings = settings
-        self._program = os.path.expanduser(settings.command or "claude")
+        self._billing: claude_login.Billing | None = None
 
     def check(self, workspace: Workspace) -> None:
-        if not shutil.which(self._program):
-            raise Blocked(
-                f"Claude Code ({one_line(self._program)}) is not on PATH. "
-                "Install it with `npm install -g @anthropic-ai/claude-code`, or set `agent.command`."
-            )
+        self._billing = claude_login.verify(self._program(), self._settings, workspace)
 
     def run(self, task: Task) -> Reply:
-        stream = Stream(task.checkout.folder, task.on_activity, task.on_cost)
+        stream, env = Stream(task.checkout.folder, task.on_activity, task.on_cost), self._environment(task)
+        claude_walls.hide_placeholders(task.checkout)
         result = process.run(
-            self._arguments(task),
+            self._arguments(task, claude_walls.settings(task) | claude_login.key_helper(env)),
             cwd=task.checkout.folder,
-            env=task.workspace.environment(task.checkout, "agent") | _user_settings().get("env", {}) | _ENVIRONMENT,
+            env=env,
             seconds=task.workspace.seconds,
             grace=_GRACE_SECONDS,
             stdin=task.prompt,
             on_stdout=stream.feed,
+            must_stop=lambda: stream.overage,
         )
         ending, message = _ending(stream, result)
         final = stream.result
@@ -63,79 +64,45 @@ class Claude:
         denied = sorted({denial.tool_name for denial in final.permission_denials}) if final else []
         return Reply(ending, answer, message, denied, result.output)
 
-    def _arguments(self, task: Task) -> list[str]:
+    def _program(self) -> str:
+        program = os.path.expanduser(self._settings.command or "claude")
+        if found := shutil.which(program):
+            return os.path.abspath(found)
+        raise Blocked(
+            f"Claude Code ({one_line(program)}) is not on PATH. "
+            "Install it with `npm install -g @anthropic-ai/claude-code`, or set `agent.command`."
+        )
+
+    def _environment(self, task: Task) -> dict[str, str]:
+        billing = self._billing or claude_login.verify(self._program(), self._settings, task.workspace)
+        env = claude_login.variables(billing, task.workspace.environment(task.checkout, "agent"))
+        # Bash reads this file before each command. CLAUDE_CODE_SUBPROCESS_ENV_SCRUB would also turn off acceptEdits.
+        prelude = task.checkout.scratch / "prelude.sh"
+        prelude.write_text(f"unset {' '.join(sorted(environment.KEYS))}\n")
+        return env | _ENVIRONMENT | {"CLAUDE_ENV_FILE": str(prelude)}
+
+    def _arguments(self, task: Task, settings: dict[str, Any]) -> list[str]:
+        place, file = task.checkout, task.checkout.scratch / "settings.json"
+        file.write_text(json.dumps(settings))
         tools = "Read,Glob,Grep" if task.role == "critic" else "Read,Edit,Write,Glob,Grep,Bash"
         return [
-            os.path.abspath(shutil.which(self._program) or self._program),
+            self._program(),
             *("-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence"),
-            # acceptEdits stops at the working folder. An allow rule in the user's settings would open that boundary.
-            *("--permission-mode", "acceptEdits", "--tools", tools, "--setting-sources", "project"),
-            *("--strict-mcp-config", "--settings", str(_write_settings(task))),
-            *("--max-budget-usd", f"{task.budget_usd:.4f}", "--max-turns", str(_MOST_TURNS)),
+            # acceptEdits stops at the checkout. The user's or the project's settings could allow more, or bring a key.
+            *("--permission-mode", "acceptEdits", "--tools", tools, "--setting-sources", ""),
+            *("--add-dir", *dict.fromkeys(map(str, (place.root, place.folder)))),
+            *("--strict-mcp-config", "--settings", str(file), "--max-turns", str(_MOST_TURNS)),
             *("--json-schema", json.dumps(answer_schema(task.role))),
             *(("--model", self._settings.model) if self._settings.model else ()),
             *self._settings.args,
+            *("--max-budget-usd", f"{task.budget_usd:.4f}"),  # The last one counts.
         ]
-
-
-def has_sandbox(workspace: Workspace) -> bool:
-    """Claude Code confines Bash with its own use of bubblewrap, which does not nest inside ours, and needs socat."""
-    return workspace.sandboxed and shutil.which("socat") is not None
-
-
-def _write_settings(task: Task) -> os.PathLike[str]:
-    """A file rather than an argument, since `apiKeyHelper` may spell out a key."""
-    workspace, place = task.workspace, task.checkout
-    private = [os.path.realpath(path) for path in workspace.private]
-    fixed = [os.path.realpath(path) for path in (*workspace.linked, workspace.cache("measure"))]
-    commands = dict.fromkeys([*workspace.project.benchmarks, *workspace.project.measured])
-    settings: dict[str, Any] = {
-        "disableAllHooks": True,
-        "autoMemoryEnabled": False,
-        "claudeMdExcludes": [str(folder / "CLAUDE.md") for folder in (paths.claude_dir(), *place.root.parents)],
-        "permissions": {
-            "allow": ["Bash"] if has_sandbox(workspace) else [f"Bash({command})" for command in commands],
-            "deny": [
-                f"{tool}(/{path}{below})"
-                for tool, places in (("Read", private), ("Edit", fixed))
-                for path in places
-                for below in ("", "/**")
-            ],
-        },
-        "sandbox": {"enabled": False},
-    }
-    if has_sandbox(workspace):
-        writable = [workspace.cache("agent"), place.private_git_dir, *workspace.granted()]
-        settings["sandbox"] = {
-            "enabled": True,
-            "allowUnsandboxedCommands": False,
-            "failIfUnavailable": True,
-            "filesystem": {
-                "allowWrite": [str(path) for path in writable],
-                "denyWrite": [*fixed, str(workspace.repository.common_dir)],
-                "denyRead": private,
-            },
-        }
-    if helper := _user_settings().get("apiKeyHelper"):
-        settings["apiKeyHelper"] = helper
-    file = place.scratch / "settings.json"
-    file.touch(mode=0o600)
-    file.write_text(json.dumps(settings))
-    return file
-
-
-def _user_settings() -> dict[str, Any]:
-    """How the user reaches the model, which leaving out their settings would drop."""
-    try:
-        settings = json_object((paths.claude_dir() / "settings.json").read_text(errors="replace"))
-    except OSError:
-        return {}
-    env = settings.get("env")
-    return settings | {"env": {name: str(value) for name, value in env.items()} if isinstance(env, dict) else {}}
 
 
 def _ending(stream: Stream, result: process.Result) -> tuple[Ending, str]:
     final = stream.result
+    if stream.overage:
+        return "rate_limited", "the plan is used up and requests went on as paid overage, so the agent was stopped"
     if result.timed_out:
         return "limit", "the agent reached its time limit"
     if final is None:

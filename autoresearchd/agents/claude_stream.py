@@ -1,5 +1,6 @@
 """Claude Code's `stream-json` output. Only structured events count: text that merely mentions a limit is text."""
 
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,9 @@ import msgspec
 from msgspec import Struct
 
 from autoresearchd.agents.protocol import json_object
+from autoresearchd.state import plan
+
+_OVERAGE_PAUSE = 3600  # If Claude Code does not say when the plan resets.
 
 
 class _Block(Struct):
@@ -30,6 +34,22 @@ class _Denial(Struct):
     tool_name: str = "a tool"
 
 
+class _Window(Struct, rename="camel"):
+    utilization: float | None = None
+    resets_at: float | None = None
+
+
+class _Quota(Struct, rename="camel"):
+    status: str = ""
+    resets_at: float | None = None
+    is_using_overage: bool | None = None
+    unified_windows: dict[str, _Window | None] | None = None
+
+
+class _RateLimit(Struct, tag="rate_limit_event"):
+    rate_limit_info: _Quota
+
+
 class Result(Struct, tag="result"):
     subtype: str = ""
     is_error: bool = False
@@ -45,7 +65,7 @@ class Result(Struct, tag="result"):
         return self.structured_output if isinstance(self.structured_output, dict) else json_object(self.result or "")
 
 
-_decode = msgspec.json.Decoder(_Assistant | Result).decode
+_decode = msgspec.json.Decoder(_Assistant | _RateLimit | Result).decode
 
 
 class Stream:
@@ -54,6 +74,7 @@ class Stream:
         self.result: Result | None = None
         self.error: str | None = None  # The name of the API error that the last message stands for.
         self.last_text = ""
+        self.overage = False
 
     def feed(self, line: str) -> None:
         try:
@@ -64,10 +85,24 @@ class Stream:
             self.result = event
             if event.total_cost_usd is not None and event.total_cost_usd >= 0:
                 self._on_cost(event.total_cost_usd)
+        elif isinstance(event, _RateLimit):
+            self._note(event.rate_limit_info)
         else:
             self.error = event.error
             for block in event.message.content:
                 self._show(block)
+
+    def _note(self, quota: _Quota) -> None:
+        """Tell the gate at once, so that no other project starts meanwhile."""
+        for name, window in (quota.unified_windows or {}).items():
+            if window and window.utilization is not None:
+                plan.note_window(name, 100 * window.utilization, window.resets_at)
+        if quota.status == "rejected" and quota.resets_at:  # With no reset, the server is merely busy.
+            plan.note_limit(quota.resets_at, overage=bool(quota.is_using_overage))
+        if quota.is_using_overage:
+            self.overage = True
+            if plan.limit() is None:
+                plan.note_limit(time.time() + _OVERAGE_PAUSE, overage=True)
 
     def _show(self, block: _Block) -> None:
         if block.type == "text":

@@ -1,18 +1,26 @@
 """Defaults that depend on other keys, and rules that span several."""
 
 import os
+import re
 from pathlib import Path
 
 from msgspec import structs
 
 from autoresearchd.config import values
 from autoresearchd.config.document import Problem
-from autoresearchd.config.schema import Agent, Config, Project
+from autoresearchd.config.schema import Agent, Config, Organization, Project
+from autoresearchd.state import environment
+
+# A key must not cross a network in the clear.
+_ADDRESS = r"(https://(\w[\w.-]*|\[[\da-f:]+\])|http://(localhost|127(\.\d+){3}|\[::1\]))(:\d{1,5})?(/[^\s?#]*)?"
 
 
 def resolve(config: Config, written: set[str], folder: Path) -> None:
     """Complete `config` in place. `written` holds the keys that the user set; relative paths start at `folder`."""
     _check_gate(config)
+    if config.budget.organization:
+        _check_organization(config.budget.organization)
+    protect_keys(config)
     names: dict[str, int] = {}
     for index, project in enumerate(config.projects):
         key = f"projects[{index}]"
@@ -25,17 +33,36 @@ def resolve(config: Config, written: set[str], folder: Path) -> None:
             raise Problem(f"{key}.name", f"projects[{first}] is also called {project.name!r}; give one a `name:`")
 
 
+def protect_keys(config: Config) -> None:
+    """Every process that starts others must call this for the config that it works from."""
+    if config.budget.organization:
+        environment.add_admin_key(config.budget.organization.admin_key_env)
+
+
 def _check_gate(config: Config) -> None:
     threshold, never = config.token_threshold, "so no experiment could ever start"
     for key in ("context_remaining_pct", "quota_remaining_pct"):
         if getattr(threshold, key) == 100:
             raise Problem(f"token_threshold.{key}", f"more than 100% is never left, {never}; lower it")
-    for key, least, enough in (
-        ("token_threshold.api_budget_usd", threshold.api_budget_usd, config.daily_usd > threshold.api_budget_usd),
-        ("budget.experiment_usd", config.budget.experiment_usd, config.daily_usd >= config.budget.experiment_usd),
-    ):
-        if not enough:
-            raise Problem("budget.daily_usd", f"is ${config.daily_usd:.2f} and {key} ${least:.2f}, {never}; raise it")
+    caps = {"budget.daily_usd": config.daily_usd}
+    if config.budget.organization:
+        caps["budget.organization.monthly_usd"] = config.budget.organization.monthly_usd
+    for name, cap in caps.items():
+        for key, least, enough in (
+            ("token_threshold.api_budget_usd", threshold.api_budget_usd, cap > threshold.api_budget_usd),
+            ("budget.experiment_usd", config.budget.experiment_usd, cap >= config.budget.experiment_usd),
+        ):
+            if not enough:
+                raise Problem(name, f"is ${cap:.2f} and {key} ${least:.2f}, {never}; raise it")
+
+
+def _check_organization(organization: Organization) -> None:
+    """The values are not shown, as a key may have been pasted into either."""
+    if not organization.admin_key_env.isidentifier():
+        wanted = "expected the name of the variable that holds the key, such as ANTHROPIC_ADMIN_KEY"
+        raise Problem("budget.organization.admin_key_env", wanted)
+    if not re.fullmatch(_ADDRESS, organization.base_url):
+        raise Problem("budget.organization.base_url", "expected an https:// address, or http:// on this machine")
 
 
 def _resolve_places(project: Project, key: str, folder: Path) -> None:

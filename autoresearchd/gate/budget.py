@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from autoresearchd.config.schema import Config
+from autoresearchd.config.schema import Agent, Config
+from autoresearchd.gate import quota
 from autoresearchd.ledger.history import History
 
-_DIGITS = 6  # Sums of cents must compare equal to the cap that they add up to.
+DIGITS = 6  # Sums of cents must compare equal to the cap that they add up to.
 
 
 @dataclass(frozen=True)
@@ -17,14 +18,28 @@ class Budget:
 
 
 def today(config: Config, history: History) -> Budget:
-    spent, reserved = round(history.today().spent_usd, _DIGITS), round(history.reserved_usd(), _DIGITS)
-    return Budget(config.daily_usd, spent, reserved, max(0.0, round(config.daily_usd - spent - reserved, _DIGITS)))
+    spent, reserved = round(history.today().spent_usd, DIGITS), round(history.reserved_usd(), DIGITS)
+    return Budget(config.daily_usd, spent, reserved, max(0.0, round(config.daily_usd - spent - reserved, DIGITS)))
 
 
-def reasons(config: Config, history: History) -> list[str]:
-    budget, threshold, cap = today(config, history), config.token_threshold.api_budget_usd, config.budget.experiment_usd
-    if budget.remaining_usd > threshold and budget.remaining_usd >= cap:
+def binds(config: Config, agent: Agent) -> bool:
+    """A subscriber's dollars are list prices. The default cap only stands in for a quota that is not known."""
+    return config.budget.daily_usd is not None or not quota.is_known(agent)
+
+
+def reasons(config: Config, history: History, agent: Agent) -> list[str]:
+    budget = today(config, history)
+    need = shortfall(config, budget.remaining_usd)
+    if not need or not binds(config, agent):
         return []
-    need = f"more than ${threshold:.2f}" if threshold >= cap else f"${cap:.2f} for an experiment"
-    when = "looks again when a running experiment ends" if budget.reserved_usd else "opens at midnight"
-    return [f"budget: ${budget.remaining_usd:.2f} left today, needs {need}; {when}"]
+    may_return = not shortfall(config, round(budget.limit_usd - budget.spent_usd, DIGITS))
+    when = "looks again when a running experiment ends" if may_return else "opens at midnight"
+    return [f"budget: ${budget.remaining_usd:.2f} left today, {need}; {when}"]
+
+
+def shortfall(config: Config, remaining_usd: float) -> str | None:
+    """What an experiment needs, if that is more than remains."""
+    threshold, cap = config.token_threshold.api_budget_usd, config.budget.experiment_usd
+    if remaining_usd > threshold and remaining_usd >= cap:
+        return None
+    return f"needs more than ${threshold:.2f}" if threshold >= cap else f"needs ${cap:.2f} for an experiment"

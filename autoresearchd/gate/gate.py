@@ -1,10 +1,12 @@
 """The gate as a whole: every reason not to start, and the reservation that starts an experiment."""
 
-from autoresearchd.config.schema import Config, Project
-from autoresearchd.gate import budget
+from autoresearchd.config.schema import Agent, Config, Project
+from autoresearchd.gate import budget, clock, context, organization, quota
 from autoresearchd.ledger import rows
 from autoresearchd.ledger.history import History
 from autoresearchd.ledger.log import Ledger
+
+_PAID = ("claude", "codex", "command")
 
 
 class Closed(Exception):
@@ -13,20 +15,51 @@ class Closed(Exception):
 
 
 def reasons(config: Config, history: History, project: Project | None = None) -> list[str]:
-    """Why `project` may not start an experiment now; without one, why none may. Empty if the gate is open."""
-    return budget.reasons(config, history)
+    """Why `project` may not start an experiment now; without one, why none may. Empty if the gate is open.
+
+    It reads only files. `organization.refresh` brings the cost report up to date.
+    """
+    each = [_reasons(config, history, agent) for agent in ([project.agent] if project else agents(config))]
+    return list(dict.fromkeys(reason for closed in each for reason in closed)) if all(each) else []
 
 
-def require_open(config: Config, history: History, project: Project) -> None:
-    if closed := reasons(config, history, project):
+def agents(config: Config) -> list[Agent]:
+    """The different agents that the config's projects use."""
+    used = [project.agent for project in config.projects] or [config.agent]
+    return [agent for index, agent in enumerate(used) if agent not in used[:index]]
+
+
+def is_paid(agent: Agent) -> bool:
+    return agent.kind in _PAID
+
+
+def require_open(config: Config, ledger: Ledger, project: Project) -> None:
+    if is_paid(project.agent):
+        organization.refresh(config)
+    if closed := reasons(config, ledger.history(), project):
         raise Closed(closed)
 
 
 def reserve(config: Config, ledger: Ledger, project: Project, base: str) -> rows.Start:
     """Give out an id and reserve the experiment's cap, under the lock that checked the budget."""
+    require_open(config, ledger, project)  # A baseline may have taken long enough for the cost report to be due.
     with ledger.exclusive() as history:
-        require_open(config, history, project)
-        number, cap = history.of(project.name).last_id + 1, config.budget.experiment_usd
+        if closed := reasons(config, history, project):
+            raise Closed(closed)
+        number = history.of(project.name).last_id + 1
+        cap = config.budget.experiment_usd if is_paid(project.agent) else 0.0
         start = rows.Start(project=project.name, id=number, path=project.path, base=base, reserved_usd=cap)
         ledger.append(start)
     return start
+
+
+def _reasons(config: Config, history: History, agent: Agent) -> list[str]:
+    if not is_paid(agent):
+        return []
+    return [
+        *budget.reasons(config, history, agent),
+        *organization.reasons(config, history),
+        *quota.reasons(config, agent),
+        *context.reasons(config),
+        *clock.reasons(config),
+    ]

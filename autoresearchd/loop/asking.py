@@ -1,6 +1,7 @@
 """One call of the agent, paid for from the experiment's cap."""
 
 from autoresearchd.agents.protocol import Reply, Role, Task
+from autoresearchd.gate import quota
 from autoresearchd.ledger import records
 from autoresearchd.loop.attempt import Attempt, Dropped
 from autoresearchd.state.text import printable
@@ -23,6 +24,8 @@ def ask(attempt: Attempt, role: Role, prompt: str, place: Checkout) -> Reply:
     """Raises Dropped if the agent's run says nothing about the idea."""
     job, budget = attempt.job, max(allowance(attempt, role), LEAST_USD)
     assert attempt.wallet
+    if used_up := quota.used_up(job.project.agent):  # Since the gate opened. This call could be paid overage.
+        raise Dropped("rate_limited", used_up, status="error")
     job.progress.phase("measuring" if role == "critic" else "editing", f"#{attempt.number}: {_DOING[role]}")
     if role == "edit":
         records.write(job.name, attempt.number, "prompt.md", prompt.encode())

@@ -32,7 +32,7 @@ def unblock(job: Job) -> None:
 def _take(job: Job) -> rows.Experiment | Standing:
     if halted := _tidy_up(job):
         return halted
-    gate.require_open(job.config, job.ledger.history(), job.project)
+    gate.require_open(job.config, job.ledger, job.project)
     job.agent.check(job.workspace)
     held.restack(job)
     base = held.next_base(job)

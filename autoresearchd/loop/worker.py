@@ -8,6 +8,8 @@ from itertools import takewhile
 from pathlib import Path
 
 from autoresearchd.config import snapshot
+from autoresearchd.config.resolve import protect_keys
+from autoresearchd.gate import gate
 from autoresearchd.ledger import rows, standing
 from autoresearchd.ledger.log import Ledger
 from autoresearchd.ledger.standing import Standing
@@ -67,6 +69,7 @@ def serve(name: str, config_file: Path, listener: Listener, pause: Pause) -> Non
 
 
 def _step(job: Job) -> Standing | None:
+    protect_keys(job.config)
     if job.past.block and job.past.block.conditions != job.conditions():
         turn.unblock(job)
     if resting := _back_off(job):
@@ -88,6 +91,8 @@ def _back_off(job: Job) -> Standing | None:
     until = failures[0].time.timestamp() + min(job.config.poll_seconds * 2 ** len(failures), _LONGEST_BACK_OFF)
     if time.time() >= until:
         return None
+    if closed := _closed_gate(job):
+        return closed
     cause = failures[0].detail.split("\n")[0]
     return Standing("waiting", f"trying again at {time.strftime('%H:%M:%S', time.localtime(until))}, after: {cause}")
 
@@ -107,7 +112,14 @@ def _news() -> object:
 def _after(job: Job, row: rows.Experiment, *, more: bool) -> Standing | None:
     if job.past.block:
         return standing.halt(job.project, job.past)
-    return Standing("waiting", f"rate limited: {row.detail}") if more and row.reason == "rate_limited" else None
+    if more and row.reason == "rate_limited":
+        return _closed_gate(job) or Standing("waiting", f"rate limited: {row.detail}")
+    return None
+
+
+def _closed_gate(job: Job) -> Standing | None:
+    reasons = gate.reasons(job.config, job.ledger.history(), job.project)
+    return Standing("waiting", "; ".join(reasons)) if reasons else None
 
 
 def _announce(job: Job, halted: Standing | None) -> None:

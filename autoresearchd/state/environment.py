@@ -1,19 +1,35 @@
 """Which environment variables may go where."""
 
+import json
 import os
 from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from autoresearchd.state import paths
 
 # Set for every agent and command that a project starts, to the project's tag.
 OWNER = "AUTORESEARCH_OWNER"
 
+# Carries the user's `apiKeyHelper` command, which may spell out a key, to Claude Code.
+KEY_HELPER = "AUTORESEARCH_KEY_HELPER"
+
+# Only the gate needs these, so not even an agent gets them.
+_ADMIN_KEYS = {"ANTHROPIC_ADMIN_KEY"}
+
 KEYS = {
+    *_ADMIN_KEYS,
+    KEY_HELPER,
     "ANTHROPIC_API_KEY",
     "ANTHROPIC_AUTH_TOKEN",
-    "ANTHROPIC_ADMIN_KEY",
+    "ANTHROPIC_AWS_API_KEY",
     "ANTHROPIC_CUSTOM_HEADERS",
     "ANTHROPIC_FOUNDRY_API_KEY",
+    "ANTHROPIC_FOUNDRY_AUTH_TOKEN",
     "AWS_BEARER_TOKEN_BEDROCK",
+    "CLAUDE_CODE_OAUTH_REFRESH_TOKEN",
     "CLAUDE_CODE_OAUTH_TOKEN",
+    "CODEX_ACCESS_TOKEN",
     "CODEX_API_KEY",
     "OPENAI_API_KEY",
 }
@@ -66,8 +82,38 @@ def without_keys(env: Mapping[str, str]) -> dict[str, str]:
     return {name: value for name, value in env.items() if name not in KEYS}
 
 
+def without_admin_keys(env: Mapping[str, str]) -> dict[str, str]:
+    return {name: value for name, value in env.items() if name not in _ADMIN_KEYS}
+
+
+def add_admin_key(name: str) -> None:
+    """From now on, this process treats the variable as a key."""
+    if name not in KEYS:
+        KEYS.add(name)
+        _ADMIN_KEYS.add(name)
+
+
 def key_values(env: Mapping[str, str]) -> set[bytes]:
-    return {os.fsencode(env[name]) for name in KEYS if len(env.get(name, "")) >= _SHORTEST_KEY}
+    """Every key that a child with `env` might print: its own, ours, and those in Claude Code's settings."""
+    values = [source.get(name, "") for source in (env, os.environ, from_settings()) for name in KEYS]
+    return {os.fsencode(value) for value in values if len(value) >= _SHORTEST_KEY}
+
+
+def claude_settings(folder: Path | None = None) -> dict[str, Any]:
+    """The settings.json in a folder of Claude Code's, by default the user's. Empty if it is missing or broken."""
+    try:
+        settings = json.loads(((folder or paths.claude_dir()) / "settings.json").read_bytes())
+    except (OSError, ValueError, RecursionError):
+        return {}
+    return settings if isinstance(settings, dict) else {}
+
+
+def from_settings() -> dict[str, str]:
+    """The variables that the user has Claude Code set."""
+    env = claude_settings().get("env")
+    given = env.items() if isinstance(env, dict) else []
+    texts = {name: value if isinstance(value, str) else json.dumps(value) for name, value in given if value is not None}
+    return {name: text for name, text in texts.items() if name.isidentifier() and "\0" not in text}
 
 
 def _is_passing(name: str) -> bool:

@@ -2,15 +2,19 @@
 
 from msgspec import Struct
 
+from autoresearchd.agents import claude_walls
 from autoresearchd.config.schema import Config, Project
-from autoresearchd.gate import budget, gate
+from autoresearchd.gate import context, gate, organization
 from autoresearchd.ledger import standing
 from autoresearchd.ledger.history import History
 from autoresearchd.ledger.log import Ledger
 from autoresearchd.ledger.standing import Standing
 from autoresearchd.state import live, locks, switch
+from autoresearchd.views import spending
 from autoresearchd.workspace import sandbox
 from autoresearchd.workspace.repository import obvious_problem
+
+_REPORT_SECONDS = 3
 
 
 class Daemon(Struct):
@@ -50,7 +54,10 @@ class ProjectStatus(Struct):
 class Status(Struct):
     daemon: Daemon
     gate: Gate
-    budget: budget.Budget
+    budget: spending.Money
+    billing: str | None
+    quota: list[spending.Window]
+    context_remaining_pct: float
     today: Today
     sandbox: bool
     config_error: str | None
@@ -60,16 +67,24 @@ class Status(Struct):
 
 def gather(config: Config, ledger: Ledger, config_error: str | None = None) -> Status:
     history, daemon = ledger.history(), live.of_holder(locks.DAEMON)
+    if daemon is None:  # Nothing else keeps the report fresh. It is still read at most once a minute.
+        organization.refresh(config, _REPORT_SECONDS)
     about, day = daemon or {}, history.today()
     reasons = ["off switch: set by `autoresearchd stop`; `autoresearchd start` clears it"] if switch.is_off() else []
     reasons += gate.reasons(config, history)
     no_sandbox = sandbox.problem() if config.sandbox else None
     warnings = [about.get("problem"), ledger.damage(), no_sandbox and f"commands run unconfined: {no_sandbox}"]
+    if any(project.agent.kind == "claude" for project in config.projects):
+        cause = claude_walls.bash_problem(config.sandbox)
+        warnings.append(cause and f"Claude Code's Bash is limited to each project's own commands: {cause}")
     judged = day.experiments - day.errors
     return Status(
         daemon=Daemon(daemon is not None, about.get("pid"), switch.is_off(), bool(about.get("session"))),
         gate=Gate(not reasons, reasons),
-        budget=budget.today(config, history),
+        budget=spending.money(config, history),
+        billing=spending.billing(config),
+        quota=spending.windows(),
+        context_remaining_pct=context.remaining_pct(),
         today=Today(day.experiments, day.won, day.won / judged if judged else None),
         sandbox=bool(config.sandbox) and not no_sandbox,
         config_error=config_error or about.get("config_error"),

@@ -6,18 +6,26 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from autoresearchd.gate import clock
+from autoresearchd.state import plan
 from autoresearchd.state.text import count, one_line
 from autoresearchd.views import style
 from autoresearchd.views.status import ProjectStatus, Status
 
 _NEEDS_USER = ("stuck", "blocked")
+_ON_PLAN = ("subscription", "mixed")
+_BILLING = {
+    "subscription": "subscription: dollars are list prices that nobody pays, and the quota is the real limit",
+    "api": "API key: every token is paid for",
+    "mixed": "subscription for some projects, API key for others",
+}
 
 
 def full(status: Status) -> list[Text]:
     lines = [
         _fact("Daemon", _daemon(status)),
         *(_fact("Gate", reason) for reason in [f"closed. {each}" for each in status.gate.reasons] or ["open"]),
-        _fact("Budget", _budget(status)),
+        *_spending(status),
         _fact("Today", _today(status)),
     ]
     if status.config_error:
@@ -45,12 +53,14 @@ def summary(status: Status, width: int) -> RenderableType:
     facts.add_row("Success rate", "-" if rate is None else f"{rate:.0%}")
     facts.add_row("Budget used", f"${budget.spent_usd:.2f}")
     facts.add_row("  reserved", f"${budget.reserved_usd:.2f}")
-    facts.add_row("  daily cap", f"${budget.limit_usd:.2f}")
+    facts.add_row("  daily cap", f"${budget.limit_usd:.2f}" if budget.applies else "none")
+    for each in status.quota if status.billing in _ON_PLAN else []:
+        facts.add_row(f"{plan.WINDOWS[each.window].capitalize()} quota left", f"{each.remaining_pct:.0f}%")
     projects = _grid()
     for project in status.projects:
         tally = f"  {project.kept}/{project.experiments} kept" if width >= 40 else ""
         projects.add_row(style.text(project.name), style.text(style.coloured(project.state), tally))
-    return Group(*parts, facts, _bar(status, width), Text(), projects)
+    return Group(*parts, facts, *([_bar(status, width)] if budget.applies else []), Text(), projects)
 
 
 def _grid() -> Table:
@@ -80,9 +90,32 @@ def _daemon(status: Status) -> str:
     return f"running (pid {daemon.pid})" + (". Watch it with `autoresearchd attach`" if daemon.session else "")
 
 
+def _spending(status: Status) -> list[Text]:
+    lines = [_fact("Billing", _BILLING[status.billing])] if status.billing else []
+    if status.billing in _ON_PLAN:
+        lines += [_fact("Quota", text) for text in _quota(status) or ["not known yet, so the daily cap applies"]]
+    lines.append(_fact("Budget", _budget(status)))
+    if month := status.budget.organization:
+        spent = f"${month.spent_usd:.2f} spent by the organization"
+        lines.append(_fact("Month", f"{spent}, ${month.remaining_usd:.2f} left of ${month.limit_usd:.2f}"))
+    if status.context_remaining_pct < 100:
+        lines.append(_fact("Context", f"{status.context_remaining_pct:g}% left in your Claude Code session"))
+    return lines
+
+
+def _quota(status: Status) -> list[str]:
+    return [
+        f"{each.remaining_pct:.3g}% of the {plan.WINDOWS[each.window]} window left, "
+        f"resets {clock.at(each.resets_at.timestamp())}"
+        for each in status.quota
+    ]
+
+
 def _budget(status: Status) -> str:
     budget = status.budget
     spent = f"${budget.spent_usd:.2f} spent, ${budget.reserved_usd:.2f} reserved"
+    if not budget.applies:
+        return f"{spent} today; no daily cap unless you set budget.daily_usd"
     return f"{spent}, ${budget.remaining_usd:.2f} left of ${budget.limit_usd:.2f} today"
 
 

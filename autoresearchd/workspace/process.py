@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,9 +43,13 @@ def run(
     stdin: str = "",
     on_stdout: LineReader | None = None,
     on_stderr: LineReader | None = None,
+    must_stop: Callable[[], bool] = lambda: False,
 ) -> Result:
-    """After `seconds` the command gets SIGINT, and `grace` seconds later it and all its descendants are killed."""
-    excerpt, secrets = Excerpt(), environment.key_values({**os.environ, **env})
+    """After `seconds` the command gets SIGINT, and `grace` seconds later it and all its descendants are killed.
+
+    Its time is up at once if its output makes `must_stop` true.
+    """
+    excerpt, secrets = Excerpt(), environment.key_values(env)
     ours, theirs = socket.socketpair()
     with theirs, tempfile.TemporaryFile() as given:
         given.write(stdin.encode(errors="replace"))
@@ -53,7 +57,7 @@ def run(
         warden = subprocess.Popen(
             [*_WARDEN, str(theirs.fileno()), *argv],
             cwd=cwd,
-            env=env,
+            env=environment.without_admin_keys(env),
             stdin=given,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -69,7 +73,7 @@ def run(
     try:
         with warden, ours:  # Closing our end of the line makes the warden kill what is left.
             try:
-                timed_out = not _pump(streams, ours, seconds)
+                timed_out = not _pump(streams, ours, seconds, must_stop)
             except Ended:
                 _end(streams, ours, min(grace, _GRACE_WHEN_ENDING))
                 _drain(streams)
@@ -86,10 +90,10 @@ def run(
     return Result(int(code), excerpt.text(), float(elapsed), timed_out)
 
 
-def _pump(streams: dict[int, Stream], line: socket.socket, seconds: float) -> bool:
+def _pump(streams: dict[int, Stream], line: socket.socket, seconds: float, must_stop: Callable[[], bool]) -> bool:
     """Pass output on until the warden reports. The end of the pipes is no sign: a stray may hold them open."""
     deadline, watched = time.monotonic() + seconds, [*streams, line.fileno()]
-    while (left := deadline - time.monotonic()) > 0:
+    while (left := deadline - time.monotonic()) > 0 and not must_stop():
         for ready in select.select(watched, [], [], min(left, 3600))[0]:
             if ready == line.fileno():
                 return True
@@ -104,7 +108,7 @@ def _end(streams: dict[int, Stream], line: socket.socket, grace: float) -> None:
     with suppress(OSError):  # The warden may have just finished.
         if grace:
             line.send(b"!")
-            _pump(streams, line, grace)
+            _pump(streams, line, grace, lambda: False)
         line.shutdown(socket.SHUT_WR)
 
 
