@@ -12,7 +12,7 @@ from autoresearchd.config.schema import Config
 from autoresearchd.config.watch import watching
 from autoresearchd.daemon import control, service, tmux, windows
 from autoresearchd.daemon.awake import Awake
-from autoresearchd.gate import gate
+from autoresearchd.gate import gate, organization
 from autoresearchd.integrations import hook_news
 from autoresearchd.ledger import standing
 from autoresearchd.ledger.log import Ledger
@@ -142,6 +142,7 @@ class _Supervisor:
             return
         if self._windows is None and time.monotonic() >= self._next_look:
             self._next_look = time.monotonic() + self._config.poll_seconds
+            organization.refresh(self._config)
             if not gate.reasons(self._config, self._ledger.history()):
                 self._windows = windows.Windows()
         if self._windows:
