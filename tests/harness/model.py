@@ -2,10 +2,12 @@
 
 import json
 import threading
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 DUMMY_KEY = "sk-ant-dummy-key-for-tests"
+DUMMY_LOGIN = "sk-ant-oat-dummy-login-for-tests"
 
 
 @dataclass
@@ -37,6 +39,17 @@ def text(words):
 
 def error(status, kind, message, headers=None):
     return Turn({"type": kind, "message": message}, status, headers or {})
+
+
+def plan_headers(resets, used=0.1, status="allowed", overage="rejected"):
+    """What a subscriber's replies say of the plan. `used` is the share of the 5-hour window."""
+    values = {"status": status, "reset": resets, "representative-claim": "five_hour", "overage-status": overage}
+    values |= {"5h-utilization": used, "5h-reset": resets, "7d-utilization": 0.05, "7d-reset": resets + 86400}
+    return {f"anthropic-ratelimit-unified-{name}": value for name, value in values.items()}
+
+
+def on_plan(turn, resets, **usage):
+    return replace(turn, headers=plan_headers(resets, **usage))
 
 
 @dataclass
@@ -104,8 +117,9 @@ def _handler(model):
             kind = "application/json" if is_error else "text/event-stream"
             for name, value in {"content-type": kind, "content-length": len(payload), **turn.headers}.items():
                 self.send_header(name, str(value))
-            self.end_headers()
-            self.wfile.write(payload)
+            with suppress(ConnectionError):  # The agent was stopped meanwhile.
+                self.end_headers()
+                self.wfile.write(payload)
             return None
 
         def log_message(self, *_):
