@@ -96,15 +96,15 @@ def test_no_tmux_session_until_the_gate_opens_and_then_each_experiment_looks_aga
     world.app()
     world.always(f"echo 80 > value.txt; {until_released()}")
     transcript.write_text(reply(150_000))
-    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE, env=world.env) as claude:
+    with subprocess.Popen([sys.executable, "-c", "open(0).read()"], stdin=subprocess.PIPE, env=world.env) as claude:
         monkeypatch.setenv("CLAUDE_PID", str(claude.pid))
         sessions.note_start(about(transcript))
         assert "closed. context: 25% left" in world.cli("start").stdout
         assert world.status()["state"] == "waiting"
         assert world.windows() == {}
-        claude.communicate(b"\n")
+        claude.stdin.close()
+        world.wait_at()  # While nothing has reaped it yet.
 
-    world.wait_at()
     monkeypatch.delenv("CLAUDE_PID")
     sessions.note_start(about(transcript))
     world.release()

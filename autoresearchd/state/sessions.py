@@ -75,6 +75,8 @@ def is_alive(pid: Any) -> bool:
         os.kill(pid, 0)
     except (OSError, TypeError, OverflowError):  # A process of another user's has only been given the number since.
         return False
+    with suppress(OSError), open(f"/proc/{pid}/stat", "rb") as file:  # In a container, often nothing reaps the dead.
+        return not file.read().rpartition(b")")[2].startswith(b" Z")
     return True
 
 
