@@ -56,9 +56,12 @@ def test_it_writes_only_in_its_worktree_whatever_the_settings_allow(world, model
         in_cache,
         bash(f"sh -c 'touch deps/planted {repo.path}/planted {repo.path}/.git/planted ~/planted'"),
         bash('touch "$XDG_CACHE_HOME/../measure/planted"; touch "$XDG_CACHE_HOME/own" "$SHARED/granted"'),
+        bash("mktemp"),
         *IMPROVE,
     )
 
+    assert results[9].startswith('"/tmp/ard-')
+    assert not Path(json.loads(results[9])).parent.exists()
     assert "linked library" in results[0]
     assert "denied" in results[1]
     assert "Read-only file system" in results[7]
@@ -132,6 +135,7 @@ def test_killed_in_bash_it_is_charged_its_reservation_and_leaves_nothing(world, 
 
     (row,) = world.rows()
     assert (row["status"], row["reason"], row["cost_usd"]) == ("error", "agent_error", 2.0)
+    assert row["detail"] == "Claude Code was killed by signal 9 and gave no result"
     assert world.processes() == []
     assert repo.leftovers() == []
     assert repo.git("status", "--porcelain") == ""

@@ -69,7 +69,7 @@ def test_a_subscriber_pays_by_the_token_only_if_they_say_so(world, model, billin
 @pytest.mark.parametrize(
     ("turn", "fix"),
     [
-        (error(401, "authentication_error", "invalid x-api-key"), "claude auth login"),
+        (error(401, "authentication_error", "invalid x-api-key", NO_RETRY), "claude auth login"),
         (error(400, "invalid_request_error", "Your credit balance is too low to access the API"), "Add credit"),
     ],
     ids=["401", "no credit"],

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import tempfile
 from typing import Any
 
 from autoresearchd.agents import claude_login, claude_walls
@@ -12,7 +13,7 @@ from autoresearchd.config import schema
 from autoresearchd.state import environment
 from autoresearchd.state.errors import Blocked
 from autoresearchd.state.text import one_line
-from autoresearchd.workspace import process
+from autoresearchd.workspace import process, sandbox
 from autoresearchd.workspace.workspace import Workspace, last_lines
 
 _GRACE_SECONDS = 10  # After SIGINT, Claude Code reports its cost. After any other signal it does not.
@@ -46,16 +47,19 @@ class Claude:
     def run(self, task: Task) -> Reply:
         stream, env = Stream(task.checkout.folder, task.on_activity, task.on_cost), self._environment(task)
         claude_walls.hide_placeholders(task.checkout)
-        result = process.run(
-            self._arguments(task, claude_walls.settings(task) | claude_login.key_helper(env)),
-            cwd=task.checkout.folder,
-            env=env,
-            seconds=task.workspace.seconds,
-            grace=_GRACE_SECONDS,
-            stdin=task.prompt,
-            on_stdout=stream.feed,
-            must_stop=lambda: stream.overage,
-        )
+        # Bash may write to Claude Code's temporary folder, which the user's sessions would share. Its path must be
+        # short enough for a socket, or the shared one is used after all.
+        with tempfile.TemporaryDirectory(prefix="ard-", dir=sandbox.TEMP, ignore_cleanup_errors=True) as temp:
+            result = process.run(
+                self._arguments(task, claude_walls.settings(task) | claude_login.key_helper(env)),
+                cwd=task.checkout.folder,
+                env=env | {"CLAUDE_CODE_TMPDIR": temp},
+                seconds=task.workspace.seconds,
+                grace=_GRACE_SECONDS,
+                stdin=task.prompt,
+                on_stdout=stream.feed,
+                must_stop=lambda: stream.overage,
+            )
         ending, message = _ending(stream, result)
         final = stream.result
         answer = final.answer if final else {}
@@ -106,7 +110,9 @@ def _ending(stream: Stream, result: process.Result) -> tuple[Ending, str]:
     if result.timed_out:
         return "limit", "the agent reached its time limit"
     if final is None:
-        return "failed", f"Claude Code exited with {result.code} and no result\n{last_lines(result.output)}"
+        how = f"was killed by signal {-result.code}" if result.code < 0 else f"exited with {result.code}"
+        words = "\n".join(line for line in result.output.split("\n") if not line.startswith('{"'))
+        return "failed", f"Claude Code {how} and gave no result\n{last_lines(words)}".rstrip()
     if final.subtype in _LIMITS:
         return "limit", f"the agent reached {_LIMITS[final.subtype]}"
     if not final.is_error and final.subtype == "success":
