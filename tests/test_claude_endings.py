@@ -177,6 +177,17 @@ def test_on_paid_overage_it_is_stopped_and_nothing_else_starts(world, model):
     assert world.rows(None, "other") == []
 
 
+def test_no_critic_is_asked_once_the_plan_is_used_up(world, model, app):
+    app({"critic": True})
+    log_in(world)
+    model.on("Experiment", *IMPROVE, on_plan(finish(description="lower it"), in_an_hour(), used=1, status="rejected"))
+
+    world.cli("run", "app", "-n", 1)
+
+    assert verdicts(world.rows()) == [("error", "rate_limited")]
+    assert len(model.requests) == 3
+
+
 def test_a_used_up_plan_is_waited_out_and_work_goes_on_by_itself(world, model, app):
     app({"stop": {"experiments": 1}})
     log_in(world)
