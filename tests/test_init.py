@@ -74,6 +74,7 @@ def test_flags_give_a_project_that_runs_and_an_estimate(world):
     assert written(world)["budget"] == {"daily_usd": 3, "experiment_usd": 0.25}
     assert written(world)["projects"][0]["goal"] == "Lower it: a lot"
     assert repo.leftovers() == world.rows(None) == [] and repo.git("status", "--porcelain") == ""
+    world.configure(*written(world)["projects"])  # At any hour.
     assert verdicts(world.run("echo 80 > value.txt")) == [("keep", "improved")]
 
     before = world.config_file.read_bytes()
