@@ -18,6 +18,7 @@ from autoresearchd.workspace import strays
 from autoresearchd.workspace.output import Excerpt, LineReader, Stream
 
 _GRACE_WHEN_ENDING = 3
+_POLL_SECONDS = 0.1
 _WARDEN = [sys.executable, "-I", "-S", str(Path(__file__).with_name("warden.py"))]
 
 
@@ -47,7 +48,7 @@ def run(
 ) -> Result:
     """After `seconds` the command gets SIGINT, and `grace` seconds later it and all its descendants are killed.
 
-    Its time is up at once if its output makes `must_stop` true.
+    Its time is up at once when `must_stop` is true, which is asked after each output and ten times a second.
     """
     excerpt, secrets = Excerpt(), environment.key_values(env)
     ours, theirs = socket.socketpair()
@@ -94,7 +95,7 @@ def _pump(streams: dict[int, Stream], line: socket.socket, seconds: float, must_
     """Pass output on until the warden reports. The end of the pipes is no sign: a stray may hold them open."""
     deadline, watched = time.monotonic() + seconds, [*streams, line.fileno()]
     while (left := deadline - time.monotonic()) > 0 and not must_stop():
-        for ready in select.select(watched, [], [], min(left, 3600))[0]:
+        for ready in select.select(watched, [], [], min(left, _POLL_SECONDS))[0]:
             if ready == line.fileno():
                 return True
             if data := os.read(ready, 1 << 16):
