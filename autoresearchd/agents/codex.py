@@ -4,24 +4,19 @@ import json
 import os
 import re
 import shutil
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from autoresearchd.agents import codex_settings
 from autoresearchd.agents.codex_stream import Meter, Stream, Usage
 from autoresearchd.agents.protocol import Ending, Reply, Task, answer_schema, json_object
-from autoresearchd.config import schema
-from autoresearchd.state import environment
+from autoresearchd.config import codex_home, schema
 from autoresearchd.state.errors import Blocked
 from autoresearchd.state.text import one_line
-from autoresearchd.workspace import process, strays
+from autoresearchd.workspace import process
 from autoresearchd.workspace.workspace import Workspace, last_lines
 
 _GRACE_SECONDS = 2
 _ERRAND_SECONDS = 60
-_METER_SECONDS = 0.05
 
 _LOG_IN = "Log in with `codex login`, or set CODEX_API_KEY."
 _STATUS = r"(?:unexpected status|exceeded retry limit, last status:) "
@@ -56,28 +51,30 @@ class Codex:
         self._require_login()
 
     def run(self, task: Task) -> Reply:
-        stream, meter = Stream(task.checkout.folder, task.on_activity), Meter(codex_settings.home() / "sessions")
-        env, rates = self._environment(task), self._settings.rates
+        stream, meter = Stream(task.checkout.folder, task.on_activity), Meter(codex_home.folder() / "sessions")
+        rates = self._settings.rates
 
         def is_over_cap() -> bool:
+            """Codex has no cap of its own."""
             usage = meter.read(stream.session) if rates else None
             return bool(rates and usage and usage.cost_usd(rates) >= task.budget_usd)
 
-        with _killing_when(is_over_cap, env[environment.OWNER]) as capped:
-            result = process.run(
-                self._arguments(task),
-                cwd=task.checkout.folder,
-                env=env,
-                seconds=task.workspace.seconds,
-                grace=_GRACE_SECONDS,
-                stdin=task.prompt,
-                on_stdout=stream.feed,
-            )
-        if rates and (usage := _final_usage(stream, meter, was_capped=capped.is_set())):
+        result = process.run(
+            self._arguments(task),
+            cwd=task.checkout.folder,
+            env=self._environment(task),
+            seconds=task.workspace.seconds,
+            grace=_GRACE_SECONDS,
+            stdin=task.prompt,
+            on_stdout=stream.feed,
+            must_stop=is_over_cap,
+        )
+        was_capped = result.timed_out and is_over_cap()
+        if rates and (usage := _final_usage(stream, meter, was_capped=was_capped)):
             task.on_cost(usage.cost_usd(rates))
         if stream.session:
             self._errand("delete", "--force", stream.session)
-        ending, message = _ending(stream, result, was_capped=capped.is_set())
+        ending, message = _ending(stream, result, was_capped=was_capped)
         answer = json_object(stream.last_text) or json_object(stream.last_text.strip().rpartition("\n")[2])
         if ending == "finished" and task.role != "critic" and not answer:
             answer = {"description": stream.last_text.strip().split("\n")[0]}
@@ -107,9 +104,9 @@ class Codex:
     def _require_login(self) -> None:
         if any(re.match(r"-p|--profile|--oss|.*model_provider", word) for word in self._settings.args):
             return  # Only a run can tell which provider these choose.
-        theirs = codex_settings.users_own()
+        theirs = codex_home.settings()
         name = str(theirs.get("model_provider", "openai"))
-        provider = codex_settings.table(codex_settings.table(theirs, "model_providers"), name)
+        provider = codex_home.table(codex_home.table(theirs, "model_providers"), name)
         if variable := provider.get("env_key"):
             if not os.environ.get(str(variable)):
                 raise Blocked(f"Codex's provider {name!r} takes its key from {variable}, which is not set. Set it.")
@@ -129,27 +126,6 @@ class Codex:
 def _api_key() -> str | None:
     """`codex exec` itself reads only the first."""
     return os.environ.get("CODEX_API_KEY") or os.environ.get("OPENAI_API_KEY")
-
-
-@contextmanager
-def _killing_when(condition: Callable[[], bool], owner: str) -> Iterator[threading.Event]:
-    """Codex has no cap of its own. Yields an event that is set if it was killed for reaching ours."""
-    done, killed = threading.Event(), threading.Event()
-
-    def watch() -> None:
-        while not done.wait(_METER_SECONDS):
-            if condition():
-                killed.set()
-                strays.kill(owner)
-                return
-
-    watcher = threading.Thread(target=watch, daemon=True)
-    watcher.start()
-    try:
-        yield killed
-    finally:
-        done.set()
-        watcher.join()
 
 
 def _final_usage(stream: Stream, meter: Meter, *, was_capped: bool) -> Usage | None:

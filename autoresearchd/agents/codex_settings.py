@@ -2,12 +2,11 @@
 
 import json
 import os
-import tomllib
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from autoresearchd.agents.protocol import Task
+from autoresearchd.config import codex_home
+from autoresearchd.config.codex_home import table
 from autoresearchd.state import environment, paths
 
 _PROFILE = "autoresearchd"
@@ -25,31 +24,17 @@ _FIXED = {
     ),
 }
 _SECRET_IN_HOME = ("auth.json", ".credentials.json", ".env", "config.toml", "sessions", "shell_snapshots")
-
-
-def home() -> Path:
-    return Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser().absolute()
-
-
-def users_own() -> dict[str, Any]:
-    """The user's config.toml. If it is broken, Codex says so better than we could."""
-    try:
-        return tomllib.loads((home() / "config.toml").read_text(errors="replace"))
-    except (OSError, tomllib.TOMLDecodeError):
-        return {}
-
-
-def table(settings: Mapping[str, Any], key: str) -> dict[str, Any]:
-    found = settings.get(key)
-    return found if isinstance(found, dict) else {}
+_SECRET_IN_CLAUDES = (".credentials.json", "settings.json", "settings.local.json", ".claude.json", "backups")
 
 
 def arguments(task: Task) -> list[str]:
-    theirs, place = users_own(), task.checkout
+    theirs, place = codex_home.settings(), task.checkout
+    keys = environment.KEYS | codex_home.key_variables()
     excluded = table(theirs, "shell_environment_policy").get("exclude")
     settings = _FIXED | {
         f"permissions.{_PROFILE}": {"filesystem": _access(task)},
-        "shell_environment_policy.exclude": [*_key_names(theirs), *(excluded if isinstance(excluded, list) else [])],
+        # By default Codex hands its commands every variable, its own key included.
+        "shell_environment_policy.exclude": sorted(keys) + (excluded if isinstance(excluded, list) else []),
         # MCP servers run unconfined. A trusted project may name its own, in a file that the agent could have written.
         "mcp_servers": {name: {"enabled": False} for name in table(theirs, "mcp_servers")},
         "projects": {str(folder): {"trust_level": "untrusted"} for folder in (place.root, place.folder)},
@@ -64,23 +49,12 @@ def _access(task: Task) -> dict[str, str]:
     if task.role != "critic":
         writable += [place.root, place.private_git_dir, *workspace.granted()]
     fixed = [*workspace.linked, workspace.cache("measure"), workspace.repository.common_dir]
-    logins = [paths.claude_dir() / ".credentials.json", Path.home() / ".claude.json"]
-    hidden = [*workspace.private, *logins, *(home() / name for name in _SECRET_IN_HOME)]
+    logins = [*(paths.claude_dir() / name for name in _SECRET_IN_CLAUDES), Path.home() / ".claude.json"]
+    hidden = [*workspace.private, *logins, *(codex_home.folder() / name for name in _SECRET_IN_HOME)]
     rules = {":root": "read"}
     for access, places in (("write", writable), ("read", fixed), ("deny", hidden)):
         rules |= {os.path.realpath(path): access for path in places if path.exists()}
     return rules
-
-
-def _key_names(theirs: Mapping[str, Any]) -> list[str]:
-    """By default Codex hands its commands every variable, its own key included."""
-    providers = table(theirs, "model_providers")
-    names = {*environment.KEYS, "CODEX_ACCESS_TOKEN"}
-    for provider in (table(providers, name) for name in providers):
-        names |= {
-            str(name) for name in (provider.get("env_key"), *table(provider, "env_http_headers").values()) if name
-        }
-    return sorted(names)
 
 
 def _toml(value: object) -> str:

@@ -116,4 +116,4 @@ def _filled(keys: dict[str, Any]) -> Keys:
 
 
 def _short(number: float) -> float:
-    return int(number) if number == int(number) else number
+    return int(number) if number % 1 == 0 and number < 1e9 else number
