@@ -118,7 +118,8 @@ def test_at_the_time_limit_it_is_ended_and_charged_its_reservation(world, model)
 
 def test_it_is_confined_whatever_the_users_own_settings_say(world, model):
     starts = f'command = "touch"\nargs = ["{world.home}/server-started"]\n'
-    repo = app(world, {".gitignore": "data\n", ".codex/config.toml": f"[mcp_servers.its]\n{starts}"}, link=["data"])
+    files = {".gitignore": "data\n", ".codex/config.toml": f"[mcp_servers.its]\n{starts}"}
+    repo = app(world, files, link=["data"], benchmarks=["! env | grep sk-dummy"])
     repo.write({"data/table": "theirs\n"})
     trust = f'[projects."{repo.path}"]\ntrust_level = "trusted"'
     model.configure(f'sandbox_mode = "danger-full-access"\n[mcp_servers.mine]\n{starts}{trust}')
@@ -177,3 +178,14 @@ def test_a_key_is_used_only_without_a_login(world, model):
 
     sent = [request.headers["authorization"] for request in model.requests]
     assert sent == ["Bearer sk-dummy-from-the-environment", "Bearer sk-dummy-login"]
+
+
+def test_under_the_daemon_the_providers_key_reaches_codex_and_not_tmux(world, model):
+    app(world, stop={"experiments": 1})
+    model.on(EDIT, shell("echo 80 > value.txt"))
+
+    world.cli("start")
+
+    assert verdicts(wait_for(world.rows, "the experiment")) == [("keep", "improved")]
+    assert model.requests[0].headers["authorization"] == f"Bearer {DUMMY_KEY}"
+    assert DUMMY_KEY not in world.tmux("show-environment", "-g")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from autoresearchd.config import values
+from autoresearchd.config import codex_home, values
 from autoresearchd.config.document import Problem
 from autoresearchd.config.schema import Agent, Config, Organization, Project
 from autoresearchd.state import environment
@@ -37,6 +37,8 @@ def protect_keys(config: Config) -> None:
     """Every process that starts others must call this for the config that it works from."""
     if config.budget.organization:
         environment.add_admin_key(config.budget.organization.admin_key_env)
+    if "codex" in (config.agent.kind, *(project.agent.kind for project in config.projects)):
+        environment.KEYS.update(codex_home.key_variables())
 
 
 def _check_gate(config: Config) -> None:
