@@ -1,5 +1,6 @@
 """The entry point. Claude Code waits for `hook` and `statusline`, so they run before any library is loaded."""
 
+import os
 import sys
 
 
@@ -9,10 +10,11 @@ def main() -> None:
             from autoresearchd.integrations import hook
 
             hook.main(*sys.argv[3:])
+            os._exit(0)  # Taking the interpreter apart would add a tenth to the time.
         case ["statusline"] | ["statusline", "--wrap", _]:
             from autoresearchd.integrations import statusline
 
-            sys.exit(statusline.main(*sys.argv[3:]))
+            os._exit(statusline.main(*sys.argv[3:]))
         case _:
             from autoresearchd.cli.main import cli
 
