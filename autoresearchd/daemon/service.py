@@ -1,6 +1,5 @@
 """Being a systemd service."""
 
-import os
 import shutil
 import socket
 from contextlib import suppress
@@ -25,7 +24,7 @@ def outside() -> list[str]:
     """Words to put before a command, so that what it leaves running is no part of the service. Often none."""
     if not is_service() or not shutil.which("systemd-run"):
         return []
-    return ["systemd-run", "--user", "--scope", "--quiet", "--collect", f"--unit=autoresearchd-tmux-{os.getpid()}"]
+    return ["systemd-run", "--user", "--scope", "--quiet", "--collect", "--description=tmux server"]
 
 
 @cache
