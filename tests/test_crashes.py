@@ -142,3 +142,12 @@ def test_the_checks_of_the_chaos_run_can_fail(world):
     repo.commit({"value.txt": "500\n"}, "experiment: never logged")
     (repo.path / ".worktrees/exp-0009-left").mkdir()
     assert [each.split()[0] for each in broken_promises(world, repo)] == ["merges", "a", "left"]
+
+
+def test_a_request_to_end_does_not_wait_for_a_git_that_hangs(world):
+    repo = world.app()
+    intercept(world, "*worktree\\ add*exp-*", until_released())
+    run = world.spawn("run", "app")
+    world.wait_at()
+    run.terminate()
+    assert (run.wait(60), broken_promises(world, repo), world.processes()) == (1, [], [])

@@ -226,3 +226,18 @@ def test_hooks_and_signing_are_not_run(world, branch):
         repo.git("config", key, value)
     assert verdicts(world.run(WIN)) == [("keep", "improved")]
     assert list(world.shared.iterdir()) == []
+
+
+def test_a_winner_stays_held_while_the_users_commit_fails_the_checks(world):
+    repo = world.app()
+    world.always(f"{WIN}; {until_released()}")
+    run = world.spawn("run", "app", "-n", 1)
+    world.wait_at()
+    repo.commit({"broken": ""})
+    world.release()
+    assert "baseline fails" in run.communicate()[1]
+    assert (verdicts(world.rows()), world.status()["state"]) == ([("held", "improved")], "blocked")
+
+    repo.git("revert", "--no-edit", "HEAD")
+    world.run("true")
+    assert (repo.read("value.txt"), repo.leftovers()) == ("90\n", [])

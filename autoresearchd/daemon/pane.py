@@ -26,7 +26,6 @@ def main(daemon_pid: int, kind: str, tag: str | None) -> None:
     own = {name: os.environ[name] for name in _TERMINAL if name in os.environ}
     environment.adopt({name: value for name, value in env.items() if name not in ("COLUMNS", "LINES")} | own)
     time.tzset()
-    signals.raise_on_end()
     _take_keys_raw()
     try:
         _run(kind, tag)
@@ -45,6 +44,7 @@ def _run(kind: str, tag: str | None) -> None:
     from autoresearchd.loop import worker
     from autoresearchd.views.worker import Display
 
+    signals.raise_on_end()
     config = snapshot.read()
     for name in [project.name for project in config.projects if paths.tag(project.name) == tag] if config else []:
         steering = f"steer: autoresearchd pause | resume | log | show {shlex.quote(name)}  ·  autoresearchd stop"

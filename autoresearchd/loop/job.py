@@ -54,4 +54,9 @@ class Job:
         return standing.digest(self.project, self.config.sandbox, self.config.budget, tip)
 
     def block(self, detail: str) -> None:
-        self.ledger.append(rows.Block(project=self.name, detail=printable(detail), conditions=self.conditions()))
+        new, old = (
+            rows.Block(project=self.name, detail=printable(detail), conditions=self.conditions()),
+            self.past.block,
+        )
+        if old is None or (old.detail, old.conditions) != (new.detail, new.conditions):
+            self.ledger.append(new)

@@ -6,7 +6,6 @@ from autoresearchd.ledger import records, rows, wording
 from autoresearchd.loop import baseline, editing, ladder
 from autoresearchd.loop.attempt import Attempt, Dropped
 from autoresearchd.loop.job import Job
-from autoresearchd.state.errors import Blocked
 from autoresearchd.verdict import guards
 from autoresearchd.workspace import checkout, landing
 
@@ -48,7 +47,8 @@ def seal(attempt: Attempt, earlier: rows.Experiment | None = None) -> rows.Exper
 def judge_again(attempt: Attempt, commit: str, base: str) -> str | None:
     """Move one commit's change onto a new base, and climb the ladder there.
 
-    Returns None if it wins again, or why it cannot be judged now. Raises Dropped if it loses.
+    Returns None if it wins again, or why it cannot be judged now. Raises Dropped if it loses, and Blocked if the new
+    base fails, which leaves the winner held.
     """
     job = attempt.job
     job.progress.note(f"#{attempt.number}: its base has moved to {base[:7]}, so it is judged again")
@@ -61,8 +61,6 @@ def judge_again(attempt: Attempt, commit: str, base: str) -> str | None:
         if attempt.candidate is None:
             raise Dropped("no_change", f"{job.workspace.branch} already has this change")
         ladder.climb(attempt)
-    except Blocked as error:
-        return str(error)
     except Dropped as dropped:
         if dropped.status != "error":
             raise

@@ -1,6 +1,7 @@
 """Turning a request to end into an exception, so that `finally` blocks run."""
 
 import signal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
@@ -16,6 +17,7 @@ def raise_on_end() -> None:
     for number in ENDING:
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # Respect nohup.
             signal.signal(number, _raise_once)
+    sys.unraisablehook = _raise_again
 
 
 @contextmanager
@@ -30,6 +32,15 @@ def deferred() -> Iterator[None]:
             signal.signal(number, handler)
         if caught:
             signal.raise_signal(caught[0])
+
+
+def _raise_again(unraisable: "sys.UnraisableHookArgs") -> None:
+    """If the signal came while a finalizer was running, Python has dropped the exception."""
+    if unraisable.exc_type is Ended:
+        signal.signal(signal.SIGALRM, _raise_once)
+        signal.setitimer(signal.ITIMER_REAL, 0.001)
+    else:
+        sys.__unraisablehook__(unraisable)
 
 
 def _raise_once(_number: int, _frame: FrameType | None) -> None:

@@ -1,8 +1,11 @@
 """The one way to call git."""
 
 import os
+import signal
+import subprocess
 import tempfile
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +14,7 @@ from autoresearchd.state.text import one_line
 from autoresearchd.workspace import strays
 
 _SECONDS = 600
+_MOMENT = 2
 
 _SETTINGS = {
     "core.hooksPath": "/dev/null",  # A hook or a signing prompt can hang.
@@ -71,18 +75,30 @@ class Git:
             given.seek(0)
             # No `Repo` is opened, so none of its `cat-file` children can be left behind. In a session of its own, git
             # finishes what it is doing even if we are killed.
-            code, output, message = git.Git("/").execute(
+            running = git.Git("/").execute(
                 ["git", "-C", str(self.folder), *settings, *self.options, *arguments],
+                as_process=True,
                 istream=given,
                 env={**_ENVIRONMENT, **(env or {})},
-                with_extended_output=True,
-                with_exceptions=False,
-                stdout_as_string=False,
-                strip_newline_in_stdout=False,
-                kill_after_timeout=_SECONDS,
                 start_new_session=True,
                 pass_fds=strays.tether,
             )
-        if code != 0:
-            raise GitError(arguments, code, message or os.fsdecode(output))
-        return bytes(output)
+        assert running.proc
+        output, message = _finish(running.proc)
+        if running.proc.returncode != 0:
+            raise GitError(arguments, running.proc.returncode, os.fsdecode(message or output))
+        return output
+
+
+def _finish(process: "subprocess.Popen[bytes]") -> tuple[bytes, bytes]:
+    """GitPython's own timeout sends SIGKILL, which leaves git's locks, and its timer would keep us from exiting."""
+    try:
+        return process.communicate(timeout=_SECONDS)
+    except subprocess.TimeoutExpired:
+        return b"", f"it did not finish in {_SECONDS} seconds".encode()
+    finally:
+        for number in (0, signal.SIGTERM, signal.SIGKILL):  # First it gets a moment to finish unasked.
+            if process.poll() is None:
+                with suppress(OSError, subprocess.TimeoutExpired):
+                    os.killpg(process.pid, number)
+                    process.wait(_MOMENT)
