@@ -1,5 +1,6 @@
 """`doctor`."""
 
+from harness import needs
 from harness.world import METRIC, SAMPLE, until_released, verdicts
 
 
@@ -45,11 +46,12 @@ def test_noise_flakes_and_weak_spots_are_warned_of(world):
     assert found["app", "holdout"]["values"]["files"] == ["cases/hidden.txt"]
 
 
+@needs.agent("claude")
 def test_each_failure_has_its_fix_and_hides_no_other(world):
     broken, unread = world.repo("broken", SAMPLE | {"broken": ""}), world.repo("unread")
     world.configure(
         world.project(broken, agent={"kind": "claude", "command": "no-such-claude"}),
-        world.project(unread, metric=METRIC | {"name": "speed"}),
+        world.project(unread, metric=METRIC | {"name": "speed"}, agent={"kind": "claude"}),
         {"path": "~/gone", "benchmarks": ["true"]},
     )
     (world.bin / "tmux").write_text("#!/bin/sh\necho tmux 2.8\n")
@@ -60,6 +62,7 @@ def test_each_failure_has_its_fix_and_hides_no_other(world):
     assert says(found[None, "tmux"], "failure", "2.8 is too old", "install tmux")
     assert says(found["broken", "agent"], "failure", "npm install")
     assert says(found["broken", "baseline"], "failure", "it is broken", "`setup`")
+    assert says(found["unread", "agent"], "failure", "claude auth login")
     assert says(found["unread", "baseline"], "failure", "METRIC speed=", "Correct `metric`")
     assert says(found["gone", "project"], "failure", "correct `path:`")
     assert world.rows(None) == []

@@ -16,7 +16,7 @@ from autoresearchd.integrations.terminal import confirm, is_attended, say
 from autoresearchd.ledger import standing, wording
 from autoresearchd.state import paths
 from autoresearchd.state.errors import Blocked, Failure, UsageError
-from autoresearchd.state.text import count, printable
+from autoresearchd.state.text import count, listing, printable
 from autoresearchd.workspace.repository import Repository, obvious_problem
 
 _NOTHING_TO_MEASURE = "There is nothing to measure, and this version merges only measured gains: it cannot judge prose."
@@ -115,6 +115,8 @@ def _try(answers: Answers, folder: Path, file: Path) -> tuple[Config, init_trial
     say(f"It works: {project.metric.label} is {wording.number(trial.value, trial.unit)}.")
     if trial.failures:
         say(f"It is flaky: {count(trial.failures, 'run')} failed, and passed when repeated.")
+    if trial.pinned:
+        say(f"The commands name {listing(trial.pinned)}: frozen like the tests, unless you add them to `unfrozen`.")
     if not project.benchmarks:
         say("No command checks that the code stays correct. Add one to `benchmarks`.")
     say(f"Winners are merged into {job.workspace.branch} unasked. To review each, add `merge: review` to the project.")

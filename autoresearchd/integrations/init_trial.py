@@ -20,13 +20,14 @@ class Trial:
     checks_seconds: float
     run_seconds: float
     failures: int
+    pinned: list[str]
 
 
 def conduct(job: Job) -> Trial:
     """Raises Blocked, with the next step, if a worker would."""
     project, commit = job.project, job.workspace.tip()
-    editable = survey(job.repository, project, commit).editable
-    if not editable:
+    files = survey(job.repository, project, commit)
+    if not files.editable:
         raise Blocked("The agent could change no tracked file. Correct the scope, or commit the code.")
     runner, began = Runner(job.workspace), time.monotonic()
     try:
@@ -42,6 +43,7 @@ def conduct(job: Job) -> Trial:
     except (RunFailed, CommandFailed) as failure:
         raise Blocked(baseline.explain(job, commit, failure)) from None
     is_constant = all_alike(values) and not project.metric.is_wall_time
-    isolation.verify(job, commit, editable, values[0] if is_constant else None)
+    isolation.verify(job, commit, files.editable, values[0] if is_constant else None)
     unit = runner.units["metric", project.metric.label]
-    return Trial(values[-1], unit, checkout_seconds, checks_seconds, runner.last_seconds, runner.failures["base"])
+    seconds = checkout_seconds, checks_seconds, runner.last_seconds
+    return Trial(values[-1], unit, *seconds, runner.failures["base"], files.pinned)
