@@ -185,6 +185,10 @@ def test_claudes_folder_becomes_a_repository_without_its_secrets(world):
     folder.write({"new-in-this-version/login.json": "{}", "agents/transcript.jsonl": "{}"})
     folder.git("add", "-A")
     assert folder.git("ls-files").split() == [".gitignore", *kept]
+    metric = {"name": "n", "command": "echo n=1", "direction": "lower"}
+    world.configure({"path": "~/.claude", "metric": metric, "verify_isolation": False})
+    opening = world.run("echo '!.credentials.json' >> .gitignore", project="claude-config")
+    assert verdicts(opening) == [("discard", "frozen_path")]
     (world.claude_dir / ".gitignore").unlink()
     folder.git("add", "-A")
     assert set(folder.git("ls-files").split()) == {*kept, "skills/private/SKILL.md"}

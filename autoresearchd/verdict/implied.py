@@ -32,6 +32,7 @@ TOOLING = """
 
 # Frozen when the project is Claude Code's own folder.
 OURS = ["/autoresearch.yaml", "/autoresearch/", "/skills/autoresearch/", "/settings*.json", "/.credentials.json"]
+OURS += [".gitignore"]  # It is what keeps the login out of the repository.
 
 # What tools leave behind. It is never part of a change, even where no ignore rule covers it.
 LITTER = """
