@@ -219,3 +219,12 @@ def test_pause_and_resume_reach_a_running_worker(world):
     assert "#1" in follower.stdout.readline()
     world.cli("resume", "app")
     assert "#2" in follower.stdout.readline()
+
+
+def test_a_failing_agent_is_backed_off_from_and_then_blocks_the_project(world):
+    world.configure(world.project(world.repo()), poll_seconds=0.75, notify=f"cat >> {world.shared}/events")
+    world.always("echo 'no such model: x' >&2; exit 7")
+    world.cli("start")
+    world.wait_on_screen(world.windows()["app"], "trying again at")
+    wait_for(lambda: world.status()["state"] == "blocked" and (world.shared / "events").exists())
+    assert (len(world.rows()), "no such model: x" in world.status()["detail"]) == (3, True)

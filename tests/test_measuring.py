@@ -1,6 +1,7 @@
 """Flaky checks, segments, slow metrics, sleep, turns, and `audit`."""
 
 import json
+import shutil
 
 from harness import needs
 from harness.world import METRIC, SAMPLE, until_released, verdicts, wait_for
@@ -131,15 +132,23 @@ def test_projects_take_turns_to_measure_while_agents_go_on(world):
 
 
 @needs.program("go")
-def test_go_runs_its_tests_and_not_its_result_cache(world):
-    test = 'package a\nimport ("os"; "testing")\nfunc TestA(t *testing.T) { os.Stdout.WriteString("ran\\n") }\n'
-    repo = world.repo(files=SAMPLE | {"go.mod": "module a\ngo 1.19\n", "a.go": "package a\n", "a_test.go": test})
+def test_gos_tests_are_timed_and_not_its_result_cache_or_its_compiler(world):
+    files = {
+        "go.mod": "module a\ngo 1.19\n",
+        "a.go": 'package a\nimport "time"\nfunc Work() { time.Sleep(150 * time.Millisecond) }\n',
+        "a_test.go": 'package a\nimport "testing"\nfunc TestWork(t *testing.T) { Work() }\n',
+    }
+    repo = world.repo(files=files)
     repo.write({"go.work": "go 1.19\nuse .\n"})  # Untracked, and above every worktree.
-    twice = 'go test ./... >> "$SHARED/go" && go test ./... >> "$SHARED/go"'
-    world.configure(world.project(repo, benchmarks=[twice], verify_isolation=False))
-    world.run("true")
-    assert [line.split()[0] for line in (world.shared / "go").read_text().splitlines()] == ["ok", "ok"]
-    assert "cached" not in (world.shared / "go").read_text()
+    # This go says what each of its runs reported, so that the readings can be compared with that.
+    (world.bin / "go").write_text(f'#!/bin/bash\nset -o pipefail\n{shutil.which("go")} "$@" | tee -a "$SHARED/go"\n')
+    (world.bin / "go").chmod(0o755)
+    world.configure(world.project(repo, benchmarks=["go test ./...", "go build ./..."], metric=None, critic=False))
+    (row,) = world.run("sed -i s/150/0/ a.go")
+    assert verdicts([row]) == [("keep", "improved")]
+    samples = json.loads(world.saved(1, "json"))["comparisons"][0]["samples"]
+    reported = [line.split()[-1] for line in (world.shared / "go").read_text().splitlines() if line.startswith("ok")]
+    assert [f"{sample['value']:.3f}s" for sample in samples] == reported[-len(samples) :]
 
 
 def test_audit_names_each_row_that_does_not_hold(world):

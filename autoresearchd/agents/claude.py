@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import tempfile
 from typing import Any
 
 from autoresearchd.agents import claude_login, claude_walls
@@ -13,7 +12,7 @@ from autoresearchd.config import schema
 from autoresearchd.state import environment
 from autoresearchd.state.errors import Blocked
 from autoresearchd.state.text import one_line
-from autoresearchd.workspace import process, sandbox
+from autoresearchd.workspace import checkout, process
 from autoresearchd.workspace.workspace import Workspace, last_lines
 
 _GRACE_SECONDS = 10  # After SIGINT, Claude Code reports its cost. After any other signal it does not.
@@ -49,7 +48,7 @@ class Claude:
         claude_walls.hide_placeholders(task.checkout)
         # Bash may write to Claude Code's temporary folder, which the user's sessions would share. Its path must be
         # short enough for a socket, or the shared one is used after all.
-        with tempfile.TemporaryDirectory(prefix="ard-", dir=sandbox.TEMP, ignore_cleanup_errors=True) as temp:
+        with checkout.short_temp(task.workspace.project.name) as temp:
             result = process.run(
                 self._arguments(task, claude_walls.settings(task) | claude_login.key_helper(env)),
                 cwd=task.checkout.folder,

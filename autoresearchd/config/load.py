@@ -2,6 +2,8 @@
 
 import codecs
 import re
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import yaml
@@ -28,6 +30,29 @@ def load(path: Path) -> Config:
 
 def parse(text: str, path: Path) -> Config:
     """The resolved config that `text` would give if it were saved at `path`."""
+    try:
+        return _parse(text, path)
+    except UsageError:
+        readings = _with_tabs_as_spaces(text, path)
+        if readings and readings.count(readings[0]) == len(readings):
+            return readings[0]
+        raise
+
+
+def _with_tabs_as_spaces(text: str, path: Path) -> list[Config]:
+    """YAML forbids indenting with tabs. They are accepted if every width that gives a config gives the same."""
+    found = []
+    for width in (2, 4, 8) if "\t" in text else ():
+        with suppress(UsageError):
+            found.append(_parse(re.sub(r"(?m)^[ \t]*(?:-\t)?", partial(_expand, width), text), path))
+    return found
+
+
+def _expand(width: int, indent: re.Match[str]) -> str:
+    return indent[0].expandtabs(width)
+
+
+def _parse(text: str, path: Path) -> Config:
     document, shown = Document(), paths.shorten(path)
     try:
         config = document.read(text, Config)
@@ -64,8 +89,9 @@ def read_text(path: Path) -> str:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise UsageError(f"{shown}:{line}: is not UTF-8 or UTF-16. Save the file as UTF-8.") from None
-    # Text pasted from a web page is often indented with no-break spaces.
-    return re.sub(r"(?m)^[ \xa0]+", lambda indent: " " * len(indent[0]), re.sub(r"\r\n?", "\n", text))
+    # Text pasted from a web page often has no-break spaces in its indentation and after its keys.
+    layout = r"(?m)^[ \xa0]*(?:-[ \xa0]+)?(?:\w+:[ \xa0]+)?"
+    return re.sub(layout, lambda found: found[0].replace("\xa0", " "), re.sub(r"\r\n?", "\n", text))
 
 
 def encoding_of(data: bytes) -> str:

@@ -144,6 +144,7 @@ class Config(Struct, kw_only=True):
     sandbox: v.FlagOrAuto = "auto"
     notify: str | None = None
     hours: v.Hours | None = None
+    keep_awake: v.Flag = True
     poll_seconds: v.Positive = 30.0
 
     @property

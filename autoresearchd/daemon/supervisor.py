@@ -132,7 +132,7 @@ class _Supervisor:
                 asking[project.name] = state
             is_pending = is_pending or state is None or bool(past.open)
         hook_news.note_questions(asking, stamp)
-        self._awake.keep(is_pending and not switch.is_off())
+        self._awake.keep(is_pending and self._config.keep_awake and not switch.is_off())
 
     def _maintain(self) -> None:
         if switch.is_off():

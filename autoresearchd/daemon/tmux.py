@@ -16,6 +16,7 @@ SESSION = "autoresearch"
 
 _OURS = "@autoresearchd"  # A session option: tells our session from one that merely has its name.
 _SUMMARY_WIDTH = "30%"
+_STATUS_LINE = {"status-left-length": "20", "status-right": ""}  # The windows need the room.
 _MESSAGE_MS = "5000"
 
 Command = list[str]
@@ -62,7 +63,10 @@ class Session:
         if done.returncode:
             raise Failure(f"tmux could not create the session: {one_line(done.stderr)}. It needs tmux 3.2 or later.")
         session = cls(done.stdout.split()[0])
-        _tmux(["move-window", "-r", "-t", session.id], ["set-option", "-t", session.id, "status-left-length", "20"])
+        _tmux(
+            ["move-window", "-r", "-t", session.id],
+            *(["set-option", "-t", session.id, *each] for each in _STATUS_LINE.items()),
+        )
         return session
 
     def panes(self) -> list[Pane]:

@@ -163,7 +163,7 @@ def _flakes(tries: int, failures: int) -> Finding:
 
 
 def _noise(project: Project, segments: list[Segment]) -> Finding:
-    noise = max(map(noise_of, segments), key=lambda each: each.degrees)
+    noise = max((noise_of(project, segment) for segment in segments), key=lambda each: each.degrees)
     smallest = detectable_gain(noise, rule_for(project))
     values = {"constant": noise.constant, "noise": noise.relative, "detectable_gain": smallest}
     if noise.constant:

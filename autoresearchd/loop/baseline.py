@@ -160,7 +160,7 @@ def explain(job: Job, commit: str, failure: RunFailed | CommandFailed) -> str:
 
 def _summary(job: Job, baseline: rows.Baseline) -> str:
     segment = job.past.segment
-    noise = noise_of(segment)
+    noise = noise_of(job.project, segment)
     text = f"baseline: {job.project.metric.label} {wording.number(baseline.value, baseline.unit)}"
     smallest = detectable_gain(noise, rule_for(job.project))
     if noise.constant:

@@ -21,7 +21,7 @@ def compare(trial: Trial, series: Series, *, or_equal: bool) -> Decision:
         base=attempt.base,
         tree=attempt.change.tree,
         rule=rule_for(job.project, series, or_equal=or_equal),
-        noise=noise_of(job.past.segment, series),
+        noise=noise_of(job.project, job.past.segment, series),
     )
     attempt.evidence.comparisons.append(comparison)
     if attempt.baseline.slow and series == "metric":

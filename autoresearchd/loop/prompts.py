@@ -125,12 +125,13 @@ def _line(row: rows.Experiment, segment: int, *, whole: bool) -> str:
     if row.metric and row.metric.gain is not None and row.segment == segment:
         parts.append(f"gain {wording.percent(row.metric.gain)}")
     if row.status == "discard" and row.detail:
-        parts.append("\n" + _quoted(row.detail) if whole else one_line(row.detail.split("\n")[0], 160))
+        parts.append(one_line(row.detail.split("\n")[0], 300 if whole else 160))
     if row.learned:
         parts.append(f"learned: {one_line(row.learned, 200)}")
     if whole and row.next:
         parts.append(f"suggested next: {row.next}")
-    return "; ".join(parts)
+    output = row.detail.partition("\n")[2] if whole and row.status == "discard" else ""
+    return "; ".join(parts) + (f"\n{_quoted(output)}" if output else "")
 
 
 def _commands(commands: list[str]) -> str:

@@ -3,7 +3,7 @@
 import random
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Literal, TypeVar
 
@@ -14,6 +14,7 @@ from autoresearchd.ledger.records import Sample
 from autoresearchd.verdict import noise
 from autoresearchd.verdict.comparison import Rule
 from autoresearchd.verdict.metric import MetricError, Reading, Scanner, check_bounds
+from autoresearchd.verdict.timing import Stopwatch
 from autoresearchd.workspace.checkout import Checkout
 from autoresearchd.workspace.workspace import CommandFailed, Workspace, last_lines
 
@@ -51,17 +52,22 @@ class Runner:
     def sample(self, side: Side, place: Checkout, series: Series, seed: int) -> Sample:
         return self.repeating(side, lambda: self.read(side, place, series, seed))
 
-    def run(self, place: Checkout, commands: list[str], seed: int, scanners: list[Scanner] | None = None) -> str:
-        """Run commands once, in order. Returns the last one's output."""
+    def run(
+        self, place: Checkout, commands: list[str], seed: int, scanners: Sequence[Scanner] = ()
+    ) -> tuple[float, str]:
+        """Run commands once, in order. Returns their time, and the last one's output."""
+        watch, env, self.last_seconds = Stopwatch(commands), {"AUTORESEARCH_SEED": str(seed)}, 0.0
 
         def on_line(line: str) -> None:
-            for scanner in scanners or []:
+            watch.feed(line)
+            for scanner in scanners:
                 scanner.feed(line)
 
-        env, reader = {"AUTORESEARCH_SEED": str(seed)}, on_line if scanners else None
-        results = [self._workspace.check(place, command, env=env, on_line=reader) for command in commands]
-        self.last_seconds = sum(result.seconds for result in results)
-        return results[-1].output
+        for command in commands:
+            result = self._workspace.check(place, command, env=env, on_line=on_line)
+            watch.stop(command, result.seconds)
+            self.last_seconds += result.seconds
+        return round(watch.seconds, 6), result.output
 
     def read(self, side: Side, place: Checkout, series: Series, seed: int) -> Sample:
         """One reading, with no repeat."""
@@ -69,9 +75,9 @@ class Runner:
         guards = {guard.name: Scanner(guard.name) for guard in self._project.guards if is_main}
         main = None if metric.is_wall_time else Scanner(metric.label, metric.pattern)
         commands = self._project.measured if is_main else [self._project.holdout or ""]
-        output = self.run(place, commands, seed, [*guards.values(), *([main] if main else [])])
+        seconds, output = self.run(place, commands, seed, [*guards.values(), *([main] if main else [])])
         try:
-            value = self._value(series, metric.label, main.result() if main else Reading(round(self.last_seconds, 6)))
+            value = self._value(series, metric.label, main.result() if main else Reading(seconds))
             check_bounds(value, metric.bounds if is_main else None)
             guarded = {name: self._value(series, name, scanner.result()) for name, scanner in guards.items()}
         except MetricError as error:
@@ -120,9 +126,10 @@ def rule_for(project: Project, series: Series = "metric", *, or_equal: bool = Fa
     return Rule(project.direction, least if series == "metric" or or_equal else 0.0, project.metric.max_runs, or_equal)
 
 
-def noise_of(segment: Segment, series: Series = "metric") -> noise.Noise:
+def noise_of(project: Project, segment: Segment, series: Series = "metric") -> noise.Noise:
     learned = noise.learn_noise([_plain(row) for row in segment.readings.get(series, [])])
-    return replace(learned, constant=learned.constant and series not in segment.varied)
+    can_vary = project.metric.is_wall_time or series in segment.varied
+    return replace(learned, constant=learned.constant and not can_vary)
 
 
 def _plain(row: rows.Readings) -> noise.Readings:

@@ -11,10 +11,10 @@ from autoresearchd.workspace.repository import obvious_problem
 MOST_AGENT_ERRORS = 3
 
 
-def take(job: Job) -> rows.Experiment | Standing:
-    """A failure blocks the project, and is raised again."""
+def take(job: Job, *, unless: Standing | None = None) -> rows.Experiment | Standing:
+    """`unless` is a reason of the caller's not to experiment. A failure blocks the project, and is raised again."""
     try:
-        return _take(job)
+        return _tidy_up(job) or unless or _experiment(job)
     except gate.Closed as closed:
         return Standing("waiting", str(closed))
     except (Failure, OSError) as error:
@@ -29,9 +29,7 @@ def unblock(job: Job) -> None:
         job.ledger.append(rows.Block(project=job.name, detail=""))
 
 
-def _take(job: Job) -> rows.Experiment | Standing:
-    if halted := _tidy_up(job):
-        return halted
+def _experiment(job: Job) -> rows.Experiment | Standing:
     gate.require_open(job.config, job.ledger, job.project)
     job.agent.check(job.workspace)
     held.restack(job)
@@ -61,7 +59,6 @@ def _tidy_up(job: Job) -> Standing | None:
 def _follow_up(job: Job, row: rows.Experiment) -> None:
     project = job.project
     if row.status in rows.WON:
-        job.repository.release(job.name, but=[each.commit for each in job.past.held])
         evidence = wording.evidence(row.metric) if row.metric else ""
         events.notify(job, "win", f"{row.description}: {evidence}", id=row.id, status=row.status, commit=row.commit)
         if len(job.past.held) > 1 or job.past.requests:  # What was beneath it may be free to land by now.

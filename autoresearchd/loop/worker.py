@@ -59,23 +59,20 @@ def serve(name: str, config_file: Path, listener: Listener, pause: Pause) -> Non
         turn.unblock(job)
         announced = None
         while job := current():
-            seen = _news()
             halted = _step(job)
-            if halted and (halted.state, halted.detail[:7]) != announced:
+            if (event := _event(job, halted)) != announced:
                 _announce(job, halted)
-            announced = (halted.state, halted.detail[:7]) if halted else None
+            announced = event
             if halted:
-                _wait(job, halted, pause, seen)
+                _wait(job, halted, pause)
 
 
 def _step(job: Job) -> Standing | None:
     protect_keys(job.config)
     if job.past.block and job.past.block.conditions != job.conditions():
         turn.unblock(job)
-    if resting := _back_off(job):
-        return resting
-    with suppress(Blocked):  # It is in the log, and the next step reports it.
-        result = turn.take(job)
+    with suppress(Blocked):  # It is in the log, and so is reported below.
+        result = turn.take(job, unless=_back_off(job))
         return result if isinstance(result, Standing) else None
     return standing.halt(job.project, job.past)
 
@@ -84,7 +81,7 @@ def _back_off(job: Job) -> Standing | None:
     """After an agent's failure, wait twice as long as after the one before."""
     past = job.past
     failures = list(takewhile(lambda row: row.reason in ("agent_error", "rate_limited"), reversed(past.recent)))
-    if not failures or past.requests or standing.halt(job.project, past):
+    if not failures:
         return None
     if failures[0].reason == "agent_error" and not past.agent_errors:  # The user has stepped in since.
         return None
@@ -97,8 +94,11 @@ def _back_off(job: Job) -> Standing | None:
     return Standing("waiting", f"trying again at {time.strftime('%H:%M:%S', time.localtime(until))}, after: {cause}")
 
 
-def _wait(job: Job, halted: Standing, pause: Pause, seen: object) -> None:
-    deadline = time.monotonic() + job.config.poll_seconds
+def _wait(job: Job, halted: Standing, pause: Pause) -> None:
+    """Until there is news. Rows that the turn wrote itself are none, or a retry that logs would never rest."""
+    deadline, seen = time.monotonic() + job.config.poll_seconds, _news()
+    if standing.halt(job.project, job.past) != (halted if halted.command else None) or snapshot.read() != job.config:
+        return
     pause(job, halted, 0)
     while (left := deadline - time.monotonic()) > 0 and _news() == seen:
         pause(job, halted, min(left, _TICK))
@@ -122,8 +122,13 @@ def _closed_gate(job: Job) -> Standing | None:
     return Standing("waiting", "; ".join(reasons)) if reasons else None
 
 
+def _event(job: Job, halted: Standing | None) -> str | None:
+    """The `notify` event that a halt amounts to. A budget that is only reserved by others is not spent."""
+    if halted and halted.detail.startswith("budget:") and not job.ledger.history().reserved_usd():
+        return "budget"
+    return {"stuck": "question", "blocked": "blocked"}.get(halted.state) if halted else None
+
+
 def _announce(job: Job, halted: Standing | None) -> None:
-    if halted and halted.state in ("stuck", "blocked"):
-        events.notify(job, "question" if halted.state == "stuck" else "blocked", halted.detail, command=halted.command)
-    elif halted and halted.detail.startswith("budget:") and not job.ledger.history().reserved_usd():
-        events.notify(job, "budget", halted.detail)
+    if halted and (event := _event(job, halted)):
+        events.notify(job, event, halted.detail)

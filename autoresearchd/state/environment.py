@@ -61,6 +61,7 @@ _GIT_SETTINGS: tuple[str, ...] = (
     "GIT_SS",
 )
 _GIT_SETTINGS += ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH")
+_GIT_SETTINGS += ("GIT_CONFIG_COUNT", "GIT_CONFIG_KEY_", "GIT_CONFIG_VALUE_", "GIT_LFS_")
 
 _SHORTEST_KEY = 8  # Hiding a shorter value, such as a placeholder "x", would shred ordinary text.
 

@@ -1,18 +1,19 @@
 """What a worker shows: its doings as they scroll by, and beneath them its phase and how to steer it."""
 
 import time
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from rich.console import Group, RenderableType
 from rich.live import Live
-from rich.rule import Rule
 from rich.text import Text
 
 from autoresearchd.ledger import rows, wording
 from autoresearchd.ledger.standing import Standing
 from autoresearchd.views import style
 
+_SCROLLBACK = 300
 _QUESTION = [
     ("m", "more time: double the time limit"),
     ("n", "narrow the scope to a folder"),
@@ -30,6 +31,7 @@ class Display:
         self._standing = Standing("idle", "starting")
         self._typed: str | None = None
         self._size = self._screen.size
+        self._printed: deque[Text] = deque(maxlen=_SCROLLBACK)
 
     @contextmanager
     def showing(self) -> Iterator["Display"]:
@@ -44,7 +46,9 @@ class Display:
 
     def standing(self, standing: Standing) -> None:
         self._standing = standing
-        if standing.state == "blocked" and "\n" in standing.detail:  # Output, too long for the foot of the pane.
+        if (
+            self._steering and standing.state == "blocked" and "\n" in standing.detail
+        ):  # Output, too long for the foot of the pane.
             self._print(style.text((standing.detail.partition("\n")[2], "dim")))
         self._draw()
 
@@ -85,14 +89,19 @@ class Display:
         elif now.command.startswith("autoresearchd resume"):
             lines.append(style.text(("  [r] ", "bold"), "resume"))
         hint = f"or run: {now.command}" if now.command else self._steering
-        return Group(Rule(style="dim"), *lines, style.text((hint, "dim")))
+        return Group(Text(), *lines, style.text((hint, "dim")))
 
     def _draw(self) -> None:
-        self._size = self._screen.size
+        was_resized, self._size = self._size != self._screen.size, self._screen.size
         if self._screen.is_terminal:
             with suppress(OSError):  # The terminal has gone, and SIGHUP is on its way.
                 self._live.update(self._footer(), refresh=True)
+                if was_resized and self._steering:  # tmux has wrapped the old foot anew, so it cannot be overwritten.
+                    self._screen.file.write("\x1b[H\x1b[2J\x1b[3J")
+                    self._screen.print(Group(*self._printed))
 
     def _print(self, line: Text) -> None:
+        self.fit()
+        self._printed.append(line)
         with suppress(OSError):
             self._screen.print(line)

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import stat
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from autoresearchd.state.errors import Blocked
 from autoresearchd.state.text import one_line
 from autoresearchd.workspace.git import Git, GitError
 from autoresearchd.workspace.repository import SUBMODULE, Repository
+from autoresearchd.workspace.sandbox import TEMP
 
 # Every file is checked out and listed, however the user's own checkout is set up.
 _WHOLE = ("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false", "-c", "core.ignoreStat=false")
@@ -127,7 +129,17 @@ def sweep(repositories: list[Repository], name: str, project: Project | None) ->
     for path in found:
         if ours.fullmatch(path.name):
             remove_tree(path)
-    remove_tree(_scratch_root(name))
+    for path in (_scratch_root(name), *TEMP.glob(_temp_prefix(name) + "*")):
+        remove_tree(path)
+
+
+def short_temp(project: str) -> tempfile.TemporaryDirectory[str]:
+    """A folder with a short path, which `sweep` finds after a crash."""
+    return tempfile.TemporaryDirectory(prefix=_temp_prefix(project), dir=TEMP, ignore_cleanup_errors=True)
+
+
+def _temp_prefix(project: str) -> str:
+    return f"ard-{paths.tag(project)[-8:]}-"
 
 
 def parent_of(project: Project) -> Path:
