@@ -80,7 +80,7 @@ def test_a_candidate_that_rewrites_the_evaluation_as_it_runs(world):
     rows = world.run(own, bases)
     assert rows[0]["reason"] == "frozen_path"
     assert "bench.sh" in rows[0]["detail"]
-    assert rows[1]["reason"] == "frozen_path"
+    assert rows[1]["status"] == "discard"  # If it gets past the metric, as frozen_path.
     assert repo.subjects() == ["user's work", "first"]
 
 

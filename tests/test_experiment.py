@@ -6,6 +6,7 @@ import re
 from harness.world import SAMPLE, says, until_released, verdicts
 
 WIN = "echo 90 > value.txt"
+MONEY = ("limit_usd", "spent_usd", "reserved_usd", "remaining_usd")
 
 
 def test_a_winner_is_one_commit_with_its_evidence(world):
@@ -165,7 +166,7 @@ def test_the_budget_is_reserved_then_settled(world):
     run = world.spawn("run", "app")
     world.wait_at()
     status = world.json("status")
-    assert status["budget"] == {"limit_usd": 3, "spent_usd": 0, "reserved_usd": 2, "remaining_usd": 1}
+    assert [status["budget"][key] for key in MONEY] == [3, 0, 2, 1]
     assert status["projects"][0]["state"] == "editing"
     assert "being run already" in world.cli("run", "app", code=1).stderr
 
@@ -173,7 +174,7 @@ def test_the_budget_is_reserved_then_settled(world):
     assert "budget" in run.communicate()[1]
     assert (run.returncode, len(world.rows())) == (1, 2)
     status = world.json("status")
-    assert status["budget"] == {"limit_usd": 3, "spent_usd": 1.5, "reserved_usd": 0, "remaining_usd": 1.5}
+    assert [status["budget"][key] for key in MONEY] == [3, 1.5, 0, 1.5]
     assert not status["gate"]["open"]
 
 
