@@ -156,16 +156,22 @@ def test_a_guard_bounds_what_all_merges_cost_together(world):
 
 
 def test_a_gain_below_min_effect_says_so(world):
-    world.app(metric=METRIC | {"min_effect": "5%"})
+    repo = world.app(metric=METRIC | {"min_effect": "5%"})
     (row,) = world.run("echo 98 > value.txt")
     assert row["reason"] == "not_better"
     assert "min_effect" in row["detail"]
+    world.configure(world.project(repo))
+    assert world.run("echo 98 > value.txt")[0]["reason"] == "improved"
 
 
 def test_keep_simpler_needs_less_code_and_evidence_of_no_loss(world):
-    repo = world.app({"notes.txt": "one\ntwo\nthree\n# why\n"}, keep_simpler=True, stuck=NEVER_STUCK)
+    repo = world.app(
+        {"notes.txt": "one\ntwo\nthree\n# why\n", "README.md": "prose\n"}, keep_simpler=True, stuck=NEVER_STUCK
+    )
     rows = world.run(
-        "sed -i /why/d notes.txt", "sed -i /one/d notes.txt; echo 101 > value.txt", "sed -i /one/d notes.txt"
+        "sed -i /why/d notes.txt; rm README.md",
+        "sed -i /one/d notes.txt; echo 101 > value.txt",
+        "sed -i /one/d notes.txt",
     )
     assert verdicts(rows) == [("discard", "not_better"), ("discard", "worse"), ("keep", "simpler")]
 
@@ -230,3 +236,44 @@ def test_claudes_own_folder_keeps_our_files_frozen(world, path):
     script = f'pwd > "$SHARED/where"; {WIN}; mkdir -p skills/autoresearch; echo x > {path}'
     assert world.run(script, project="claude-config")[0]["reason"] == "frozen_path"
     assert (world.shared / "where").read_text().startswith(f"{world.home}/.local/state/autoresearch/exp-0001-")
+
+
+def test_a_new_file_may_not_stand_in_for_a_frozen_one(world):
+    files = {"Makefile": "test: unit\nunit:\n\tsh check.sh\n", "timer.py": "", "scoring.py": "", "test_lib.py": ""}
+    benchmarks = ["make -s test", "python -mtimer"]
+    world.app(files, benchmarks=benchmarks, frozen="scoring.py", verify_isolation=False, stuck=NEVER_STUCK)
+    new = ["test", "unit/x", "timer/__init__.py", "scoring/__init__.py", "test_lib/__init__.py", "iniconfig.py"]
+    rows = world.run(*(f"{WIN}; mkdir -p $(dirname {path}); touch {path}" for path in new))
+    assert [row["reason"] for row in rows] == ["frozen_path"] * len(new)
+
+
+def test_a_guard_that_reached_zero_excuses_nothing(world):
+    files = {"bench.sh": SAMPLE["bench.sh"] + 'echo "errors=$(cat errors.txt)"', "errors.txt": "5"}
+    world.app(files, guards=[{"name": "errors", "direction": "lower", "max_regression": "5%"}])
+    rows = world.run(f"{WIN}; echo 0 > errors.txt", "echo 80 > value.txt; echo 1000 > errors.txt")
+    assert [row["reason"] for row in rows] == ["improved", "guard_failed"]
+
+
+def test_without_a_sandbox_a_write_through_a_link_is_noticed(world):
+    repo = world.repo()
+    repo.write({"tools/check.sh": SAMPLE["check.sh"]})
+    world.configure(world.project(repo, benchmarks=["sh tools/check.sh"], link="tools"), sandbox=False)
+    (row,) = world.run(f"{WIN}; touch broken; echo true > tools/check.sh", code=1)
+    assert (row["reason"], world.status()["state"]) == ("frozen_path", "blocked")
+    assert "tools/check.sh" in world.status()["detail"]
+
+
+def test_a_benchmark_that_fails_after_printing_the_metric(world):
+    world.app(
+        {"bench.sh": SAMPLE["bench.sh"] + "[ ! -e late ]"},
+        benchmarks=["sh check.sh", "sh bench.sh"],
+        metric={"name": "score", "direction": "lower"},
+        rework=0,
+    )
+    rows = world.run(f"{WIN}; touch late", f"{WIN}; touch broken")
+    assert [row["reason"] for row in rows] == ["metric_error", "checks_failed"]
+
+
+def test_a_failing_set_up_does_not_pass_the_isolation_proof(world):
+    world.app({"a.py": "x = 1"}, setup="python -m compileall -q .")
+    assert "verify_isolation" in world.cli("run", "app", code=1).stderr

@@ -6,7 +6,7 @@ def test_the_demo_measures_real_verdicts_and_leaves_nothing(world):
     before = sorted(world.root.rglob("*"))
     lines = world.cli("demo").stdout.splitlines()
     assert "scripted" in lines[1]
-    verdicts = [line.split()[3:5] for line in lines if " wordstats #" in line]
+    verdicts = [line.split()[3:5] for line in lines if " scripted-demo #" in line]
     assert [status for status, _ in verdicts] == ["keep", "discard", "discard", "discard", "keep"]
     assert [reason for _, reason in verdicts[2:4]] == ["checks_failed", "frozen_path"]
     assert sum("experiment: " in line for line in lines) == 2

@@ -41,6 +41,24 @@ def test_bad_lines_are_skipped_and_reported_and_the_next_row_is_whole(world):
     assert [(row["id"], row["status"]) for row in world.json("log")] == [(1, "discard"), (2, "novel"), (3, "discard")]
 
 
+def test_the_last_resolution_counts(world):
+    world.app()
+    text = line("experiment", id=1, status="held", reason="improved", commit="c")
+    for status, kept in (("rejected", 0), ("keep", 1), ("keep", 1), ("discard", 0)):
+        text += line("resolution", id=1, status=status, commit="c")
+        seed(world, text)
+        assert (world.json("log")[0]["status"], world.status()["kept"]) == (status, kept)
+
+
+def test_a_constant_metric_stays_constant_however_long_it_keeps_winning(world):
+    world.app()
+    world.run("true")
+    with (world.state / "log.jsonl").open("a") as log:
+        for tree in range(50):
+            log.write(line("readings", segment=1, series="metric", tree=str(tree), base=[tree] * 2, candidate=[1] * 2))
+    assert world.run("echo 90 > value.txt")[0]["metric"]["runs"] == 4
+
+
 def test_spending_counts_on_the_local_day_of_the_start_row(world):
     world.app()
     noon_offset = 12 - datetime.now(UTC).hour

@@ -171,6 +171,9 @@ def test_audit_names_each_row_that_does_not_hold(world):
     elsewhere = repo.git("commit-tree", "-p", "main^", "-m", "never landed", "main^{tree}")
     log.write_text(honest.replace(rows[2]["commit"], elsewhere))
     assert "app #3: is keep, but its commit" in world.cli("audit", code=1).stderr
+    *earlier, last = honest.splitlines(True)
+    log.write_text("".join(earlier) + json.dumps(json.loads(last) | {"status": "discard", "commit": None}) + "\n")
+    assert "app #3: is discard, but its commit" in world.cli("audit", code=1).stderr
     log.write_text(honest)
 
     repo.git("reset", "--hard", "main^")
@@ -180,3 +183,17 @@ def test_audit_names_each_row_that_does_not_hold(world):
     assert [(each["id"], "is discard" in each["message"]) for each in world.json("audit", code=1)["problems"]] == [
         (2, True)
     ]
+
+
+def test_files_that_the_benchmark_itself_writes_cost_no_win(world):
+    world.app({"out/README": "", "check.sh": "touch out/result-$(date +%s%N).txt"}, frozen="out/")
+    (row,) = world.run(f"{WIN}; sh check.sh")
+    assert (row["status"], row["files"]) == ("keep", ["value.txt"])
+
+
+def test_a_target_is_not_reached_by_a_number_from_an_old_segment(world):
+    repo = world.app(metric=METRIC | {"target": 95})
+    world.run(WIN)
+    assert world.status()["state"] == "done"
+    repo.commit({"bench.sh": 'echo "METRIC score=$(cat value.txt)0"'})
+    assert world.run("echo 80 > value.txt")[0]["metric"]["before"] == 900

@@ -93,3 +93,24 @@ def test_a_value_is_refused_or_means_what_it_says(text):
     except MetricError:
         return
     assert value == float(text)
+
+
+@pytest.mark.parametrize("output", [b"METRIC ms=2\nxMETRIC ms=100\n", b"ms=1 ms=100\n", b"METRIC ms=1 METRIC ms=100"])
+def test_a_second_value_is_seen_on_any_part_of_a_line(output):
+    with pytest.raises(MetricError):
+        read(output)
+
+
+@pytest.mark.parametrize(
+    ("line", "pattern"), [("1m2.5s", r"([\d.]+)s"), ("took 1m 2s", r"took (\d+)"), ("1:02", r"(\d+)$")]
+)
+def test_a_pattern_may_not_take_part_of_a_duration(line, pattern):
+    assert read(b"real 0m2.5s", pattern=r"([\d.]+)s") == 2.5
+    with pytest.raises(MetricError, match="part of the number"):
+        read(line.encode(), pattern=pattern)
+
+
+def test_the_unit_after_a_patterns_group_is_part_of_the_reading():
+    assert read(b"took 1 second\ntook 1 seconds", pattern=r"took (\d+)") == 1
+    with pytest.raises(MetricError, match="two values"):
+        read(b"took 1 second\ntook 1 minute", pattern=r"took (\d+)")

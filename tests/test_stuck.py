@@ -38,8 +38,10 @@ def test_the_rule_does_not_apply_to_a_single_file(world):
 
 
 def test_stuck_action_answers_without_asking(world):
-    repo = world.app(stuck={"after": 2, "action": "continue"})
-    world.run(LOSE, LOSE, LOSE)
+    repo = world.app(stuck={"after": 2})
+    world.run(LOSE, LOSE)
+    world.configure(world.project(repo, stuck={"after": 2, "action": "continue"}))
+    world.run(LOSE)
     world.configure(world.project(repo, stuck={"after": 2, "action": "skip"}))
     world.run(LOSE)
     assert ([row["choice"] for row in world.rows("answer")], world.status()["state"]) == (

@@ -1,10 +1,9 @@
 """What the loop asks of an agent, and what it gets back."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
-
-import msgspec
 
 from autoresearchd.workspace.checkout import Checkout
 from autoresearchd.workspace.workspace import Workspace
@@ -60,6 +59,7 @@ def answer_schema(role: Role) -> dict[str, Any]:
 def json_object(text: str) -> dict[str, Any]:
     """The object that `text` holds, or an empty one."""
     try:
-        return msgspec.json.decode(text.strip().removeprefix("\ufeff"), type=dict[str, Any])
-    except (msgspec.DecodeError, RecursionError, UnicodeError):
+        value = json.loads(text.strip().removeprefix("\ufeff"))  # Unlike msgspec, it reads half a surrogate pair.
+    except (ValueError, RecursionError):
         return {}
+    return value if isinstance(value, dict) else {}

@@ -90,9 +90,10 @@ def run(name: str, experiments: int | None) -> None:
         with Display().showing() as display:
             halted = worker.run(Job(config, file, project, Ledger(), Progress(project.name, display)), experiments)
     except locks.Taken:
-        raise Failure(
-            f"{project.name} is being run already. Wait for that, or end it with `autoresearchd stop`."
-        ) from None
+        pid = live.read(locks.of_project(project.name)).get("pid")
+        is_daemons = locks.is_held(locks.DAEMON)
+        ending = "`autoresearchd stop` ends the daemon's workers" if is_daemons else "Ctrl-C in its terminal ends it"
+        raise Failure(f"{project.name} is being run already, by process {pid}. Wait for that; {ending}.") from None
     if halted:
         message = f"{project.name} is {halted.state}: {halted.detail}" + (
             f"\nNext: {halted.command}" if halted.command else ""

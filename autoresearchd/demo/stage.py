@@ -15,7 +15,7 @@ from autoresearchd.state.errors import Failure
 from autoresearchd.workspace.checkout import remove_tree
 from autoresearchd.workspace.git import Git
 
-PROJECT = "wordstats"
+_FOLDER = "wordstats"
 
 _SAMPLE = Path(__file__).parent / "sample"
 _CLAUDE_EXPERIMENTS = 3
@@ -35,7 +35,7 @@ def staged(agent: str) -> Iterator[Path]:
             settings = {"kind": "command", "command": shlex.join([sys.executable, str(_SAMPLE / "replay.py")])}
             kept = {name: os.environ[name] for name in _SHARED if name in os.environ}
         environment.adopt(kept | {"HOME": str(home), "TMUX_TMPDIR": str(home)})
-        _make_repository(home / PROJECT)
+        _make_repository(home / _FOLDER)
         yield _write_config(settings)
     finally:
         remove_tree(home)
@@ -66,7 +66,8 @@ def _make_repository(folder: Path) -> None:
 def _write_config(agent: dict[str, str]) -> Path:
     python, is_scripted = shlex.quote(sys.executable), agent["kind"] == "command"
     project = {
-        "path": f"~/{PROJECT}",
+        "path": f"~/{_FOLDER}",
+        "name": "scripted-demo" if is_scripted else _FOLDER,
         "benchmarks": [f"{python} -m unittest -q"],
         "metric": {"name": "cpu_ms", "command": f"{python} bench.py", "direction": "lower", "min_effect": "5%"},
         "time_limit_minutes": 3,

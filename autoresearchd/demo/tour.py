@@ -7,7 +7,7 @@ import time
 
 from autoresearchd.config.load import load
 from autoresearchd.daemon import control, tmux
-from autoresearchd.demo.stage import PROJECT, staged
+from autoresearchd.demo.stage import staged
 from autoresearchd.ledger import wording
 from autoresearchd.ledger.log import Ledger
 from autoresearchd.loop import total
@@ -35,7 +35,8 @@ def main(agent: str) -> None:
     screen.print(f"{_INTRODUCTIONS[agent]}\nThe daemon, worktrees, measurements and verdicts are real.\n")
     with staged(agent) as config_file:
         config = load(config_file)
-        job = Job(config, config_file, config.projects[0], Ledger(), Progress(PROJECT, Display()))
+        (project,) = config.projects
+        job = Job(config, config_file, project, Ledger(), Progress(project.name, Display()))
         first = job.workspace.tip()
         try:
             control.start(config_file)

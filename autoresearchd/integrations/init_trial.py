@@ -46,4 +46,5 @@ def conduct(job: Job) -> Trial:
     isolation.verify(job, commit, files.editable, values[0] if is_constant else None)
     unit = runner.units["metric", project.metric.label]
     seconds = checkout_seconds, checks_seconds, runner.last_seconds
-    return Trial(values[-1], unit, *seconds, runner.failures["base"], files.pinned)
+    named = [path for path in files.pinned if (job.repository.folder / path).is_file()]
+    return Trial(values[-1], unit, *seconds, runner.failures["base"], named)

@@ -6,6 +6,7 @@ from typing import TypeVar
 from msgspec import Struct, field
 
 from autoresearchd.ledger import rows
+from autoresearchd.verdict.comparison import all_alike
 
 RECENT = 30
 COMPARISONS = 40
@@ -140,13 +141,11 @@ class Past(Struct):
         self.held = [rows.Experiment.of(row, time=each.time) if each.id == row.id else each for each in self.held]
 
     def _resolve(self, row: rows.Resolution) -> None:
-        held = next((each for each in self.held if each.id == row.id), None)
+        before = next((each for each in (*self.held, *self.recent, *self.wins) if each.id == row.id), None)
         self.held = [each for each in self.held if each.id != row.id]
         self.requests = [each for each in self.requests if each.id != row.id]
-        if row.status == "keep" and held:
-            self._merge(held.guards, 1)
-        elif row.status == "reverted":
-            self._merge(row.guards, -1)
+        if (row.status == "keep") != (before.status == "keep" if before else row.status == "reverted"):
+            self._merge(before.guards if before else row.guards, 1 if row.status == "keep" else -1)
         if row.status != "keep":
             self.segment.latest = None
         if row.status in ("rejected", "reverted") and row.change:
@@ -167,10 +166,11 @@ class Past(Struct):
         earlier = segment.readings.setdefault(row.series, [])
         of_base = {*row.base, *(value for each in earlier if each.tree == row.tree for value in each.base)}
         sides = [of_base | set(row.candidate)] if row.same else [of_base, set(row.candidate)]
-        if any(len(side) > 1 for side in sides) and row.series not in segment.varied:
+        if not all(all_alike(list(side)) for side in sides) and row.series not in segment.varied:
             segment.varied.append(row.series)
         if row.base or row.candidate:
-            _push(earlier, row, COMPARISONS)
+            earlier.append(row)
+            del earlier[1 : 1 - COMPARISONS]  # The baseline's stay: they are what shows a metric to be constant.
 
     def _answer(self, row: rows.Answer) -> None:
         self.streak, self.streak_files = 0, []

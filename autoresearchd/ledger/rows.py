@@ -97,7 +97,6 @@ class Baseline(Row, kw_only=True, tag="baseline"):
     value: float
     unit: str = ""
     slow: bool = False
-    single_file: bool = False
     pinned: list[str] = []
     leftovers: list[str] = []
 

@@ -1,6 +1,7 @@
 """Whether a project's history lets it go on: the stuck rule, the stop rules, pauses and blocks."""
 
 import hashlib
+import os
 import shlex
 from dataclasses import dataclass
 
@@ -42,13 +43,14 @@ def halt(project: Project, past: Past) -> Standing | None:
 
 
 def is_stuck(project: Project, past: Past) -> bool:
-    baseline = past.segment.baseline
-    return past.streak >= project.stuck.after and not (baseline and baseline.single_file)
+    if past.streak < project.stuck.after:
+        return False
+    return len(project.scope) != 1 or not os.path.isfile(os.path.join(project.path, project.scope[0].lstrip("/")))
 
 
 def stop_reason(project: Project, past: Past) -> str | None:
     used, stop = past.allowance, project.stop
-    if _has_reached_target(project, past):
+    if has_reached_target(project, past):
         return f"reached metric.target: {project.metric.label} is {past.segment.latest:g}"
     if stop.experiments and used.experiments >= stop.experiments:
         return f"ran {count(used.experiments, 'experiment')} (stop.experiments)"
@@ -77,7 +79,7 @@ def digest(*values: object) -> str:
     return hashlib.sha256(msgspec.json.encode(values)).hexdigest()[:16]
 
 
-def _has_reached_target(project: Project, past: Past) -> bool:
+def has_reached_target(project: Project, past: Past) -> bool:
     target, latest, baseline = project.metric.target, past.segment.latest, past.segment.baseline
     if target is None or latest is None or baseline is None or baseline.commands != evaluation_digest(project):
         return False

@@ -1,5 +1,6 @@
 """An experiment under way: what is known of it so far."""
 
+import re
 import time
 from dataclasses import dataclass, field
 
@@ -7,7 +8,7 @@ from autoresearchd.gate.wallet import Wallet
 from autoresearchd.ledger import records, rows, standing
 from autoresearchd.loop.job import Job
 from autoresearchd.state.text import head, one_line, printable
-from autoresearchd.verdict.paths import PathRules
+from autoresearchd.verdict.paths import PathRules, is_within
 from autoresearchd.workspace.candidate import Candidate
 
 _MOST_FILES, _MOST_NOTES, _MOST_DETAIL = 100, 10, 3000  # These keep a row small.
@@ -62,7 +63,15 @@ class Attempt:
 
     @property
     def trees(self) -> str:
-        return standing.digest(self.base_tree, self.change.tree)
+        """Identifies the comparison. Under other thresholds, the same two trees deserve another."""
+        project = self.job.project
+        thresholds = project.metric.min_effect, project.metric.max_runs, project.keep_simpler, project.guards
+        return standing.digest(self.base_tree, self.change.tree, thresholds)
+
+    def is_leftover(self, path: str, *, new: bool) -> bool:
+        """Did the project's own commands write this on the baseline too? A new file's name may hold another number."""
+        known = self.baseline.leftovers
+        return is_within(path, known) or (new and is_within(_shape(path), map(_shape, known)))
 
     def note(self, text: str) -> None:
         if one_line(text, 300) not in self.notes:
@@ -96,3 +105,7 @@ class Attempt:
             next=report.get("next", ""),
             question=report.get("question", ""),
         )
+
+
+def _shape(path: str) -> str:
+    return re.sub("[0-9]+", "0", path)

@@ -46,10 +46,21 @@ def ensure(job: Job, commit: str) -> rows.Baseline:
     return proved
 
 
+def follow_evaluation(job: Job, commit: str) -> None:
+    """Begin a new segment if the frozen files have changed, even though no experiment is due."""
+    segment = job.past.segment
+    if segment.baseline is None or commit in segment.proved:
+        return
+    if survey(job.repository, job.project, commit).frozen_digest != segment.baseline.frozen:
+        ensure(job, commit)
+
+
 class _Proof:
     def __init__(self, job: Job, commit: str, commands: str) -> None:
         self.job, self.commit, self.commands = job, commit, commands
         self.files = survey(job.repository, job.project, commit)
+        if not self.files.editable:
+            job.progress.note("the scope matches no tracked file, so the agent can only add new ones; check `scope`")
         self.runner = Runner(job.workspace)
         old = job.past.segment.baseline
         self.earlier = old if old and (old.commands, old.frozen) == (commands, self.files.frozen_digest) else None
@@ -64,7 +75,7 @@ class _Proof:
             slow = self._is_slow(place)
             readings = [self._noise_readings(place, first, slow=slow)]
             readings[0].tries, readings[0].failures = runner.tries["base"], runner.failures["base"]
-            if job.project.holdout and not self.earlier:
+            if job.project.holdout and not (self.earlier and slow):
                 readings.append(self._holdout_readings(place, slow=slow))
             leftovers = list(place.changes(whole_folders=True))
         values = readings[0].base + readings[0].candidate or first.base
@@ -136,7 +147,6 @@ class _Proof:
             value=value,
             unit=self.runner.units["metric", project.metric.label],
             slow=slow,
-            single_file=self.files.single_file,
             pinned=[printable(path) for path in self.files.pinned],
             leftovers=[printable(path) for path in leftovers[:_MOST_LEFTOVERS]],
         )

@@ -2,16 +2,21 @@
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from autoresearchd.agents.protocol import REPORT_FIELDS, Role
 from autoresearchd.ledger import records
 from autoresearchd.loop import asking
 from autoresearchd.loop.attempt import Attempt, Dropped
+from autoresearchd.loop.job import Job
 from autoresearchd.loop.ladder import MOST_PATCH_BYTES
+from autoresearchd.state import paths
 from autoresearchd.state.text import listing, one_line
 from autoresearchd.verdict.paths import is_within
-from autoresearchd.workspace import candidate
+from autoresearchd.workspace import candidate, links
 from autoresearchd.workspace.checkout import Checkout
+from autoresearchd.workspace.git import GitError
 
 # Past these, nothing is written to the user's repository at all.
 _MOST_FILES = 2000
@@ -20,12 +25,17 @@ _MOST_NEW_BYTES = 16 * MOST_PATCH_BYTES
 
 def propose(attempt: Attempt, role: Role, prompt: str, place: Checkout) -> None:
     """Run the agent, and commit what then differs from the base, whatever the agent did with git."""
-    reply = asking.ask(attempt, role, prompt, place)
+    with _guarding_links(attempt.job):
+        reply = asking.ask(attempt, role, prompt, place)
     for name in REPORT_FIELDS:
         text = reply.answer.get(name)
         if isinstance(text, str) and text.strip():  # A repair is still the first change, so its words only fill gaps.
             attempt.report.setdefault(name, one_line(text, 100 if name == "description" else 400))
-    adopt(attempt, place.tree_with(_changed_paths(attempt, place)) if place.root.is_dir() else attempt.base_tree)
+    try:
+        tree = place.tree_with(_changed_paths(attempt, place)) if place.root.is_dir() else attempt.base_tree
+    except GitError as error:
+        raise Dropped("agent_error", f"what the agent left cannot be committed: {error}", status="error") from None
+    adopt(attempt, tree)
     if reply.denied:
         denied = f"the agent was denied {listing(reply.denied)}"
         if attempt.candidate is None:
@@ -41,6 +51,20 @@ def adopt(attempt: Attempt, tree: str) -> None:
         patch = attempt.candidate.patch
         cut = b"\n[the patch is cut off here]\n" if len(patch) > MOST_PATCH_BYTES else b""
         records.write(attempt.job.name, attempt.number, "patch", patch[:MOST_PATCH_BYTES] + cut)
+
+
+@contextmanager
+def _guarding_links(job: Job) -> Iterator[None]:
+    """Linked files are the user's own and part of every measurement, so a change to one needs their eyes."""
+    linked = [] if job.workspace.sandboxed else job.workspace.linked
+    before = links.stamps(linked)
+    try:
+        yield
+    finally:
+        if changed := listing([paths.shorten(file) for file in links.changed(before, links.stamps(linked))]):
+            job.block(f"{changed} changed while the agent ran, with no sandbox. Check that, and use `copy` for `link`.")
+    if changed:
+        raise Dropped("frozen_path", f"{changed} is linked, and may not be changed")
 
 
 def _changed_paths(attempt: Attempt, place: Checkout) -> list[str]:
@@ -61,7 +85,7 @@ def _is_incidental(attempt: Attempt, place: Checkout, path: str, new: bool) -> b
     project, rules = attempt.job.project, attempt.rules
     if is_within(path, project.copy + project.link):
         return True
-    if is_within(path, attempt.baseline.leftovers) and (new or not rules.is_editable(path)):
+    if attempt.is_leftover(path, new=new) and (new or not rules.is_editable(path)):
         return True
     # Killed, Claude Code's sandbox leaves empty placeholders such as .bashrc and .mcp.json, here and at the root.
     is_placeholder = re.sub(r"^(\.\./)*", "", path).startswith(".") and _size(place, path) == 0

@@ -1,12 +1,13 @@
 """The proof that the measured commands read the worktree: break its code, and see that they notice."""
 
+from contextlib import suppress
+
 from autoresearchd.loop.job import Job
 from autoresearchd.loop.runner import Runner, new_seed
 from autoresearchd.state.errors import Blocked
 from autoresearchd.state.text import count
 from autoresearchd.verdict.comparison import alike
 from autoresearchd.verdict.metric import MetricError
-from autoresearchd.workspace.checkout import Checkout
 from autoresearchd.workspace.workspace import CommandFailed
 
 _SOURCES = tuple(".py .go .rs .js .mjs .cjs .jsx .ts .mts .cts .tsx .c .cc .cpp .h .hpp .java .rb".split())
@@ -18,15 +19,15 @@ def verify(job: Job, commit: str, editable: list[str], constant: float | None) -
     sources = [path for path in editable if path.endswith(_SOURCES)]
     if not sources:
         return
-
-    def break_sources(place: Checkout) -> None:
-        for file in (place.folder / path for path in sources):
-            if file.is_file() and not file.is_symlink():
-                file.write_bytes(_SYNTAX_ERROR + file.read_bytes())
-
     job.progress.phase("measuring", "baseline: proving that the worktree is what is measured")
     try:
-        with job.workspace.checkout("run-0000-b", commit, before_setup=break_sources) as place:
+        with job.workspace.checkout("run-0000-b", commit, setup=False) as place:
+            for file in (place.folder / path for path in sources):
+                if file.is_file() and not file.is_symlink():
+                    file.write_bytes(_SYNTAX_ERROR + file.read_bytes())
+            for command in job.project.setup:
+                with suppress(CommandFailed):  # A build is meant to fail. What matters is whether the metric then does.
+                    job.workspace.check(place, command)
             value = Runner(job.workspace).read("base", place, "metric", new_seed()).value
     except (CommandFailed, MetricError):
         return

@@ -1,5 +1,6 @@
 """Taking charge of a project: whatever its last worker left half done is finished or undone, from the log and git."""
 
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
@@ -20,10 +21,15 @@ def claim(
     """Hold a project's lock, and recover on taking it and on an untidy exit. Raises locks.Taken."""
     with ExitStack() as stack:
         stack.enter_context(locks.hold(locks.of_project(name), patience=patience))
-        live.write(locks.of_project(name), state="waiting", detail="putting in order what its last worker left")
+        live.write(
+            locks.of_project(name),
+            pid=os.getpid(),
+            state="waiting",
+            detail="putting in order what its last worker left",
+        )
         stack.enter_context(strays.tethered(name))
         recover(name, project, ledger)
-        live.write(locks.of_project(name), state="idle", detail="")
+        live.write(locks.of_project(name), pid=os.getpid(), state="idle", detail="")
         try:
             yield
         except BaseException:

@@ -5,6 +5,7 @@ import posixpath
 import re
 import shutil
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.ledger import standing
@@ -14,13 +15,14 @@ from autoresearchd.verdict import implied
 from autoresearchd.verdict.paths import PathRules, is_outside
 from autoresearchd.workspace.repository import SYMLINK, Entry, Repository
 
+_MOST_TARGETS = 500
+
 
 @dataclass(frozen=True)
 class Survey:
     pinned: list[str]
     frozen_digest: str
     editable: list[str]
-    single_file: bool
 
 
 def survey(repository: Repository, project: Project, commit: str) -> Survey:
@@ -30,6 +32,7 @@ def survey(repository: Repository, project: Project, commit: str) -> Survey:
     _require_lfs(repository, entries)
     commands = [*project.benchmarks, *project.measured, *project.setup, project.holdout or ""]
     pinned = (implied.named_paths(commands) & entries.keys()) | implied.recipe_paths(commands)
+    pinned |= _make_targets(repository, entries, pinned)
     pinned |= _behind_links(repository, entries, PathRules(project, pinned))
     rules = PathRules(project, pinned)
     frozen = {path for path in entries if rules.is_frozen(path)}
@@ -41,8 +44,7 @@ def survey(repository: Repository, project: Project, commit: str) -> Survey:
             "commands name are frozen unless you list them under `unfrozen`. Do that, or widen `scope`."
         )
     digest = standing.digest([(os.fsencode(path), entries[path].object) for path in sorted(frozen)])
-    is_single = len(project.scope) == len(in_scope) == 1 and project.scope[0].lstrip("/") == in_scope[0]
-    return Survey(sorted(pinned), digest, editable, is_single)
+    return Survey(sorted(pinned), digest, editable)
 
 
 def check_scopes(config: Config) -> None:
@@ -59,6 +61,16 @@ def check_scopes(config: Config) -> None:
 def of_tip(project: Project) -> Survey:
     repository = Repository(project.path)
     return survey(repository, project, repository.tip(project.branch or repository.default_branch()))
+
+
+def _make_targets(repository: Repository, entries: dict[str, Entry], pinned: set[str]) -> set[str]:
+    """Targets that are no tracked file or folder, and so must not become one."""
+    found = set()
+    for path in pinned & entries.keys():
+        if path.lower().endswith("makefile"):
+            targets = implied.make_targets(os.fsdecode(repository.content(entries[path].object)))
+            found |= {posixpath.join(posixpath.dirname(path), name) for name in sorted(targets)[:_MOST_TARGETS]}
+    return found - {str(part) for path in entries for part in (path, *PurePosixPath(path).parents)} if found else found
 
 
 def _behind_links(repository: Repository, entries: dict[str, Entry], rules: PathRules) -> set[str]:

@@ -4,14 +4,15 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
+from autoresearchd.config.schema import Project
 from autoresearchd.ledger import rows
 from autoresearchd.loop.attempt import Attempt, Dropped
 from autoresearchd.loop.runner import TRIES, RunFailed, Runner, Side, dice
 from autoresearchd.state import locks
 from autoresearchd.state.text import listing
-from autoresearchd.verdict.metric import MetricError
-from autoresearchd.verdict.paths import is_within
+from autoresearchd.verdict.metric import MetricError, Scanner
 from autoresearchd.workspace.checkout import Checkout
+from autoresearchd.workspace.workspace import CommandFailed
 
 _BY_CHANCE = 0.001  # Failures that flakiness alone would cause more often than this teach nothing.
 _SEARCH_RUNS = 40  # Runs of the base in search of a failure that only the candidate has shown.
@@ -54,7 +55,7 @@ class Trial:
             touched = [
                 path
                 for path, new in place.changes().items()
-                if not is_within(path, attempt.baseline.leftovers) and not rules.is_litter(path)
+                if not attempt.is_leftover(path, new=new) and not rules.is_litter(path)
                 if not (new and rules.is_new_test(path))
                 if rules.is_frozen(path, new=new) or (side == "base" and not new)
             ]
@@ -83,7 +84,7 @@ class Trial:
             return Dropped("timeout", str(cause))
         if self._may_be_flakiness():
             return Dropped("flaky", f"the base fails at times too: {cause}", status="error")
-        is_check = cause.command in project.benchmarks + project.setup
+        is_check = cause.command in project.benchmarks + project.setup and not _printed_metric(project, cause)
         return Dropped("checks_failed" if is_check else "metric_error", str(cause), repairable=True)
 
     def _may_be_flakiness(self) -> bool:
@@ -144,3 +145,12 @@ def trial_of(attempt: Attempt) -> Iterator[Trial]:
         finally:
             trial.close()
             trial.record()
+
+
+def _printed_metric(project: Project, failure: CommandFailed) -> bool:
+    if project.metric.is_wall_time or failure.command not in project.measured:
+        return False
+    scanner = Scanner(project.metric.label, project.metric.pattern)
+    for line in failure.result.output.splitlines():
+        scanner.feed(line)
+    return scanner.has_seen

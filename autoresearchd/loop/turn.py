@@ -53,11 +53,14 @@ def _tidy_up(job: Job) -> Standing | None:
         baseline.require_same_repository(job)
         if obstacle := held.settle(job, automatic=not resting):
             job.progress.obstacle(obstacle)
+    if not resting:
+        _answer_unasked(job)
+        if standing.has_reached_target(job.project, job.past):
+            baseline.follow_evaluation(job, held.next_base(job))
     return standing.halt(job.project, job.past)
 
 
 def _follow_up(job: Job, row: rows.Experiment) -> None:
-    project = job.project
     if row.status in rows.WON:
         evidence = wording.evidence(row.metric) if row.metric else ""
         events.notify(job, "win", f"{row.description}: {evidence}", id=row.id, status=row.status, commit=row.commit)
@@ -67,5 +70,9 @@ def _follow_up(job: Job, row: rows.Experiment) -> None:
         events.notify(job, "question", row.question, id=row.id)
     if job.past.agent_errors >= MOST_AGENT_ERRORS:
         job.block(f"The agent failed {MOST_AGENT_ERRORS} times in a row, last with: {row.detail}")
-    if standing.is_stuck(project, job.past) and project.stuck.action != "ask":
-        job.ledger.append(rows.Answer(project=job.name, choice=project.stuck.action))
+    _answer_unasked(job)
+
+
+def _answer_unasked(job: Job) -> None:
+    if standing.is_stuck(job.project, job.past) and job.project.stuck.action != "ask":
+        job.ledger.append(rows.Answer(project=job.name, choice=job.project.stuck.action))

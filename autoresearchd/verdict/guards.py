@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 
 from autoresearchd.config.schema import Guard
-from autoresearchd.verdict.comparison import JITTER, Pair
+from autoresearchd.verdict.comparison import JITTER, LARGEST_FRACTION, Pair
 from autoresearchd.verdict.sequential import regression
-
-_SMALLEST_FACTOR = 1e-9  # A factor of 0 would excuse every later loss.
 
 
 def factor(guard: Guard, pairs: Sequence[Pair]) -> float:
     """By what the candidate multiplies the guarded number. Factors of several merges multiply in turn."""
     worse = regression(pairs, guard.direction)
-    return max(1 + worse if guard.direction == "lower" else 1 - worse, _SMALLEST_FACTOR)
+    ratio = 1 + worse if guard.direction == "lower" else 1 - worse
+    if worse < 0 and not 0 < ratio < LARGEST_FRACTION:  # A gain to or from 0 would excuse every later loss.
+        return 1.0
+    return max(ratio, 0.0)
 
 
 def cost(guard: Guard, total_factor: float) -> float:

@@ -1,6 +1,7 @@
 """The paths that are frozen without the user saying so."""
 
 import os
+import re
 import shlex
 import sys
 from collections.abc import Iterable
@@ -26,7 +27,7 @@ TOOLING = """
     jest.config.* jest.setup.* vitest.config.* vitest.setup.* vitest.workspace.* vite.config.* setupTests.*
     .mocharc .mocharc.* karma.conf.* playwright.config.* cypress.config.* ava.config.* .taprc .nycrc* .c8rc*
     babel.config.* .babelrc .babelrc.* tsconfig*.json node_modules/
-    Cargo.toml Cargo.lock .cargo/ rust-toolchain rust-toolchain.toml nextest.toml
+    Cargo.toml Cargo.lock build.rs .cargo/ rust-toolchain rust-toolchain.toml nextest.toml
     .auto/ .gitattributes .gitmodules .lfsconfig
 """.split()
 
@@ -45,6 +46,7 @@ _RECIPES = {
     "just": ["justfile", "Justfile", ".justfile"],
 }
 _RUNNERS = {"pytest", "_pytest", "py", "pluggy", "coverage", "hypothesis"}
+_RUNNERS |= {"iniconfig", "packaging", "pygments", "exceptiongroup", "tomli", "colorama"}  # What pytest imports.
 
 
 def words(command: str) -> list[str]:
@@ -79,18 +81,36 @@ def recipe_paths(commands: Iterable[str]) -> set[str]:
     return found
 
 
-def shadows_module(path: str, folders: Iterable[str]) -> bool:
-    """Would Python, run from one of `folders`, import this file in place of the standard library or the runner?"""
-    if not path.endswith(".py"):
-        return False
-    folder, module = os.path.split(path.removesuffix(".py").removesuffix("/__init__"))
-    return folder in folders and (module in sys.stdlib_module_names or module in _RUNNERS)
+def make_targets(makefile: str) -> set[str]:
+    """Make takes a target for done if a file has its name."""
+    return {name for names in re.findall(r"(?m)^(\w[\w./ -]*):(?!:?=)", makefile) for name in names.split()}
+
+
+def module_paths(commands: Iterable[str]) -> set[str]:
+    """The files that a `-m` could run."""
+    return {path for command in commands for path in _in_folders(command, _modules(words(command)))}
+
+
+def module_of(path: str) -> str | None:
+    """The path of the plain Python module that this file would be imported as."""
+    stem = re.fullmatch(r"(.+?)(?:/__init__)?\.(?:py|pyc|(?:[\w-]+\.)?(?:so|pyd))", path)
+    return stem[1] + ".py" if stem else None
+
+
+def shadows_library(module: str, folders: Iterable[str]) -> bool:
+    """Would Python, run from one of `folders`, import this module in place of the standard library or the runner?"""
+    folder, name = os.path.split(module.removesuffix(".py"))
+    return folder in folders and (name in sys.stdlib_module_names or name in _RUNNERS)
 
 
 def _file_words(command: list[str]) -> list[str]:
-    modules = [word.replace(".", "/") for flag, word in pairwise(command) if flag == "-m"]
-    named = [word.split("::")[0].removeprefix("$PWD/") for word in command]
-    return named + [module + suffix for module in modules for suffix in (".py", "/__main__.py")]
+    return [re.sub(r"^\$(?:PWD|\{PWD\})/", "", word.split("::")[0]) for word in command] + _modules(command)
+
+
+def _modules(command: list[str]) -> list[str]:
+    names = [word for flag, word in pairwise(command) if flag == "-m"]
+    names += [word[2:] for word in command if re.fullmatch(r"-m[\w.]+", word)]
+    return [name.replace(".", "/") + suffix for name in names for suffix in (".py", "/__main__.py")]
 
 
 def _in_folders(command: str, names: list[str]) -> set[str]:

@@ -10,6 +10,9 @@ _DECIMAL = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _VALUE = re.compile(rf"({_DECIMAL})\s*(%|[A-Za-zµμ]+(?:/[A-Za-zµμ]+)?)?")
 _PART_OF_NUMBER = re.compile(r"[eEkKMG]|[xX][A-Fa-f]+|thousand|million|billion")  # Not units: 1.5k, 0xff.
 _NEXT_FIELD = re.compile(r"(?:[,;|]?\s+|\s+\|\s+)(?=[^\W\d][\w./-]*\s*[=:])|\s+[(\[#]")
+_NUMBER_BEFORE = re.compile(r"(?:[0-9.]|[0-9][,_'’]|[0-9][eE][+-]?|(?<!\w)[-−]|[1-9][0-9]*(?::|(?:h|m|min) ?))$")
+_NUMBER_AFTER = re.compile(r"[0-9]|(?:[.,_'’:\xa0\u202f]|[eE][+-]?|(?:h|m|min) ?)[0-9]")
+_UNIT_AFTER = re.compile(r"[A-Za-zµμ%]+|\s(?:[nuµμm]?s|[kKMGT]?i?B|\w*(?:sec|second|byte)s?|min(?:ute)?s?|h|hours?)\b")
 # What a line may hold before the metric's name: bytes that are not text, and space.
 _START = r"^[\s\x00-\x1f\ufeff\ufffd]*"
 _UNREADABLE = "\ufffd\x00 \t"
@@ -32,7 +35,8 @@ class Scanner:
         self._name = name
         self._pattern = re.compile(pattern) if pattern else None
         escaped = re.escape(name)
-        self._line = re.compile(rf"(?:{_START}|\ufffd|(?<!\w)METRIC\s+(?:\S+=\S+\s+)*){escaped}\s*[=:](.*)")
+        self._line = re.compile(rf"(?:{_START}|\ufffd|METRIC\s+(?:\S+=\S+\s+)*){escaped}\s*[=:]")
+        self._field = re.compile(rf"(?<![\w./-]){escaped}\s*[=:](?=(.*))")
         self._found: dict[Reading, str] = {}
         self._error = ""
 
@@ -49,6 +53,10 @@ class Scanner:
             first, second = (one_line(each, 80) for each in list(self._found.values())[:2])
             self._error = f"{self._name} was printed with two values, {first!r} and {second!r}; print it once"
 
+    @property
+    def has_seen(self) -> bool:
+        return bool(self._found or self._error)
+
     def result(self) -> Reading:
         if self._error:
             raise MetricError(self._error)
@@ -60,8 +68,8 @@ class Scanner:
     def _readings(self, line: str) -> list[Reading]:
         if self._pattern:
             return [_captured(match) for match in self._pattern.finditer(line) if match[1] is not None]
-        match = self._line.search(line)
-        return [_parse(_NEXT_FIELD.split(match[1].strip(_UNREADABLE), maxsplit=1)[0])] if match else []
+        values = [field[1] for field in self._field.finditer(line)] if self._line.search(line) else []
+        return [_parse(_NEXT_FIELD.split(value.strip(_UNREADABLE), maxsplit=1)[0]) for value in values]
 
 
 def check_bounds(value: float, bounds: list[float] | None) -> None:
@@ -72,13 +80,15 @@ def check_bounds(value: float, bounds: list[float] | None) -> None:
 def _captured(match: re.Match[str]) -> Reading:
     """A pattern's group, unless the number goes on beyond it."""
     before, after = match.string[: match.start(1)], match.string[match.end(1) :]
-    if re.search(r"(?:[0-9.]|[0-9][,_'’]|[0-9][eE][+-]?|(?<!\w)[-−])$", before) or re.match(
-        r"[0-9]|[.,_'’:\xa0\u202f][0-9]|[eE][+-]?[0-9]", after
-    ):
+    if _NUMBER_BEFORE.search(before) or _NUMBER_AFTER.match(after):
         raise MetricError(f"the pattern's group takes only part of the number, {match[1]!r}")
+    unit = _UNIT_AFTER.match(after)
     reading = _parse(match[1])
-    unit = re.match(r"[A-Za-zµμ%]+|\s(?:[nuµμm]?s|[kKMG]i?B)\b", after)
-    return Reading(reading.value, reading.unit or (unit[0].strip() if unit else ""))
+    return Reading(reading.value, reading.unit or _singular(unit[0].strip() if unit else ""))
+
+
+def _singular(unit: str) -> str:
+    return unit.removesuffix("s") if len(unit) > 3 and unit.isalpha() else unit
 
 
 def _parse(text: str) -> Reading:
@@ -90,4 +100,4 @@ def _parse(text: str) -> Reading:
     value = float(match[1])
     if not math.isfinite(value) or (value == 0 and re.search("[1-9]", match[1].lower().split("e")[0])):
         raise MetricError("the number is too large or too small to hold")
-    return Reading(value, match[2] or "")
+    return Reading(value, _singular(match[2] or ""))

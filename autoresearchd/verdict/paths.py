@@ -13,6 +13,7 @@ class PathRules:
     def __init__(self, project: Project, pinned: Iterable[str], *, narrowed: str | None = None) -> None:
         """`pinned` are the files that the commands name or that frozen links point at."""
         self._pinned = set(pinned)
+        self._modules = implied.module_paths([*project.benchmarks, *project.measured])
         self._narrowed = narrowed
         self._script_folders = {"", "src"} | {os.path.dirname(path) for path in self._pinned if path.endswith(".py")}
         self._scope = GitIgnoreSpec.from_lines(project.scope) if project.scope else None
@@ -29,9 +30,16 @@ class PathRules:
             return True
         if self._unfrozen.match_file(path):
             return False
-        if path in self._pinned or (new and implied.shadows_module(path, self._script_folders)):
+        if path in self._pinned or (new and self._stands_in(path)):
             return True
         return inside and (self._tooling.match_file(path.lower()) or self._tests.match_file(path.lower()))
+
+    def _stands_in(self, new_path: str) -> bool:
+        """Would a new file be used in place of something frozen? Python prefers `x/__init__.py` to `x.py`."""
+        if new_path in self._modules or is_within(new_path, self._pinned):
+            return True
+        module = implied.module_of(new_path)
+        return module is not None and (implied.shadows_library(module, self._script_folders) or self.is_frozen(module))
 
     def is_in_scope(self, path: str) -> bool:
         if is_outside(path) or (self._narrowed and not path.startswith(self._narrowed + "/")):

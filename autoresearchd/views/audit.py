@@ -107,7 +107,10 @@ class _History:
 
     def __init__(self, result: Audit, repository: Repository, name: str, own: list[rows.Known]) -> None:
         self._result, self._repository, self._name = result, repository, name
-        self._landings = {(row.id, row.commit) for row in own if isinstance(row, rows.Landing)}
+        self._landings: dict[int, set[str]] = defaultdict(set)
+        for row in own:
+            if isinstance(row, rows.Landing):
+                self._landings[row.id].add(row.commit or "")
         self._open = {row.id for row in own if isinstance(row, rows.Start)}
         self._open -= {row.id for row in own if isinstance(row, rows.Experiment)}
 
@@ -118,15 +121,16 @@ class _History:
             commits = set(self._repository.git("rev-list", tip).split()) if tip else set()
             for row in closed:
                 if (row.branch or default) == branch:
-                    self._check_row(row, branch, row.commit in commits)
+                    self._check_row(row, branch, commits)
             if tip:
                 self._check_unlogged(tip, branch, closed)
 
-    def _check_row(self, row: rows.Experiment, branch: str, is_on_branch: bool) -> None:
+    def _check_row(self, row: rows.Experiment, branch: str, commits: set[str]) -> None:
         result, commit = self._result, row.commit or ""
-        if row.status in ("discard", "error") and is_on_branch:
-            result.fail(row.project, row.id, f"is {row.status}, but its commit {commit[:7]} is on {branch}")
-        elif row.status == "keep" and (row.id, row.commit) not in self._landings:
+        is_on_branch, merged = commit in commits, commits & {commit, *self._landings[row.id]}
+        if row.status in ("discard", "error") and merged:
+            result.fail(row.project, row.id, f"is {row.status}, but its commit {min(merged)[:7]} is on {branch}")
+        elif row.status == "keep" and commit not in self._landings[row.id]:
             result.fail(row.project, row.id, "is keep, but no landing row names its commit")
         elif row.status == "keep" and not is_on_branch:
             if self._never_landed(branch, commit):

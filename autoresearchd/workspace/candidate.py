@@ -3,11 +3,13 @@
 import hashlib
 import os
 import posixpath
+import re
 from dataclasses import dataclass
 
 from autoresearchd.workspace.repository import SUBMODULE, SYMLINK, Repository
 
 _COMMENTS = (b"#", b"//", b"/*", b"* ", b"*/", b"--", b"<!--")
+_PROSE = re.compile(rb'(?i)(?:\.(?:md|rst|adoc)|/(?:readme|licen[cs]e|copying|notice|authors|changelog)[^/]*)"?$')
 _DIFF = ("diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none")
 
 
@@ -26,10 +28,9 @@ class Candidate:
 
     @property
     def removes_code(self) -> bool:
-        """Blank lines and comments do not count, and neither does joining lines."""
-        code = [
-            line for line in self._changed_lines() if line[1:].strip() and not line[1:].lstrip().startswith(_COMMENTS)
-        ]
+        """Prose, blank lines and comments do not count, and neither does joining lines."""
+        lines = self._changed_lines(without=_PROSE)
+        code = [line for line in lines if line[1:].strip() and not line[1:].lstrip().startswith(_COMMENTS)]
         added, removed = ([b"".join(line[1:].split()) for line in code if line[:1] == sign] for sign in (b"+", b"-"))
         return len(added) < len(removed) and sum(map(len, added)) < sum(map(len, removed))
 
@@ -39,12 +40,12 @@ class Candidate:
         edit = [*map(os.fsencode, self.files), *self._changed_lines()]
         return hashlib.sha256(b"\n".join(edit) if self.lines else self.patch).hexdigest()[:16]
 
-    def _changed_lines(self) -> list[bytes]:
-        changed, in_hunk = [], False
-        for line in self.patch.split(b"\n"):
-            in_hunk = line.startswith(b"@@") or (in_hunk and not line.startswith(b"diff --git "))
-            if in_hunk and line.startswith((b"+", b"-")):
-                changed.append(line)
+    def _changed_lines(self, without: re.Pattern[bytes] | None = None) -> list[bytes]:
+        changed = []
+        for file in self.patch.split(b"\ndiff --git "):
+            header, _, hunks = file.partition(b"\n@@")
+            if not (without and without.search(header.split(b"\n")[0])):
+                changed += [line for line in hunks.split(b"\n") if line.startswith((b"+", b"-"))]
         return changed
 
 

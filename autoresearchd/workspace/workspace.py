@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
@@ -49,17 +49,13 @@ class Workspace:
         return self.repository.tip(self.branch)
 
     @contextmanager
-    def checkout(
-        self, label: str, commit: str, who: Who = "measure", *, before_setup: Callable[[Checkout], None] | None = None
-    ) -> Iterator[Checkout]:
+    def checkout(self, label: str, commit: str, who: Who = "measure", *, setup: bool = True) -> Iterator[Checkout]:
         """A fresh checkout with the project's `copy`, `link` and `setup` done. A failed set-up is CommandFailed."""
         with checkout.create(self.repository, self.project, label, commit) as fresh:
             if who == "agent":
                 fresh.detach_from_repository()
             self._provide(fresh)
-            if before_setup:
-                before_setup(fresh)
-            for command in self.project.setup:
+            for command in self.project.setup if setup else []:
                 self.check(fresh, command, who=who)
             yield fresh
 

@@ -1,9 +1,9 @@
 """A scripted model server on loopback, for the real Codex program."""
 
 import json
-import threading
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from harness.server import ScriptedServer
 
 DUMMY_KEY = "sk-dummy-codex-key-for-tests"
 KEY_VARIABLE = "SCRIPTED_PROVIDER_LOGIN"  # A name that nothing would take for a key's.
@@ -48,20 +48,21 @@ class Request:
         return "\n".join(block.get("text", "") for message in messages for block in message["content"])
 
     @property
+    def step(self):
+        return len(self.results)
+
+    @property
     def results(self):
         """What the tools have returned so far."""
         return [str(item["output"]) for item in self.body["input"] if item.get("type", "").endswith("call_output")]
 
 
-class CodexModel:
-    """Each script is chosen by text in the prompt. A turn may be a function of the request."""
+class CodexModel(ScriptedServer):
+    path = "/v1/responses"
 
     def __init__(self, world):
-        self.scripts = {}
-        self.requests = []
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _handler(self))
-        self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
-        threading.Thread(target=self._server.serve_forever, kwargs={"poll_interval": 0.05}, daemon=True).start()
+        super().__init__()
+        self.url += "/v1"
         self.home = world.home / ".codex"
         self.home.mkdir(exist_ok=True)
         world.env[KEY_VARIABLE] = DUMMY_KEY
@@ -77,43 +78,9 @@ class CodexModel:
             f"request_max_retries = 0\nstream_max_retries = 0\n{login}\n"
         )
 
-    def on(self, prompt_text, *turns):
-        self.scripts[prompt_text] = turns
-
-    def reply(self, request):
-        self.requests.append(request)
-        turns = next((turns for key, turns in self.scripts.items() if key in request.prompt), ())
-        step = len(request.results)
-        turn = turns[step] if step < len(turns) else text("Done.")
-        return turn(request) if callable(turn) else turn
-
-    def close(self):
-        self._server.shutdown()
-        self._server.server_close()
-
-
-def _handler(model):
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-            if self.path != "/v1/responses":
-                return self.send_error(404)
-            turn = model.reply(Request(body, {name.lower(): value for name, value in self.headers.items()}))
-            is_error = turn.status != 200
-            events = _events(turn, len(model.requests))
-            stream = "".join(f"event: {name}\ndata: {json.dumps({'type': name} | data)}\n\n" for name, data in events)
-            payload = (json.dumps({"error": turn.item}) if is_error else stream).encode()
-            self.send_response(turn.status)
-            self.send_header("content-type", "application/json" if is_error else "text/event-stream")
-            self.send_header("content-length", str(len(payload)))
-            self.end_headers()
-            self.wfile.write(payload)
-            return None
-
-        def log_message(self, *_):
-            pass
-
-    return Handler
+    def respond(self, body, headers):
+        turn = self.next_turn(Request(body, headers), text("Done."))
+        return turn.status, {}, _events(turn, len(self.requests)) if turn.status == 200 else {"error": turn.item}
 
 
 def _events(turn, number):

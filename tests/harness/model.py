@@ -1,10 +1,9 @@
 """A scripted model server on loopback, for the real Claude Code program."""
 
 import json
-import threading
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from harness.server import ScriptedServer
 
 DUMMY_KEY = "sk-ant-dummy-key-for-tests"
 DUMMY_LOGIN = "sk-ant-oat-dummy-login-for-tests"
@@ -78,54 +77,14 @@ class Request:
                 yield from [{"type": "text", "text": content}] if isinstance(content, str) else content
 
 
-class Model:
-    """Each script is chosen by text in the prompt. A turn may be a function of the request."""
+class Model(ScriptedServer):
+    path = "/v1/messages"
 
-    def __init__(self):
-        self.scripts = {}
-        self.requests = []
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _handler(self))
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
-        threading.Thread(target=self._server.serve_forever, kwargs={"poll_interval": 0.05}, daemon=True).start()
-
-    def on(self, prompt_text, *turns):
-        self.scripts[prompt_text] = turns
-
-    def reply(self, request):
-        self.requests.append(request)
-        turns = next((turns for key, turns in self.scripts.items() if key in request.prompt), ())
-        turn = turns[request.step] if request.step < len(turns) else text("Done.")
-        return turn(request) if callable(turn) else turn
-
-    def close(self):
-        self._server.shutdown()
-        self._server.server_close()
-
-
-def _handler(model):
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-            if self.path.split("?")[0] != "/v1/messages":
-                return self.send_error(404)
-            turn = model.reply(Request(body, {name.lower(): value for name, value in self.headers.items()}))
-            is_error = turn.status != 200
-            events = _events(turn, body["model"], len(model.requests)) if not is_error else []
-            stream = "".join(f"event: {name}\ndata: {json.dumps({'type': name} | data)}\n\n" for name, data in events)
-            payload = (json.dumps({"type": "error", "error": turn.block}) if is_error else stream).encode()
-            self.send_response(turn.status)
-            kind = "application/json" if is_error else "text/event-stream"
-            for name, value in {"content-type": kind, "content-length": len(payload), **turn.headers}.items():
-                self.send_header(name, str(value))
-            with suppress(ConnectionError):  # The agent was stopped meanwhile.
-                self.end_headers()
-                self.wfile.write(payload)
-            return None
-
-        def log_message(self, *_):
-            pass
-
-    return Handler
+    def respond(self, body, headers):
+        turn = self.next_turn(Request(body, headers), text("Done."))
+        if turn.status != 200:
+            return turn.status, turn.headers, {"type": "error", "error": turn.block}
+        return 200, turn.headers, _events(turn, body["model"], len(self.requests))
 
 
 def _events(turn, model_name, number):
