@@ -189,3 +189,10 @@ def test_under_the_daemon_the_providers_key_reaches_codex_and_not_tmux(world, mo
     assert verdicts(wait_for(world.rows, "the experiment")) == [("keep", "improved")]
     assert model.requests[0].headers["authorization"] == f"Bearer {DUMMY_KEY}"
     assert DUMMY_KEY not in world.tmux("show-environment", "-g")
+
+
+def test_without_a_network_nothing_is_charged_and_the_project_waits(world, model):
+    app(world, time_limit_minutes=0.1)
+    model.close()
+    row = run(world)
+    assert (row["reason"], row["cost_usd"]) == ("rate_limited", 0)

@@ -76,6 +76,7 @@ def test_claude_config_dir_moves_everything(world):
         SHORT.encode("utf-16-be"),
         SHORT.replace("  ", "\xa0\xa0").replace(": ", ":\xa0").encode(),
         SHORT.replace("  ", "\t").encode(),
+        SHORT.replace(" []", " ~\n    writable: ~\n    stop: {hours: none}").encode() + b"hours: always\nnotify: ~",
         SHORT.replace("60", "60%").replace("5.00", "$5").encode(),
         SHORT.replace("60", '"60 %"').replace("5.00", "5,00 USD").encode(),
         SHORT.replace(" []", "").replace("~/work", "$HOME/work").replace("~/.claude", "${HOME}/.claude/").encode(),

@@ -152,3 +152,10 @@ def test_a_huge_change_is_refused_without_entering_the_repository(world):
     assert sum(file.stat().st_size for file in (repo.path / ".git").rglob("*")) < 2e6
     assert world.saved(2, "patch").endswith("[the patch is cut off here]\n")
     assert max(map(len, (world.state / "log.jsonl").read_text().splitlines())) < 5000
+
+
+def test_a_change_that_holds_a_key_is_dropped(world):
+    world.env["ANTHROPIC_API_KEY"] = DUMMY_KEY
+    world.app()
+    assert world.run(f"{WIN}; env | grep API_KEY > debug.txt")[0]["reason"] == "out_of_scope"
+    assert "+ANTHROPIC_API_KEY=[key]" in world.saved(1, "patch")

@@ -120,7 +120,7 @@ def test_with_the_disk_full_nothing_is_merged_unlogged(world):
     intercept(world, "*update-ref\\ refs/autoresearch*", f'prlimit --pid $PPID --fsize=$(($(wc -c < "{log}") + 100))')
     world.run("true", "true", "true")
     world.plan(WIN, first=4)
-    assert "Free some space" in world.cli("run", "app", "-n", 1, code=1).stderr
+    assert "free space" in world.cli("run", "app", "-n", 1, code=1).stderr
     assert repo.subjects() == ["first"]
     assert not log.read_text().endswith("\n")
 
@@ -151,3 +151,15 @@ def test_a_request_to_end_does_not_wait_for_a_git_that_hangs(world):
     world.wait_at()
     run.terminate()
     assert (run.wait(60), broken_promises(world, repo), world.processes()) == (1, [], [])
+
+
+def test_what_a_killed_doctor_leaves_is_cleared_away(world):
+    repo = world.app({"check.sh": until_released()})
+    doctor = world.spawn("doctor")
+    world.wait_at()
+    doctor.kill()
+    doctor.wait()
+    assert repo.leftovers()
+    world.cli("pause", "app")
+    world.cli("start")
+    assert repo.leftovers() == []

@@ -228,3 +228,12 @@ def test_a_failing_agent_is_backed_off_from_and_then_blocks_the_project(world):
     world.wait_on_screen(world.windows()["app"], "trying again at")
     wait_for(lambda: world.status()["state"] == "blocked" and (world.shared / "events").exists())
     assert (len(world.rows()), "no such model: x" in world.status()["detail"]) == (3, True)
+
+
+def test_the_daemon_ends_if_its_state_folder_is_deleted(world):
+    world.app()
+    world.cli("pause", "app")
+    world.cli("start")
+    world.wait_on_screen(world.windows()["app"], "paused")
+    world.state.rename(world.root / "deleted")
+    wait_for(lambda: not world.processes())

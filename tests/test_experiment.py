@@ -218,3 +218,10 @@ def test_mistakes_on_the_command_line_name_the_next_step(world):
     assert "not a number" in world.cli("show", "app", "x", code=2).stderr
     assert "not stuck" in world.cli("answer", "app", "skip", code=1).stderr
     assert "daemon is not running" in world.cli("attach", code=1).stderr
+
+
+def test_a_cost_that_is_unclear_is_the_whole_reservation(world):
+    world.app()
+    untidy = """printf '{"description": "a\\tb \\\\ud83d", "cost_usd": 0.5}'"""
+    rows = world.run(untidy, """echo '{"cost_usd": NaN}'""", """echo '{"cost_usd": 0.5'""", "kill -SEGV $$", "exit 1")
+    assert [row["cost_usd"] for row in rows] == [0.5, 2, 2, 2, 0]

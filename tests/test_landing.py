@@ -1,5 +1,7 @@
 """The user's own work, whatever they or the agent do while a winner is on its way."""
 
+import subprocess
+
 import pytest
 from harness.world import SAMPLE, until_released, verdicts
 
@@ -40,6 +42,7 @@ def test_with_another_branch_checked_out_only_ours_moves(world):
     repo.git("switch", "-c", "feature")
     repo.write({"value.txt": "mine"})
     repo.git("config", "receive.denyCurrentBranch", "updateInstead")
+    repo.git("config", "push.pushOption", "ci.skip")
     world.run(WIN)
     assert (repo.git("show", "main:value.txt"), repo.subjects("feature"), repo.read("value.txt")) == (
         "90",
@@ -241,3 +244,49 @@ def test_a_winner_stays_held_while_the_users_commit_fails_the_checks(world):
     repo.git("revert", "--no-edit", "HEAD")
     world.run("true")
     assert (repo.read("value.txt"), repo.leftovers()) == ("90\n", [])
+
+
+def test_what_the_set_up_or_a_benchmark_rewrites_is_never_committed(world):
+    files = {
+        "app.conf": "",
+        "results.csv": "",
+        ".gitignore": ".env\nlocal.conf\n",
+        "check.sh": "date +%N > results.csv",
+    }
+    repo = world.app(files | {"prepare.sh": "cp .env app.conf; cp .env local.conf"}, copy=".env", setup="sh prepare.sh")
+    repo.write({".env": "password"})
+    (row,) = world.run(f"{WIN}; sh check.sh; echo .env > .gitignore")
+    assert (row["status"], row["files"], len(row["notes"])) == ("keep", [".gitignore", "value.txt"], 2)
+
+
+def test_a_commit_that_is_being_written_and_the_users_undo_point_are_safe(world):
+    repo = world.app()
+    undo_point = repo.commit({"notes.txt": "dropped"})
+    repo.git("reset", "--hard", "HEAD^")
+    editor = world.env | {"GIT_EDITOR": f"{until_released('editor')}; echo mine >"}
+    commit = subprocess.Popen(["git", "-C", repo.path, "commit", "-q", "--allow-empty"], env=editor)
+    world.wait_at("editor")
+    assert "writing a commit" in world.run(WIN)[0]["detail"]
+    world.release("editor")
+    assert commit.wait() == 0
+    world.run("true")
+    assert (repo.subjects()[1:], repo.read("value.txt"), repo.tip("ORIG_HEAD")) == (
+        ["mine", "first"],
+        "90\n",
+        undo_point,
+    )
+
+
+def test_a_merge_that_the_user_undid_with_git_does_not_come_back(world):
+    repo = world.app()
+    world.run(WIN)
+    repo.git("revert", "--no-edit", "HEAD")
+    assert world.run(WIN)[0]["reason"] == "duplicate"
+
+
+def test_worktrees_in_a_folder_of_the_users_are_ignored_and_their_files_are_not(world):
+    repo = world.app({"work/mine.txt": "1"}, worktree_dir="work")
+    repo.write({"work/new.txt": "2"})
+    seen = []
+    during_the_edit(world, lambda: seen.append(repo.git("status", "--short")))
+    assert seen == ["?? work/new.txt"]

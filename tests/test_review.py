@@ -94,3 +94,11 @@ def test_a_request_is_served_by_the_running_worker(world):
     world.cli("accept", "app", "2")
     wait_for(lambda: statuses(world) == ["rejected", "keep"])
     assert (repo.read("a"), repo.read("b")) == ("10\n", "5\n")
+
+
+def test_revert_refuses_a_merge_into_another_branch(world):
+    repo = world.app(PARTS)
+    repo.git("branch", "release")
+    world.run(lowers("a"))
+    world.configure(world.project(repo, branch="release"))
+    assert "was merged into main" in world.cli("revert", "app", "1", code=1).stderr

@@ -70,7 +70,9 @@ class Codex:
             must_stop=is_over_cap,
         )
         was_capped = result.timed_out and is_over_cap()
-        if rates and (usage := _final_usage(stream, meter, was_capped=was_capped)):
+        if _never_connected(stream, result):
+            task.on_cost(0.0)
+        elif rates and (usage := _final_usage(stream, meter, was_capped=was_capped)):
             task.on_cost(usage.cost_usd(rates))
         if stream.session:
             self._errand("delete", "--force", stream.session)
@@ -128,6 +130,11 @@ def _api_key() -> str | None:
     return os.environ.get("CODEX_API_KEY") or os.environ.get("OPENAI_API_KEY")
 
 
+def _never_connected(stream: Stream, result: process.Result) -> bool:
+    """Without a network, Codex tries again for ever."""
+    return result.timed_out and not stream.was_answered and bool(stream.last_retry)
+
+
 def _final_usage(stream: Stream, meter: Meter, *, was_capped: bool) -> Usage | None:
     """None where tokens may have gone uncounted: at the time limit, after a crash, or if the provider gives none."""
     if stream.failure is not None and not stream.was_answered:
@@ -139,6 +146,8 @@ def _final_usage(stream: Stream, meter: Meter, *, was_capped: bool) -> Usage | N
 def _ending(stream: Stream, result: process.Result, *, was_capped: bool) -> tuple[Ending, str]:
     if stream.completed:
         return "finished", ""
+    if _never_connected(stream, result):
+        return "rate_limited", f"Codex got no answer before its time limit: {one_line(stream.last_retry, 400)}"
     if was_capped:
         return "limit", "the agent reached the experiment's cap"
     if result.timed_out:

@@ -44,6 +44,7 @@ class _Error(Struct):
 class _Event(Struct):
     type: str
     thread_id: str = ""
+    message: str = ""
     item: _Item = field(default_factory=_Item)
     usage: Usage | None = None
     error: _Error = field(default_factory=_Error)
@@ -56,6 +57,7 @@ class Stream:
         self.completed = False
         self.usage: Usage | None = None  # It comes once, and only if the run completes.
         self.failure: str | None = None  # Events of the type `error` may be mere retries, and do not count.
+        self.last_retry = ""
         self.was_answered = False
         self.last_text = ""
 
@@ -70,6 +72,8 @@ class Stream:
             self.completed, self.usage = True, event.usage
         elif event.type == "turn.failed":
             self.failure = event.error.message
+        elif event.type == "error":
+            self.last_retry = event.message
         elif event.type.startswith("item.") and event.item.type != "error":
             self.was_answered = True
             self._show(event.item, is_complete=event.type == "item.completed")

@@ -1,7 +1,6 @@
 """Any program as the agent."""
 
 import shlex
-import signal
 from typing import Any
 
 from autoresearchd.agents.protocol import Reply, Task, json_object
@@ -10,7 +9,7 @@ from autoresearchd.state.text import uncoloured
 from autoresearchd.workspace import process
 from autoresearchd.workspace.workspace import CommandFailed, Workspace
 
-_KILLED = (128 + signal.SIGKILL, 128 + signal.SIGTERM)  # As a shell or the sandbox reports a signal.
+_KILLED = range(129, 193)  # As a shell or the sandbox reports a signal.
 
 
 class Command:
@@ -41,7 +40,8 @@ class Command:
             on_stderr=task.on_activity,
         )
         answer = json_object(uncoloured(last))
-        _report_cost(task, answer, was_killed=result.timed_out or result.code < 0 or result.code in _KILLED)
+        was_killed = result.timed_out or result.code < 0 or result.code in _KILLED
+        _report_cost(task, answer, may_be_free=not was_killed and bool(answer or "cost_usd" not in last))
         if result.timed_out:
             return Reply("limit", answer, "the agent reached its time limit", output=result.output)
         if result.code:
@@ -58,10 +58,10 @@ class Command:
         }
 
 
-def _report_cost(task: Task, answer: dict[str, Any], *, was_killed: bool) -> None:
+def _report_cost(task: Task, answer: dict[str, Any], *, may_be_free: bool) -> None:
     """A cost that makes no sense is left unknown, like that of an agent that was killed."""
     cost = answer.get("cost_usd")
-    if cost is None and not was_killed:
+    if cost is None and may_be_free:
         task.on_cost(0.0)
     elif isinstance(cost, int | float) and not isinstance(cost, bool) and 0 <= cost < 1e9:
         task.on_cost(float(cost))

@@ -59,7 +59,8 @@ def answer_schema(role: Role) -> dict[str, Any]:
 def json_object(text: str) -> dict[str, Any]:
     """The object that `text` holds, or an empty one."""
     try:
-        value = json.loads(text.strip().removeprefix("\ufeff"))  # Unlike msgspec, it reads half a surrogate pair.
+        # Unlike msgspec, this reads a raw tab or half a surrogate pair, and so the cost that stands beside it.
+        value = json.loads(text.strip().removeprefix("\ufeff"), strict=False)
     except (ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}

@@ -73,7 +73,7 @@ class Document:
             self.lines[place] = line
             if name not in hints:
                 raise Problem(place, _unknown(name, hints))
-            if not _is_empty(value):
+            if not _is_unset(value, name, hints[name]):
                 self.written.add(place)
                 fields[name] = self._convert(value, hints[name], place)
         for field in msgspec.structs.fields(schema):
@@ -136,11 +136,16 @@ def _unknown(name: str, known: Iterable[str]) -> str:
 
 
 def _is_empty(node: yaml.Node) -> bool:
-    return isinstance(node, yaml.ScalarNode) and node.tag.startswith("tag:") and _is_blank(node)
+    is_plain = isinstance(node, yaml.ScalarNode) and node.tag.startswith("tag:")
+    return is_plain and (node.tag.endswith(":null") or not node.value.strip())
 
 
-def _is_blank(node: yaml.ScalarNode) -> bool:
-    return not node.value.strip() or (node.tag.endswith(":null") and node.value != "~")  # `~` is the home folder.
+def _is_unset(node: yaml.Node, name: str, hint: Any) -> bool:
+    word = node.value.lower() if isinstance(node, yaml.ScalarNode) else None
+    if (name, word) == ("path", "~"):  # Elsewhere `~` is YAML's null, but this key must have a value.
+        return False
+    is_optional_value = NoneType in get_args(hint) and str not in get_args(hint)
+    return _is_empty(node) or (is_optional_value and word in ("none", "always"))
 
 
 def _join(key: str, name: str) -> str:

@@ -30,10 +30,10 @@ def main(config_file: Path) -> None:
     signals.raise_on_end()
     try:
         stamp, config = files.stamp(config_file), _first_config(config_file)  # Before a working daemon is ended.
-        with _sole_daemon():
+        with _sole_daemon() as lock:
             live.write(locks.DAEMON, **_identity(config_file))
             hook_news.note_refusal(config_file, None)
-            _Supervisor(config_file, stamp, config).run()
+            _Supervisor(config_file, stamp, config).run(lock)
     except locks.Taken:
         raise Failure(f"A daemon is already running (pid {live.read(locks.DAEMON).get('pid')}).") from None
     except signals.Ended:
@@ -50,18 +50,18 @@ def _first_config(file: Path) -> Config:
 
 
 @contextmanager
-def _sole_daemon() -> Iterator[None]:
+def _sole_daemon() -> Iterator[int]:
     """The service takes over from a daemon that was started otherwise. To fail would have systemd restart it."""
     with ExitStack() as stack:
         while True:
             try:
-                stack.enter_context(locks.hold(locks.DAEMON, patience=locks.MOMENT))
+                lock = stack.enter_context(locks.hold(locks.DAEMON, patience=locks.MOMENT))
                 break
             except locks.Taken:
                 if not service.is_service() or live.read(locks.DAEMON).get("service"):
                     raise
                 control.end_daemon()
-        yield
+        yield lock
 
 
 def _identity(config_file: Path) -> dict[str, object]:
@@ -79,12 +79,13 @@ class _Supervisor:
         self._problem = ""
         self._told: dict[str, object] = {}
 
-    def run(self) -> None:
+    def run(self, lock: int) -> None:
+        """Until it is asked to end, or the state folder is deleted: after that, `stop` could not find it."""
         snapshot.write(self._config)
         self._clear_away()
         try:
             with watching([self._file, switch.file()]) as changes:
-                while True:
+                while locks.is_in_place(locks.DAEMON, lock):
                     self._tick()
                     service.notify("READY=1\nWATCHDOG=1")
                     changes.wait(_TICK)

@@ -61,7 +61,9 @@ class Session:
                 f"A tmux session that is not this daemon's is called {SESSION}. Rename it with `tmux rename-session`."
             )
         if done.returncode:
-            raise Failure(f"tmux could not create the session: {one_line(done.stderr)}. It needs tmux 3.2 or later.")
+            raise Failure(
+                f"tmux made no session: {one_line(done.stderr)}. It needs 3.2 or later, with `exit-unattached` off."
+            )
         session = cls(done.stdout.split()[0])
         _tmux(
             ["move-window", "-r", "-t", session.id],

@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from msgspec import structs
-
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.ledger import rows
 from autoresearchd.ledger.history import History
@@ -20,8 +18,7 @@ from autoresearchd.workspace.checkout import remove_tree
 
 @contextmanager
 def rehearse(config: Config, file: Path, project: Project, on_phase: Callable[[str], None]) -> Iterator[Job]:
-    """Locks, worktrees, caches and the mark on processes all go by the name, so the stand-in gets one of its own."""
-    stand_in, ledger = structs.replace(project, name=f"{project.name} (trial)"), _Unwritten()
+    stand_in, ledger = recovery.stand_in(project), _Unwritten()
     with recovery.claim(stand_in.name, stand_in, ledger, patience=None):
         try:
             yield Job(config, file, stand_in, ledger, Progress(stand_in.name, _Phases(on_phase)))

@@ -92,7 +92,9 @@ def _write(data: bytes) -> None:
             file.flush()
             os.fsync(file.fileno())
     except OSError as error:
-        raise Failure(f"Cannot write {paths.log_file()}: {error.strerror}. Free some space, then go on.") from None
+        raise Failure(
+            f"Cannot write {paths.log_file()}: {error.strerror}. Check its rights and the free space."
+        ) from None
 
 
 def _seal(offset: int) -> str:

@@ -44,6 +44,7 @@ class Attempt:
     candidate: Candidate | None = None
     evidence: Evidence = field(default_factory=Evidence)
     reviewed: bool = False  # The critic has passed this change.
+    set_up: list[str] = field(default_factory=list)  # What the set-up made or changed in the agent's checkout.
     transcript: str = ""
     began: float = field(default_factory=time.monotonic)
 
@@ -69,8 +70,8 @@ class Attempt:
         return standing.digest(self.base_tree, self.change.tree, thresholds)
 
     def is_leftover(self, path: str, *, new: bool) -> bool:
-        """Did the project's own commands write this on the baseline too? A new file's name may hold another number."""
-        known = self.baseline.leftovers
+        """Do the project's own commands write this? A new file's name may hold another number."""
+        known = self.baseline.leftovers + self.set_up
         return is_within(path, known) or (new and is_within(_shape(path), map(_shape, known)))
 
     def note(self, text: str) -> None:

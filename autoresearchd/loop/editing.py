@@ -11,7 +11,7 @@ from autoresearchd.loop import asking
 from autoresearchd.loop.attempt import Attempt, Dropped
 from autoresearchd.loop.job import Job
 from autoresearchd.loop.ladder import MOST_PATCH_BYTES
-from autoresearchd.state import paths
+from autoresearchd.state import environment, paths
 from autoresearchd.state.text import listing, one_line
 from autoresearchd.verdict.paths import is_within
 from autoresearchd.workspace import candidate, links
@@ -47,10 +47,15 @@ def propose(attempt: Attempt, role: Role, prompt: str, place: Checkout) -> None:
 def adopt(attempt: Attempt, tree: str) -> None:
     """Make `tree` the attempt's candidate, and save its patch."""
     attempt.candidate = candidate.make(attempt.job.repository, attempt.base, tree)
-    if attempt.candidate:
-        patch = attempt.candidate.patch
-        cut = b"\n[the patch is cut off here]\n" if len(patch) > MOST_PATCH_BYTES else b""
-        records.write(attempt.job.name, attempt.number, "patch", patch[:MOST_PATCH_BYTES] + cut)
+    if attempt.candidate is None:
+        return
+    patch = attempt.candidate.patch
+    for key in environment.key_values(os.environ):
+        patch = patch.replace(key, b"[key]")
+    cut = b"\n[the patch is cut off here]\n" if len(patch) > MOST_PATCH_BYTES else b""
+    records.write(attempt.job.name, attempt.number, "patch", patch[:MOST_PATCH_BYTES] + cut)
+    if patch != attempt.candidate.patch:
+        raise Dropped("out_of_scope", "the change holds one of your API keys")
 
 
 @contextmanager
@@ -85,7 +90,9 @@ def _is_incidental(attempt: Attempt, place: Checkout, path: str, new: bool) -> b
     project, rules = attempt.job.project, attempt.rules
     if is_within(path, project.copy + project.link):
         return True
-    if attempt.is_leftover(path, new=new) and (new or not rules.is_editable(path)):
+    if attempt.is_leftover(path, new=new):
+        if not new and rules.is_editable(path):
+            attempt.note(f"left out of the candidate, as the project's own commands rewrite it: {path}")
         return True
     # Killed, Claude Code's sandbox leaves empty placeholders such as .bashrc and .mcp.json, here and at the root.
     is_placeholder = re.sub(r"^(\.\./)*", "", path).startswith(".") and _size(place, path) == 0

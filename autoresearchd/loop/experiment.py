@@ -1,7 +1,5 @@
 """One experiment, from its `start` row to its `experiment` row."""
 
-from contextlib import suppress
-
 from autoresearchd.gate.wallet import Wallet
 from autoresearchd.ledger import rows
 from autoresearchd.loop import asking, editing, ladder, prompts, recovery, winner
@@ -17,6 +15,7 @@ def conduct(job: Job, start: rows.Start, baseline: rows.Baseline) -> rows.Experi
     job.progress.phase("editing", f"#{start.id}: preparing the worktree")
     try:
         with job.workspace.checkout(f"exp-{start.id:04d}", start.base, "agent") as place:
+            attempt.set_up = list(place.changes(whole_folders=True, ignored=True)) if job.project.setup else []
             editing.propose(attempt, "edit", prompts.for_edit(attempt), place)
             _climb_with_repairs(attempt, place)
         row = winner.deliver(attempt)
@@ -46,8 +45,12 @@ def _repair(attempt: Attempt, place: Checkout, failure: Dropped) -> None:
     """If the agent makes no repair, the first verdict stands."""
     broken = attempt.change
     attempt.note(f"sent back for repair: {failure.detail.splitlines()[0]}")
-    with suppress(Dropped):
+    try:
         editing.propose(attempt, "rework", prompts.for_rework(attempt, failure), place)
+    except Dropped as dropped:
+        if dropped.status != "error":
+            raise
+        attempt.note(f"the repair failed: {dropped.detail}")
     if attempt.candidate is None or attempt.candidate.tree == broken.tree:
         attempt.candidate = broken
         raise failure

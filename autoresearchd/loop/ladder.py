@@ -52,7 +52,8 @@ def _duplicate(attempt: Attempt) -> None:
     past = attempt.job.past
     if attempt.trees in past.segment.losses:
         raise Dropped("duplicate", "the same change to the same base has been measured, and lost")
-    if number := past.refused.get(attempt.change.fingerprint):
+    undone = (row.id for row in past.wins if row.status == "keep" and row.trees == attempt.trees)  # With git itself.
+    if number := past.refused.get(attempt.change.fingerprint) or next(undone, None):
         raise Dropped("duplicate", f"the same change as #{number}, which the user took back")
 
 

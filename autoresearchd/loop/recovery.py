@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
+from msgspec import structs
+
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.gate import wallet
 from autoresearchd.ledger import records, rows
@@ -40,10 +42,16 @@ def claim(
 def recover_all(config: Config | None, ledger: Ledger) -> None:
     """Recover every project that has ever had a worker and has none now, those that have left the config included."""
     configured = {project.name: project for project in config.projects} if config else {}
+    configured |= {each.name: each for each in map(stand_in, list(configured.values()))}
     for name in ledger.history().projects.keys() | configured.keys():
         if paths.lock_file(locks.of_project(name)).exists() or ledger.past(name).open:
             with suppress(locks.Taken), claim(name, configured.get(name), ledger, patience=0.1):
                 pass
+
+
+def stand_in(project: Project) -> Project:
+    """For trying a project beside its worker. Locks, worktrees, caches and the mark on processes all go by the name."""
+    return structs.replace(project, name=f"{project.name} (trial)")
 
 
 def recover(

@@ -41,4 +41,6 @@ def _request(job: Job, action: str, number: int) -> None:
             able = "a merged experiment" if action == "revert" else "a held winner"
             log = standing.command("log", job.project)
             raise Failure(f"#{number} is {row.status}, and only {able} can be {action}ed. See `{log}`.")
+        if action == "revert" and row.branch not in ("", job.workspace.branch):
+            raise Failure(f"#{number} was merged into {row.branch}. Set `branch:` to that, or use `git revert` there.")
         job.ledger.append(rows.Request(project=job.name, id=number, action=action))

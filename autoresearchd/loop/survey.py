@@ -12,7 +12,7 @@ from autoresearchd.ledger import standing
 from autoresearchd.state.errors import Blocked, Failure, Misconfigured
 from autoresearchd.state.text import listing
 from autoresearchd.verdict import implied
-from autoresearchd.verdict.paths import PathRules, is_outside
+from autoresearchd.verdict.paths import PathRules, is_outside, is_within
 from autoresearchd.workspace.repository import SYMLINK, Entry, Repository
 
 _MOST_TARGETS = 500
@@ -74,16 +74,16 @@ def _make_targets(repository: Repository, entries: dict[str, Entry], pinned: set
 
 
 def _behind_links(repository: Repository, entries: dict[str, Entry], rules: PathRules) -> set[str]:
-    """A frozen link freezes what it points at."""
+    """A frozen link freezes the file or folder that it points at."""
     found: set[str] = set()
     links = [path for path, entry in entries.items() if entry.mode == SYMLINK and rules.is_frozen(path)]
     while links:
         link = links.pop()
         target = posixpath.join(posixpath.dirname(link), os.fsdecode(repository.content(entries[link].object)))
         target = posixpath.normpath(target)
-        reached = {path for path in entries if path == target or path.startswith(target + "/")} - found
-        found |= reached
-        links += [path for path in reached if entries[path].mode == SYMLINK]
+        if target not in found and target != ".":
+            found.add(target)
+            links += [path for path, entry in entries.items() if entry.mode == SYMLINK and is_within(path, [target])]
     return found
 
 

@@ -49,6 +49,14 @@ def is_held(name: str) -> bool:
         return False
 
 
+def is_in_place(name: str, descriptor: int) -> bool:
+    """False once the lock's file has been deleted, after which it keeps nobody out."""
+    try:
+        return os.path.samestat(os.fstat(descriptor), paths.lock_file(name).stat())
+    except OSError:
+        return False
+
+
 def wait_until(condition: Callable[[], object], seconds: float) -> bool:
     deadline = time.monotonic() + seconds
     while not condition():

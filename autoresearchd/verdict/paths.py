@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from itertools import accumulate
 
 from pathspec import GitIgnoreSpec
 
@@ -30,13 +31,14 @@ class PathRules:
             return True
         if self._unfrozen.match_file(path):
             return False
-        if path in self._pinned or (new and self._stands_in(path)):
+        is_pinned = not self._pinned.isdisjoint(accumulate(path.split("/"), "{}/{}".format))  # Or a folder above it.
+        if is_pinned or (new and self._stands_in(path)):
             return True
         return inside and (self._tooling.match_file(path.lower()) or self._tests.match_file(path.lower()))
 
     def _stands_in(self, new_path: str) -> bool:
         """Would a new file be used in place of something frozen? Python prefers `x/__init__.py` to `x.py`."""
-        if new_path in self._modules or is_within(new_path, self._pinned):
+        if new_path in self._modules:
             return True
         module = implied.module_of(new_path)
         return module is not None and (implied.shadows_library(module, self._script_folders) or self.is_frozen(module))

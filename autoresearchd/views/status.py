@@ -95,7 +95,8 @@ def gather(config: Config, ledger: Ledger, config_error: str | None = None) -> S
 
 def _project(config: Config, history: History, project: Project, *, served: bool) -> ProjectStatus:
     past, now = history.of(project.name), _standing(config, history, project, served=served)
-    held = [Held(row.id, row.description, row.detail) for row in past.held]
+    asked = {each.id: f"you asked to {each.action} it, which is done as soon as it is safe" for each in past.requests}
+    held = [Held(row.id, row.description, asked.get(row.id, row.detail)) for row in past.held]
     return ProjectStatus(project.name, now.state, now.detail, now.command, past.experiments, past.kept, held)
 
 

@@ -42,10 +42,10 @@ class Checkout:
     def private_git_dir(self) -> Path:
         return self.scratch / "git"
 
-    def changes(self, *, whole_folders: bool = False) -> dict[str, bool]:
-        """The paths that differ from the commit, ignored ones aside, each with whether it is new."""
-        flags = ["--directory", "--no-empty-directory"] if whole_folders else []
-        listing = self._git.fields("ls-files", "-z", "-t", "-m", "-o", "--exclude-standard", *flags, env=self._index)
+    def changes(self, *, whole_folders: bool = False, ignored: bool = False) -> dict[str, bool]:
+        """The paths that differ from the commit, each with whether it is new."""
+        flags = ["--directory", "--no-empty-directory"] * whole_folders + ["--exclude-standard"] * (not ignored)
+        listing = self._git.fields("ls-files", "-z", "-t", "-m", "-o", *flags, env=self._index)
         return {self.repository.relative(line[2:].rstrip("/")): line[0] == "?" for line in listing}
 
     def tree_with(self, changed: list[str]) -> str:
@@ -106,7 +106,9 @@ class Checkout:
 def create(repository: Repository, project: Project, label: str, commit: str) -> Iterator[Checkout]:
     """A fresh worktree named `<label>-<project's tag>`. Labels are like `exp-0007` and `run-0007-a`."""
     name = f"{label}-{paths.tag(project.name)}"
-    checkout = Checkout(repository, commit, _prepare_parent(project) / name, _scratch_root(project.name) / name)
+    checkout = Checkout(
+        repository, commit, _prepare_parent(repository, project) / name, _scratch_root(project.name) / name
+    )
     try:
         _remove(repository, checkout.root, checkout.scratch)
         (checkout.temp / "tmp").mkdir(parents=True)
@@ -171,13 +173,13 @@ def _open_up(folder: Path) -> None:
                 _open_up(child)
 
 
-def _prepare_parent(project: Project) -> Path:
+def _prepare_parent(repository: Repository, project: Project) -> Path:
     parent = parent_of(project)
     try:
-        if not parent.exists() or (parent.name == ".worktrees" and not (parent / ".gitignore").exists()):
-            parent.mkdir(parents=True, exist_ok=True)
-            with (parent / ".gitignore").open("a") as file:
-                file.write("*\n")
+        is_ours = not parent.exists() or parent.name == ".worktrees"
+        parent.mkdir(parents=True, exist_ok=True)
+        if (is_ours or parent.is_relative_to(repository.root)) and not (parent / ".gitignore").exists():
+            (parent / ".gitignore").write_text("*\n" if is_ours else "/.gitignore\n/exp-[0-9]*/\n/run-[0-9]*/\n")
     except OSError as error:
         raise Blocked(f"Cannot create {paths.shorten(parent)}: {error.strerror}. Set `worktree_dir:`.") from None
     return parent

@@ -1,5 +1,6 @@
 """Moving a branch forward without harming whoever is using it."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from autoresearchd.state import locks, paths, signals
@@ -41,6 +42,8 @@ def _advance(repository: Repository, branch: str, base: str, commit: str) -> str
         _push_to_self(repository, ref, base, commit)
         return None
     git = Git(checkouts[0])
+    if not git.folder.is_dir():
+        return f"{branch} is checked out in {paths.shorten(git.folder)}, which is gone; run `git worktree prune`"
     if obstacle := _busy(git, repository, ref):
         return obstacle
     ours = git.fields("diff-tree", "-r", "-z", "--name-only", "--no-renames", base, commit)
@@ -50,10 +53,13 @@ def _advance(repository: Repository, branch: str, base: str, commit: str) -> str
         return f"you have uncommitted changes to {one_line(theirs[0][3:])} in {paths.shorten(git.folder)}"
     if git("rev-parse", "HEAD", "--symbolic-full-name", "HEAD").split("\n") != [base, ref]:
         return "the checkout has just changed"
+    undo_point = git.maybe("rev-parse", "-q", "--verify", "ORIG_HEAD")
     try:
         # Each flag overrides a default or a setting that would lose the user's files or leave conflicts in them.
         git("merge", "--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash", "--no-stat", "-q", commit)
     finally:
+        if undo_point:  # A merge overwrites it, and it is the user's way back from their last reset or rebase.
+            git.maybe("update-ref", "ORIG_HEAD", undo_point, base)
         if not theirs and not repository.contains(branch, commit):
             _take_back(git, base, commit, ours)
     return None
@@ -77,7 +83,16 @@ def _push_to_self(repository: Repository, ref: str, base: str, commit: str) -> N
     """Unlike update-ref, this refuses a branch that is checked out, or being rebased or bisected, anywhere."""
     receiver = "git -c core.hooksPath=/dev/null -c receive.denyCurrentBranch=refuse -c receive.autogc=false"
     repository.git(
-        *("-c", "protocol.file.allow=always", "push", "--quiet", "--no-verify", "--no-follow-tags"),
+        *(
+            "-c",
+            "protocol.file.allow=always",
+            "-c",
+            "push.pushOption=",
+            "push",
+            "--quiet",
+            "--no-verify",
+            "--no-follow-tags",
+        ),
         *("--recurse-submodules=no", f"--receive-pack={receiver} receive-pack", f"--force-with-lease={ref}:{base}"),
         *(".", f"{commit}:{ref}"),
     )
@@ -100,4 +115,15 @@ def _busy(git: Git, repository: Repository, ref: str) -> str | None:
     for lock in (git_dir / "index.lock", git_dir / "HEAD.lock", repository.common_dir / f"{ref}.lock"):
         if lock.exists():
             return f"{paths.shorten(lock)} exists; if no git command is running, delete it"
-    return None
+    return f"you are writing a commit in {where}" if _is_committing(git.folder) else None
+
+
+def _is_committing(folder: Path) -> bool:
+    """While its editor is open, `git commit` holds no lock, but it fails afterwards if the branch has moved."""
+    import psutil
+
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, OSError):
+            if process.name() == "git" and "commit" in process.cmdline() and folder.samefile(process.cwd()):
+                return True
+    return False
