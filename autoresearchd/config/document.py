@@ -12,6 +12,7 @@ import yaml
 from autoresearchd.state.text import one_line
 
 MOST_VALUES = 50_000  # Counted after aliases are expanded, so that a few lines cannot fill the memory.
+_LIMITS = (".stop.experiments", ".stop.hours")
 
 T = TypeVar("T")
 
@@ -73,7 +74,7 @@ class Document:
             self.lines[place] = line
             if name not in hints:
                 raise Problem(place, _unknown(name, hints))
-            if not _is_unset(value, name, hints[name]):
+            if not _is_unset(value, place):
                 self.written.add(place)
                 fields[name] = self._convert(value, hints[name], place)
         for field in msgspec.structs.fields(schema):
@@ -140,12 +141,12 @@ def _is_empty(node: yaml.Node) -> bool:
     return is_plain and (node.tag.endswith(":null") or not node.value.strip())
 
 
-def _is_unset(node: yaml.Node, name: str, hint: Any) -> bool:
+def _is_unset(node: yaml.Node, key: str) -> bool:
     word = node.value.lower() if isinstance(node, yaml.ScalarNode) else None
-    if (name, word) == ("path", "~"):  # Elsewhere `~` is YAML's null, but this key must have a value.
+    if word == "~" and key.endswith(".path"):  # Elsewhere `~` is YAML's null, but this key must have a value.
         return False
-    is_optional_value = NoneType in get_args(hint) and str not in get_args(hint)
-    return _is_empty(node) or (is_optional_value and word in ("none", "always"))
+    says_no_limit = (key, word) == ("hours", "always") or (word == "none" and key.endswith(_LIMITS))
+    return says_no_limit or _is_empty(node)
 
 
 def _join(key: str, name: str) -> str:
