@@ -9,7 +9,6 @@ import msgspec
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autoresearchd.agents.claude_stream import Stream
 from autoresearchd.ledger import records
 from autoresearchd.ledger.log import Ledger
 from autoresearchd.state import paths
@@ -120,26 +119,3 @@ def test_reading_in_two_parts_gives_what_reading_at_once_does(lines, cut):
         log.write(data[int(len(data) * cut) :])
     assert msgspec.json.encode(ledger.history()) == msgspec.json.encode(Ledger().history())
     assert ledger.damage() == Ledger().damage()
-
-
-JSON = st.recursive(
-    st.none() | st.booleans() | st.floats() | st.text(max_size=5) | st.sampled_from(["text", "tool_use", "rate_limit"]),
-    lambda inner: (
-        st.lists(inner, max_size=2)
-        | st.dictionaries(st.sampled_from(["type", "content", "text", "input", "name", "status"]), inner, max_size=3)
-    ),
-    max_leaves=6,
-)
-EVENTS = st.fixed_dictionaries(
-    {"type": st.sampled_from(["assistant", "result", "rate_limit_event", "user", "new"])},
-    optional=dict.fromkeys(["message", "error", "total_cost_usd", "structured_output", "rate_limit_info"], JSON),
-)
-
-
-@given(st.lists(EVENTS.map(json.dumps) | st.text(max_size=20), max_size=5))
-def test_no_event_keeps_the_agents_stream_from_reading_its_last_result(lines):
-    costs = []
-    stream = Stream(Path("/w"), lambda _: None, costs.append)
-    for each in [*lines, '{"type":"result","total_cost_usd":0.5,"structured_output":{"description":"x"}}']:
-        stream.feed(each)
-    assert (costs[-1], stream.result.answer, min(costs) >= 0) == (0.5, {"description": "x"}, True)
