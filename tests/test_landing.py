@@ -1,5 +1,6 @@
 """The user's own work, whatever they or the agent do while a winner is on its way."""
 
+import os
 import subprocess
 
 import pytest
@@ -290,3 +291,16 @@ def test_worktrees_in_a_folder_of_the_users_are_ignored_and_their_files_are_not(
     seen = []
     during_the_edit(world, lambda: seen.append(repo.git("status", "--short")))
     assert seen == ["?? work/new.txt"]
+
+
+def test_what_the_user_stages_during_the_merge_is_refused_or_kept_but_never_lost(world):
+    """Git runs a clean filter while it refreshes the index, which `git merge` does before it takes the index's lock."""
+    repo = world.app({".gitattributes": "notes.txt filter=spy\n", "mine.txt": "old\n"})
+    stage = 'env -u GIT_INDEX_FILE git add mine.txt; echo $? >> "$SHARED/staging"'
+    repo.git("config", "filter.spy.clean", f'cat; case "$GIT_REFLOG_ACTION" in merge*) {stage};; esac')
+    repo.write({"mine.txt": "new\n"})
+    os.utime(repo.path / "notes.txt", (0, 0))
+    assert verdicts(world.run(WIN)) == [("keep", "improved")]
+    was_staged = "0" in (world.shared / "staging").read_text().split()
+    assert repo.git("status", "--short") == ("M  mine.txt" if was_staged else "M mine.txt")
+    assert repo.leftovers() == []

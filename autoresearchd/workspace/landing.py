@@ -20,6 +20,21 @@ _OPERATIONS = {
 
 MOVED = "the branch has moved"
 
+# `git merge` reads the index well before it locks it, and would undo a `git add` that came in between. This alias takes
+# the lock first, and lets the command work on the locked copy, as `git commit` does for its hooks. As one detached
+# process, it gives the lock back even if we are killed. The copy keeps its time, by which git spots recent edits.
+_LOCKED = """alias.autoresearchd-locked=!locked() {
+  index=$(git rev-parse --path-format=absolute --git-path index) || exit
+  trap : TERM
+  (set -C; : > "$index.lock") || exit
+  cp -p "$index" "$index.lock" && rm -f "$index.lock.lock" || { rm -f "$index.lock"; exit 1; }
+  GIT_INDEX_FILE=$index.lock git "$@"
+  code=$?
+  mv -f "$index.lock" "$index" && exit $code
+}; locked"""
+# Each flag overrides a default or a setting that would lose the user's files or leave conflicts in them.
+_MERGE = ("merge", "--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash", "--no-stat", "-q")
+
 
 def land(repository: Repository, branch: str, base: str, commit: str) -> str | None:
     """Move `branch` from `base` to its child `commit`. Returns None, or why that cannot be done now."""
@@ -55,8 +70,7 @@ def _advance(repository: Repository, branch: str, base: str, commit: str) -> str
         return "the checkout has just changed"
     undo_point = git.maybe("rev-parse", "-q", "--verify", "ORIG_HEAD")
     try:
-        # Each flag overrides a default or a setting that would lose the user's files or leave conflicts in them.
-        git("merge", "--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash", "--no-stat", "-q", commit)
+        git("-c", _LOCKED, "autoresearchd-locked", *_MERGE, commit)
     finally:
         if undo_point:  # A merge overwrites it, and it is the user's way back from their last reset or rebase.
             git.maybe("update-ref", "ORIG_HEAD", undo_point, base)
