@@ -24,6 +24,7 @@ MOVED = "the branch has moved"
 # the lock first, and lets the command work on the locked copy, as `git commit` does for its hooks. As one detached
 # process, it gives the lock back even if we are killed. The copy keeps its time, by which git spots recent edits.
 _LOCKED = """alias.autoresearchd-locked=!locked() {
+  PATH=$PATH:/usr/bin:/bin
   index=$(git rev-parse --path-format=absolute --git-path index) || exit
   trap : TERM
   (set -C; : > "$index.lock") || exit
