@@ -196,3 +196,12 @@ def test_without_a_network_nothing_is_charged_and_the_project_waits(world, model
     model.close()
     row = run(world)
     assert (row["reason"], row["cost_usd"]) == ("rate_limited", 0)
+
+
+def test_it_may_search_the_web_only_with_research(world, model):
+    repo = app(world)
+    run(world)
+    world.configure(world.project(repo, agent={"kind": "codex", "rates": RATES}, research=True))
+    run(world)
+    offered = [any(each["type"] == "web_search" for each in request.body["tools"]) for request in model.requests]
+    assert offered == [False, True]

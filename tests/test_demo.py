@@ -9,7 +9,9 @@ def test_the_demo_measures_real_verdicts_and_leaves_nothing(world):
     verdicts = [line.split()[3:5] for line in lines if " scripted-demo #" in line]
     assert [status for status, _ in verdicts] == ["keep", "discard", "discard", "discard", "keep"]
     assert [reason for _, reason in verdicts[2:4]] == ["checks_failed", "frozen_path"]
-    assert sum("experiment: " in line for line in lines) == 2
+    assert sum("experiment: " in line and "experiment: set " not in line for line in lines) == 2
+    search = [line for line in lines if " sweep-demo " in line and " set " in line]
+    assert {line.split()[3] for line in search} == {"keep", "discard"}
     assert "gain +" in lines[-1]
     assert sorted(world.root.rglob("*")) == before
 

@@ -88,6 +88,7 @@ class Claude:
         place, file = task.checkout, task.checkout.scratch / "settings.json"
         file.write_text(json.dumps(settings))
         tools = "Read,Glob,Grep" if task.role == "critic" else "Read,Edit,Write,Glob,Grep,Bash"
+        tools += ",WebSearch" * task.research
         return [
             self._program(),
             *("-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence"),

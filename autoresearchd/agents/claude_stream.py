@@ -12,6 +12,7 @@ from autoresearchd.agents.protocol import json_object
 from autoresearchd.state import plan
 
 _OVERAGE_PAUSE = 3600  # If Claude Code does not say when the plan resets.
+_SUBJECTS = ("file_path", "command", "pattern", "query")
 
 
 class _Block(Struct):
@@ -109,5 +110,5 @@ class Stream:
             self.last_text = block.text
             self._on_activity(block.text)
         elif block.type == "tool_use" and block.name != "StructuredOutput":
-            subject = next((block.input[key] for key in ("file_path", "command", "pattern") if key in block.input), "")
+            subject = next((block.input[key] for key in _SUBJECTS if key in block.input), "")
             self._on_activity(f"{block.name} {subject}".replace(f"{self._folder}/", ""))

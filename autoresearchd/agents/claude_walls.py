@@ -38,11 +38,12 @@ def settings(task: Task) -> dict[str, Any]:
         "denyWrite": [*fixed, str(workspace.repository.common_dir)],
         "denyRead": hidden,
     }
+    readable = [*links, *_real([*workspace.linked, *filter(None, [task.wiki])])]
     return {
         "disableAllHooks": True,
         "autoMemoryEnabled": False,
         "permissions": {
-            "allow": [*bash, *_rules("Read", [*links, *_real(workspace.linked)])],
+            "allow": [*bash, *_rules("Read", readable), *["WebSearch"] * task.research],
             "deny": [*_rules("Read", hidden), *_rules("Edit", fixed), *theirs],
         },
         "sandbox": {

@@ -15,7 +15,6 @@ _FIXED = {
     "approval_policy": "never",
     "default_permissions": _PROFILE,
     "allow_login_shell": False,  # The user's shell profile could export a key again.
-    "web_search": "disabled",
     "notify": [],
     "agents.enabled": False,  # A sub-agent's tokens would go uncounted.
     # These act outside the sandbox, or carry something from one run to the next.
@@ -32,6 +31,7 @@ def arguments(task: Task) -> list[str]:
     keys = environment.KEYS | codex_home.key_variables()
     excluded = table(theirs, "shell_environment_policy").get("exclude")
     settings = _FIXED | {
+        "web_search": "live" if task.research else "disabled",
         f"permissions.{_PROFILE}": {"filesystem": _access(task)},
         # By default Codex hands its commands every variable, its own key included.
         "shell_environment_policy.exclude": sorted(keys) + (excluded if isinstance(excluded, list) else []),

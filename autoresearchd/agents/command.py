@@ -55,6 +55,8 @@ class Command:
             "AUTORESEARCH_ROLE": task.role,
             "AUTORESEARCH_BUDGET_USD": f"{task.budget_usd:.4f}",
             "AUTORESEARCH_MODEL": self._settings.model or "",
+            "AUTORESEARCH_WIKI": str(task.wiki or ""),
+            "AUTORESEARCH_RESEARCH": "1" if task.research else "",
         }
 
 

@@ -1,8 +1,9 @@
 """What the loop asks of an agent, and what it gets back."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal, Protocol
 
 from autoresearchd.workspace.checkout import Checkout
@@ -27,6 +28,9 @@ class Task:
     budget_usd: float
     on_activity: Callable[[str], None]
     on_cost: Callable[[float], None]  # Never called if the cost stays unknown, and then the whole cap is charged.
+    wiki: Path | None = None
+    research: bool = False  # It may search the web.
+    tried: Collection[str] = ()  # The settings that a sweep has measured.
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class Reply:
     message: str = ""  # Why it did not finish, with the next step if there is one.
     denied: list[str] = field(default_factory=list)
     output: str = ""
+    settings: list[str] = field(default_factory=list)  # A sweep's, before and after.
 
 
 class Agent(Protocol):
@@ -47,7 +52,8 @@ class Agent(Protocol):
 
 def answer_schema(role: Role) -> dict[str, Any]:
     """The JSON Schema of the answer that a role ends with."""
-    types = {"block": "boolean", "why": "string"} if role == "critic" else dict.fromkeys(REPORT_FIELDS, "string")
+    report = dict.fromkeys((*REPORT_FIELDS, "revisits"), "string")
+    types = {"block": "boolean", "why": "string"} if role == "critic" else report
     required = list(types) if role == "critic" else ["description"]
     return {
         "type": "object",

@@ -16,8 +16,9 @@ from autoresearchd.state.text import printable
 _SECTIONS: dict[str, list[click.Command]] = {
     "Set up": [*setup.COMMANDS, *install.COMMANDS],
     "Run": [control.demo, control.start, control.stop, control.attach, control.run, control.daemon, control.pane],
-    "See": [results.status, results.log, results.show, results.audit, results.config],
-    "Steer": [steer.answer, steer.pause, steer.resume, steer.accept, steer.reject, steer.revert],
+    "See": [results.status, results.log, results.show, results.wiki, results.audit, results.config],
+    "Steer": [steer.steer, steer.idea, steer.answer, steer.pause, steer.resume],
+    "Review": [steer.accept, steer.reject, steer.revert],
 }
 
 

@@ -75,6 +75,16 @@ def show(name: str, number: int, as_json: bool) -> None:
 
 
 @click.command()
+@common.project_argument
+@common.config_option
+def wiki(name: str) -> None:
+    """Print the path of a project's wiki of Markdown pages."""
+    from autoresearchd.ledger import wiki
+
+    click.echo(wiki.update(common.logged_name(name)) / "index.md")
+
+
+@click.command()
 @click.argument("name", metavar="[PROJECT]", required=False)
 @common.json_option
 @common.config_option

@@ -4,18 +4,86 @@ import click
 
 from autoresearchd.cli import common
 
+_CHOICES = ("more-time", "narrow", "skip", "continue")
+
 
 @click.command()
 @common.project_argument
-@click.argument("choice", type=click.Choice(["more-time", "narrow", "skip", "continue"], case_sensitive=False))
-@click.argument("folder", metavar="[DIR]", required=False)
+@click.argument("words", metavar="[TEXT]", nargs=-1)
+@click.option("--clear", is_flag=True, help="Remove all earlier steering.")
+@common.json_option
 @common.config_option
-def answer(name: str, choice: str, folder: str | None) -> None:
-    """Answer a stuck project: more-time, narrow DIR, skip or continue."""
+def steer(name: str, words: tuple[str, ...], clear: bool, as_json: bool) -> None:
+    """Tell every later agent something, until you clear it.
+
+    With no text, show the steering that is in force.
+    """
     from autoresearchd.ledger.log import Ledger
     from autoresearchd.loop import steering
 
-    click.echo(steering.answer(Ledger(), common.find_project(common.config_in_force()[0], name), choice, folder))
+    ledger, project = Ledger(), common.find_project(common.config_in_force()[0], name)
+    in_force = steering.steer(ledger, project, " ".join(words) if words else None, clear=clear)
+    if as_json:
+        common.print_json(in_force)
+    elif in_force:
+        click.echo(f"Each prompt of {project.name} has this.{steering.rest_note(ledger, project)}")
+        click.echo("\n".join(f"- {line}" for line in in_force))
+    else:
+        click.echo(f"{project.name} has no steering.")
+
+
+@click.command()
+@common.project_argument
+@click.argument("words", metavar="[TEXT]", nargs=-1)
+@click.option("--park", type=int, metavar="N", help="Keep idea N from being tried, until you free it.")
+@click.option("--free", type=int, metavar="N", help="Queue idea N again.")
+@click.option("--drop", type=int, metavar="N", help="Reject idea N.")
+@common.json_option
+@common.config_option
+def idea(name: str, words: tuple[str, ...], as_json: bool, **numbers: int | None) -> None:
+    """Add an idea, to be tried before the agents' own.
+
+    With no text, list the ideas.
+    """
+    from autoresearchd.ledger.log import Ledger
+    from autoresearchd.loop import backlog
+    from autoresearchd.views import ideas
+
+    changes = [(action, number) for action, number in numbers.items() if number is not None]
+    if len(changes) + bool(words) > 1:
+        raise click.UsageError("Give only one of TEXT, --park, --free and --drop.")
+    ledger, project, said = Ledger(), common.find_project(common.config_in_force()[0], name), ""
+    if words or changes:
+        said = backlog.add(ledger, project, " ".join(words)) if words else backlog.change(ledger, project, *changes[0])
+    listed = ideas.in_order(ledger.past(project.name).ideas)
+    if as_json:
+        common.print_json(listed)
+    else:
+        click.echo(said) if said else common.print_lines(ideas.as_lines(project, listed))
+
+
+@click.command()
+@common.project_argument
+@click.argument("words", metavar="CHOICE [DIR] | --question N TEXT", nargs=-1, required=True)
+@click.option("--question", type=common.experiment_id, metavar="N", help="Reply to an agent's question instead.")
+@common.config_option
+def answer(name: str, words: tuple[str, ...], question: int | None) -> None:
+    """Answer a stuck project, or an agent's question.
+
+    The choices are more-time, narrow DIR, skip and continue.
+    """
+    from autoresearchd.ledger.log import Ledger
+    from autoresearchd.loop import steering
+
+    if question is None and (words[0].lower() not in _CHOICES or len(words) > 2):
+        raise click.UsageError(
+            "Choose more-time, narrow DIR, skip or continue. For an agent's question, add --question N."
+        )
+    project = common.find_project(common.config_in_force()[0], name)
+    if question is None:
+        click.echo(steering.answer(Ledger(), project, words[0].lower(), *words[1:]))
+    else:
+        click.echo(steering.reply(Ledger(), project, question, " ".join(words)))
 
 
 @click.command()

@@ -132,6 +132,8 @@ def _choice(text: str, choices: tuple[str, ...]) -> str:
 
 
 def _unknown(name: str, known: Iterable[str]) -> str:
+    if name == "parameters":
+        return "belongs under `agent:`, beside `kind: sweep`"
     near = difflib.get_close_matches(name.lower().replace("-", "_"), list(known), n=1)
     return f"unknown key. Did you mean `{near[0]}`?" if near else f"unknown key. Known here: {', '.join(known)}"
 

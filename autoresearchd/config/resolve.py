@@ -17,7 +17,6 @@ _ADDRESS = r"(https://(\w[\w.-]*|\[[\da-f:]+\])|http://(localhost|127(\.\d+){3}|
 
 def resolve(config: Config, written: set[str], folder: Path) -> None:
     """Complete `config` in place. `written` holds the keys that the user set; relative paths start at `folder`."""
-    _check_gate(config)
     if config.budget.organization:
         _check_organization(config.budget.organization)
     protect_keys(config)
@@ -26,11 +25,16 @@ def resolve(config: Config, written: set[str], folder: Path) -> None:
         key = f"projects[{index}]"
         _resolve_places(project, key, folder)
         _resolve_metric(project, key)
-        _resolve_mode(project, key, has_metric=f"{key}.metric" in written)
         project.agent = _resolve_agent(config.agent, project.agent, f"{key}.agent", written)
+        _resolve_sweep(project, key, written)
+        _resolve_mode(project, key, has_metric=f"{key}.metric" in written)
+        if project.auto_advance and not project.watch:
+            raise Problem(f"{key}.auto_advance", "acts on what watching finds; remove it, or `watch: false`")
         first = names.setdefault(project.name.casefold(), index)  # Names are folders, and some disks ignore case.
         if first != index:
             raise Problem(f"{key}.name", f"projects[{first}] is also called {project.name!r}; give one a `name:`")
+    if not all(agent.kind == "sweep" for agent in [each.agent for each in config.projects] or [config.agent]):
+        _check_gate(config)
 
 
 def protect_keys(config: Config) -> None:
@@ -111,3 +115,24 @@ def _resolve_agent(shared: Agent, own: Agent, key: str, written: set[str]) -> Ag
     if agent.kind == "command" and not agent.command:
         raise Problem(f"{key if changes else 'agent'}.command", "is missing; `kind: command` needs the command to run")
     return agent
+
+
+def _resolve_sweep(project: Project, key: str, written: set[str]) -> None:
+    parameters = project.agent.parameters
+    place = f"{key}.agent.parameters" if f"{key}.agent" in written else "agent.parameters"
+    if not project.is_sweep:
+        if parameters:
+            raise Problem(place, "are only for `kind: sweep`; set that, or remove them")
+        return
+    if not parameters:
+        raise Problem(place, "is missing; `kind: sweep` needs a list of `file`, `pattern` and `values`")
+    if project.critic:
+        raise Problem(f"{key}.critic", "needs a model, and `kind: sweep` has none; remove it")
+    for index, parameter in enumerate(parameters):
+        if not parameter.values or any("\n" in value for value in parameter.values):
+            raise Problem(f"{place}[{index}].values", "expected a list of values on one line each, such as [1, 2, 4]")
+        if len(parameter.values) == 1 and "," in parameter.values[0]:
+            raise Problem(f"{place}[{index}].values", "is a single value; put brackets around a list: [1, 2, 4]")
+    named = ["/" + re.sub(r"[][*?\\]", r"\\\g<0>", parameter.file) for parameter in parameters]
+    project.unfrozen = list(dict.fromkeys(project.unfrozen + named))
+    project.critic, project.rework = False, 0

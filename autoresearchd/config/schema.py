@@ -41,13 +41,20 @@ class Rates(Struct, kw_only=True):
     cached_input: v.Dollars | None = None
 
 
+class Parameter(Struct, kw_only=True):
+    file: v.Inside
+    pattern: v.Regex
+    values: list[str]
+
+
 class Agent(Struct, kw_only=True):
-    kind: Literal["claude", "codex", "command"] = "claude"
+    kind: Literal["claude", "codex", "command", "sweep"] = "claude"
     command: str | None = None
     model: str | None = None
     args: list[str] = []
     billing: Literal["auto", "subscription", "api"] = "auto"
     rates: Rates | None = None
+    parameters: list[Parameter] = []
 
 
 class Metric(Struct, kw_only=True):
@@ -87,6 +94,11 @@ class Stop(Struct, kw_only=True):
     without_gain: v.Count = 20
 
 
+class Hooks(Struct, kw_only=True):
+    before: str | None = None
+    after: str | None = None
+
+
 class Project(Struct, kw_only=True):
     path: v.Folder
     name: v.Name = ""
@@ -116,6 +128,14 @@ class Project(Struct, kw_only=True):
     agent: Agent = field(default_factory=Agent)
     stuck: Stuck = field(default_factory=Stuck)
     stop: Stop = field(default_factory=Stop)
+    hooks: Hooks = field(default_factory=Hooks)
+    research: v.Flag = False
+    watch: v.Flag = True
+    auto_advance: v.Flag = False
+
+    @property
+    def is_sweep(self) -> bool:
+        return self.agent.kind == "sweep"
 
     @property
     def is_claude_config(self) -> bool:

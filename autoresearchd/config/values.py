@@ -127,7 +127,7 @@ def _regex(text: str) -> str:
     except re.error as error:
         raise ValueError(f"a regular expression ({error})") from None
     if groups != 1:
-        raise ValueError("a regular expression with exactly one group, around the number")
+        raise ValueError("a regular expression with exactly one group, around the value")
     return text
 
 

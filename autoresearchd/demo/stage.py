@@ -1,4 +1,4 @@
-"""The demo's temporary home, with the sample repository and a config in it."""
+"""The demo's temporary home, with the sample repositories and a config in it."""
 
 import json
 import os
@@ -14,8 +14,6 @@ from autoresearchd.state import environment, paths
 from autoresearchd.state.errors import Failure
 from autoresearchd.workspace.checkout import remove_tree
 from autoresearchd.workspace.git import Git
-
-_FOLDER = "wordstats"
 
 _SAMPLE = Path(__file__).parent / "sample"
 _CLAUDE_EXPERIMENTS = 3
@@ -35,7 +33,8 @@ def staged(agent: str) -> Iterator[Path]:
             settings = {"kind": "command", "command": shlex.join([sys.executable, str(_SAMPLE / "replay.py")])}
             kept = {name: os.environ[name] for name in _SHARED if name in os.environ}
         environment.adopt(kept | {"HOME": str(home), "TMUX_TMPDIR": str(home)})
-        _make_repository(home / _FOLDER)
+        _make_repository(home / "wordstats", "Count words")
+        _make_repository(home / "bloom", "Add a Bloom filter")
         yield _write_config(settings)
     finally:
         remove_tree(home)
@@ -53,21 +52,21 @@ def _claude_with_login(home: Path) -> Path:
     return wrapper
 
 
-def _make_repository(folder: Path) -> None:
+def _make_repository(folder: Path, message: str) -> None:
     folder.mkdir()
-    for file in (_SAMPLE / "project").glob("*.py"):
+    for file in (_SAMPLE / folder.name).glob("*.py"):
         shutil.copyfile(file, folder / file.name)
     git = Git(folder, ("-c", "user.name=demo", "-c", "user.email=demo@localhost"))
     git("init", "--quiet", "--initial-branch=main")
     git("add", ".")
-    git("commit", "--quiet", "--message=Count words")
+    git("commit", "--quiet", f"--message={message}")
 
 
 def _write_config(agent: dict[str, str]) -> Path:
     python, is_scripted = shlex.quote(sys.executable), agent["kind"] == "command"
     project = {
-        "path": f"~/{_FOLDER}",
-        "name": "scripted-demo" if is_scripted else _FOLDER,
+        "path": "~/wordstats",
+        "name": "scripted-demo" if is_scripted else "wordstats",
         "benchmarks": [f"{python} -m unittest -q"],
         "metric": {"name": "cpu_ms", "command": f"{python} bench.py", "direction": "lower", "min_effect": "5%"},
         "time_limit_minutes": 3,
@@ -75,8 +74,18 @@ def _write_config(agent: dict[str, str]) -> Path:
         "stuck": {"action": "continue"},
         "stop": {"experiments": len([*(_SAMPLE / "patches").glob("*.patch")]) if is_scripted else _CLAUDE_EXPERIMENTS},
     }
+    parameters = [
+        {"file": "bloom.py", "pattern": 'CHECKSUM = "(.*)"', "values": ["adler32", "crc32"]},
+        {"file": "bloom.py", "pattern": "HASHES = (.*)", "values": [1, 2, 5, 12, 24]},
+    ]
+    sweep = {
+        "path": "~/bloom",
+        "name": "sweep-demo",
+        "metric": {"name": "false_hits", "command": f"{python} bench.py", "direction": "lower", "min_effect": "5%"},
+        "agent": {"kind": "sweep", "parameters": parameters},
+    }
     budget = {"daily_usd": _CLAUDE_EXPERIMENTS, "experiment_usd": 1}
     file = paths.default_config()
     file.parent.mkdir()
-    file.write_text(json.dumps({"projects": [project], "agent": agent, "budget": budget, "poll_seconds": 1}))
+    file.write_text(json.dumps({"projects": [project, sweep], "agent": agent, "budget": budget, "poll_seconds": 1}))
     return file

@@ -6,10 +6,13 @@ import sys
 import time
 
 from autoresearchd.config.load import load
+from autoresearchd.config.schema import Config
 from autoresearchd.daemon import control, tmux
 from autoresearchd.demo.stage import staged
+from autoresearchd.gate import gate
 from autoresearchd.ledger import wording
 from autoresearchd.ledger.log import Ledger
+from autoresearchd.ledger.reader import Cursor, fold_experiments
 from autoresearchd.loop import total
 from autoresearchd.loop.job import Job
 from autoresearchd.loop.progress import Progress
@@ -32,41 +35,45 @@ def main(agent: str) -> None:
     signals.raise_on_end()
     screen = style.console()
     screen.print("Speeding up a small word counter, in a temporary home.")
-    screen.print(f"{_INTRODUCTIONS[agent]}\nThe daemon, worktrees, measurements and verdicts are real.\n")
+    screen.print(f"{_INTRODUCTIONS[agent]}\nBeside it, a sweep searches for a Bloom filter's best parameters.")
+    screen.print("The daemon, worktrees, measurements and verdicts are real.\n")
     with staged(agent) as config_file:
-        config = load(config_file)
-        (project,) = config.projects
-        job = Job(config, config_file, project, Ledger(), Progress(project.name, Display()))
-        first = job.workspace.tip()
+        config, ledger = load(config_file), Ledger()
+        jobs = [Job(config, config_file, each, ledger, Progress(each.name, Display())) for each in config.projects]
+        firsts = [job.workspace.tip() for job in jobs]
         try:
             control.start(config_file)
-            ending = _watch(job)
+            endings = _watch(config, ledger)
         finally:
             control.stop()
-        if ending.state != "done" and not (job.past.kept and ending.detail.startswith("budget")):
-            raise Failure(f"The demo could not finish. {ending.detail}")
-        _conclude(job, first)
+        for job, first, ending in zip(jobs, firsts, endings, strict=True):
+            if ending.state != "done" and not (job.past.kept and ending.detail.startswith("budget")):
+                raise Failure(f"The demo could not finish. {ending.detail}")
+            _conclude(job, first)
 
 
-def _watch(job: Job) -> status.ProjectStatus:
+def _watch(config: Config, ledger: Ledger) -> list[status.ProjectStatus]:
     """Show the session on a terminal. Without one, or once the user has left it, print the log."""
-    screen, printed = style.console(), 0
+    screen, cursor = style.console(), Cursor()
     on_terminal = sys.stdin.isatty() and screen.is_terminal and os.environ.get("TERM", "dumb") != "dumb"
     client = subprocess.Popen(control.attach_command("")) if on_terminal else None
+    columns = Columns(screen, [], [project.name for project in config.projects])
     while True:
-        now = status.gather(job.config, job.ledger)
-        project = now.projects[0]
-        is_over = project.state in ("done", "blocked") or (not now.gate.open and not job.past.open)
+        now = status.gather(config, ledger)
+        is_over = all(
+            each.state in ("done", "blocked")
+            or (gate.reasons(config, ledger.history(), project) and not ledger.past(each.name).open)
+            for each, project in zip(now.projects, config.projects, strict=True)
+        )
         if is_over and client:
             locks.wait_until(lambda: client.poll() is not None, _LAST_LOOK)
             control.stop()
             client.wait()
         if client is None or client.poll() is not None:
-            for row in job.past.recent[printed:]:
-                screen.print(Columns(screen, [row]).line(row))
-                printed += 1
+            for row in fold_experiments(cursor.advance()):
+                screen.print(columns.line(row))
         if is_over:
-            return project
+            return now.projects
         if not now.daemon.running:
             raise Failure("The demo's daemon has ended. Run the demo again.")
         time.sleep(0.1)
@@ -75,9 +82,9 @@ def _watch(job: Job) -> status.ProjectStatus:
 def _conclude(job: Job, first: str) -> None:
     screen, last = style.console(), job.workspace.tip()
     if last == first:
-        screen.print("\nNothing was merged.")
+        screen.print(f"\nNothing was merged in {job.name}.")
         return
-    screen.print(style.text(("\nMerged into main:", "bold")))
+    screen.print(style.text((f"\nMerged in {job.name}:", "bold")))
     screen.print(style.text(job.repository.git("log", "--reverse", "--format=  %h %s", f"{first}..{last}")))
-    screen.print(style.text(("\nFirst commit against last, measured afresh:", "bold")))
+    screen.print(style.text(("First commit against last, measured afresh:", "bold")))
     screen.print("  " + wording.evidence(total.measure(job, first, last)))

@@ -2,7 +2,7 @@
 
 from autoresearchd.config.schema import Agent, Config, Project
 from autoresearchd.gate import budget, clock, context, organization, quota
-from autoresearchd.ledger import rows
+from autoresearchd.ledger import rows, standing
 from autoresearchd.ledger.history import History
 from autoresearchd.ledger.log import Ledger
 
@@ -41,21 +41,28 @@ def require_open(config: Config, ledger: Ledger, project: Project) -> None:
 
 
 def reserve(config: Config, ledger: Ledger, project: Project, base: str) -> rows.Start:
-    """Give out an id and reserve the experiment's cap, under the lock that checked the budget."""
+    """Give out an id and an idea, and reserve the experiment's cap, under the lock that checked the budget."""
     require_open(config, ledger, project)  # A baseline may have taken long enough for the cost report to be due.
     with ledger.exclusive() as history:
         if closed := reasons(config, history, project):
             raise Closed(closed)
-        number = history.of(project.name).last_id + 1
-        cap = config.budget.experiment_usd if is_paid(project.agent) else 0.0
-        start = rows.Start(project=project.name, id=number, path=project.path, base=base, reserved_usd=cap)
+        past = history.of(project.name)
+        start = rows.Start(
+            project=project.name,
+            id=past.last_id + 1,
+            path=project.path,
+            base=base,
+            reserved_usd=config.budget.experiment_usd if is_paid(project.agent) else 0.0,
+            idea=standing.next_idea(project, past),
+            review=standing.is_advancing(project, past),
+        )
         ledger.append(start)
     return start
 
 
 def _reasons(config: Config, history: History, agent: Agent) -> list[str]:
     if not is_paid(agent):
-        return []
+        return clock.reasons(config)
     return [
         *budget.reasons(config, history, agent),
         *organization.reasons(config, history),

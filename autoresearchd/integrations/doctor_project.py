@@ -67,6 +67,8 @@ def _agent(job: Job) -> Finding:
     except Blocked as error:
         return Finding("agent", "failure", str(error))
     kind = job.project.agent.kind
+    if kind == "sweep":
+        return Finding("agent", "ok", f"a sweep; {count(len(job.project.agent.parameters), 'parameter')} found")
     if kind == "command":
         return Finding("agent", "ok", "a command of yours, which was not run")
     return Finding("agent", "ok", f"{kind} is installed and has a login or key; no request was made with it")

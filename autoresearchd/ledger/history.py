@@ -6,11 +6,16 @@ from typing import TypeVar
 from msgspec import Struct, field
 
 from autoresearchd.ledger import rows
+from autoresearchd.ledger.dialogue import Dialogue
+from autoresearchd.ledger.ideas import Ideas
+from autoresearchd.ledger.memory import Memory
+from autoresearchd.ledger.watch import Watch
 from autoresearchd.verdict.comparison import all_alike
 
 RECENT = 30
 COMPARISONS = 40
 FINGERPRINTS = 200
+SETTINGS = 5000
 DAYS = 62
 
 _MEASURED_LOSSES = ("worse", "not_better", "guard_failed", "holdout_failed")
@@ -31,10 +36,12 @@ class Segment(Struct):
 
     baseline: rows.Baseline | None = None
     proved: list[str] = []  # Commits known to pass: baselines and winners.
+    first: float | None = None
     latest: float | None = None
     readings: dict[str, list[rows.Readings]] = {}
     varied: list[str] = []  # The series that are known not to be constant.
     losses: list[str] = []
+    settings: list[str] = []  # Those that a sweep has measured.
     tries: int = 0
     failures: int = 0
 
@@ -55,6 +62,8 @@ class Past(Struct):
     last_start: datetime | None = None
     experiments: int = 0
     kept: int = 0
+    spent_usd: float = 0.0
+    last_gain: datetime | None = None  # Or when the work began.
     open: dict[int, rows.Start] = {}
     landing: rows.Landing | None = None  # The verdict of the open experiment, once it has won.
     held: list[rows.Experiment] = []
@@ -72,13 +81,16 @@ class Past(Struct):
     paused: str = ""
     time_factor: int = 1
     narrowed: str | None = None
+    done: rows.Done | None = None
+    memory: Memory = field(default_factory=Memory)
+    ideas: Ideas = field(default_factory=Ideas)
+    dialogue: Dialogue = field(default_factory=Dialogue)
+    watch: Watch = field(default_factory=Watch)
 
     def apply(self, row: rows.Known) -> None:
         match row:
             case rows.Start():
-                self.open[row.id], self.path, self.block, self.last_start = row, row.path, None, row.time
-                self.last_id = max(self.last_id, row.id)
-                self.allowance.since = self.allowance.since or row.time
+                self._start(row)
             case rows.Experiment():
                 self._close(row)
             case rows.Landing():
@@ -99,21 +111,48 @@ class Past(Struct):
                 self.paused = "paused by you"
             case rows.Resume():
                 self._resume(row)
+            case rows.Steer():
+                self.dialogue.steer(row)
+            case rows.Reply():
+                self.dialogue.reply(row)
+            case rows.Advice():
+                self.dialogue.advice = row.text
+            case rows.Idea():
+                self.ideas.put(row)
+            case rows.Done():
+                self.done, self.last_gain = row, self.last_gain or row.time
+                self.watch.begin(row)
+            case rows.Observation():
+                self.last_gain = row.time if row.outcome == "better" else self.last_gain
+                self.watch.observe(row)
+            case rows.Suggestion():
+                self.watch.suggest(row)
+
+    def _start(self, row: rows.Start) -> None:
+        self.open[row.id], self.path, self.block, self.last_start = row, row.path, None, row.time
+        self.last_id, self.last_gain = max(self.last_id, row.id), self.last_gain or row.time
+        self.allowance.since = self.allowance.since or row.time
+        self.ideas.select(row)
+        if self.watch.seen and not row.review:
+            self.done, self.watch = None, Watch()
 
     def _close(self, row: rows.Experiment) -> None:
-        self.open.pop(row.id, None)
+        self.ideas.judge(self.open.pop(row.id, row).idea, row)
+        self.memory.close(row)
+        self.dialogue.close(row)
+        self.spent_usd += max(row.cost_usd, 0.0)
         self.landing, self.last_id = None, max(self.last_id, row.id)
         self.experiments += 1
         _push(self.recent, row, RECENT)
         if row.reason in _NOT_THE_PROJECTS_DOING:
             return
         self.agent_errors = self.agent_errors + 1 if row.reason == "agent_error" else 0
-        self.allowance.experiments += 1
-        self.allowance.without_gain = 0 if row.status in rows.WON else self.allowance.without_gain + 1
-        if row.status != "error":
-            failed = sorted(row.files) if row.status == "discard" else []
-            self.streak = (self.streak + 1 if failed == self.streak_files else 1) if failed else 0
-            self.streak_files = failed
+        if row.review:
+            self.watch.granted = max(self.watch.granted - 1, 0)
+        else:
+            self._count(row)
+        if row.settings and row.status != "error":
+            self.segment.settings = list(dict.fromkeys(self.segment.settings + row.settings))[-SETTINGS:]
         if row.reason == "flaky":  # The base may have stopped passing altogether.
             self.segment.proved = []
         if row.reason in _MEASURED_LOSSES:
@@ -121,8 +160,18 @@ class Past(Struct):
         if row.status in rows.WON:
             self._win(row)
 
+    def _count(self, row: rows.Experiment) -> None:
+        """Towards the stop rules and the stuck rule."""
+        self.allowance.experiments += 1
+        self.allowance.without_gain = 0 if row.status in rows.WON else self.allowance.without_gain + 1
+        if row.status != "error":
+            failed = sorted(row.files) if row.status == "discard" else []
+            self.streak = (self.streak + 1 if failed == self.streak_files else 1) if failed else 0
+            self.streak_files = failed
+
     def _win(self, row: rows.Experiment) -> None:
         _push(self.wins, row, RECENT)
+        self.last_gain = row.time
         self.segment.latest = row.metric.after if row.metric else self.segment.latest
         if row.status == "held":
             self.held.append(row)
@@ -142,19 +191,24 @@ class Past(Struct):
 
     def _resolve(self, row: rows.Resolution) -> None:
         before = next((each for each in (*self.held, *self.recent, *self.wins) if each.id == row.id), None)
+        before = before or _forgotten(row)
+        self.memory.resolve(before, resolved(before, row))
+        self.ideas.judge(before.idea, resolved(before, row))
         self.held = [each for each in self.held if each.id != row.id]
         self.requests = [each for each in self.requests if each.id != row.id]
-        if (row.status == "keep") != (before.status == "keep" if before else row.status == "reverted"):
-            self._merge(before.guards if before else row.guards, 1 if row.status == "keep" else -1)
+        if (row.status == "keep") != (before.status == "keep"):
+            self._merge(before.guards, 1 if row.status == "keep" else -1)
         if row.status != "keep":
             self.segment.latest = None
-        if row.status in ("rejected", "reverted") and row.change:
+            self.done = self.done if before.review else None  # It may have been what reached the target.
+        if row.status in rows.TAKEN_BACK and row.change:
             self.refused = dict([*self.refused.items(), (row.change, row.id)][-FINGERPRINTS:])
         self.recent, self.wins = ([resolved(each, row) for each in kind] for kind in (self.recent, self.wins))
 
     def _prove(self, row: rows.Baseline) -> None:
         if self.segment.baseline is None or self.segment.baseline.segment != row.segment:
-            self.segment = Segment()
+            self.segment = Segment(first=row.value)
+            self.done = self.done if self.watch.granted else None
         self.path, self.block = row.path, None
         self.segment.baseline, self.segment.latest = row, row.value
         _push(self.segment.proved, row.commit, RECENT)
@@ -184,7 +238,7 @@ class Past(Struct):
     def _resume(self, row: rows.Resume) -> None:
         self.paused, self.block, self.agent_errors = "", None, 0
         if row.renew:
-            self.allowance, self.segment.latest = Allowance(), None
+            self.allowance, self.segment.latest, self.done, self.watch = Allowance(), None, None, Watch()
         if row.reset:
             self.time_factor, self.narrowed = 1, None
 
@@ -232,6 +286,14 @@ def resolved(experiment: rows.Experiment, resolution: rows.Resolution) -> rows.E
         reason=resolution.reason or experiment.reason,
         detail=resolution.detail,
         commit=resolution.commit if resolution.status == "keep" else experiment.commit,
+    )
+
+
+def _forgotten(row: rows.Resolution) -> rows.Experiment:
+    """Stands for an experiment that is too old to be in the fold."""
+    status = "keep" if row.status == "reverted" else "held"
+    return rows.Experiment(
+        project=row.project, id=row.id, status=status, description=row.description, guards=row.guards
     )
 
 

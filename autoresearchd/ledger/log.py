@@ -15,7 +15,7 @@ from autoresearchd.ledger.reader import Cursor
 from autoresearchd.state import files, locks, paths, signals
 from autoresearchd.state.errors import Failure
 
-_FOLD_VERSION = 1  # Raise it whenever history.py computes something new, so that old checkpoints are dropped.
+_FOLD_VERSION = 2  # Raise it whenever the fold computes something new, so that old checkpoints are dropped.
 _CHECKPOINT_EVERY = 128 * 1024
 
 
@@ -72,13 +72,13 @@ class Ledger:
             _write(b"".join(msgspec.json.encode(row) + b"\n" for row in new))
 
     def _read_on(self) -> None:
-        if self._state.seal != _seal(self._state.cursor.offset):  # The log was replaced, cut or edited.
+        if self._state.seal != seal(self._state.cursor.offset):  # The log was replaced, cut or edited.
             self._state, self._saved_at = _Checkpoint(), 0
         state = self._state
         state.seal = "broken"  # Until the fold is whole again: a signal may cut it short.
         for row in state.cursor.advance():
             state.history.apply(row)
-        state.seal = _seal(state.cursor.offset)
+        state.seal = seal(state.cursor.offset)
         if state.cursor.offset - self._saved_at > _CHECKPOINT_EVERY:
             self._saved_at = state.cursor.offset
             with suppress(OSError):
@@ -97,7 +97,7 @@ def _write(data: bytes) -> None:
         ) from None
 
 
-def _seal(offset: int) -> str:
+def seal(offset: int) -> str:
     """Identifies the log up to `offset`, the fold, and the time zone that days were counted in."""
     try:
         with paths.log_file().open("rb") as file:

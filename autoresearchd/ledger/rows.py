@@ -8,9 +8,16 @@ from typing import Any, Self
 
 from msgspec import Struct, field, structs
 
+from autoresearchd.state.text import one_line
+
 
 def now() -> datetime:
     return datetime.now(UTC).replace(microsecond=0)
+
+
+def describe(files: list[str]) -> str:
+    """For a change whose agent gave no description."""
+    return one_line("change " + ", ".join(files), 100) if files else ""
 
 
 class Measurement(Struct, kw_only=True):
@@ -34,6 +41,8 @@ class Start(Row, kw_only=True, tag="start"):
     path: str = ""
     base: str = ""
     reserved_usd: float = 0.0
+    idea: int | None = None
+    review: bool = False  # Started by `auto_advance`, so its winner waits for the user.
 
 
 class Outcome(Row, kw_only=True):
@@ -58,6 +67,15 @@ class Outcome(Row, kw_only=True):
     learned: str = ""
     next: str = ""
     question: str = ""
+    idea: int | None = None
+    review: bool = False
+    revisits: int | None = None
+    settings: list[str] = []  # For a sweep: fingerprints of the parameters' values before and after.
+
+    @property
+    def account(self) -> str:
+        """The description, if it is the agent's own."""
+        return "" if self.description == describe(self.files) else self.description
 
     @classmethod
     def of(cls, other: "Outcome", **changes: Any) -> Self:
@@ -81,6 +99,7 @@ class Resolution(Row, kw_only=True, tag="resolution"):
     commit: str | None = None
     reason: str = ""
     detail: str = ""
+    description: str = ""
     change: str = ""
     guards: dict[str, float] = {}
 
@@ -145,6 +164,64 @@ class Resume(Row, kw_only=True, tag="resume"):
     reset: bool = False
 
 
-Known = Start | Experiment | Landing | Resolution | Baseline | Readings | Block | Request | Answer | Pause | Resume
+class Steer(Row, kw_only=True, tag="steer"):
+    """Adds to what every prompt says. No text clears it all."""
+
+    text: str
+
+
+class Reply(Row, kw_only=True, tag="reply"):
+    """The user's answer to the question of experiment `id`."""
+
+    id: int
+    text: str
+
+
+class Advice(Row, kw_only=True, tag="advice"):
+    """What the `after` hook printed, for the next prompt."""
+
+    text: str
+
+
+class Idea(Row, kw_only=True, tag="idea"):
+    """An idea is proposed, or the user changes its status. Experiments change it by their own rows."""
+
+    id: int
+    text: str
+    status: str = "proposed"
+    by: int | None = None  # The experiment whose agent proposed it. None: the user.
+
+
+class Done(Row, kw_only=True, tag="done"):
+    """The project has stopped at `commit`. That holds until a resume, or until `conditions` change."""
+
+    detail: str
+    commit: str
+    conditions: str
+
+
+class Observation(Row, kw_only=True, tag="observation"):
+    """The branch of a done project, measured against the last commit at which a change was shown."""
+
+    commit: str
+    base: str
+    outcome: str  # better, worse, same, failing, or unknown if the two cannot be compared.
+    metric: Measurement | None = None
+    loss: float = 0.0  # Since the best commit observed, as a fraction of that.
+    detail: str = ""
+
+
+class Suggestion(Row, kw_only=True, tag="suggestion"):
+    """A reason to take up a done project again, and how many experiments `auto_advance` grants for it."""
+
+    kind: str
+    detail: str
+    experiments: int = 0
+
+
+Known = (Start | Experiment | Landing | Resolution | Baseline | Readings | Block | Done | Observation | Suggestion) | (
+    Request | Answer | Pause | Resume | Steer | Reply | Advice | Idea
+)
 
 WON = ("keep", "held")
+TAKEN_BACK = ("rejected", "reverted")

@@ -8,11 +8,13 @@ from dataclasses import dataclass
 import msgspec
 
 from autoresearchd.config.schema import Project
-from autoresearchd.ledger import rows
+from autoresearchd.ledger import rows, wording
 from autoresearchd.ledger.history import Past
 from autoresearchd.state.text import count, listing
 
 MOST_HELD = 10
+
+_COUNTED = {"kept": "keep", "held": "held", "rejected": "rejected", "reverted": "reverted", "in error": "error"}
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Standing:
     state: str
     detail: str = ""
     command: str = ""
+    summary: str = ""  # For a project that is done: what came of it.
 
 
 def halt(project: Project, past: Past) -> Standing | None:
@@ -31,8 +34,8 @@ def halt(project: Project, past: Past) -> Standing | None:
         return Standing("paused", past.paused, resume)
     if past.block:
         return Standing("blocked", past.block.detail, resume)
-    if reason := stop_reason(project, past):
-        return Standing("done", reason, resume)
+    if (reason := stop_reason(project, past)) and not is_advancing(project, past):
+        return Standing("done", reason, resume, summary(project, past))
     if is_stuck(project, past):
         detail = f"the last {count(past.streak, 'experiment')} failed, all changing {listing(past.streak_files)}"
         return Standing("stuck", detail, command("answer", project, "more-time | narrow DIR | skip | continue"))
@@ -43,13 +46,15 @@ def halt(project: Project, past: Past) -> Standing | None:
 
 
 def is_stuck(project: Project, past: Past) -> bool:
-    if past.streak < project.stuck.after:
+    if past.streak < project.stuck.after or project.is_sweep or stop_reason(project, past):
         return False
     return len(project.scope) != 1 or not os.path.isfile(os.path.join(project.path, project.scope[0].lstrip("/")))
 
 
 def stop_reason(project: Project, past: Past) -> str | None:
     used, stop = past.allowance, project.stop
+    if is_recorded_done(project, past) and past.done:
+        return past.done.detail
     if has_reached_target(project, past):
         return f"reached metric.target: {project.metric.label} is {past.segment.latest:g}"
     if stop.experiments and used.experiments >= stop.experiments:
@@ -59,6 +64,48 @@ def stop_reason(project: Project, past: Past) -> str | None:
     if used.without_gain >= stop.without_gain:
         return f"{count(used.without_gain, 'experiment')} without a gain (stop.without_gain)"
     return None
+
+
+def is_recorded_done(project: Project, past: Past) -> bool:
+    return past.done is not None and past.done.conditions == stop_conditions(project)
+
+
+def stop_conditions(project: Project) -> str:
+    """Changes with every key by which a user would let a done project go on."""
+    agent = project.agent
+    return digest(project.stop, project.metric.target, agent.kind, agent.parameters, evaluation_digest(project))
+
+
+def is_advancing(project: Project, past: Past) -> bool:
+    """Is a done project running the experiments that `auto_advance` granted it?"""
+    return project.auto_advance and past.watch.granted > 0 and is_recorded_done(project, past)
+
+
+def next_idea(project: Project, past: Past) -> int | None:
+    """When the loop must change course, the ideas of the agents that led it there are passed over."""
+    waiting = [] if project.is_sweep else past.ideas.having("proposed")
+    return waiting[0].id if waiting and (waiting[0].by is None or not past.memory.course()) else None
+
+
+def best(project: Project, past: Past) -> rows.Experiment | None:
+    """The winner with the best reading under the present evaluation, of those that still stand."""
+    baseline, sign = past.segment.baseline, 1 if project.direction == "lower" else -1
+    standing = [row for row in past.wins if row.status in rows.WON and baseline and row.segment == baseline.segment]
+    return min(reversed(standing), key=lambda row: sign * row.metric.after if row.metric else 0, default=None)
+
+
+def summary(project: Project, past: Past) -> str:
+    """The baseline, the best and the counts."""
+    outcomes, baseline = past.memory.outcomes, past.segment.baseline
+    counts = {word: outcomes.get(status, 0) for word, status in _COUNTED.items()}
+    counts = {**counts, "discarded": past.experiments - sum(counts.values())}
+    told = ", ".join(f"{number} {word}" for word, number in counts.items() if number or word in ("kept", "discarded"))
+    lines = [f"{count(past.experiments, 'experiment')}: {told}; ${past.spent_usd:.2f} spent"]
+    if baseline and past.segment.first is not None:
+        winner, first = best(project, past), wording.number(past.segment.first, baseline.unit)
+        top = f"{wording.number(winner.metric.after, baseline.unit)} (#{winner.id})" if winner and winner.metric else ""
+        lines.insert(0, f"{project.metric.label}: baseline {first}, best {top or first + ' (no gain)'}")
+    return "\n".join(lines)
 
 
 def command(verb: str, project: Project, rest: str = "") -> str:

@@ -23,3 +23,7 @@ def evidence(metric: rows.Measurement) -> str:
     if metric.interval:
         text += f" ({CONFIDENCE:.0%} interval {percent(metric.interval[0])} to {percent(metric.interval[1])})"
     return f"{text}, {metric.runs} run{'' if metric.runs == 1 else 's'}"
+
+
+def title(row: rows.Outcome) -> str:
+    return row.description + (f" (revisits #{row.revisits})" if row.revisits else "")

@@ -1,5 +1,7 @@
 """One call of the agent, paid for from the experiment's cap."""
 
+from dataclasses import replace
+
 from autoresearchd.agents.protocol import Reply, Role, Task
 from autoresearchd.gate import quota
 from autoresearchd.ledger import records
@@ -30,7 +32,10 @@ def ask(attempt: Attempt, role: Role, prompt: str, place: Checkout) -> Reply:
     if role == "edit":
         records.write(job.name, attempt.number, "prompt.md", prompt.encode())
     settle = attempt.wallet.open_call(budget)
-    reply = job.agent.run(Task(role, prompt, job.workspace, place, attempt.number, budget, job.progress.note, settle))
+    task = Task(role, prompt, job.workspace, place, attempt.number, budget, job.progress.note, settle)
+    if role != "critic":
+        task = replace(task, wiki=attempt.wiki, research=attempt.may_research, tried=set(job.past.segment.settings))
+    reply = job.agent.run(task)
     attempt.transcript += f"--- {role} ---\n{printable(reply.output)}\n"
     records.write(job.name, attempt.number, "output.txt", attempt.transcript.encode())
     if reply.ending == "limit":

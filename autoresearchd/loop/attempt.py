@@ -2,7 +2,8 @@
 
 import re
 import time
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
 
 from autoresearchd.gate.wallet import Wallet
 from autoresearchd.ledger import records, rows, standing
@@ -33,6 +34,16 @@ class Evidence:
 
 
 @dataclass
+class Origin:
+    """Why an experiment was made. It goes into the row as it is, also when a held winner is judged again."""
+
+    idea: int | None = None
+    review: bool = False
+    revisits: int | None = None
+    settings: list[str] = field(default_factory=list)
+
+
+@dataclass
 class Attempt:
     job: Job
     number: int
@@ -41,6 +52,9 @@ class Attempt:
     wallet: Wallet | None  # None when a held winner is judged again, which needs no agent.
     report: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    origin: Origin = field(default_factory=Origin)
+    advice: str = ""  # From the `before` hook.
+    wiki: Path | None = None
     candidate: Candidate | None = None
     evidence: Evidence = field(default_factory=Evidence)
     reviewed: bool = False  # The critic has passed this change.
@@ -69,6 +83,14 @@ class Attempt:
         thresholds = project.metric.min_effect, project.metric.max_runs, project.keep_simpler, project.guards
         return standing.digest(self.base_tree, self.change.tree, thresholds)
 
+    @property
+    def is_for_review(self) -> bool:
+        return self.job.project.merge == "review" or self.origin.review
+
+    @property
+    def may_research(self) -> bool:
+        return self.job.project.research and self.origin.idea is None
+
     def is_leftover(self, path: str, *, new: bool) -> bool:
         """Do the project's own commands write this? A new file's name may hold another number."""
         known = self.baseline.leftovers + self.set_up
@@ -87,7 +109,7 @@ class Attempt:
             id=self.number,
             status=status,
             reason=reason,
-            description=report.get("description") or (one_line("change " + ", ".join(files), 100) if files else ""),
+            description=report.get("description") or rows.describe(files),
             files=files,
             base=self.base,
             commit=candidate.commit if candidate else None,
@@ -105,6 +127,7 @@ class Attempt:
             learned=report.get("learned", ""),
             next=report.get("next", ""),
             question=report.get("question", ""),
+            **asdict(self.origin),
         )
 
 

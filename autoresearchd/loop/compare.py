@@ -3,10 +3,10 @@
 from dataclasses import replace
 from functools import partial
 
+from autoresearchd.config.schema import Project
 from autoresearchd.ledger import rows, wording
 from autoresearchd.ledger.history import Segment
 from autoresearchd.ledger.records import Comparison, Sample
-from autoresearchd.loop.attempt import Attempt
 from autoresearchd.loop.runner import Series, Side, awake, dice, new_seed, noise_of, rule_for
 from autoresearchd.loop.trial import Trial
 from autoresearchd.verdict.comparison import Decision
@@ -34,18 +34,18 @@ def compare(trial: Trial, series: Series, *, or_equal: bool) -> Decision:
     return _pairs(trial, series, comparison)
 
 
-def measurement(attempt: Attempt, decision: Decision) -> rows.Measurement:
+def measurement(project: Project, decision: Decision, unit: str) -> rows.Measurement:
     interval = decision.interval
-    if interval and attempt.job.project.direction == "lower" and min(decision.before, decision.after) > 0:
+    if interval and project.direction == "lower" and min(decision.before, decision.after) > 0:
         interval = interval[0], min(interval[1], 1.0)  # A time or a size cannot fall by more than all of it.
     return rows.Measurement(
-        name=attempt.job.project.metric.label,
+        name=project.metric.label,
         before=decision.before,
         after=decision.after,
         runs=decision.runs,
         gain=decision.gain,
         interval=interval,
-        unit=attempt.baseline.unit,
+        unit=unit,
     )
 
 

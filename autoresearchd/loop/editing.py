@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from autoresearchd.agents.protocol import REPORT_FIELDS, Role
 from autoresearchd.ledger import records
-from autoresearchd.loop import asking
+from autoresearchd.loop import asking, learning
 from autoresearchd.loop.attempt import Attempt, Dropped
 from autoresearchd.loop.job import Job
 from autoresearchd.loop.ladder import MOST_PATCH_BYTES
@@ -31,11 +31,14 @@ def propose(attempt: Attempt, role: Role, prompt: str, place: Checkout) -> None:
         text = reply.answer.get(name)
         if isinstance(text, str) and text.strip():  # A repair is still the first change, so its words only fill gaps.
             attempt.report.setdefault(name, one_line(text, 100 if name == "description" else 400))
+    attempt.origin.settings = reply.settings
     try:
         tree = place.tree_with(_changed_paths(attempt, place)) if place.root.is_dir() else attempt.base_tree
     except GitError as error:
         raise Dropped("agent_error", f"what the agent left cannot be committed: {error}", status="error") from None
     adopt(attempt, tree)
+    if role == "edit":
+        learning.recognise(attempt, reply.answer.get("revisits"))
     if reply.denied:
         denied = f"the agent was denied {listing(reply.denied)}"
         if attempt.candidate is None:

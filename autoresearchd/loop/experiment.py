@@ -2,19 +2,19 @@
 
 from autoresearchd.gate.wallet import Wallet
 from autoresearchd.ledger import rows
-from autoresearchd.loop import asking, editing, ladder, prompts, recovery, winner
-from autoresearchd.loop.attempt import Attempt, Dropped
+from autoresearchd.loop import asking, editing, hooks, ladder, learning, prompts, recovery, winner
+from autoresearchd.loop.attempt import Attempt, Dropped, Origin
 from autoresearchd.loop.job import Job
+from autoresearchd.state.text import slug
 from autoresearchd.workspace.checkout import Checkout
 from autoresearchd.workspace.workspace import CommandFailed
 
 
 def conduct(job: Job, start: rows.Start, baseline: rows.Baseline) -> rows.Experiment:
-    attempt = Attempt(job, start.id, start.base, baseline, Wallet(start))
-    job.progress.listener.heading(f"#{start.id} on {start.base[:7]}")
-    job.progress.phase("editing", f"#{start.id}: preparing the worktree")
+    attempt = Attempt(job, start.id, start.base, baseline, Wallet(start), origin=Origin(start.idea, start.review))
+    label = _prepare(attempt)
     try:
-        with job.workspace.checkout(f"exp-{start.id:04d}", start.base, "agent") as place:
+        with job.workspace.checkout(label, start.base, "agent") as place:
             attempt.set_up = list(place.changes(whole_folders=True, ignored=True)) if job.project.setup else []
             editing.propose(attempt, "edit", prompts.for_edit(attempt), place)
             _climb_with_repairs(attempt, place)
@@ -28,6 +28,20 @@ def conduct(job: Job, start: rows.Start, baseline: rows.Baseline) -> rows.Experi
     if has_won:
         job.repository.release(job.name, but=[each.commit for each in job.past.held])
     return row
+
+
+def _prepare(attempt: Attempt) -> str:
+    """Returns the label of the worktree, which the idea names."""
+    job, number = attempt.job, attempt.number
+    idea = job.past.ideas.known.get(attempt.origin.idea or 0)
+    job.progress.listener.heading(
+        f"#{number} on {attempt.base[:7]}" + (f", idea {idea.id}: {idea.text}" if idea else "")
+    )
+    job.progress.phase("editing", f"#{number}: preparing the worktree")
+    if (course := job.past.memory.course()) and not job.project.is_sweep:
+        job.progress.note(course)
+    attempt.advice, attempt.wiki = hooks.before(job, number), learning.update_wiki(job)
+    return f"exp-{number:04d}-{slug(idea.text, 32) if idea else ''}".rstrip("-")
 
 
 def _climb_with_repairs(attempt: Attempt, place: Checkout) -> None:

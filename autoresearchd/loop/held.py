@@ -1,12 +1,13 @@
 """Winners that wait, stacked so that each builds on the last, and the user's requests about them."""
 
+from itertools import takewhile
 from typing import Any
 
 from autoresearchd.agents.protocol import REPORT_FIELDS
 from autoresearchd.ledger import reader, rows
 from autoresearchd.ledger.history import resolved
 from autoresearchd.loop import winner
-from autoresearchd.loop.attempt import Attempt, Dropped
+from autoresearchd.loop.attempt import Attempt, Dropped, Origin
 from autoresearchd.loop.job import Job
 from autoresearchd.workspace import landing
 
@@ -31,7 +32,7 @@ def settle(job: Job, *, automatic: bool = True) -> str | None:
             obstacle = _revert(job, request) or obstacle
     wanted = [each.id for each in requests if each.action == "accept"]
     if automatic and job.project.merge == "auto":
-        wanted += [row.id for row in job.past.held]
+        wanted += [row.id for row in takewhile(lambda row: not row.review, job.past.held)]
     obstacle = _land_through(job, max(wanted, default=0)) or obstacle
     if rejected:
         obstacle = restack(job) or obstacle
@@ -72,7 +73,8 @@ def _judge_again(job: Job, row: rows.Experiment, base: str) -> str | None:
         _resolve(job, row, "discard", reason="conflict", detail="its commit is no longer in the repository")
         return None
     report = {name: getattr(row, name) for name in REPORT_FIELDS}
-    attempt = Attempt(job, row.id, row.base, baseline, None, report, list(row.notes), reviewed=True)
+    origin = Origin(row.idea, row.review, row.revisits, row.settings)
+    attempt = Attempt(job, row.id, row.base, baseline, None, report, list(row.notes), origin, reviewed=True)
     try:
         if obstacle := winner.judge_again(attempt, row.commit or "", base):
             return obstacle
@@ -96,7 +98,7 @@ def _revert(job: Job, request: rows.Request) -> str | None:
         commit = repository.commit(tree, tip, message)
         if obstacle := landing.land(repository, branch, tip, commit):
             return obstacle
-    _resolve(job, row, "reverted", commit=commit, change=row.change, guards=row.guards)
+    _resolve(job, row, "reverted", commit=commit, change=row.change, guards=row.guards, description=row.description)
     return None
 
 

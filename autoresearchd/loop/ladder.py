@@ -64,7 +64,7 @@ def _checks(trial: Trial) -> None:
 def _metric(trial: Trial) -> None:
     attempt, project = trial.attempt, trial.job.project
     decision = compare(trial, "metric", or_equal=project.keep_simpler and attempt.change.removes_code)
-    attempt.evidence.metric = measurement(attempt, decision)
+    attempt.evidence.metric = measurement(project, decision, attempt.baseline.unit)
     if decision.outcome == "no_worse":
         attempt.evidence.reason = "simpler"
     elif decision.outcome == "below_min_effect":

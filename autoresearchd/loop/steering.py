@@ -8,7 +8,10 @@ from autoresearchd.ledger import rows, standing
 from autoresearchd.ledger.log import Ledger
 from autoresearchd.loop import survey
 from autoresearchd.state.errors import Failure, UsageError
-from autoresearchd.state.text import one_line
+from autoresearchd.state.text import listing, one_line, printable
+
+_MOST_STEERING_BYTES = 2000
+_MOST_REPLY_BYTES = 1000
 
 
 def answer(ledger: Ledger, project: Project, choice: str, folder: str | None = None) -> str:
@@ -29,6 +32,54 @@ def answer(ledger: Ledger, project: Project, choice: str, folder: str | None = N
         "skip": f"{project.name} is skipped until `{standing.command('resume', project)}`.",
         "continue": f"{project.name} goes on.",
     }[choice]
+
+
+def reply(ledger: Ledger, project: Project, number: int, text: str) -> str:
+    """Answer an agent's question."""
+    with ledger.exclusive() as history:
+        dialogue = history.of(project.name).dialogue
+        if dialogue.question(number) is None:
+            known = listing([str(each.id) for each in dialogue.questions], 10)
+            raise Failure(
+                f"{project.name} has no question {number}. Open ones: {known or 'none'}. See `autoresearchd status`."
+            )
+        ledger.append(rows.Reply(project=project.name, id=number, text=checked(text, "An answer", _MOST_REPLY_BYTES)))
+    return f"The next prompts of {project.name} have your answer.{rest_note(ledger, project)}"
+
+
+def steer(ledger: Ledger, project: Project, text: str | None, *, clear: bool) -> list[str]:
+    """Add to the steering, or clear it, or both. Returns what is now in force."""
+    with ledger.exclusive() as history:
+        new = [rows.Steer(project=project.name, text="")] * clear
+        kept = [] if clear else history.of(project.name).dialogue.steering
+        if text is not None and (text := checked(text, "Steering", _MOST_STEERING_BYTES)) not in kept:
+            if len("\n- ".join([*kept, text]).encode()) > _MOST_STEERING_BYTES:
+                replace = standing.command("steer", project, "--clear TEXT")
+                raise Failure(
+                    f"All steering together may have {_MOST_STEERING_BYTES:,} bytes. To replace it: {replace}"
+                )
+            new.append(rows.Steer(project=project.name, text=text))
+        if new:
+            ledger.append(*new)
+    return ledger.past(project.name).dialogue.steering
+
+
+def checked(text: str, what: str, most_bytes: int) -> str:
+    """The user's words on one line. They are refused rather than cut."""
+    line = " ".join(printable(text).split())
+    if not line:
+        raise UsageError(f"{what} needs some text. Put it in quotes.")
+    if len(line.encode()) > most_bytes:
+        raise UsageError(f"{what} may have {most_bytes:,} bytes. Shorten it, or put it in the project's `goal`.")
+    return line
+
+
+def rest_note(ledger: Ledger, project: Project) -> str:
+    """Says so if no agent is about to read what the user has written."""
+    if project.is_sweep:
+        return " But its agent is a sweep, which reads no prompt."
+    halted = standing.halt(project, ledger.past(project.name))
+    return f" But it is {halted.state}. Next: {halted.command}" if halted else ""
 
 
 def pause(ledger: Ledger, project: Project) -> str:

@@ -16,6 +16,6 @@ def measure(job: Job, first: str, last: str) -> rows.Measurement:
         attempt.candidate = candidate.make(job.repository, first, job.repository.tree(last))
         try:
             with trial_of(attempt) as trial:
-                return measurement(attempt, compare(trial, "metric", or_equal=False))
+                return measurement(job.project, compare(trial, "metric", or_equal=False), attempt.baseline.unit)
         except Dropped as dropped:
             raise Failure(f"The total gain could not be measured: {dropped.detail}") from None

@@ -1,9 +1,10 @@
 """One turn of a project's loop: an experiment, or the reason why there is none."""
 
+from autoresearchd.agents import sweep
 from autoresearchd.gate import gate
 from autoresearchd.ledger import rows, standing, wording
 from autoresearchd.ledger.standing import Standing
-from autoresearchd.loop import baseline, events, experiment, held, recovery
+from autoresearchd.loop import baseline, experiment, held, hooks, learning, recovery, watching
 from autoresearchd.loop.job import Job
 from autoresearchd.state.errors import Blocked, Failure
 from autoresearchd.workspace.repository import obvious_problem
@@ -35,7 +36,9 @@ def _experiment(job: Job) -> rows.Experiment | Standing:
     held.restack(job)
     base = held.next_base(job)
     proved = baseline.ensure(job, base)
-    if halted := standing.halt(job.project, job.past):  # The baseline may be at the target, or a pause have come.
+    if _is_swept(job, base):
+        _finish(job, "no neighbouring setting is better (agent.parameters)")
+    if halted := _halt(job):  # The baseline may be at the target, or a pause have come.
         return halted
     row = experiment.conduct(job, gate.reserve(job.config, job.ledger, job.project, base), proved)
     job.progress.listener.verdict(row)
@@ -55,22 +58,47 @@ def _tidy_up(job: Job) -> Standing | None:
             job.progress.obstacle(obstacle)
     if not resting:
         _answer_unasked(job)
-        if standing.has_reached_target(job.project, job.past):
+    if (halted := _halt(job)) and halted.state == "done":
+        watching.look(job)
+        if standing.has_reached_target(job.project, job.past) and not job.past.watch.is_failing:
             baseline.follow_evaluation(job, held.next_base(job))
-    return standing.halt(job.project, job.past)
+    return _halt(job)
+
+
+def _halt(job: Job) -> Standing | None:
+    halted = standing.halt(job.project, job.past)
+    if halted and halted.state == "done" and not standing.is_recorded_done(job.project, job.past):
+        _finish(job, halted.detail)
+    return halted
+
+
+def _finish(job: Job, reason: str) -> None:
+    conditions = standing.stop_conditions(job.project)
+    job.ledger.append(rows.Done(project=job.name, detail=reason, commit=job.workspace.tip(), conditions=conditions))
+
+
+def _is_swept(job: Job, base: str) -> bool:
+    if not job.project.is_sweep:
+        return False
+    tried = set(job.past.segment.settings)
+    return sweep.next_move(job.project.agent.parameters, sweep.committed(job.workspace, base), tried) is None
 
 
 def _follow_up(job: Job, row: rows.Experiment) -> None:
     if row.status in rows.WON:
         evidence = wording.evidence(row.metric) if row.metric else ""
-        events.notify(job, "win", f"{row.description}: {evidence}", id=row.id, status=row.status, commit=row.commit)
+        hooks.notify(job, "win", f"{row.description}: {evidence}", id=row.id, status=row.status, commit=row.commit)
         if len(job.past.held) > 1 or job.past.requests:  # What was beneath it may be free to land by now.
             held.settle(job)
-    if row.question:
-        events.notify(job, "question", row.question, id=row.id)
+    if job.past.dialogue.question(row.id):  # One that was asked before is not raised again.
+        hooks.notify(job, "question", row.question, id=row.id)
     if job.past.agent_errors >= MOST_AGENT_ERRORS:
         job.block(f"The agent failed {MOST_AGENT_ERRORS} times in a row, last with: {row.detail}")
     _answer_unasked(job)
+    learning.propose_next(job, row)
+    _halt(job)  # From this commit on, a project that is done is watched.
+    learning.update_wiki(job)
+    hooks.after(job, row)
 
 
 def _answer_unasked(job: Job) -> None:

@@ -13,7 +13,7 @@ from autoresearchd.gate import gate
 from autoresearchd.ledger import rows, standing
 from autoresearchd.ledger.log import Ledger
 from autoresearchd.ledger.standing import Standing
-from autoresearchd.loop import events, recovery, turn
+from autoresearchd.loop import hooks, recovery, turn
 from autoresearchd.loop.job import Job
 from autoresearchd.loop.progress import Listener, Progress
 from autoresearchd.state import files, locks, paths, switch
@@ -35,12 +35,13 @@ def run(job: Job, experiments: int | None) -> Standing | None:
             try:
                 result = turn.take(replace(job))
             except Blocked as error:
-                events.notify(job, "blocked", str(error))
+                hooks.notify(job, "blocked", str(error))
                 raise
             done += 1
             halted = result if isinstance(result, Standing) else _after(job, result, more=done != experiments)
-        _announce(job, halted or standing.halt(job.project, job.past))
-        return halted
+        left = halted or standing.halt(job.project, job.past)
+        _announce(job, left)
+        return left if left and left.state == "done" else halted
 
 
 def serve(name: str, config_file: Path, listener: Listener, pause: Pause) -> None:
@@ -131,4 +132,4 @@ def _event(job: Job, halted: Standing | None) -> str | None:
 
 def _announce(job: Job, halted: Standing | None) -> None:
     if halted and (event := _event(job, halted)):
-        events.notify(job, event, halted.detail)
+        hooks.notify(job, event, halted.detail)

@@ -2,8 +2,9 @@
 
 import hashlib
 import os
-import re
 from pathlib import Path
+
+from autoresearchd.state.text import slug
 
 
 def claude_dir() -> Path:
@@ -48,6 +49,11 @@ def cache_dir(project: str) -> Path:
     return _xdg("XDG_CACHE_HOME", "~/.cache") / "autoresearch" / tag(project)
 
 
+def wiki_dir(project: str) -> Path:
+    """Outside the state folder, so that agents can read it."""
+    return cache_dir(project).resolve() / "wiki"
+
+
 def outside_worktrees() -> Path:
     return _xdg("XDG_STATE_HOME", "~/.local/state") / "autoresearch"
 
@@ -61,8 +67,7 @@ def bundled(relative: str) -> Path:
 def tag(project: str) -> str:
     """A name for the project that is safe in refs and paths, and that no other project or user shares."""
     digest = hashlib.sha256(os.fsencode(f"{state_dir().resolve()}\0{project}")).hexdigest()
-    slug = re.sub(r"[^a-z0-9]+", "-", project.lower())[:24].strip("-")
-    return f"{slug or 'project'}-{digest[:8]}"
+    return f"{slug(project, 24) or 'project'}-{digest[:8]}"
 
 
 def ensure(folder: Path) -> Path:

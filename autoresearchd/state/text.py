@@ -35,3 +35,21 @@ def listing(names: list[str], most: int = 5) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}" + ("" if number == 1 else "s")
+
+
+def slug(text: str, limit: int) -> str:
+    """Safe in paths and refs. It may be empty."""
+    return re.sub(r"[^a-z0-9]+", "-", text.lower())[:limit].strip("-")
+
+
+def fit(text: str, most_bytes: int, *, keep_end: bool = False) -> str:
+    """Cut printable text to a size in UTF-8."""
+    data = text.encode()
+    if len(data) <= most_bytes:
+        return text
+    room = max(most_bytes - len("…".encode()), 0)
+    return (
+        "…" + data[len(data) - room :].decode(errors="ignore")
+        if keep_end
+        else data[:room].decode(errors="ignore") + "…"
+    )

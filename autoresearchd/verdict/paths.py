@@ -15,6 +15,7 @@ class PathRules:
         """`pinned` are the files that the commands name or that frozen links point at."""
         self._pinned = set(pinned)
         self._modules = implied.module_paths([*project.benchmarks, *project.measured])
+        self._hooks = implied.named_paths(filter(None, (project.hooks.before, project.hooks.after)))
         self._narrowed = narrowed
         self._script_folders = {"", "src"} | {os.path.dirname(path) for path in self._pinned if path.endswith(".py")}
         self._scope = GitIgnoreSpec.from_lines(project.scope) if project.scope else None
@@ -27,6 +28,8 @@ class PathRules:
 
     def is_frozen(self, path: str, *, new: bool = False) -> bool:
         inside = not is_outside(path)
+        if path in self._hooks:  # Once merged, it would run outside the sandbox.
+            return True
         if inside and (self._frozen.match_file(path) or self._ours.match_file(path)):
             return True
         if self._unfrozen.match_file(path):

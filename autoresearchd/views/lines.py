@@ -40,7 +40,7 @@ class Columns:
             (row.time.astimezone().strftime("%m-%d %H:%M " if self._dated else "%H:%M "), "dim"),
             f"{set_cell_size(one_line(row.project), self._name)} #{row.id:<{self._id}} ",
             (verdict, colour),
-            " " + one_line(row.description or row.detail),
+            " " + (f"revisits #{row.revisits}: " if row.revisits else "") + one_line(row.description or row.detail),
         )
         if self._width:
             line.truncate(self._width, overflow="ellipsis")

@@ -32,7 +32,7 @@ def as_lines(row: rows.Experiment) -> list[Text]:
         ("Saved in", paths.shorten(paths.experiment_file(row.project, row.id, "*"))),
     ]
     title = style.text(
-        (f"{row.project} #{row.id} ", "bold"), style.coloured(row.status), f" ({row.reason}) {row.description}"
+        (f"{row.project} #{row.id} ", "bold"), style.coloured(row.status), f" ({row.reason}) {wording.title(row)}"
     )
     lines = [
         style.text((f"{label:<11}", "bold"), value.replace("\n", "\n" + " " * 11)) for label, value in facts if value

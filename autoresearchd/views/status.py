@@ -5,7 +5,8 @@ from msgspec import Struct
 from autoresearchd.agents import claude_walls
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.gate import context, gate, organization
-from autoresearchd.ledger import standing
+from autoresearchd.ledger import rows, standing
+from autoresearchd.ledger.dialogue import Question
 from autoresearchd.ledger.history import History
 from autoresearchd.ledger.log import Ledger
 from autoresearchd.ledger.standing import Standing
@@ -49,6 +50,13 @@ class ProjectStatus(Struct):
     experiments: int
     kept: int
     held: list[Held]
+    summary: str
+    course: str
+    steering: list[str]
+    questions: list[Question]
+    ideas: int
+    trend: str | None
+    suggestion: rows.Suggestion | None
 
 
 class Status(Struct):
@@ -97,7 +105,22 @@ def _project(config: Config, history: History, project: Project, *, served: bool
     past, now = history.of(project.name), _standing(config, history, project, served=served)
     asked = {each.id: f"you asked to {each.action} it, which is done as soon as it is safe" for each in past.requests}
     held = [Held(row.id, row.description, asked.get(row.id, row.detail)) for row in past.held]
-    return ProjectStatus(project.name, now.state, now.detail, now.command, past.experiments, past.kept, held)
+    return ProjectStatus(
+        name=project.name,
+        state=now.state,
+        detail=now.detail,
+        command=now.command,
+        experiments=past.experiments,
+        kept=past.kept,
+        held=held,
+        summary=now.summary,
+        course="" if project.is_sweep or now.state == "done" else past.memory.course(),
+        steering=past.dialogue.steering,
+        questions=past.dialogue.questions,
+        ideas=len(past.ideas.having("proposed")),
+        trend=past.watch.trend(),
+        suggestion=past.watch.suggestion,
+    )
 
 
 def _standing(config: Config, history: History, project: Project, *, served: bool) -> Standing:

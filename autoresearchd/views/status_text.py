@@ -7,6 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from autoresearchd.gate import clock
+from autoresearchd.ledger import rows
 from autoresearchd.state import plan
 from autoresearchd.state.text import count, one_line
 from autoresearchd.views import style
@@ -45,6 +46,17 @@ def summary(status: Status, width: int) -> RenderableType:
         for project in status.projects
         if project.state in _NEEDS_USER
     ]
+    for project in status.projects:
+        if project.questions:
+            more = f" (and {len(project.questions) - 1} more)" * (len(project.questions) > 1)
+            asked = f"{project.name} asks, in #{project.questions[-1].id}{more}: "
+            parts.append(style.text((asked, "yellow"), one_line(project.questions[-1].text, 3 * width)))
+        if project.suggestion:
+            parts.append(
+                style.text(
+                    (f"{project.name}: ", "yellow"), one_line(project.suggestion.detail.split("\n")[0], 2 * width)
+                )
+            )
     parts += [style.text((status.config_error, "red"))] if status.config_error else []
     parts += [style.text((reason, "yellow")) for reason in status.gate.reasons]
     parts += [Text()] if parts else []
@@ -63,6 +75,16 @@ def summary(status: Status, width: int) -> RenderableType:
     return Group(*parts, facts, *([_bar(status, width)] if budget.applies else []), Text(), projects)
 
 
+def suggestion(row: rows.Suggestion | None) -> list[Text]:
+    """The finding, and beneath it the evidence."""
+    finding, *evidence = row.detail.split("\n") if row else [""]
+    lines = [
+        style.text(("  worth another look: ", "yellow"), finding),
+        *(style.text("    ", line) for line in evidence[-6:]),
+    ]
+    return lines if row else []
+
+
 def _grid() -> Table:
     grid = Table.grid(expand=True, padding=(0, 1))
     grid.add_column(no_wrap=True, overflow="ellipsis", ratio=1)
@@ -73,7 +95,7 @@ def _grid() -> Table:
 def _bar(status: Status, width: int) -> Text:
     budget = status.budget
     spent, taken = (
-        round(width * min(amount / budget.limit_usd, 1))
+        round(width * min(amount / (budget.limit_usd or 1), 1))
         for amount in (budget.spent_usd, budget.spent_usd + budget.reserved_usd)
     )
     return style.text(("█" * spent, "green"), ("▒" * (taken - spent), "yellow"), ("░" * (width - taken), "dim"))
@@ -128,8 +150,15 @@ def _today(status: Status) -> str:
 
 def _project(project: ProjectStatus, width: int) -> list[Text]:
     tally = f"{project.kept} kept of {project.experiments}" + (f", {len(project.held)} held" if project.held else "")
+    tally += f", {count(project.ideas, 'idea')} waiting" if project.ideas else ""
     lines = [style.text((project.name.ljust(width), "bold"), "  ", style.coloured(project.state, 9), "  ", tally)]
     lines += [style.text("  ", line) for line in project.detail.split("\n")[:8] if line]
+    lines += [style.text("  ", line) for line in project.summary.splitlines()]
+    lines += [style.text("  ", (project.course, "yellow"), "; the agent is told to change course")] * bool(
+        project.course
+    )
+    lines += [style.text("  since then: ", project.trend)] if project.trend else []
+    lines += suggestion(project.suggestion)
     if project.command:
         lines.append(style.text("  next: ", (project.command, "bold")))
     if project.held:
@@ -140,4 +169,9 @@ def _project(project: ProjectStatus, width: int) -> list[Text]:
             )
         )
         lines.append(style.text("  next: ", (f"autoresearchd show | accept | reject {name} {top.id}", "bold")))
+    lines += [style.text("  steering: ", one_line("; ".join(project.steering)))] * bool(project.steering)
+    lines += [style.text((f"  question {each.id}: ", "yellow"), each.text) for each in project.questions]
+    if project.questions:
+        command = f"autoresearchd answer {shlex.quote(project.name)} --question {project.questions[-1].id} TEXT"
+        lines.append(style.text("  next: ", (command, "bold")))
     return lines

@@ -20,6 +20,10 @@ COLOURS = {
     "blocked": "bold red",
     "done": "blue",
     "idle": "dim",
+    "selected": "green",
+    "accepted": "bold green",
+    "parked": "cyan",
+    "tried": "dim",
 }
 
 

@@ -11,6 +11,7 @@ from rich.text import Text
 
 from autoresearchd.ledger import rows, wording
 from autoresearchd.ledger.standing import Standing
+from autoresearchd.state.text import one_line
 from autoresearchd.views import style
 
 _SCROLLBACK = 300
@@ -50,10 +51,12 @@ class Display:
             self._steering and standing.state == "blocked" and "\n" in standing.detail
         ):  # Output, too long for the foot of the pane.
             self._print(style.text((standing.detail.partition("\n")[2], "dim")))
+        if self._steering and standing.summary:
+            self._print(style.text("\n", standing.summary))
         self._draw()
 
     def heading(self, text: str) -> None:
-        self._print(style.text("\n", (time.strftime("%H:%M "), "dim"), (text, "bold")))
+        self._print(style.text("\n", (time.strftime("%H:%M "), "dim"), (one_line(text, 120), "bold")))
 
     def note(self, text: str) -> None:
         line = style.text(("  " + text, "dim"))
@@ -62,10 +65,12 @@ class Display:
         self._print(line)
 
     def verdict(self, row: rows.Experiment) -> None:
-        self._print(style.text(f"#{row.id} ", style.coloured(row.status), f" ({row.reason}) {row.description}"))
+        self._print(style.text(f"#{row.id} ", style.coloured(row.status), f" ({row.reason}) {wording.title(row)}"))
         evidence = [wording.evidence(row.metric)] if row.metric else []
         for line in evidence + [line for line in row.detail.split("\n") if line][:6]:
             self._print(style.text("  ", line))
+        if row.question:
+            self._print(style.text(("  asks: ", "yellow"), row.question))
 
     def typing(self, typed: str | None) -> None:
         """Show the folder that is being typed, or stop showing it."""

@@ -104,7 +104,7 @@ class Checkout:
 
 @contextmanager
 def create(repository: Repository, project: Project, label: str, commit: str) -> Iterator[Checkout]:
-    """A fresh worktree named `<label>-<project's tag>`. Labels are like `exp-0007` and `run-0007-a`."""
+    """A fresh worktree named `<label>-<project's tag>`. Labels are like `exp-0007-an-idea` and `run-0007-a`."""
     name = f"{label}-{paths.tag(project.name)}"
     checkout = Checkout(
         repository, commit, _prepare_parent(repository, project) / name, _scratch_root(project.name) / name
@@ -122,7 +122,7 @@ def create(repository: Repository, project: Project, label: str, commit: str) ->
 
 def sweep(repositories: list[Repository], name: str, project: Project | None) -> None:
     """Remove every worktree of a project's. `git worktree prune` is not used: it would judge the user's too."""
-    ours = re.compile(rf"(exp|run)-\d+(-\w)?-{re.escape(paths.tag(name))}")
+    ours = re.compile(rf"(exp|run)-\d+(-[a-z0-9-]+)?-{re.escape(paths.tag(name))}")
     found = [*parent_of(project).glob("*")] if project else []
     for entry in (entry for each in repositories for entry in (each.common_dir / "worktrees").glob("*")):
         with suppress(OSError):

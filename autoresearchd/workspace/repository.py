@@ -2,6 +2,8 @@
 
 import os
 import posixpath
+import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -81,6 +83,22 @@ class Repository:
 
     def commit(self, tree: str, parent: str, message: str) -> str:
         return self.git("commit-tree", tree, "-p", parent, stdin=message, env=self._identity)
+
+    def overlay(self, commit: str, other: str, is_taken: Callable[[str], bool]) -> str:
+        """A new commit: `commit`, but with some paths as they are in `other`."""
+        listing = self.git.fields("diff-tree", "-r", "-z", "--no-renames", commit, other)
+        changes = [
+            f"{about.split()[1]} {about.split()[3]}\t{path}\0"  # Mode 0 removes the path.
+            for about, path in zip(listing[::2], listing[1::2], strict=True)
+            if is_taken(self.relative(path))
+        ]
+        if not changes:
+            return commit
+        with tempfile.TemporaryDirectory() as folder:
+            git, index = Git(self.root, ("-c", "core.splitIndex=false")), {"GIT_INDEX_FILE": f"{folder}/index"}
+            git("read-tree", commit, env=index)
+            git("update-index", "-z", "--index-info", stdin="".join(changes), env=index)
+            return self.commit(git("write-tree", env=index), commit, "overlay\n")
 
     def keep(self, project: str, commit: str) -> None:
         """Give a winner a ref, so that git's clean-up leaves it alone while it waits."""

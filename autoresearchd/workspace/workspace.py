@@ -117,12 +117,13 @@ class Workspace:
         mentioned += [self.repository.root, self.repository.common_dir, Path(sys.prefix), *self.linked]
         granted = self.granted()
         shared = [path for path in self.linked if who == "agent" or not _is_under(path, granted)]
+        agents_only = [self.cache("measure"), paths.wiki_dir(self.project.name)]
         return sandbox.Walls(
             temp=place.temp,
             mentioned=mentioned,
             granted=granted,
             hidden=self.private + ([] if who == "agent" else _logins()),
-            readable=[self.repository.common_dir, *shared, *([self.cache("measure")] if who == "agent" else [])],
+            readable=[self.repository.common_dir, *shared, *(agents_only if who == "agent" else [])],
             own=[place.root, place.private_git_dir, self.cache(who)],
         )
 

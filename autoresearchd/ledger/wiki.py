@@ -1,0 +1,146 @@
+"""A project's experiments as Markdown pages, for agents and people. All of it follows from the log."""
+
+import hashlib
+import re
+import shutil
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+
+from autoresearchd.ledger import log, memory, reader, records, rows, wording
+from autoresearchd.state import locks, paths
+from autoresearchd.state.text import count, head, one_line, printable
+
+_MOST_DIFF = 30_000
+_LINK = re.compile(r"- \[#(\d+)\]")
+
+
+class _Progress(msgspec.Struct):
+    seal: str = ""
+    cursor: reader.Cursor = msgspec.field(default_factory=reader.Cursor)
+    last_id: int = 0
+    indexes: dict[str, dict[str, int]] = {}  # By `outcomes` and `files`: each page's title and number of entries.
+
+
+def update(project: str) -> Path:
+    """Bring the wiki up to date, and return its folder. One that was left half written is made anew."""
+    folder = paths.wiki_dir(project)
+    marker = folder / ".progress.json"
+    with locks.hold(f"wiki-{paths.tag(project)}"):
+        progress = _take(marker)
+        new = [row for row in progress.cursor.advance() if row.project == project]
+        changed = _changed(project, new, progress.last_id)
+        if changed or not (folder / "index.md").exists():
+            _Pages(folder, progress).write(project, changed)
+        progress.seal = log.seal(progress.cursor.offset)
+        marker.write_bytes(msgspec.json.encode(progress))
+    return folder
+
+
+def _take(marker: Path) -> _Progress:
+    try:
+        progress = msgspec.json.decode(marker.read_bytes(), type=_Progress)
+        marker.unlink()
+        if progress.seal == log.seal(progress.cursor.offset):
+            return progress
+    except (OSError, msgspec.DecodeError, UnicodeError):
+        pass
+    shutil.rmtree(marker.parent, ignore_errors=True)
+    marker.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return _Progress()
+
+
+def _changed(project: str, new: list[rows.Known], last_id: int) -> list[rows.Experiment]:
+    """The experiments that have closed, and the older ones whose outcome has changed."""
+    older = {row.id for row in new if isinstance(row, rows.Resolution | rows.Landing) and row.id <= last_id}
+    revised = [row for row in reader.experiments(reader.Cursor(), project) if row.id in older] if older else []
+    return revised + reader.fold_experiments(new)
+
+
+class _Pages:
+    def __init__(self, folder: Path, progress: _Progress) -> None:
+        self._folder, self._progress = folder, progress
+
+    def write(self, project: str, changed: list[rows.Experiment]) -> None:
+        entries: dict[tuple[str, str], list[str]] = defaultdict(list)
+        self._withdraw([row for row in changed if row.id <= self._progress.last_id])
+        for row in changed:
+            self._save(f"attempts/{row.id:04d}.md", _attempt(row))
+            for index in [
+                ("outcomes", memory.outcome(row.status, row.reason)),
+                *(("files", each) for each in row.files),
+            ]:
+                entries[index].append(_entry(row))
+            self._progress.last_id = max(self._progress.last_id, row.id)
+        for (kind, title), lines in entries.items():
+            sizes = self._progress.indexes.setdefault(kind, {})
+            heading = [] if title in sizes else [f"# {_plain(title)}", ""]
+            self._save(_page(kind, title), heading + lines, "a")
+            sizes[title] = sizes.get(title, 0) + len(lines)
+        self._save("index.md", self._index(project))
+
+    def _withdraw(self, revised: list[rows.Experiment]) -> None:
+        """Take their old entries out of the indexes."""
+        numbers, files = {str(row.id) for row in revised}, {path for row in revised for path in row.files}
+        for kind, sizes in self._progress.indexes.items() if revised else ():
+            for title in [title for title in sizes if kind == "outcomes" or title in files]:
+                file = self._folder / _page(kind, title)
+                old = file.read_text(encoding="utf-8").splitlines() if file.exists() else []
+                kept = [line for line in old if not ((link := _LINK.match(line)) and link[1] in numbers)]
+                sizes[title] -= len(old) - len(kept)
+                self._save(_page(kind, title), kept)
+
+    def _index(self, project: str) -> list[str]:
+        indexes = self._progress.indexes
+        total = count(sum(indexes.get("outcomes", {}).values()), "experiment")
+        lines = [f"# {_plain(project)}", "", f"{total}, each with a page in `attempts/`. Edits here are not kept."]
+        for kind, heading in (("outcomes", "By outcome"), ("files", "By file")):
+            sizes = sorted(indexes.get(kind, {}).items())
+            lines += ["", f"## {heading}", ""]
+            lines += [f"- [{_plain(title)}]({_page(kind, title)}): {size}" for title, size in sizes if size]
+        return lines
+
+    def _save(self, page: str, lines: Iterable[str], mode: str = "w") -> None:
+        (self._folder / page).parent.mkdir(exist_ok=True)
+        with (self._folder / page).open(mode, encoding="utf-8") as file:
+            file.writelines(line + "\n" for line in lines)
+
+
+def _page(kind: str, title: str) -> str:
+    name = re.sub(r"[^a-z0-9_.]+", "-", title.lower())[-80:].strip(".")
+    return f"{kind}/{name}{'' if name == title else '-' + hashlib.sha256(title.encode()).hexdigest()[:6]}.md"
+
+
+def _entry(row: rows.Experiment) -> str:
+    gain = f", gain {wording.percent(row.metric.gain)}" if row.metric and row.metric.gain is not None else ""
+    return f"- [#{row.id}](../attempts/{row.id:04d}.md) ({row.status}, {row.reason}{gain}) {_plain(wording.title(row))}"
+
+
+def _attempt(row: rows.Experiment) -> list[str]:
+    facts = {
+        "Outcome": f"{row.status} ({row.reason}), {row.time.astimezone():%Y-%m-%d %H:%M}",
+        "Revisits": f"[#{row.revisits}]({row.revisits:04d}.md)" if row.revisits else "",
+        "Files": ", ".join(f"[{_plain(path)}](../{_page('files', path)})" for path in row.files),
+        "Measured": _plain(wording.evidence(row.metric)) if row.metric else "",
+        "Hypothesis": _plain(row.hypothesis),
+        "Learned": _plain(row.learned),
+        "Next": _plain(row.next),
+        "Question": _plain(row.question),
+        "Notes": _plain("; ".join(row.notes)),
+    }
+    lines = [f"# #{row.id} {_plain(wording.title(row))}", ""]
+    lines += [f"- **{name}:** {text}" for name, text in facts.items() if text]
+    patch = head(records.read(row.project, row.id, "patch").decode(errors="replace"), _MOST_DIFF) if row.files else ""
+    return lines + _block("Verdict", "text", row.detail) + _block("Diff", "diff", patch)
+
+
+def _block(heading: str, language: str, text: str) -> list[str]:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return ["", f"## {heading}", "", fence + language, printable(text).rstrip("\n"), fence] if text else []
+
+
+def _plain(text: str) -> str:
+    """Text that a viewer does not take for a link, an image or HTML."""
+    return re.sub(r"[][<\\]", r"\\\g<0>", one_line(text, 3000))

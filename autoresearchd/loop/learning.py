@@ -1,0 +1,46 @@
+"""What one experiment takes from those before it, and leaves for those after it."""
+
+import re
+from pathlib import Path
+
+from autoresearchd.ledger import ideas, likeness, rows, wiki
+from autoresearchd.loop.attempt import Attempt
+from autoresearchd.loop.job import Job
+
+_NO_IDEA = re.compile(r"(?i)\W*(none|nothing|n/?a|null|no (further|more|other|ideas?|next))\b")
+
+
+def recognise(attempt: Attempt, named: object) -> None:
+    """Note if the candidate tries a failed idea again. That is a revisit only where a win has come in between."""
+    memory, number = attempt.job.past.memory, re.fullmatch(r"\W*(\d{1,9})\W*", str(named))
+    if attempt.candidate is None:
+        return
+    account = "" if attempt.job.project.is_sweep else attempt.report.get("description", "")
+    earlier = memory.earlier_try(account, attempt.candidate.fingerprint, int(number[1]) if number else None)
+    if earlier and earlier.status == "discard" and memory.last_win > earlier.id:
+        attempt.origin.revisits = earlier.id
+    elif earlier:
+        attempt.note(f"repeats #{earlier.id}")
+
+
+def propose_next(job: Job, row: rows.Experiment) -> None:
+    """Queue the agent's idea, unless it is known already, or has failed on this very ground."""
+    if not likeness.words(row.next) or _NO_IDEA.match(row.next):
+        return
+    with job.ledger.exclusive():
+        past = job.past
+        failed = past.memory.earlier_try(row.next)
+        waiting = [idea for idea in past.ideas.having("proposed") if idea.by]
+        if past.ideas.like(row.next) or (failed and not past.memory.new_ground(failed)):
+            return
+        if len(waiting) < ideas.MOST_FROM_AGENTS:
+            job.ledger.append(rows.Idea(project=job.name, id=past.ideas.last_id + 1, text=row.next, by=row.id))
+
+
+def update_wiki(job: Job) -> Path | None:
+    """The loop goes on without it if it cannot be written."""
+    try:
+        return wiki.update(job.name)
+    except OSError as error:
+        job.progress.note(f"the wiki could not be written: {error}")
+        return None
