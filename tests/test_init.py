@@ -90,8 +90,10 @@ def test_questions_are_asked_again_until_the_commands_work(world):
     second = [("[Lower the score]", ""), ("[sh chek.sh]", "sh check.sh"), ("[score]", ""), ("[sh bench.sh]", "")]
     dialogue = [
         *(*first, ("better", "lower"), *((each, "") for each in rest), ("a day", "plenty"), ("not a number", "7")),
+        ("study data", ""),
         ("try again?", "y"),
         *(*second, ("better", ""), *((each, "") for each in rest), ("[7]", "")),
+        *(("study data", "y"), ("Which", ""), ("Which", "exploratory")),
         ("Add this to", "y"),
     ]
 
@@ -100,7 +102,10 @@ def test_questions_are_asked_again_until_the_commands_work(world):
     assert code == 0 and "About 3 experiments a night, limited by the budget" in shown, shown
     metric = {"name": "score", "command": "sh bench.sh", "direction": "lower"}
     project = {"path": "~/app", "goal": "Lower the score", "benchmarks": ["sh check.sh"], "metric": metric}
-    assert written(world) == {"projects": [project | {"time_limit_minutes": 10}], "budget": {"daily_usd": 7}}
+    assert written(world) == {
+        "projects": [project | {"integrity": "exploratory", "time_limit_minutes": 10}],
+        "budget": {"daily_usd": 7},
+    }
 
 
 @pytest.mark.parametrize(
@@ -179,7 +184,7 @@ def test_claudes_folder_becomes_a_repository_without_its_secrets(world):
     assert "init ~/.claude --yes" in world.cli("init", "~/.claude", code=1).stdout
     assert not (world.claude_dir / ".git").exists()
 
-    assert "stays blocked" in world.cli("init", "~/.claude", "--yes").stdout
+    assert "already in" in world.cli("init", "~/.claude", "--yes").stdout
     assert folder.git("ls-tree", "-r", "--name-only", "main").split() == [".gitignore", *kept]
 
     folder.write({"new-in-this-version/login.json": "{}", "agents/transcript.jsonl": "{}"})

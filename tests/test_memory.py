@@ -169,7 +169,7 @@ def test_claude_code_can_read_the_wiki_and_search_only_with_research(world, mode
 
     def offered(number):
         request = next(each for each in model.requests if f"Experiment {number} of" in each.prompt)
-        return "WebSearch" in [each["name"] for each in request.body["tools"]], "## Research" in request.prompt
+        return "WebSearch" in request.tools, "## Research" in request.prompt
 
     def read_wiki(request):
         return tool("Read", file_path=re.search(r"(\S+)/index\.md", request.prompt)[1] + "/attempts/0001.md")

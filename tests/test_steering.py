@@ -4,7 +4,7 @@ import json
 import sys
 from pathlib import Path
 
-from harness.world import METRIC, says, until_released, verdicts, wait_for
+from harness.world import METRIC, SAMPLE, says, until_released, verdicts, wait_for
 
 WIN, LOSE = "echo $((100 - N)) > value.txt", "echo $((100 + N)) > value.txt"
 GO_ON = {"stuck": {"action": "continue"}, "rework": 0}
@@ -188,3 +188,11 @@ def test_a_benchmark_that_crashes_goes_back_to_the_agent(world):
     world.app({"bench.sh": '[ -e crash ] && { echo "Segfault in table.c"; exit 139; }; echo "score=$(cat value.txt)"'})
     world.always("grep -q 'Segfault in table.c' && rm crash", role="rework")
     assert verdicts(world.run(f"{WIN}; touch crash")) == [("keep", "improved")]
+
+
+def test_a_hook_or_notify_script_is_frozen_under_its_full_path_too(world):
+    repo = world.repo(files=SAMPLE | {"hook.sh": "true", "tell.sh": "true"})
+    world.configure(world.project(repo, hooks={"after": "sh ~/app/hook.sh"}), notify="sh $HOME/app/tell.sh")
+    rows = world.run(f"{WIN}; echo id >> hook.sh", f"{WIN}; echo id >> tell.sh")
+    assert [row["reason"] for row in rows] == ["frozen_path"] * 2
+    assert "hook.sh, tell.sh" in world.saved(1, "prompt.md")

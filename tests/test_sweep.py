@@ -74,3 +74,12 @@ def test_a_wrong_parameter_is_named_before_any_experiment(world, change, code, m
     sweep(world, SIZE | change)
     assert message in world.cli("run", "app", code=code).stderr
     assert world.rows("start") == []
+
+
+def test_a_value_set_by_hand_begins_the_search_afresh(world):
+    repo = sweep(world, SIZE, conf="SIZE=8\nKIND=list\n")
+    world.cli("run", "app")
+    repo.commit({"tune.conf": "SIZE=16\nKIND=list\n"})
+    world.cli("resume", "app")
+    world.cli("run", "app")
+    assert repo.read("tune.conf").startswith("SIZE=8\n")

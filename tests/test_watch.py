@@ -136,3 +136,53 @@ def test_a_gain_between_declines_starts_their_count_afresh():
         alarms.append(bool(watch.alarm(row)))
         watch.observe(row)
     assert [index for index, raised in enumerate(alarms) if raised] == [5, 8]
+
+
+def test_lifting_a_block_does_not_reopen_a_done_project(world):
+    repo = done(world, auto_advance=True)
+    world.plan(*["exit 1"] * 3, "echo 1 > value.txt")
+    repo.commit({"value.txt": "150\n", "tests/test_new.py": ""})
+    world.cli("run", "app", code=1)
+    world.cli("resume", "app")
+    world.cli("run", "app")
+    assert [row["status"] for row in world.rows()] == ["error"] * 3 + ["held", "discard"]
+
+
+def test_advancing_ends_when_its_cause_has_passed(world):
+    repo = done(world, auto_advance=True)
+    repo.commit({"value.txt": "150\n"})
+    world.cli("run", "app", "-n", 1)
+    move(world, repo, 100)
+    assert (len(world.rows()), world.status()["state"]) == (1, "done")
+
+
+def test_a_dependency_can_regress_and_a_loss_outlasts_failing_checks(world):
+    repo = done(world, {"bench.sh": 'echo "score=$(cat requirements.txt)"', "requirements.txt": "100"})
+    kinds = []
+    for files in ({"requirements.txt": "600"}, {"check.sh": "false"}, {"check.sh": "true"}):
+        repo.commit(files)
+        world.cli("run", "app")
+        kinds.append(world.status()["suggestion"]["kind"])
+    assert kinds == ["loss", "failing", "loss"]
+
+
+def test_a_revert_is_no_regression(world):
+    world.app(stop={"experiments": 1}, auto_advance=True)
+    world.run("echo 50 > value.txt")
+    world.cli("revert", "app", 1)
+    world.cli("run", "app")
+    assert (len(world.rows()), world.rows("suggestion")) == (1, [])
+
+
+def test_failing_checks_are_advanced_in_fix_mode(world):
+    repo = done(world, auto_advance=True)
+    repo.commit({"broken": ""})
+    world.always('echo "$AUTORESEARCH_MODE" > "$SHARED/mode"; echo mended > broken')
+    repo.commit({"check.sh": '[ "$(cat broken)" = mended ]'})
+    world.cli("run", "app")
+    assert (verdicts(world.rows()), (world.shared / "mode").read_text()) == ([("held", "improved")], "fix\n")
+    repo.commit({"notes.txt": "meanwhile"})
+    world.cli("accept", "app", 1)
+    assert "score: baseline 100, best 100" in world.cli("run", "app").stdout
+    assert (repo.read("broken"), world.status()["suggestion"], len(world.rows())) == ("mended\n", None, 1)
+    world.cli("audit")

@@ -7,12 +7,12 @@ from typing import Any
 
 from autoresearchd.agents import claude_login, claude_walls
 from autoresearchd.agents.claude_stream import Stream
-from autoresearchd.agents.protocol import Ending, Reply, Task, answer_schema
+from autoresearchd.agents.protocol import Ending, Reply, Task
 from autoresearchd.config import schema
 from autoresearchd.state import environment
 from autoresearchd.state.errors import Blocked
 from autoresearchd.state.text import one_line
-from autoresearchd.workspace import checkout, process
+from autoresearchd.workspace import checkout, process, study
 from autoresearchd.workspace.workspace import Workspace, last_lines
 
 _GRACE_SECONDS = 10  # After SIGINT, Claude Code reports its cost. After any other signal it does not.
@@ -41,6 +41,8 @@ class Claude:
         self._billing: claude_login.Billing | None = None
 
     def check(self, workspace: Workspace) -> None:
+        if workspace.project.study_data and (cause := claude_walls.bash_problem(workspace.sandboxed)):
+            raise Blocked(f"{study.REFUSAL}: {cause}. Claude Code's sandbox needs bubblewrap and socat.")
         self._billing = claude_login.verify(self._program(), self._settings, workspace)
 
     def run(self, task: Task) -> Reply:
@@ -62,7 +64,7 @@ class Claude:
         ending, message = _ending(stream, result)
         final = stream.result
         answer = final.answer if final else {}
-        if ending == "finished" and task.role != "critic":
+        if ending == "finished":
             answer = {"description": stream.last_text.strip().split("\n")[0]} | answer
         denied = sorted({denial.tool_name for denial in final.permission_denials}) if final else []
         return Reply(ending, answer, message, denied, result.output)
@@ -87,16 +89,17 @@ class Claude:
     def _arguments(self, task: Task, settings: dict[str, Any]) -> list[str]:
         place, file = task.checkout, task.checkout.scratch / "settings.json"
         file.write_text(json.dumps(settings))
-        tools = "Read,Glob,Grep" if task.role == "critic" else "Read,Edit,Write,Glob,Grep,Bash"
-        tools += ",WebSearch" * task.research
+        is_case = task.role == "case"  # The config under test is the folder's `.claude`, which has no settings.
+        tools = "Read,Glob,Grep" if task.read_only else "Read,Edit,Write,Glob,Grep,Bash"
+        tools += ",WebSearch" * task.research + ",Skill,Task" * is_case
         return [
             self._program(),
             *("-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence"),
             # acceptEdits stops at the checkout. The user's or the project's settings could allow more, or bring a key.
-            *("--permission-mode", "acceptEdits", "--tools", tools, "--setting-sources", ""),
+            *("--permission-mode", "acceptEdits", "--tools", tools, "--setting-sources", "project" * is_case),
             *("--add-dir", *dict.fromkeys(map(str, (place.root, place.folder)))),
             *("--strict-mcp-config", "--settings", str(file), "--max-turns", str(_MOST_TURNS)),
-            *("--json-schema", json.dumps(answer_schema(task.role))),
+            *(("--json-schema", json.dumps(task.schema)) if task.schema else ()),
             *(("--model", self._settings.model) if self._settings.model else ()),
             *self._settings.args,
             *("--max-budget-usd", f"{task.budget_usd:.4f}"),  # The last one counts.

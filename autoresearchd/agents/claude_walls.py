@@ -42,8 +42,14 @@ def settings(task: Task) -> dict[str, Any]:
     return {
         "disableAllHooks": True,
         "autoMemoryEnabled": False,
+        "claudeMdExcludes": _unwanted_instructions(task),
         "permissions": {
-            "allow": [*bash, *_rules("Read", readable), *["WebSearch"] * task.research],
+            "allow": [
+                *bash,
+                *_rules("Read", readable),
+                *["WebSearch"] * task.research,
+                *["Skill"] * (task.role == "case"),
+            ],
             "deny": [*_rules("Read", hidden), *_rules("Edit", fixed), *theirs],
         },
         "sandbox": {
@@ -59,6 +65,18 @@ def hide_placeholders(place: Checkout) -> None:
     """The sandbox puts devices at names such as .bashrc, on which the agent's `git add -A` would fail."""
     with suppress(FileNotFoundError), (place.private_git_dir / "info" / "exclude").open("a") as file:
         file.write("\n.*\n")
+
+
+def _unwanted_instructions(task: Task) -> list[str]:
+    """A judge must not obey what it judges. A case must get the config under test, and not the live one above it."""
+    if task.role == "judge":
+        return ["**"]
+    above = task.checkout.root.parents if task.role == "case" else ()
+    return [
+        str(folder / name)
+        for folder in above
+        for name in ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/rules/**")
+    ]
 
 
 def _logins() -> list[Path]:

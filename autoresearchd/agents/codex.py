@@ -8,7 +8,7 @@ from pathlib import Path
 
 from autoresearchd.agents import codex_settings
 from autoresearchd.agents.codex_stream import Meter, Stream, Usage
-from autoresearchd.agents.protocol import Ending, Reply, Task, answer_schema, json_object
+from autoresearchd.agents.protocol import Ending, Reply, Schema, Task, json_object
 from autoresearchd.config import codex_home, schema
 from autoresearchd.state.errors import Blocked
 from autoresearchd.state.text import one_line
@@ -78,14 +78,13 @@ class Codex:
             self._errand("delete", "--force", stream.session)
         ending, message = _ending(stream, result, was_capped=was_capped)
         answer = json_object(stream.last_text) or json_object(stream.last_text.strip().rpartition("\n")[2])
-        if ending == "finished" and task.role != "critic" and not answer:
+        if ending == "finished" and not answer:
             answer = {"description": stream.last_text.strip().split("\n")[0]}
         return Reply(ending, answer, message, output=result.output)
 
     def _arguments(self, task: Task) -> list[str]:
-        wanted, file = answer_schema(task.role), task.checkout.scratch / "answer.json"
-        # OpenAI takes only schemas in which every field is required.
-        file.write_text(json.dumps(wanted | {"required": list(wanted["properties"]), "additionalProperties": False}))
+        file = task.checkout.scratch / "answer.json"
+        file.write_text(json.dumps(_strict(task.schema or {})))
         return [
             *(self._program, "exec", "--json", "--skip-git-repo-check", "--output-schema", str(file)),
             "--ignore-rules",  # A command that the user's rules allow would run outside the sandbox.
@@ -123,6 +122,16 @@ class Codex:
     def _errand(self, *arguments: str) -> process.Result:
         """A command of Codex's that asks no model."""
         return process.run([self._program, *arguments], cwd=Path("/"), env=os.environ, seconds=_ERRAND_SECONDS)
+
+
+def _strict(wanted: Schema) -> Schema:
+    """OpenAI takes only schemas in which every field is required."""
+    if "items" in wanted:
+        return wanted | {"items": _strict(wanted["items"])}
+    if "properties" not in wanted:
+        return wanted
+    fields = {name: _strict(each) for name, each in wanted["properties"].items()}
+    return wanted | {"properties": fields, "required": list(fields), "additionalProperties": False}
 
 
 def _api_key() -> str | None:

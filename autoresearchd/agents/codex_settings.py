@@ -46,7 +46,7 @@ def _access(task: Task) -> dict[str, str]:
     """Where rules overlap, the longest path counts."""
     workspace, place = task.workspace, task.checkout
     writable = [place.temp, workspace.cache("agent")]
-    if task.role != "critic":
+    if not task.read_only:
         writable += [place.root, place.private_git_dir, *workspace.granted()]
     fixed = [*workspace.linked, workspace.cache("measure"), workspace.repository.common_dir]
     logins = [*(paths.claude_dir() / name for name in _SECRET_IN_CLAUDES), Path.home() / ".claude.json"]

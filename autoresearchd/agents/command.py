@@ -21,7 +21,7 @@ class Command:
 
     def run(self, task: Task) -> Reply:
         command = f"{self._settings.command} {shlex.join(self._settings.args)}".strip()
-        argv, env = task.workspace.shell(task.checkout, command, "agent")
+        argv, env = task.workspace.shell(task.checkout, command, "agent", read_only=task.read_only)
         last = ""
 
         def on_stdout(line: str) -> None:
@@ -53,6 +53,7 @@ class Command:
             "AUTORESEARCH_PROJECT": task.workspace.project.name,
             "AUTORESEARCH_EXPERIMENT": str(task.number),
             "AUTORESEARCH_ROLE": task.role,
+            "AUTORESEARCH_MODE": task.mode,
             "AUTORESEARCH_BUDGET_USD": f"{task.budget_usd:.4f}",
             "AUTORESEARCH_MODEL": self._settings.model or "",
             "AUTORESEARCH_WIKI": str(task.wiki or ""),

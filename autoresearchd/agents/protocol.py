@@ -1,7 +1,7 @@
 """What the loop asks of an agent, and what it gets back."""
 
 import json
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Protocol
@@ -9,13 +9,16 @@ from typing import Any, Literal, Protocol
 from autoresearchd.workspace.checkout import Checkout
 from autoresearchd.workspace.workspace import Workspace
 
-Role = Literal["edit", "rework", "critic"]
+Role = Literal["edit", "rework", "critic", "judge", "case"]
 
 # finished, limit (of time, turns or money): the edits are judged.
 # failed: backed off from, then blocked. rate_limited: waited out. blocked: needs a person at once.
 Ending = Literal["finished", "limit", "failed", "rate_limited", "blocked"]
 
 REPORT_FIELDS = ("description", "hypothesis", "learned", "next", "question")
+
+Schema = dict[str, Any]  # JSON Schema.
+TEXT: Schema = {"type": "string"}
 
 
 @dataclass(frozen=True)
@@ -28,9 +31,12 @@ class Task:
     budget_usd: float
     on_activity: Callable[[str], None]
     on_cost: Callable[[float], None]  # Never called if the cost stays unknown, and then the whole cap is charged.
+    schema: Schema | None = None  # Of the answer that it must end with.
+    mode: str = ""
+    read_only: bool = False
     wiki: Path | None = None
     research: bool = False  # It may search the web.
-    tried: Collection[str] = ()  # The settings that a sweep has measured.
+    tried: Mapping[str, bool] = field(default_factory=dict)  # A sweep's settings, as the segment has them.
 
 
 @dataclass(frozen=True)
@@ -50,16 +56,16 @@ class Agent(Protocol):
     def run(self, task: Task) -> Reply: ...
 
 
-def answer_schema(role: Role) -> dict[str, Any]:
-    """The JSON Schema of the answer that a role ends with."""
-    report = dict.fromkeys((*REPORT_FIELDS, "revisits"), "string")
-    types = {"block": "boolean", "why": "string"} if role == "critic" else report
-    required = list(types) if role == "critic" else ["description"]
-    return {
-        "type": "object",
-        "properties": {name: {"type": kind} for name, kind in types.items()},
-        "required": required,
-    }
+def object_of(fields: Mapping[str, Schema], required: Iterable[str] | None = None) -> Schema:
+    return {"type": "object", "properties": dict(fields), "required": list(fields if required is None else required)}
+
+
+def list_of(item: Schema) -> Schema:
+    return {"type": "array", "items": item}
+
+
+def one_of(choices: Iterable[str]) -> Schema:
+    return {"type": "string", "enum": list(choices)}
 
 
 def json_object(text: str) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 
@@ -12,6 +12,7 @@ from autoresearchd.config.schema import Parameter
 from autoresearchd.ledger.standing import digest
 from autoresearchd.state.errors import Blocked
 from autoresearchd.state.text import count, one_line
+from autoresearchd.verdict.paths import PathRules
 from autoresearchd.workspace.workspace import Workspace
 
 _FILE_MODES = ("100644", "100755")
@@ -35,6 +36,8 @@ class Sweep:
         read = committed(workspace, workspace.tip())
         for parameter in self._parameters:
             text = _text(read(parameter.file))
+            if not PathRules(workspace.project, []).is_editable(parameter.file):
+                raise Blocked(f"The sweep may not change {one_line(parameter.file)}. Correct `scope` or `frozen`.")
             for value in parameter.values:
                 if _values_in(_with_value(text, parameter, value), parameter) != [value]:
                     raise Blocked(
@@ -55,7 +58,7 @@ class Sweep:
         return Reply("finished", {"description": description}, settings=move.settings)
 
 
-def next_move(parameters: list[Parameter], read: Reader, tried: Collection[str]) -> Move | None:
+def next_move(parameters: list[Parameter], read: Reader, tried: Mapping[str, bool]) -> Move | None:
     """A parameter that has been moved is followed to its end before the next is taken up."""
     texts = [_text(read(parameter.file)) for parameter in parameters]
     now = [text[slice(*_span(text, parameter))] for text, parameter in zip(texts, parameters, strict=True)]
@@ -75,6 +78,7 @@ def next_move(parameters: list[Parameter], read: Reader, tried: Collection[str])
             for new in _neighbours(now[index], parameters[index].values)
         ]
 
+    tried = tried if tried.get(fingerprint(now)) else {}  # The user has set a value by hand.
     axes = sorted(map(moves, range(len(now))), key=lambda axis: all(move.settings[1] not in tried for move in axis))
     return next((move for axis in axes for move in axis if move.settings[1] not in tried), None)
 

@@ -6,9 +6,8 @@ import sys
 import click
 
 from autoresearchd.cli import common
-from autoresearchd.state import live, locks, signals
+from autoresearchd.state import live, locks
 from autoresearchd.state.errors import Failure
-from autoresearchd.state.text import count, printable
 
 
 @click.command()
@@ -66,50 +65,6 @@ def attach(context: click.Context) -> None:
     elif not sys.stdin.isatty():
         raise Failure("`attach` needs a terminal. Without one, use `autoresearchd status` or `autoresearchd log`.")
     os.execvp(command[0], command)
-
-
-@click.command()
-@common.project_argument
-@click.option(
-    "-n", "experiments", type=click.IntRange(min=1), metavar="N", help="How many. Default: until a stop rule."
-)
-@common.config_option
-def run(name: str, experiments: int | None) -> None:
-    """Run one project's experiments here, without the daemon or tmux."""
-    from autoresearchd.config.load import load
-    from autoresearchd.ledger import standing
-    from autoresearchd.ledger.log import Ledger
-    from autoresearchd.loop import worker
-    from autoresearchd.loop.job import Job
-    from autoresearchd.loop.progress import Progress
-    from autoresearchd.views import status_text
-    from autoresearchd.views.worker import Display
-
-    file = common.config_file()
-    config = load(file)
-    project = common.find_project(config, name)
-    ledger = Ledger()
-    signals.raise_on_end()
-    try:
-        with Display().showing() as display:
-            halted = worker.run(Job(config, file, project, ledger, Progress(project.name, display)), experiments)
-    except locks.Taken:
-        pid = live.read(locks.of_project(project.name)).get("pid")
-        is_daemons = locks.is_held(locks.DAEMON)
-        ending = "`autoresearchd stop` ends the daemon's workers" if is_daemons else "Ctrl-C in its terminal ends it"
-        raise Failure(f"{project.name} is being run already, by process {pid}. Wait for that; {ending}.") from None
-    if (past := ledger.past(project.name)).segment.baseline:
-        click.echo(f"\n{printable(standing.summary(project, past))}")
-    common.print_lines(status_text.suggestion(past.watch.suggestion))
-    if halted is None:
-        click.echo(f"Ran {count(experiments or 0, 'experiment')}, as asked.")
-    else:
-        message = f"{project.name} is {halted.state}: {halted.detail}" + (
-            f"\nNext: {halted.command}" if halted.command else ""
-        )
-        if halted.state != "done":
-            raise Failure(message)
-        click.echo(message)
 
 
 @click.command()

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from autoresearchd.cli import common, control, install, results, setup, steer
+from autoresearchd.cli import common, control, install, results, run, setup, steer
 from autoresearchd.state import environment
 from autoresearchd.state.errors import Failure
 from autoresearchd.state.signals import Ended
@@ -15,8 +15,8 @@ from autoresearchd.state.text import printable
 
 _SECTIONS: dict[str, list[click.Command]] = {
     "Set up": [*setup.COMMANDS, *install.COMMANDS],
-    "Run": [control.demo, control.start, control.stop, control.attach, control.run, control.daemon, control.pane],
-    "See": [results.status, results.log, results.show, results.wiki, results.audit, results.config],
+    "Run": [control.demo, control.start, control.stop, control.attach, run.run, control.daemon, control.pane],
+    "See": [results.status, results.log, results.show, results.findings, results.wiki, results.audit, results.config],
     "Steer": [steer.steer, steer.idea, steer.answer, steer.pause, steer.resume],
     "Review": [steer.accept, steer.reject, steer.revert],
 }

@@ -52,6 +52,8 @@ def log(name: str | None, last: int | None, follow: bool, as_json: bool) -> None
         return common.print_json(closed)
     if not closed and not follow:
         return click.echo("No experiments yet.")
+    if not as_json:
+        _print_caveats(project or None)
     screen = style.console()
     columns = Columns(screen, closed)
     with suppress(KeyboardInterrupt):
@@ -71,7 +73,30 @@ def show(name: str, number: int, as_json: bool) -> None:
     from autoresearchd.views import show
 
     row = reader.find(common.logged_name(name), number)
-    common.print_json(show.as_data(row)) if as_json else common.print_lines(show.as_lines(row))
+    if as_json:
+        return common.print_json(show.as_data(row))
+    _print_caveats(row.project)
+    return common.print_lines(show.as_lines(row))
+
+
+@click.command()
+@common.project_argument
+@click.option("--dismiss", type=int, metavar="N", help="Finding N is no flaw, or one that you accept.")
+@common.json_option
+@common.config_option
+def findings(name: str, dismiss: int | None, as_json: bool) -> None:
+    """List what `debug` or `security` has found."""
+    from autoresearchd.ledger.log import Ledger
+    from autoresearchd.loop import steering
+    from autoresearchd.views import findings
+
+    ledger, project = Ledger(), common.logged_name(name)
+    if dismiss is not None:
+        steering.dismiss(ledger, project, dismiss)
+    if as_json:
+        return common.print_json(findings.as_data(ledger.past(project).findings))
+    _print_caveats(project)
+    return common.print_lines(findings.in_full(ledger.past(project).findings))
 
 
 @click.command()
@@ -126,3 +151,12 @@ def config(as_json: bool) -> None:
         click.echo(
             yaml.safe_dump(msgspec.to_builtins(resolved), sort_keys=False, allow_unicode=True, width=120), nl=False
         )
+
+
+def _print_caveats(only: str | None) -> None:
+    from autoresearchd.ledger import standing
+    from autoresearchd.ledger.log import Ledger
+
+    for name, past in Ledger().history().projects.items():
+        if only in (None, name) and (caveat := standing.caveat(past)):
+            click.secho(printable(caveat if only else f"{caveat} in {name}"), bold=True)

@@ -28,6 +28,7 @@ def _amount(typed: str) -> float:
 @click.command()
 @click.argument("path", type=click.Path(path_type=Path), default=".")
 @click.option("--name", metavar="NAME", help="The project's name. Default: its folder's.")
+@click.option("--mode", type=click.Choice(["improve", "judge", "fix", "debug", "security"]), help="Default: improve.")
 @click.option("--goal", metavar="TEXT", help="What the agent is asked for.")
 @click.option("--benchmark", "benchmarks", multiple=True, metavar="COMMAND", help="A command that must pass.")
 @click.option("--metric", metavar="NAME", help="The number printed as `METRIC NAME=value`. Default: wall time.")
@@ -41,6 +42,11 @@ def _amount(typed: str) -> float:
 @click.option("--time-limit", type=_amount, metavar="MINUTES", help="For the agent, and each command. Default: 10.")
 @click.option("--experiment-usd", type=_amount, metavar="USD", help="The cap of one experiment, in all projects.")
 @click.option("--daily-usd", type=_amount, metavar="USD", help="The cap of one day, over all projects.")
+@click.option(
+    "--integrity", type=click.Choice(["none", "confirmatory", "exploratory"]), help="For code that analyses study data."
+)
+@click.option("--study-data", multiple=True, metavar="PATH", help="confirmatory: data that nothing may read.")
+@click.option("--analysis-plan", multiple=True, metavar="PATTERN", help="confirmatory: files that fix the analysis.")
 @click.option("--yes", "-y", "assume_yes", is_flag=True, help="Ask nothing: take the proposals, and sign off.")
 @common.config_option
 def init(path: Path, assume_yes: bool, **flags: Any) -> None:

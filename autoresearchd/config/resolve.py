@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from autoresearchd.config import codex_home, values
+from autoresearchd.config import codex_home, modes, values
 from autoresearchd.config.document import Problem
 from autoresearchd.config.schema import Agent, Config, Organization, Project
 from autoresearchd.state import environment
@@ -26,10 +26,8 @@ def resolve(config: Config, written: set[str], folder: Path) -> None:
         _resolve_places(project, key, folder)
         _resolve_metric(project, key)
         project.agent = _resolve_agent(config.agent, project.agent, f"{key}.agent", written)
-        _resolve_sweep(project, key, written)
-        _resolve_mode(project, key, has_metric=f"{key}.metric" in written)
-        if project.auto_advance and not project.watch:
-            raise Problem(f"{key}.auto_advance", "acts on what watching finds; remove it, or `watch: false`")
+        project.notify = project.notify or config.notify
+        modes.resolve(project, key, written)
         first = names.setdefault(project.name.casefold(), index)  # Names are folders, and some disks ignore case.
         if first != index:
             raise Problem(f"{key}.name", f"projects[{first}] is also called {project.name!r}; give one a `name:`")
@@ -75,6 +73,9 @@ def _resolve_places(project: Project, key: str, folder: Path) -> None:
     project.path = os.path.normpath(folder / project.path)
     here = Path(project.path)
     project.writable = [os.path.normpath(here / path) for path in project.writable]
+    project.study_data = [os.path.normpath(here / path) for path in project.study_data]
+    for case in project.cases:
+        case.folder = os.path.normpath(here / case.folder)
     if project.worktree_dir:
         project.worktree_dir = os.path.normpath(here / project.worktree_dir)
     if not project.name:
@@ -90,22 +91,9 @@ def _resolve_metric(project: Project, key: str) -> None:
         raise Problem(f"{key}.metric.direction", "is missing; say whether `lower` or `higher` is better")
     metric.direction = project.direction
     if metric.min_effect is None:
-        metric.min_effect = 0.01 if metric.is_wall_time else 0.0
+        metric.min_effect = 0.01 if metric.is_wall_time and not project.cases else 0.0
     if metric.bounds is not None and (len(metric.bounds) != 2 or metric.bounds[0] > metric.bounds[1]):
         raise Problem(f"{key}.metric.bounds", "expected [low, high]")
-
-
-def _resolve_mode(project: Project, key: str, *, has_metric: bool) -> None:
-    project.mode = project.mode or ("improve" if project.benchmarks or has_metric else "judge")
-    improve = project.mode == "improve"
-    if improve and not project.measured:
-        raise Problem(f"{key}.benchmarks", "there is nothing to measure; add `benchmarks` or `metric.command`")
-    project.merge = project.merge or ("auto" if improve else "review")
-    if project.critic is None:
-        project.critic = improve and not has_metric
-    if improve and not project.goal:
-        subject = "the wall time of the measured commands" if project.metric.is_wall_time else project.metric.label
-        project.goal = f"Make {subject} {project.direction}, without changing what the code does for its users."
 
 
 def _resolve_agent(shared: Agent, own: Agent, key: str, written: set[str]) -> Agent:
@@ -115,24 +103,3 @@ def _resolve_agent(shared: Agent, own: Agent, key: str, written: set[str]) -> Ag
     if agent.kind == "command" and not agent.command:
         raise Problem(f"{key if changes else 'agent'}.command", "is missing; `kind: command` needs the command to run")
     return agent
-
-
-def _resolve_sweep(project: Project, key: str, written: set[str]) -> None:
-    parameters = project.agent.parameters
-    place = f"{key}.agent.parameters" if f"{key}.agent" in written else "agent.parameters"
-    if not project.is_sweep:
-        if parameters:
-            raise Problem(place, "are only for `kind: sweep`; set that, or remove them")
-        return
-    if not parameters:
-        raise Problem(place, "is missing; `kind: sweep` needs a list of `file`, `pattern` and `values`")
-    if project.critic:
-        raise Problem(f"{key}.critic", "needs a model, and `kind: sweep` has none; remove it")
-    for index, parameter in enumerate(parameters):
-        if not parameter.values or any("\n" in value for value in parameter.values):
-            raise Problem(f"{place}[{index}].values", "expected a list of values on one line each, such as [1, 2, 4]")
-        if len(parameter.values) == 1 and "," in parameter.values[0]:
-            raise Problem(f"{place}[{index}].values", "is a single value; put brackets around a list: [1, 2, 4]")
-    named = ["/" + re.sub(r"[][*?\\]", r"\\\g<0>", parameter.file) for parameter in parameters]
-    project.unfrozen = list(dict.fromkeys(project.unfrozen + named))
-    project.critic, project.rework = False, 0

@@ -99,12 +99,21 @@ class Hooks(Struct, kw_only=True):
     after: str | None = None
 
 
+class Case(Struct, kw_only=True):
+    prompt: str
+    folder: v.Folder
+    check: str
+    holdout: v.Flag = False
+
+
 class Project(Struct, kw_only=True):
     path: v.Folder
     name: v.Name = ""
     branch: str | None = None
     goal: str = ""
-    mode: Literal["improve", "judge"] | None = None
+    mode: Literal["improve", "judge", "fix", "debug", "security"] | None = None
+    criteria: list[str] = []
+    cases: list[Case] = []
     benchmarks: list[str] = []
     time_limit_minutes: v.Positive = 10.0
     metric: Metric = field(default_factory=Metric)
@@ -129,25 +138,46 @@ class Project(Struct, kw_only=True):
     stuck: Stuck = field(default_factory=Stuck)
     stop: Stop = field(default_factory=Stop)
     hooks: Hooks = field(default_factory=Hooks)
+    notify: str | None = None
     research: v.Flag = False
     watch: v.Flag = True
     auto_advance: v.Flag = False
+    integrity: Literal["confirmatory", "exploratory"] | None = None
+    study_data: list[v.Folder] = []
+    analysis_plan: list[v.Pattern] = []
 
     @property
     def is_sweep(self) -> bool:
         return self.agent.kind == "sweep"
 
     @property
+    def is_inquiry(self) -> bool:
+        """Does it make findings, rather than changes?"""
+        return self.mode in ("debug", "security")
+
+    @property
     def is_claude_config(self) -> bool:
         return Path(self.path).resolve() in (paths.claude_dir().resolve(), (Path.home() / ".claude").resolve())
 
     @property
+    def is_judged_config(self) -> bool:
+        """Is it Claude config that is judged, rather than prose?"""
+        return self.mode == "judge" and (self.is_claude_config or bool(self.cases))
+
+    @property
     def direction(self) -> Direction:
-        return self.metric.direction or "lower"
+        return "higher" if self.cases else self.metric.direction or "lower"
+
+    @property
+    def label(self) -> str:
+        """The name of the number that gets better."""
+        return "pass_rate" if self.cases else self.metric.label if self.mode == "improve" else "errors"
 
     @property
     def measured(self) -> list[str]:
         """The commands of one measured run."""
+        if self.mode != "improve":
+            return []
         return [self.metric.command] if self.metric.command else self.benchmarks
 
     @property

@@ -20,7 +20,7 @@ from autoresearchd.loop import recovery
 from autoresearchd.state import files, live, locks, paths, signals, switch
 from autoresearchd.state.errors import Failure, UsageError
 from autoresearchd.state.text import one_line
-from autoresearchd.workspace.repository import obvious_problem
+from autoresearchd.workspace.repository import folder_problem
 
 _TICK = 1.0
 _SETTLE = 0.2  # An editor may empty the file before it writes, and an empty config would close every window.
@@ -128,7 +128,7 @@ class _Supervisor:
         for project in self._config.projects:
             past = history.of(project.name)
             halted = standing.halt(project, past)
-            state = halted.state if halted else "blocked" if obvious_problem(project) else None
+            state = halted.state if halted else "blocked" if folder_problem(project.path) else None
             if state == "blocked" or (state == "stuck" and project.stuck.action == "ask"):
                 asking[project.name] = state
             is_pending = is_pending or state is None or bool(past.open)

@@ -40,7 +40,7 @@ def require_open(config: Config, ledger: Ledger, project: Project) -> None:
         raise Closed(closed)
 
 
-def reserve(config: Config, ledger: Ledger, project: Project, base: str) -> rows.Start:
+def reserve(config: Config, ledger: Ledger, project: Project, base: str, repairs: int | None) -> rows.Start:
     """Give out an id and an idea, and reserve the experiment's cap, under the lock that checked the budget."""
     require_open(config, ledger, project)  # A baseline may have taken long enough for the cost report to be due.
     with ledger.exclusive() as history:
@@ -53,7 +53,8 @@ def reserve(config: Config, ledger: Ledger, project: Project, base: str) -> rows
             path=project.path,
             base=base,
             reserved_usd=config.budget.experiment_usd if is_paid(project.agent) else 0.0,
-            idea=standing.next_idea(project, past),
+            idea=None if repairs or past.watch.is_failing else standing.next_idea(project, past),
+            repairs=repairs,
             review=standing.is_advancing(project, past),
         )
         ledger.append(start)

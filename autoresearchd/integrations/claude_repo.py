@@ -5,10 +5,10 @@ from pathlib import Path
 from autoresearchd.integrations.terminal import confirm, is_attended, say
 from autoresearchd.state import paths
 from autoresearchd.state.text import count, listing
+from autoresearchd.verdict.implied import CLAUDE_FOLDERS
 from autoresearchd.workspace.checkout import remove_tree
 from autoresearchd.workspace.git import Git
 
-_FOLDERS = ("skills", "agents", "commands", "rules")
 _SUFFIXES = ("md", "sh", "py", "js", "mjs", "ts")  # A skill may keep a token in any data file beside its scripts.
 
 _ALLOW_LIST = [
@@ -16,8 +16,8 @@ _ALLOW_LIST = [
     "*",
     "!/.gitignore",
     "!/CLAUDE.md",
-    *(f"!/{folder}/{below}" for folder in _FOLDERS for below in ("", "**/")),
-    *(f"!/{folder}/**/*.{suffix}" for folder in _FOLDERS for suffix in _SUFFIXES),
+    *(f"!/{folder}/{below}" for folder in CLAUDE_FOLDERS for below in ("", "**/")),
+    *(f"!/{folder}/**/*.{suffix}" for folder in CLAUDE_FOLDERS for suffix in _SUFFIXES),
     "/skills/autoresearch/",
     "node_modules/",
     ".venv/",
@@ -31,7 +31,7 @@ def offer(assume_yes: bool) -> None:
         return
     shown = paths.shorten(folder)
     say(f"{shown} is not a git repository. As one, it would track only CLAUDE.md and the Markdown files and scripts")
-    say(f"in {', '.join(each + '/' for each in _FOLDERS)}: never your login, settings, transcripts or history.")
+    say(f"in {', '.join(each + '/' for each in CLAUDE_FOLDERS)}: never your login, settings, transcripts or history.")
     if confirm(f"Make {shown} a repository?", assume_yes=assume_yes, default=False):
         files = _create(folder)
         say(f"Made {shown} a repository, with {count(len(files), 'file')}: {listing(files) or 'none'}.")

@@ -76,7 +76,9 @@ def save(file: Path, project: Keys, budget: Keys) -> None:
 
 def _is_only_change(before: Config, after: Config, project: Keys, budget: Keys, file: Path) -> bool:
     """With anchors and merges, an edit in one place can show in another."""
-    new = structs.replace(load.parse(render({"projects": [project]}), file).projects[0], agent=before.agent)
+    new = structs.replace(
+        load.parse(render({"projects": [project]}), file).projects[0], agent=before.agent, notify=before.notify
+    )
     caps = structs.replace(before.budget, **budget)
     return after == structs.replace(before, projects=[*before.projects, new], budget=caps)
 

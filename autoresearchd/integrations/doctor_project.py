@@ -24,7 +24,7 @@ from autoresearchd.state.text import count, listing, printable
 from autoresearchd.verdict import implied
 from autoresearchd.verdict.noise import detectable_gain
 from autoresearchd.verdict.paths import PathRules, is_outside, is_within
-from autoresearchd.workspace.repository import obvious_problem
+from autoresearchd.workspace.repository import folder_problem
 
 _COARSE = 0.10  # A project that can show no smaller gain than this will lose most of its real ones.
 _PROSE = (".md", ".rst", ".txt", ".log")
@@ -39,7 +39,7 @@ def of_project(config: Config, file: Path, project: Project, on_phase: Callable[
 def _findings(config: Config, file: Path, project: Project, on_phase: Callable[[str], None]) -> Iterator[Finding]:
     check = "project"
     try:
-        if problem := obvious_problem(project):
+        if problem := folder_problem(project.path):
             raise Blocked(problem)
         with rehearse(config, file, project, on_phase) as stand_in:
             real = Job(config, file, project, Ledger(), stand_in.progress)
@@ -52,7 +52,7 @@ def _findings(config: Config, file: Path, project: Project, on_phase: Callable[[
             yield from _printer(real, files, commit)
             yield from _holdout(project, tracked)
             check = "baseline"
-            yield from _measured(real, stand_in, files, commit)
+            yield from _measured(real, stand_in, files, commit) if project.measured else [_unmeasured(stand_in, commit)]
             if (halted := standing.halt(project, real.past)) and halted.command:
                 yield Finding("state", "warning", f"{halted.state}: {halted.detail}\nNext: {halted.command}")
     except Failure as failure:
@@ -135,6 +135,12 @@ def _holdout(project: Project, tracked: list[str]) -> Iterator[Finding]:
         )
 
 
+def _unmeasured(job: Job, commit: str) -> Finding:
+    found = baseline.ensure(job, commit).detail.split("\n")[0]
+    text = f"{job.workspace.branch} ({commit[:7]}) is ready for `mode: {job.project.mode}`" + f"; {found}" * bool(found)
+    return Finding("baseline", "ok", text, {"commit": commit})
+
+
 def _measured(real: Job, stand_in: Job, files: Survey, commit: str) -> Iterator[Finding]:
     """A running worker's proof is taken as it is, rather than waiting for its measurements to end."""
     logged, project = real.past.segment, real.project
@@ -149,7 +155,7 @@ def _measured(real: Job, stand_in: Job, files: Survey, commit: str) -> Iterator[
     proved = segments[0].baseline
     assert proved
     value = proved.value if segments[0].latest is None else segments[0].latest
-    reading = f"{project.metric.label} is {wording.number(value, proved.unit)}"
+    reading = f"{project.metric.label} is {wording.number(value or 0, proved.unit)}"
     where = f"{real.workspace.branch} ({commit[:7]})"
     yield Finding("baseline", "ok", f"{where} passes {source}; {reading}", {"commit": commit, "value": value})
     yield _flakes(sum(each.tries for each in segments), sum(each.failures for each in segments))

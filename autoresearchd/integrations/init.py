@@ -13,13 +13,11 @@ from autoresearchd.integrations import claude_repo, config_edit, init_answers, i
 from autoresearchd.integrations.init_answers import Answers
 from autoresearchd.integrations.rehearsal import rehearse
 from autoresearchd.integrations.terminal import confirm, is_attended, say
-from autoresearchd.ledger import standing, wording
+from autoresearchd.ledger import standing
 from autoresearchd.state import paths
 from autoresearchd.state.errors import Blocked, Failure, UsageError
 from autoresearchd.state.text import count, listing, printable
-from autoresearchd.workspace.repository import Repository, obvious_problem
-
-_NOTHING_TO_MEASURE = "There is nothing to measure, and this version merges only measured gains: it cannot judge prose."
+from autoresearchd.workspace.repository import Repository, folder_problem
 
 
 def add(folder: Path, file: Path, flags: dict[str, Any], *, assume_yes: bool) -> None:
@@ -31,10 +29,11 @@ def add(folder: Path, file: Path, flags: dict[str, Any], *, assume_yes: bool) ->
     listed = [each for each in config.projects if Path(each.path).resolve() == folder.resolve()]
     if listed and (not flags.get("name") or flags["name"] in (each.name for each in listed)):
         return _report_listed(listed[0], file, has_flags=bool(flags))
-    if is_claudes and not flags.keys() & {"benchmarks", "metric_command"}:
-        say(f"It was not added as a project. {_NOTHING_TO_MEASURE}")
-        return say("If a command scores its files, run `init` again with --metric-command, --metric and --direction.")
-    answers = replace(_proposed(repository, folder, config), **flags)
+    is_judged = flags.get("mode") == "judge" or (is_claudes and not flags.keys() & {"mode", "metric_command"})
+    proposed = Answers(mode="judge") if is_judged else _proposed(repository, folder, config)
+    answers = replace(proposed, **flags)
+    if is_claudes:
+        flags = {"integrity": "none", **flags}
     config, trial = _settle(answers, folder, file, config, None if assume_yes or not is_attended() else set(flags))
     if not confirm(f"Add this to {paths.shorten(file)}?", assume_yes=assume_yes):
         raise Failure("Nothing was added." + ("" if is_attended() else " Without a terminal, sign off with --yes."))
@@ -60,7 +59,7 @@ def _report_listed(project: Project, file: Path, *, has_flags: bool) -> None:
     if has_flags:
         raise Failure(f"{listed} Edit it there, or give another --name to add a second project in that folder.")
     say(listed)
-    problem = obvious_problem(project)
+    problem = folder_problem(project.path)
     say(f"It stays blocked. {problem}" if problem else f"To check it: {standing.command('doctor', project)}")
 
 
@@ -97,8 +96,11 @@ def _settle(
 
 
 def _try(answers: Answers, folder: Path, file: Path) -> tuple[Config, init_trial.Trial]:
-    if not answers.benchmarks and not answers.metric_command:
-        raise Blocked(f"{_NOTHING_TO_MEASURE} Give a command that must pass (--benchmark), or one to measure.")
+    if not (answers.benchmarks or answers.metric_command or answers.mode):
+        raise Blocked(
+            "There is nothing to measure. Give a command that must pass (--benchmark), or one to "
+            "measure. To have a model judge prose instead, give --mode judge."
+        )
     if answers.metric and not answers.direction:
         raise UsageError(f"Say whether a lower or a higher {answers.metric} is better, with --direction.")
     keys, budget = answers.project(paths.shorten(folder)), answers.budget()
@@ -112,12 +114,22 @@ def _try(answers: Answers, folder: Path, file: Path) -> tuple[Config, init_trial
     project = config.projects[-1]
     with rehearse(config, file, project, lambda phase: say(f"Trial: {phase}")) as job:
         trial = init_trial.conduct(job)
-    say(f"It works: {project.metric.label} is {wording.number(trial.value, trial.unit)}.")
+    say(f"It works: {trial.result}.")
     if trial.failures:
         say(f"It is flaky: {count(trial.failures, 'run')} failed, and passed when repeated.")
     if trial.pinned:
         say(f"The commands name {listing(trial.pinned)}: frozen like the tests, unless you add them to `unfrozen`.")
-    if not project.benchmarks:
+    if project.measured and not project.benchmarks:
         say("No command checks that the code stays correct. Add one to `benchmarks`.")
-    say(f"Winners are merged into {job.workspace.branch} unasked. To review each, add `merge: review` to the project.")
+    say(_what_lands(project, job.workspace.branch))
+    if not answers.integrity and project.mode == "improve":
+        say("If this code analyses study data, keeping the best result is p-hacking: see --integrity.")
     return config, trial
+
+
+def _what_lands(project: Project, branch: str) -> str:
+    if project.is_inquiry:
+        return f"It makes findings, and merges nothing without `{standing.command('run', project, '--fix')}`."
+    if project.merge == "review":
+        return "A model judges each change, and winners wait until you accept them."
+    return f"Winners are merged into {branch} unasked. To review each, add `merge: review` to the project."

@@ -32,10 +32,16 @@ class Answers:
     time_limit: float = 10
     experiment_usd: float | None = None
     daily_usd: float | None = None
+    mode: str = ""
+    integrity: str = ""  # Or `none`, once the user has said so.
+    study_data: list[str] = field(default_factory=list)
+    analysis_plan: list[str] = field(default_factory=list)
 
     def project(self, path: str) -> Keys:
         metric = _filled({"name": self.metric, "command": self.metric_command, "direction": self.direction})
-        keys = {"path": path, "name": self.name, "goal": self.goal, "benchmarks": self.benchmarks, "metric": metric}
+        keys: Keys = {"path": path, "name": self.name, "mode": self.mode, "goal": self.goal}
+        keys |= {"benchmarks": self.benchmarks, "metric": metric, "integrity": self.integrity.replace("none", "")}
+        keys |= {"study_data": self.study_data, "analysis_plan": self.analysis_plan}
         keys |= {name: getattr(self, name) for name in ("scope", "setup", "copy", "link", "writable")}
         return _filled(keys | {"time_limit_minutes": _short(self.time_limit)})
 
@@ -67,7 +73,11 @@ def ask(answers: Answers, config: Config, settled: set[str]) -> None:
             setattr(answers, name, None if answer == now else answer)
 
     say(f"Enter keeps what is in brackets, and {_NONE} clears it.")
-    text("goal", "Goal (empty: improve the metric)")
+    if answers.mode not in ("", "improve"):
+        settled = settled | {"metric", "metric_command", "direction"}
+    if answers.mode in ("judge", "security"):
+        settled = settled | {"setup", "copy", "link"}
+    text("goal", "The symptom" if answers.mode == "debug" else "Goal (empty: the usual one)")
     commands("benchmarks", "Commands that must pass")
     text("metric", "Metric, printed as `METRIC name=value` (empty: wall time)")
     text("metric_command", "Command to measure (empty: those that must pass)")
@@ -82,6 +92,21 @@ def ask(answers: Answers, config: Config, settled: set[str]) -> None:
         answers.time_limit = _amount("Minutes for the agent, and for each command", answers.time_limit)
     cap("experiment_usd", "Dollars for one experiment, in all projects", config.budget.experiment_usd)
     cap("daily_usd", "Dollars a day, over all projects", config.daily_usd)
+    if "integrity" not in settled:
+        answers.integrity = _integrity()
+    if answers.integrity == "confirmatory":
+        paths("study_data", "Paths of the study data")
+        paths("analysis_plan", "Files that fix the analysis plan")
+    else:
+        answers.study_data, answers.analysis_plan = [], []
+
+
+def _integrity() -> str:
+    if not click.confirm("Does this code analyse study data, where keeping the best result would be p-hacking?"):
+        return "none"
+    say("confirmatory: the data is unreadable to agent and benchmarks, and the analysis plan is frozen.")
+    say("exploratory: winners go to a branch of their own, and every variant that was tried is reported.")
+    return str(click.prompt("Which", type=click.Choice(["confirmatory", "exploratory"], case_sensitive=False)))
 
 
 def amount(typed: str | float) -> float:

@@ -3,7 +3,8 @@
 import time
 from dataclasses import dataclass
 
-from autoresearchd.loop import baseline, isolation
+from autoresearchd.ledger import wording
+from autoresearchd.loop import baseline, calibration, isolation
 from autoresearchd.loop.job import Job
 from autoresearchd.loop.runner import RunFailed, Runner, new_seed
 from autoresearchd.loop.survey import survey
@@ -14,8 +15,7 @@ from autoresearchd.workspace.workspace import CommandFailed
 
 @dataclass(frozen=True)
 class Trial:
-    value: float
-    unit: str
+    result: str
     checkout_seconds: float  # With `copy`, `link` and `setup`.
     checks_seconds: float
     run_seconds: float
@@ -27,9 +27,13 @@ def conduct(job: Job) -> Trial:
     """Raises Blocked, with the next step, if a worker would."""
     project, commit = job.project, job.workspace.tip()
     files = survey(job.repository, project, commit)
-    if not files.editable:
+    if not files.editable and not project.is_claude_config:
         raise Blocked("The agent could change no tracked file. Correct the scope, or commit the code.")
     runner, began = Runner(job.workspace), time.monotonic()
+    named = [path for path in files.pinned if (job.repository.folder / path).is_file()]
+    if not project.measured:
+        found = baseline.ensure(job, commit).detail.split("\n")[0]
+        return Trial(found or f"it is ready for `mode: {project.mode}`", 0, time.monotonic() - began, 0, 0, named)
     try:
         job.progress.phase("measuring", "making a fresh worktree")
         with job.workspace.checkout("run-0000-a", commit) as place:
@@ -38,13 +42,12 @@ def conduct(job: Job) -> Trial:
             runner.check("base", place, project.checks)
             checks_seconds = runner.last_seconds
             values = [runner.sample("base", place, "metric", new_seed()).value]
-            if runner.last_seconds < baseline.SLOW_SECONDS:  # The first run may have been mostly the compiler's.
+            if runner.last_seconds < calibration.SLOW_SECONDS:  # The first run may have been mostly the compiler's.
                 values.append(runner.sample("base", place, "metric", new_seed()).value)
     except (RunFailed, CommandFailed) as failure:
         raise Blocked(baseline.explain(job, commit, failure)) from None
     is_constant = all_alike(values) and not project.metric.is_wall_time
     isolation.verify(job, commit, files.editable, values[0] if is_constant else None)
-    unit = runner.units["metric", project.metric.label]
+    reading = wording.number(values[-1], runner.units["metric", project.label])
     seconds = checkout_seconds, checks_seconds, runner.last_seconds
-    named = [path for path in files.pinned if (job.repository.folder / path).is_file()]
-    return Trial(values[-1], unit, *seconds, runner.failures["base"], named)
+    return Trial(f"{project.label} is {reading}", *seconds, runner.failures["base"], named)

@@ -25,7 +25,7 @@ class Dialogue(Struct):
     def close(self, row: rows.Experiment) -> None:
         if row.status != "error":  # An agent that failed may never have read it.
             self.advice = ""
-        if row.question and all(likeness.overlap(row.question, each.text) < likeness.SAME for each in self._asked()):
+        if row.question and all(likeness.words(row.question) != likeness.words(each.text) for each in self._asked()):
             self.questions = [*self.questions, Question(row.id, row.question)][-MOST_QUESTIONS:]
 
     def steer(self, row: rows.Steer) -> None:

@@ -7,7 +7,8 @@ from msgspec import Struct, field
 
 from autoresearchd.ledger import rows
 from autoresearchd.ledger.dialogue import Dialogue
-from autoresearchd.ledger.ideas import Ideas
+from autoresearchd.ledger.findings import Findings
+from autoresearchd.ledger.ideas import Idea, Ideas
 from autoresearchd.ledger.memory import Memory
 from autoresearchd.ledger.watch import Watch
 from autoresearchd.verdict.comparison import all_alike
@@ -28,22 +29,30 @@ class Day(Struct):
     spent_usd: float = 0.0
     experiments: int = 0
     won: int = 0
-    errors: int = 0
+    errors: int = 0  # And findings: neither could have won.
 
 
 class Segment(Struct):
     """What holds for one version of the evaluation. Numbers are never compared across segments."""
 
     baseline: rows.Baseline | None = None
-    proved: list[str] = []  # Commits known to pass: baselines and winners.
+    proved: dict[str, float | None] = {}  # Commits known to pass, baselines and winners, with their readings.
     first: float | None = None
     latest: float | None = None
     readings: dict[str, list[rows.Readings]] = {}
     varied: list[str] = []  # The series that are known not to be constant.
     losses: list[str] = []
-    settings: list[str] = []  # Those that a sweep has measured.
+    settings: dict[str, bool] = {}  # Those that a sweep has measured, and whether it has stood on each.
     tries: int = 0
     failures: int = 0
+
+    def note_proved(self, commit: str, value: float | None) -> None:
+        self.proved = dict([*self.proved.items(), (commit, value)][-RECENT:])
+
+    def note_settings(self, before: str, after: str, *, won: bool) -> None:
+        """From a setting that the user has made by hand, the search begins afresh."""
+        known = self.settings if self.settings.get(before) else {}
+        self.settings = dict([*known.items(), (after, won), (before, True)][-SETTINGS:])
 
 
 class Allowance(Struct):
@@ -86,6 +95,12 @@ class Past(Struct):
     ideas: Ideas = field(default_factory=Ideas)
     dialogue: Dialogue = field(default_factory=Dialogue)
     watch: Watch = field(default_factory=Watch)
+    findings: Findings = field(default_factory=Findings)
+    specifications: int = 0  # Variants tried under `integrity: exploratory`.
+
+    def waiting_ideas(self) -> list[Idea]:
+        """An agent's idea that has failed meanwhile, in another's name, waits for a win to change its ground."""
+        return [idea for idea in self.ideas.having("proposed") if not (idea.by and self.memory.is_dead_end(idea.text))]
 
     def apply(self, row: rows.Known) -> None:
         match row:
@@ -122,23 +137,31 @@ class Past(Struct):
             case rows.Done():
                 self.done, self.last_gain = row, self.last_gain or row.time
                 self.watch.begin(row)
+                self.findings.finish()
             case rows.Observation():
                 self.last_gain = row.time if row.outcome == "better" else self.last_gain
+                self.segment.latest = row.metric.after if row.metric else self.segment.latest
                 self.watch.observe(row)
             case rows.Suggestion():
                 self.watch.suggest(row)
+            case rows.Audit():
+                self.findings.begin(row)
+            case rows.FindingUpdate():
+                self.findings.update(row)
 
     def _start(self, row: rows.Start) -> None:
         self.open[row.id], self.path, self.block, self.last_start = row, row.path, None, row.time
         self.last_id, self.last_gain = max(self.last_id, row.id), self.last_gain or row.time
         self.allowance.since = self.allowance.since or row.time
         self.ideas.select(row)
-        if self.watch.seen and not row.review:
+        if self.watch.seen and not (row.review or row.repairs):
             self.done, self.watch = None, Watch()
 
     def _close(self, row: rows.Experiment) -> None:
         self.ideas.judge(self.open.pop(row.id, row).idea, row)
-        self.memory.close(row)
+        is_gain = self.findings.close(row) or row.status in rows.WON
+        self.memory.close(row, is_gain=is_gain)
+        self.specifications += row.is_specification
         self.dialogue.close(row)
         self.spent_usd += max(row.cost_usd, 0.0)
         self.landing, self.last_id = None, max(self.last_id, row.id)
@@ -149,21 +172,21 @@ class Past(Struct):
         self.agent_errors = self.agent_errors + 1 if row.reason == "agent_error" else 0
         if row.review:
             self.watch.granted = max(self.watch.granted - 1, 0)
-        else:
-            self._count(row)
-        if row.settings and row.status != "error":
-            self.segment.settings = list(dict.fromkeys(self.segment.settings + row.settings))[-SETTINGS:]
+        elif not row.repairs:
+            self._count(row, is_gain=is_gain)
+        if len(row.settings) == 2 and row.status != "error":
+            self.segment.note_settings(*row.settings, won=row.status in rows.WON)
         if row.reason == "flaky":  # The base may have stopped passing altogether.
-            self.segment.proved = []
+            self.segment.proved = {}
         if row.reason in _MEASURED_LOSSES:
             _push(self.segment.losses, row.trees, FINGERPRINTS)
         if row.status in rows.WON:
             self._win(row)
 
-    def _count(self, row: rows.Experiment) -> None:
+    def _count(self, row: rows.Experiment, *, is_gain: bool) -> None:
         """Towards the stop rules and the stuck rule."""
         self.allowance.experiments += 1
-        self.allowance.without_gain = 0 if row.status in rows.WON else self.allowance.without_gain + 1
+        self.allowance.without_gain = 0 if is_gain else self.allowance.without_gain + 1
         if row.status != "error":
             failed = sorted(row.files) if row.status == "discard" else []
             self.streak = (self.streak + 1 if failed == self.streak_files else 1) if failed else 0
@@ -172,7 +195,8 @@ class Past(Struct):
     def _win(self, row: rows.Experiment) -> None:
         _push(self.wins, row, RECENT)
         self.last_gain = row.time
-        self.segment.latest = row.metric.after if row.metric else self.segment.latest
+        if row.metric and row.segment:
+            self.segment.latest = row.metric.after
         if row.status == "held":
             self.held.append(row)
         else:
@@ -184,7 +208,8 @@ class Past(Struct):
             self.guards[name] = self.guards.get(name, 1.0) * (factor if sign > 0 else 1 / (factor or 1))
 
     def _land(self, row: rows.Landing) -> None:
-        _push(self.segment.proved, row.commit or "", RECENT)
+        if row.segment:  # A win in another mode than the project's has none, and proves nothing for it.
+            self.segment.note_proved(row.commit or "", row.metric.after if row.metric else None)
         if row.id in self.open:
             self.landing = row
         self.held = [rows.Experiment.of(row, time=each.time) if each.id == row.id else each for each in self.held]
@@ -193,6 +218,7 @@ class Past(Struct):
         before = next((each for each in (*self.held, *self.recent, *self.wins) if each.id == row.id), None)
         before = before or _forgotten(row)
         self.memory.resolve(before, resolved(before, row))
+        self.findings.follow_repair(row.id, row.status)
         self.ideas.judge(before.idea, resolved(before, row))
         self.held = [each for each in self.held if each.id != row.id]
         self.requests = [each for each in self.requests if each.id != row.id]
@@ -200,7 +226,8 @@ class Past(Struct):
             self._merge(before.guards, 1 if row.status == "keep" else -1)
         if row.status != "keep":
             self.segment.latest = None
-            self.done = self.done if before.review else None  # It may have been what reached the target.
+            if not (before.review or before.repairs):  # It may have been what reached the target.
+                self.done, self.watch = None, Watch()
         if row.status in rows.TAKEN_BACK and row.change:
             self.refused = dict([*self.refused.items(), (row.change, row.id)][-FINGERPRINTS:])
         self.recent, self.wins = ([resolved(each, row) for each in kind] for kind in (self.recent, self.wins))
@@ -211,7 +238,7 @@ class Past(Struct):
             self.done = self.done if self.watch.granted else None
         self.path, self.block = row.path, None
         self.segment.baseline, self.segment.latest = row, row.value
-        _push(self.segment.proved, row.commit, RECENT)
+        self.segment.note_proved(row.commit, row.value)
 
     def _learn(self, row: rows.Readings) -> None:
         segment = self.segment
@@ -270,7 +297,7 @@ class History(Struct):
         day.spent_usd += max(row.cost_usd, 0.0)
         day.experiments += 1
         day.won += row.status in rows.WON
-        day.errors += row.status == "error"
+        day.errors += row.status in ("error", "finding")
         if len(self.days) > DAYS:
             del self.days[min(self.days)]
 

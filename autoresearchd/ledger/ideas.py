@@ -9,7 +9,7 @@ MOST_ENDED = 100  # Remembered. The log has them all.
 
 OPEN = ("proposed", "selected", "parked")
 
-_UNDECIDED = ("no_change", "not_better", "duplicate", "conflict", "flaky")
+_UNDECIDED = ("no_change", "not_better", "duplicate", "conflict", "flaky", "inconclusive")
 
 
 class Idea(Struct):
@@ -49,7 +49,7 @@ class Ideas(Struct):
         idea = self.known.get(number or 0)
         if idea is None or idea.experiment != row.id or idea.status not in ("selected", "accepted"):
             return
-        if row.status in rows.WON:
+        if row.status in rows.WON or row.reason == "confirmed":
             idea.status = "accepted"
         elif row.reason in _UNDECIDED:
             idea.status = "tried"

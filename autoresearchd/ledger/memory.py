@@ -13,7 +13,7 @@ _NEAR_MISSES = ("not_better", "guard_failed")
 
 
 class Lesson(Struct):
-    """An experiment that lost, or that the user took back."""
+    """An experiment that lost, that the user took back, or that only examined something."""
 
     id: int
     status: str
@@ -42,24 +42,29 @@ class Memory(Struct):
     since_win: int = 0  # Experiments, not counting errors.
     hypotheses: list[tuple[int, str]] = []  # Of the last four of those.
 
-    def close(self, row: rows.Experiment) -> None:
+    def close(self, row: rows.Experiment, *, is_gain: bool) -> None:
         self._count(outcome(row.status, row.reason), 1)
         if row.status == "error":
             return
         self._tally(row)
         if row.status in rows.WON:
-            self.last_win, self.since_win, self.hypotheses = row.id, 0, []
+            self.last_win = row.id
             self.lessons = [each for each in self.lessons if each.id != row.revisits]
         else:
             self.since_win += 1
             self.hypotheses = [*self.hypotheses[-3:], (row.id, row.hypothesis or row.account)]
             self._learn(row)
+        if is_gain or row.mode == "security":  # An audit is not steered by its luck.
+            self.since_win, self.hypotheses = 0, []
 
     def resolve(self, before: rows.Experiment, after: rows.Experiment) -> None:
         self._count(outcome(before.status, before.reason), -1)
         self._count(outcome(after.status, after.reason), 1)
         if after.status not in rows.WON:
             self._learn(after)
+            self.last_win *= self.last_win != after.id
+            for tally in (self.files[path] for path in after.files if path in self.files):
+                tally.won, tally.last_win = max(tally.won - 1, 0), tally.last_win * (tally.last_win != after.id)
 
     def course(self) -> str:
         """Why the next experiment must take another approach, or nothing if it need not."""
@@ -87,6 +92,9 @@ class Memory(Struct):
                 return lesson
         return None
 
+    def is_dead_end(self, idea: str) -> bool:
+        return (failed := self.earlier_try(idea)) is not None and not self.new_ground(failed)
+
     def new_ground(self, lesson: Lesson) -> int:
         """The last win that has changed one of a lesson's files since, or 0."""
         last = max((self.files[path].last_win for path in lesson.files if path in self.files), default=0)
@@ -103,14 +111,16 @@ class Memory(Struct):
             account=row.account,
             files=row.files[:4],
             change=row.change,
-            why=one_line(row.detail.split("\n")[0], 160),
+            why=one_line(row.detail.split("\n")[0], 300 if row.judgement else 160),
             learned=one_line(row.learned, 200),
             gain=row.metric.gain if row.metric else None,
             segment=row.segment,
         )
         self.lessons.append(lesson)
         if len(self.lessons) > LESSONS:  # What the user took back is the last to be forgotten.
-            self.lessons.remove(next((each for each in self.lessons[:-1] if each.status == "discard"), self.lessons[0]))
+            self.lessons.remove(
+                next((each for each in self.lessons[:-1] if each.status not in rows.TAKEN_BACK), self.lessons[0])
+            )
 
     def _tally(self, row: rows.Experiment) -> None:
         for path in row.files:
@@ -129,4 +139,4 @@ class Memory(Struct):
 
 def outcome(status: str, reason: str) -> str:
     """One word for how an experiment ended."""
-    return reason if status == "discard" and reason else status
+    return reason if status in ("discard", "finding") and reason else status

@@ -27,7 +27,7 @@ def run(row: rows.Experiment) -> dict[str, object]:
 def session(project: Project, past: Past) -> dict[str, object]:
     baseline, best = past.segment.baseline, standing.best(project, past)
     return {
-        "metric_name": project.metric.label,
+        "metric_name": project.label,
         "metric_unit": baseline.unit if baseline else "",
         "direction": project.direction,
         "baseline_metric": past.segment.first,

@@ -25,10 +25,17 @@ class Comparison(msgspec.Struct, kw_only=True):
     series: str
     base: str
     tree: str
-    rule: Rule
-    noise: Noise
+    rule: Rule = Rule("lower")
+    noise: Noise = Noise()
     screening: list[Sample] = []
+    judged_on: str = ""  # The base of the samples, if they could not be taken again when the branch moved.
     samples: list[Sample] = []  # In the order run; each two are a pair.
+
+    def add_pair(self, base: float, candidate: float) -> None:
+        self.samples += [
+            Sample(side="base", seed=0, value=float(base)),
+            Sample(side="candidate", seed=0, value=float(candidate)),
+        ]
 
     def pairs(self, guard: str | None = None) -> list[tuple[float, float]]:
         base, candidate = (

@@ -30,6 +30,34 @@ class Measurement(Struct, kw_only=True):
     unit: str = ""
 
 
+class Finding(Struct, kw_only=True):
+    """A bug with its reproduction, or a security flaw with its place. One that is found again keeps its id."""
+
+    id: int
+    title: str
+    reproduction: str = ""  # Its files are the experiment's patch.
+    severity: str = ""
+    category: str = ""
+    scenario: str = ""
+    file: str = ""
+    line: int = 0
+    quote: str = ""
+
+
+class Vector(Struct, kw_only=True, frozen=True):
+    """One line of attack for an audit to examine."""
+
+    text: str
+    owasp: str = ""
+    stride: str = ""
+    finding: int | None = None  # To look at again, as its file has changed.
+
+
+class ThreatModel(Struct, kw_only=True):
+    text: str
+    vectors: list[Vector] = []
+
+
 class Row(Struct, kw_only=True, tag_field="type"):
     v: int = 1
     time: datetime = field(default_factory=now)
@@ -43,6 +71,7 @@ class Start(Row, kw_only=True, tag="start"):
     reserved_usd: float = 0.0
     idea: int | None = None
     review: bool = False  # Started by `auto_advance`, so its winner waits for the user.
+    repairs: int | None = None  # A finding.
 
 
 class Outcome(Row, kw_only=True):
@@ -71,11 +100,23 @@ class Outcome(Row, kw_only=True):
     review: bool = False
     revisits: int | None = None
     settings: list[str] = []  # For a sweep: fingerprints of the parameters' values before and after.
+    mode: str = "improve"
+    basis: str = "measured"  # Of a win. Or model-judged, or unverified.
+    judgement: str = ""
+    repairs: int | None = None
+    findings: list[Finding] = []
+    vector: Vector | None = None
+    threat_model: ThreatModel | None = None
+    exploratory: bool = False
 
     @property
     def account(self) -> str:
         """The description, if it is the agent's own."""
         return "" if self.description == describe(self.files) else self.description
+
+    @property
+    def is_specification(self) -> bool:
+        return self.exploratory and self.commit is not None
 
     @classmethod
     def of(cls, other: "Outcome", **changes: Any) -> Self:
@@ -105,7 +146,7 @@ class Resolution(Row, kw_only=True, tag="resolution"):
 
 
 class Baseline(Row, kw_only=True, tag="baseline"):
-    """A commit passed the checks and gave a reading in a fresh checkout."""
+    """A commit was tried in a fresh checkout, and is fit to experiment on."""
 
     path: str
     commit: str
@@ -113,7 +154,8 @@ class Baseline(Row, kw_only=True, tag="baseline"):
     segment: int
     commands: str
     frozen: str
-    value: float
+    value: float | None = None
+    detail: str = ""  # The errors, where commands may fail.
     unit: str = ""
     slow: bool = False
     pinned: list[str] = []
@@ -205,7 +247,7 @@ class Observation(Row, kw_only=True, tag="observation"):
 
     commit: str
     base: str
-    outcome: str  # better, worse, same, failing, or unknown if the two cannot be compared.
+    outcome: str  # better, worse, same, failing, passing (with no metric), or unknown (the two cannot be compared).
     metric: Measurement | None = None
     loss: float = 0.0  # Since the best commit observed, as a fraction of that.
     detail: str = ""
@@ -219,9 +261,29 @@ class Suggestion(Row, kw_only=True, tag="suggestion"):
     experiments: int = 0
 
 
-Known = (Start | Experiment | Landing | Resolution | Baseline | Readings | Block | Done | Observation | Suggestion) | (
-    Request | Answer | Pause | Resume | Steer | Reply | Advice | Idea
-)
+class Audit(Row, kw_only=True, tag="audit"):
+    """A security audit begins: of everything, or only of the `files` that changed `since` a commit."""
+
+    commit: str
+    since: str = ""
+    files: list[str] = []
+    rechecks: list[Vector] = []
+
+
+class FindingUpdate(Row, kw_only=True, tag="finding"):
+    """A finding is `open` at another line, or `fixed`, or `dismissed` by the user."""
+
+    id: int
+    status: str
+    line: int = 0
+
+
+_Work = Start | Experiment | Landing | Resolution | Baseline | Readings | Block | Done
+_Watching = Observation | Suggestion | Audit | FindingUpdate
+_Steering = Request | Answer | Pause | Resume | Steer | Reply | Advice | Idea
+Known = _Work | _Watching | _Steering
 
 WON = ("keep", "held")
 TAKEN_BACK = ("rejected", "reverted")
+VOTES = 4  # That a model-judged winner needs, of as many. A judge that tosses a coin gives them once in 16.
+RESULTS = ("confirmed", "disproven", "inconclusive")

@@ -10,11 +10,16 @@ import msgspec
 from autoresearchd.config.schema import Project
 from autoresearchd.ledger import rows, wording
 from autoresearchd.ledger.history import Past
+from autoresearchd.state import paths
 from autoresearchd.state.text import count, listing
 
 MOST_HELD = 10
 
-_COUNTED = {"kept": "keep", "held": "held", "rejected": "rejected", "reverted": "reverted", "in error": "error"}
+_COUNTED = {
+    "kept": "keep",
+    **{word: word for word in ("held", "rejected", "reverted", "confirmed", "disproven", "inconclusive")},
+    "in error": "error",
+}
 
 
 @dataclass(frozen=True)
@@ -83,7 +88,9 @@ def is_advancing(project: Project, past: Past) -> bool:
 
 def next_idea(project: Project, past: Past) -> int | None:
     """When the loop must change course, the ideas of the agents that led it there are passed over."""
-    waiting = [] if project.is_sweep else past.ideas.having("proposed")
+    audit = past.findings.audit
+    is_assigned = project.is_sweep or (project.mode == "security" and not (audit and audit.threat_model))
+    waiting = [] if is_assigned else past.waiting_ideas()
     return waiting[0].id if waiting and (waiting[0].by is None or not past.memory.course()) else None
 
 
@@ -99,13 +106,28 @@ def summary(project: Project, past: Past) -> str:
     outcomes, baseline = past.memory.outcomes, past.segment.baseline
     counts = {word: outcomes.get(status, 0) for word, status in _COUNTED.items()}
     counts = {**counts, "discarded": past.experiments - sum(counts.values())}
-    told = ", ".join(f"{number} {word}" for word, number in counts.items() if number or word in ("kept", "discarded"))
+    always = ["confirmed"] if project.is_inquiry else ["kept", "discarded"]
+    told = ", ".join(f"{number} {word}" for word, number in counts.items() if number or word in always)
     lines = [f"{count(past.experiments, 'experiment')}: {told}; ${past.spent_usd:.2f} spent"]
-    if baseline and past.segment.first is not None:
+    if project.is_inquiry:
+        lines += past.findings.summary()
+    elif baseline and past.segment.first is not None and baseline.commands == evaluation_digest(project):
         winner, first = best(project, past), wording.number(past.segment.first, baseline.unit)
         top = f"{wording.number(winner.metric.after, baseline.unit)} (#{winner.id})" if winner and winner.metric else ""
-        lines.insert(0, f"{project.metric.label}: baseline {first}, best {top or first + ' (no gain)'}")
+        since = ", since the evaluation last changed" * any(0 < row.segment < baseline.segment for row in past.wins)
+        lines.insert(0, f"{project.label}: baseline {first}, best {top or first + ' (no gain)'}{since}")
+    if heading := caveat(past, project):
+        lines.insert(
+            0,
+            heading + f"; all are in {paths.shorten(paths.multiverse_file(project.name))}" * bool(past.specifications),
+        )
     return "\n".join(lines)
+
+
+def caveat(past: Past, project: Project | None = None) -> str:
+    """What must head every report on a project that has picked among analyses."""
+    is_exploratory = past.specifications or (project and project.integrity == "exploratory")
+    return wording.exploratory(past.specifications) if is_exploratory else ""
 
 
 def command(verb: str, project: Project, rest: str = "") -> str:
@@ -119,6 +141,11 @@ def evaluation_digest(project: Project) -> str:
         (project.benchmarks, project.holdout, project.setup, project.copy, project.link, project.verify_isolation),
         (metric.name, metric.command, metric.pattern, metric.direction, metric.bounds, metric.slow),
         (project.scope, project.frozen, project.unfrozen, [guard.name for guard in project.guards]),
+        *(
+            []
+            if project.mode == "improve"
+            else [project.mode, project.goal if project.mode != "fix" else "", project.criteria, project.cases]
+        ),
     )
 
 

@@ -21,6 +21,7 @@ class Watch(Struct):
     loss: float = 0.0
     is_failing: bool = False
     suggestion: rows.Suggestion | None = None
+    displaced: rows.Suggestion | None = None  # By one of failing checks, for as long as they fail.
     granted: int = 0  # Experiments of `auto_advance` that are still to run.
 
     def begin(self, row: rows.Done) -> None:
@@ -35,10 +36,11 @@ class Watch(Struct):
             self.declines = [*self.declines, row] if len(self.declines) < DECLINES else [row]
         elif row.outcome == "better":
             self.declines = []
-        if self.suggestion and self._has_passed(self.suggestion.kind, row):
-            self.suggestion = None
+        while self.suggestion and self._has_passed(self.suggestion.kind, row):
+            self.suggestion, self.displaced, self.granted = self.displaced, None, 0
 
     def suggest(self, row: rows.Suggestion) -> None:
+        self.displaced = self.suggestion if row.kind == "failing" else None
         self.suggestion, self.granted = row, row.experiments
 
     def alarm(self, new: rows.Observation) -> tuple[str, str] | None:

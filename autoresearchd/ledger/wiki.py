@@ -11,7 +11,7 @@ import msgspec
 
 from autoresearchd.ledger import log, memory, reader, records, rows, wording
 from autoresearchd.state import locks, paths
-from autoresearchd.state.text import count, head, one_line, printable
+from autoresearchd.state.text import count, head, plain, printable
 
 _MOST_DIFF = 30_000
 _LINK = re.compile(r"- \[#(\d+)\]")
@@ -21,6 +21,7 @@ class _Progress(msgspec.Struct):
     seal: str = ""
     cursor: reader.Cursor = msgspec.field(default_factory=reader.Cursor)
     last_id: int = 0
+    specifications: int = 0
     indexes: dict[str, dict[str, int]] = {}  # By `outcomes` and `files`: each page's title and number of entries.
 
 
@@ -73,10 +74,11 @@ class _Pages:
                 *(("files", each) for each in row.files),
             ]:
                 entries[index].append(_entry(row))
+            self._progress.specifications += row.is_specification and row.id > self._progress.last_id
             self._progress.last_id = max(self._progress.last_id, row.id)
         for (kind, title), lines in entries.items():
             sizes = self._progress.indexes.setdefault(kind, {})
-            heading = [] if title in sizes else [f"# {_plain(title)}", ""]
+            heading = [] if title in sizes else [f"# {plain(title)}", ""]
             self._save(_page(kind, title), heading + lines, "a")
             sizes[title] = sizes.get(title, 0) + len(lines)
         self._save("index.md", self._index(project))
@@ -95,11 +97,13 @@ class _Pages:
     def _index(self, project: str) -> list[str]:
         indexes = self._progress.indexes
         total = count(sum(indexes.get("outcomes", {}).values()), "experiment")
-        lines = [f"# {_plain(project)}", "", f"{total}, each with a page in `attempts/`. Edits here are not kept."]
+        lines = [f"# {plain(project)}", "", f"{total}, each with a page in `attempts/`. Edits here are not kept."]
+        if self._progress.specifications:
+            lines[:0] = [f"# {wording.exploratory(self._progress.specifications)}", ""]
         for kind, heading in (("outcomes", "By outcome"), ("files", "By file")):
             sizes = sorted(indexes.get(kind, {}).items())
             lines += ["", f"## {heading}", ""]
-            lines += [f"- [{_plain(title)}]({_page(kind, title)}): {size}" for title, size in sizes if size]
+            lines += [f"- [{plain(title)}]({_page(kind, title)}): {size}" for title, size in sizes if size]
         return lines
 
     def _save(self, page: str, lines: Iterable[str], mode: str = "w") -> None:
@@ -115,32 +119,29 @@ def _page(kind: str, title: str) -> str:
 
 def _entry(row: rows.Experiment) -> str:
     gain = f", gain {wording.percent(row.metric.gain)}" if row.metric and row.metric.gain is not None else ""
-    return f"- [#{row.id}](../attempts/{row.id:04d}.md) ({row.status}, {row.reason}{gain}) {_plain(wording.title(row))}"
+    return f"- [#{row.id}](../attempts/{row.id:04d}.md) ({row.status}, {row.reason}{gain}) {plain(wording.title(row))}"
 
 
 def _attempt(row: rows.Experiment) -> list[str]:
     facts = {
         "Outcome": f"{row.status} ({row.reason}), {row.time.astimezone():%Y-%m-%d %H:%M}",
         "Revisits": f"[#{row.revisits}]({row.revisits:04d}.md)" if row.revisits else "",
-        "Files": ", ".join(f"[{_plain(path)}](../{_page('files', path)})" for path in row.files),
-        "Measured": _plain(wording.evidence(row.metric)) if row.metric else "",
-        "Hypothesis": _plain(row.hypothesis),
-        "Learned": _plain(row.learned),
-        "Next": _plain(row.next),
-        "Question": _plain(row.question),
-        "Notes": _plain("; ".join(row.notes)),
+        "Files": ", ".join(f"[{plain(path)}](../{_page('files', path)})" for path in row.files),
+        "Evidence": plain(wording.grounds(row)),
+        **{f"Finding {each.id}": plain(f"{wording.finding(each)}. {each.scenario}") for each in row.findings},
+        "Hypothesis": plain(row.hypothesis),
+        "Learned": plain(row.learned),
+        "Next": plain(row.next),
+        "Question": plain(row.question),
+        "Notes": plain("; ".join(row.notes)),
     }
-    lines = [f"# #{row.id} {_plain(wording.title(row))}", ""]
+    lines = [f"# #{row.id} {plain(wording.title(row))}", ""]
     lines += [f"- **{name}:** {text}" for name, text in facts.items() if text]
-    patch = head(records.read(row.project, row.id, "patch").decode(errors="replace"), _MOST_DIFF) if row.files else ""
+    patch = head(records.read(row.project, row.id, "patch").decode(errors="replace"), _MOST_DIFF)
+    lines += _block("Threat model", "text", row.threat_model.text if row.threat_model else "")
     return lines + _block("Verdict", "text", row.detail) + _block("Diff", "diff", patch)
 
 
 def _block(heading: str, language: str, text: str) -> list[str]:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return ["", f"## {heading}", "", fence + language, printable(text).rstrip("\n"), fence] if text else []
-
-
-def _plain(text: str) -> str:
-    """Text that a viewer does not take for a link, an image or HTML."""
-    return re.sub(r"[][<\\]", r"\\\g<0>", one_line(text, 3000))

@@ -1,6 +1,7 @@
 """Measurements in words, the same in commits, prompts and views."""
 
 from autoresearchd.ledger import rows
+from autoresearchd.state.text import count
 from autoresearchd.verdict.comparison import CONFIDENCE
 
 
@@ -27,3 +28,22 @@ def evidence(metric: rows.Measurement) -> str:
 
 def title(row: rows.Outcome) -> str:
     return row.description + (f" (revisits #{row.revisits})" if row.revisits else "")
+
+
+def grounds(row: rows.Outcome) -> str:
+    """What a verdict rests on, in a line."""
+    if row.metric:
+        return evidence(row.metric)
+    if row.basis == "unverified":
+        return "unverified: there is no reproduction, so only review can tell whether it repairs the flaw"
+    return f"model-judged, not measured: {row.judgement}" if row.judgement else ""
+
+
+def finding(found: rows.Finding) -> str:
+    if found.reproduction:
+        return f"{found.title}; reproduced by `{found.reproduction}`"
+    return f"{found.severity}, {found.category}, {found.file}:{found.line}: {found.title}"
+
+
+def exploratory(specifications: int) -> str:
+    return f"EXPLORATORY: {count(specifications, 'specification')} tried"

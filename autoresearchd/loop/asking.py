@@ -2,41 +2,57 @@
 
 from dataclasses import replace
 
-from autoresearchd.agents.protocol import Reply, Role, Task
+from autoresearchd.agents.protocol import REPORT_FIELDS, TEXT, Reply, Role, Schema, Task, object_of, one_of
 from autoresearchd.gate import quota
 from autoresearchd.ledger import records
 from autoresearchd.loop.attempt import Attempt, Dropped
-from autoresearchd.state.text import printable
+from autoresearchd.state.text import printable, tail
 from autoresearchd.workspace.checkout import Checkout
 
 LEAST_USD = 0.0001  # Claude Code refuses a cap of 0.
 _CRITICS_SHARE = 0.2
+_MOST_TRANSCRIPT = 400_000
 
-_DOING = {"edit": "the agent is editing", "rework": "the agent is repairing", "critic": "the critic is reading"}
+_AUTHORS = ("edit", "rework")
+_DOING = {
+    "edit": "the agent is at work",
+    "rework": "the agent is repairing",
+    "critic": "the critic is reading",
+    "judge": "the judge is reading",
+    "case": "the agent is doing a case",
+}
+_ANSWERS: dict[Role, Schema] = {
+    "critic": object_of({"block": {"type": "boolean"}, "why": TEXT}),
+    "judge": object_of({"why": TEXT, "winner": one_of(["A", "B", "tie"])}),
+}
 
 
 def allowance(attempt: Attempt, role: Role) -> float:
-    """What is left of the cap, less the critic's share until it is the critic's turn."""
+    """What is left of the cap, less the shares of those whose turn comes later."""
     job = attempt.job
-    held_back = _CRITICS_SHARE * job.config.budget.experiment_usd if job.project.critic and role != "critic" else 0
-    return attempt.wallet.left_usd - held_back if attempt.wallet else 0.0
+    later = _CRITICS_SHARE * (bool(job.project.critic) and role != "critic") + attempt.mode.share * (role in _AUTHORS)
+    return attempt.wallet.left_usd - later * job.config.budget.experiment_usd if attempt.wallet else 0.0
 
 
-def ask(attempt: Attempt, role: Role, prompt: str, place: Checkout) -> Reply:
-    """Raises Dropped if the agent's run says nothing about the idea."""
-    job, budget = attempt.job, max(allowance(attempt, role), LEAST_USD)
+def require_money(attempt: Attempt, role: Role) -> None:
+    if allowance(attempt, role) < LEAST_USD:
+        whom = "the cases" if role == "case" else f"the {role}"
+        raise Dropped("agent_error", f"the cap left nothing for {whom}. Raise budget.experiment_usd.", status="error")
+
+
+def ask(attempt: Attempt, role: Role, prompt: str, place: Checkout, *, part: float = 1) -> Reply:
+    """It may spend that `part` of its allowance. Raises Dropped if its run says nothing about the idea."""
+    job, budget = attempt.job, max(allowance(attempt, role) * part, LEAST_USD)
     assert attempt.wallet
     if used_up := quota.used_up(job.project.agent):  # Since the gate opened. This call could be paid overage.
         raise Dropped("rate_limited", used_up, status="error")
-    job.progress.phase("measuring" if role == "critic" else "editing", f"#{attempt.number}: {_DOING[role]}")
+    job.progress.phase("editing" if role in _AUTHORS else "measuring", f"#{attempt.number}: {_DOING[role]}")
     if role == "edit":
         records.write(job.name, attempt.number, "prompt.md", prompt.encode())
     settle = attempt.wallet.open_call(budget)
     task = Task(role, prompt, job.workspace, place, attempt.number, budget, job.progress.note, settle)
-    if role != "critic":
-        task = replace(task, wiki=attempt.wiki, research=attempt.may_research, tried=set(job.past.segment.settings))
-    reply = job.agent.run(task)
-    attempt.transcript += f"--- {role} ---\n{printable(reply.output)}\n"
+    reply = job.agent.run(_equipped(attempt, task))
+    attempt.transcript = tail(f"{attempt.transcript}--- {role} ---\n{printable(reply.output)}\n", _MOST_TRANSCRIPT)
     records.write(job.name, attempt.number, "output.txt", attempt.transcript.encode())
     if reply.ending == "limit":
         attempt.note(reply.message)
@@ -47,3 +63,20 @@ def ask(attempt: Attempt, role: Role, prompt: str, place: Checkout) -> Reply:
             job.block(reply.message)
         raise Dropped("agent_error", reply.message, status="error")
     return reply
+
+
+def _equipped(attempt: Attempt, task: Task) -> Task:
+    """Only an author gets the past, which holds other authors' accounts."""
+    mode = attempt.mode
+    if task.role not in _AUTHORS:
+        return replace(task, mode=mode.name, schema=_ANSWERS.get(task.role), read_only=task.role != "case")
+    usual = dict.fromkeys((*REPORT_FIELDS, "revisits"), TEXT)
+    return replace(
+        task,
+        mode=mode.name,
+        schema=object_of({**usual, **mode.fields}, ["description"]),
+        read_only=mode.read_only,
+        wiki=attempt.wiki,
+        research=attempt.may_research,
+        tried=attempt.job.past.segment.settings,
+    )

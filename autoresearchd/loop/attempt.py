@@ -2,8 +2,9 @@
 
 import re
 import time
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from autoresearchd.gate.wallet import Wallet
 from autoresearchd.ledger import records, rows, standing
@@ -11,6 +12,9 @@ from autoresearchd.loop.job import Job
 from autoresearchd.state.text import head, one_line, printable
 from autoresearchd.verdict.paths import PathRules, is_within
 from autoresearchd.workspace.candidate import Candidate
+
+if TYPE_CHECKING:
+    from autoresearchd.loop.modes.mode import Mode
 
 _MOST_FILES, _MOST_NOTES, _MOST_DETAIL = 100, 10, 3000  # These keep a row small.
 
@@ -31,6 +35,10 @@ class Evidence:
     metric: rows.Measurement | None = None
     reason: str = "improved"
     guards: dict[str, float] = field(default_factory=dict)
+    basis: str = "measured"
+    judgement: str = ""
+    findings: list[rows.Finding] = field(default_factory=list)
+    threat_model: rows.ThreatModel | None = None
 
 
 @dataclass
@@ -41,11 +49,14 @@ class Origin:
     review: bool = False
     revisits: int | None = None
     settings: list[str] = field(default_factory=list)
+    repairs: int | None = None
+    vector: rows.Vector | None = None
 
 
 @dataclass
 class Attempt:
     job: Job
+    mode: "Mode"
     number: int
     base: str
     baseline: rows.Baseline
@@ -53,11 +64,13 @@ class Attempt:
     report: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     origin: Origin = field(default_factory=Origin)
+    answer: dict[str, Any] = field(default_factory=dict)  # The agent's, as it came.
     advice: str = ""  # From the `before` hook.
     wiki: Path | None = None
     candidate: Candidate | None = None
     evidence: Evidence = field(default_factory=Evidence)
     reviewed: bool = False  # The critic has passed this change.
+    earlier: Evidence | None = None  # Of its win on a base that has moved since.
     set_up: list[str] = field(default_factory=list)  # What the set-up made or changed in the agent's checkout.
     transcript: str = ""
     began: float = field(default_factory=time.monotonic)
@@ -85,11 +98,11 @@ class Attempt:
 
     @property
     def is_for_review(self) -> bool:
-        return self.job.project.merge == "review" or self.origin.review
+        return self.job.project.merge == "review" or self.origin.review or self.evidence.basis == "unverified"
 
     @property
     def may_research(self) -> bool:
-        return self.job.project.research and self.origin.idea is None
+        return self.job.project.research and self.origin.idea is None and not self.mode.read_only
 
     def is_leftover(self, path: str, *, new: bool) -> bool:
         """Do the project's own commands write this? A new file's name may hold another number."""
@@ -102,14 +115,15 @@ class Attempt:
             self.job.progress.note(text)
 
     def row(self, status: str, reason: str, detail: str = "") -> rows.Experiment:
-        candidate, report = self.candidate, self.report
-        files = [printable(path) for path in candidate.files][:_MOST_FILES] if candidate else []
+        candidate, report = self.candidate if self.mode.merges else None, self.report
+        named = candidate.files if candidate else {each.file for each in self.evidence.findings if each.file}
+        files = sorted(map(printable, named))[:_MOST_FILES]
         return rows.Experiment(
             project=self.job.name,
             id=self.number,
             status=status,
             reason=reason,
-            description=report.get("description") or rows.describe(files),
+            description=report.get("description") or self.mode.describe(self, files),
             files=files,
             base=self.base,
             commit=candidate.commit if candidate else None,
@@ -127,7 +141,13 @@ class Attempt:
             learned=report.get("learned", ""),
             next=report.get("next", ""),
             question=report.get("question", ""),
-            **asdict(self.origin),
+            mode=self.mode.name,
+            basis=self.evidence.basis,
+            judgement=self.evidence.judgement,
+            findings=self.evidence.findings,
+            threat_model=self.evidence.threat_model,
+            exploratory=self.job.project.integrity == "exploratory",
+            **vars(self.origin),
         )
 
 

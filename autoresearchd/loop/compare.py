@@ -29,7 +29,7 @@ def compare(trial: Trial, series: Series, *, or_equal: bool) -> Decision:
         if first_look.outcome != "more":
             return first_look
         trial.close()  # The candidate has run once more than the base, and may have left something behind.
-    elif not attempt.baseline.slow and not comparison.noise.constant:
+    elif trial.runner.needs_warm_up and not attempt.baseline.slow and not comparison.noise.constant:
         _warm_up(trial, series)
     return _pairs(trial, series, comparison)
 
@@ -39,7 +39,7 @@ def measurement(project: Project, decision: Decision, unit: str) -> rows.Measure
     if interval and project.direction == "lower" and min(decision.before, decision.after) > 0:
         interval = interval[0], min(interval[1], 1.0)  # A time or a size cannot fall by more than all of it.
     return rows.Measurement(
-        name=project.metric.label,
+        name=project.label,
         before=decision.before,
         after=decision.after,
         runs=decision.runs,

@@ -10,10 +10,7 @@ def review(attempt: Attempt) -> None:
     job = attempt.job
     if attempt.reviewed or not job.project.critic:
         return
-    if asking.allowance(attempt, "critic") < asking.LEAST_USD:
-        raise Dropped(
-            "agent_error", "the cap left nothing for the critic. Raise budget.experiment_usd.", status="error"
-        )
+    asking.require_money(attempt, "critic")
     with checkout.create(job.repository, job.project, f"exp-{attempt.number:04d}-c", attempt.change.commit) as place:
         place.detach_from_repository()
         answer = asking.ask(attempt, "critic", prompts.for_critic(attempt), place).answer

@@ -31,17 +31,17 @@ def propose(attempt: Attempt, role: Role, prompt: str, place: Checkout) -> None:
         text = reply.answer.get(name)
         if isinstance(text, str) and text.strip():  # A repair is still the first change, so its words only fill gaps.
             attempt.report.setdefault(name, one_line(text, 100 if name == "description" else 400))
-    attempt.origin.settings = reply.settings
+    attempt.answer, attempt.origin.settings = reply.answer, reply.settings
     try:
         tree = place.tree_with(_changed_paths(attempt, place)) if place.root.is_dir() else attempt.base_tree
     except GitError as error:
         raise Dropped("agent_error", f"what the agent left cannot be committed: {error}", status="error") from None
     adopt(attempt, tree)
-    if role == "edit":
+    if role == "edit" and attempt.mode.merges:
         learning.recognise(attempt, reply.answer.get("revisits"))
     if reply.denied:
         denied = f"the agent was denied {listing(reply.denied)}"
-        if attempt.candidate is None:
+        if attempt.candidate is None and attempt.mode.merges:
             hint = "Check the project's .claude/settings.json, and that bubblewrap and socat are installed."
             raise Dropped("agent_error", f"{denied}, and changed nothing. {hint}", status="error")
         attempt.note(denied)
@@ -77,9 +77,12 @@ def _guarding_links(job: Job) -> Iterator[None]:
 
 def _changed_paths(attempt: Attempt, place: Checkout) -> list[str]:
     changes = {path: new for path, new in place.changes().items() if not _is_incidental(attempt, place, path, new)}
-    if tests := {path for path, new in changes.items() if new and attempt.rules.is_new_test(path)}:
-        attempt.note(f"left out of the candidate, as new tests: {listing(sorted(tests))}")
-    changed = [path for path in changes if path not in tests]
+    changed = [path for path, new in changes.items() if attempt.mode.takes(attempt, path, new=new)]
+    if left_out := sorted(changes.keys() - set(changed)):
+        attempt.note(
+            f"{'left out of the candidate, as new tests' if attempt.mode.merges else 'edits left out'}: "
+            f"{listing(left_out)}"
+        )
     if nested := [path for path in changed if os.path.exists(place.folder / path / ".git")]:
         raise Dropped("out_of_scope", f"{listing(nested)} is a submodule or a repository of its own")
     size = sum(_size(place, path) for path in changed)

@@ -5,16 +5,18 @@ from autoresearchd.ledger import rows
 from autoresearchd.loop import asking, editing, hooks, ladder, learning, prompts, recovery, winner
 from autoresearchd.loop.attempt import Attempt, Dropped, Origin
 from autoresearchd.loop.job import Job
+from autoresearchd.loop.modes.mode import Mode
 from autoresearchd.state.text import slug
 from autoresearchd.workspace.checkout import Checkout
 from autoresearchd.workspace.workspace import CommandFailed
 
 
-def conduct(job: Job, start: rows.Start, baseline: rows.Baseline) -> rows.Experiment:
-    attempt = Attempt(job, start.id, start.base, baseline, Wallet(start), origin=Origin(start.idea, start.review))
+def conduct(job: Job, mode: Mode, start: rows.Start, baseline: rows.Baseline) -> rows.Experiment:
+    origin = Origin(start.idea, start.review, repairs=start.repairs)
+    attempt = Attempt(job, mode, start.id, start.base, baseline, Wallet(start), origin=origin)
     label = _prepare(attempt)
     try:
-        with job.workspace.checkout(label, start.base, "agent") as place:
+        with job.workspace.checkout(label, start.base, "agent", setup=not mode.read_only) as place:
             attempt.set_up = list(place.changes(whole_folders=True, ignored=True)) if job.project.setup else []
             editing.propose(attempt, "edit", prompts.for_edit(attempt), place)
             _climb_with_repairs(attempt, place)
@@ -40,7 +42,7 @@ def _prepare(attempt: Attempt) -> str:
     job.progress.phase("editing", f"#{number}: preparing the worktree")
     if (course := job.past.memory.course()) and not job.project.is_sweep:
         job.progress.note(course)
-    attempt.advice, attempt.wiki = hooks.before(job, number), learning.update_wiki(job)
+    attempt.advice, attempt.wiki = hooks.before(job, number), learning.publish(job)
     return f"exp-{number:04d}-{slug(idea.text, 32) if idea else ''}".rstrip("-")
 
 

@@ -4,11 +4,12 @@ from itertools import takewhile
 from typing import Any
 
 from autoresearchd.agents.protocol import REPORT_FIELDS
-from autoresearchd.ledger import reader, rows
+from autoresearchd.ledger import reader, records, rows
 from autoresearchd.ledger.history import resolved
 from autoresearchd.loop import winner
-from autoresearchd.loop.attempt import Attempt, Dropped, Origin
+from autoresearchd.loop.attempt import Attempt, Dropped, Evidence, Origin
 from autoresearchd.loop.job import Job
+from autoresearchd.loop.modes import registry
 from autoresearchd.workspace import landing
 
 
@@ -32,7 +33,7 @@ def settle(job: Job, *, automatic: bool = True) -> str | None:
             obstacle = _revert(job, request) or obstacle
     wanted = [each.id for each in requests if each.action == "accept"]
     if automatic and job.project.merge == "auto":
-        wanted += [row.id for row in takewhile(lambda row: not row.review, job.past.held)]
+        wanted += [row.id for row in takewhile(_may_land_unasked, job.past.held)]
     obstacle = _land_through(job, max(wanted, default=0)) or obstacle
     if rejected:
         obstacle = restack(job) or obstacle
@@ -51,6 +52,10 @@ def restack(job: Job, through: float = float("inf")) -> str | None:
             return obstacle
         base = next((each.commit or "" for each in job.past.held if each.id == row.id), base)
     return None
+
+
+def _may_land_unasked(row: rows.Experiment) -> bool:
+    return not row.review and row.basis != "unverified"
 
 
 def _land_through(job: Job, number: int) -> str | None:
@@ -73,8 +78,12 @@ def _judge_again(job: Job, row: rows.Experiment, base: str) -> str | None:
         _resolve(job, row, "discard", reason="conflict", detail="its commit is no longer in the repository")
         return None
     report = {name: getattr(row, name) for name in REPORT_FIELDS}
-    origin = Origin(row.idea, row.review, row.revisits, row.settings)
-    attempt = Attempt(job, row.id, row.base, baseline, None, report, list(row.notes), origin, reviewed=True)
+    origin = Origin(row.idea, row.review, row.revisits, row.settings, row.repairs)
+    attempt = Attempt(job, registry.named(row.mode), row.id, row.base, baseline, None, report, list(row.notes), origin)
+    attempt.evidence = Evidence(
+        records.comparisons(job.name, row.id), row.metric, basis=row.basis, judgement=row.judgement
+    )
+    attempt.reviewed = True
     try:
         if obstacle := winner.judge_again(attempt, row.commit or "", base):
             return obstacle

@@ -19,10 +19,10 @@ _SECONDS = 30
 
 
 def notify(job: Job, event: str, message: str, **fields: object) -> None:
-    if job.config.notify:
+    if job.project.notify:
         time = rows.now().isoformat().replace("+00:00", "Z")
         line = {"event": event, "time": time, "project": job.name, "message": message, **fields}
-        _call(job, "notify command", job.config.notify, Path.home(), line)
+        _call(job, "notify command", job.project.notify, Path.home(), line)
 
 
 def before(job: Job, number: int) -> str:

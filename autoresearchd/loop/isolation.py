@@ -1,5 +1,6 @@
-"""The proof that the measured commands read the worktree: break its code, and see that they notice."""
+"""The proof that the project's commands read the worktree: break its code, and see that they notice."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 from autoresearchd.loop.job import Job
@@ -8,6 +9,7 @@ from autoresearchd.state.errors import Blocked
 from autoresearchd.state.text import count
 from autoresearchd.verdict.comparison import alike
 from autoresearchd.verdict.metric import MetricError
+from autoresearchd.workspace.checkout import Checkout
 from autoresearchd.workspace.workspace import CommandFailed
 
 _SOURCES = tuple(".py .go .rs .js .mjs .cjs .jsx .ts .mts .cts .tsx .c .cc .cpp .h .hpp .java .rb".split())
@@ -16,25 +18,37 @@ _SYNTAX_ERROR = b")( this line is a deliberate syntax error\n"
 
 def verify(job: Job, commit: str, editable: list[str], constant: float | None) -> None:
     """`constant` is the reading of a metric that never varies, which need not run the code to depend on it."""
+
+    def is_unmoved(place: Checkout) -> bool:
+        try:
+            value = Runner(job.workspace).read("base", place, "metric", new_seed()).value
+        except (CommandFailed, MetricError):
+            return False
+        return constant is None or alike(value, constant)
+
+    require_notice(job, commit, editable, is_unmoved, "The metric", "it still gave a reading")
+
+
+def require_notice(
+    job: Job, commit: str, editable: list[str], is_unmoved: Callable[[Checkout], bool], subject: str, symptom: str
+) -> None:
     sources = [path for path in editable if path.endswith(_SOURCES)]
     if not sources:
         return
     job.progress.phase("measuring", "baseline: proving that the worktree is what is measured")
-    try:
-        with job.workspace.checkout("run-0000-b", commit, setup=False) as place:
-            for file in (place.folder / path for path in sources):
-                if file.is_file() and not file.is_symlink():
-                    file.write_bytes(_SYNTAX_ERROR + file.read_bytes())
-            for command in job.project.setup:
-                with suppress(CommandFailed):  # A build is meant to fail. What matters is whether the metric then does.
-                    job.workspace.check(place, command)
-            value = Runner(job.workspace).read("base", place, "metric", new_seed()).value
-    except (CommandFailed, MetricError):
-        return
-    if constant is None or alike(value, constant):
-        raise Blocked(
-            f"The metric does not come from the worktree: with a syntax error in {count(len(sources), 'source file')} "
-            "it still gave a reading. It probably runs your own checkout, through an editable install or a shared "
-            "build folder. Install or build inside the worktree (`setup: [uv sync]`, or `PYTHONPATH=src` before the "
-            "command). If the metric does not depend on that code, set `verify_isolation: false`."
-        )
+    with job.workspace.checkout("run-0000-b", commit, setup=False) as place:
+        for file in (place.folder / path for path in sources):
+            if file.is_file() and not file.is_symlink():
+                file.write_bytes(_SYNTAX_ERROR + file.read_bytes())
+        for command in job.project.setup:
+            with suppress(CommandFailed):  # A build is meant to fail. What matters is whether the metric then does.
+                job.workspace.check(place, command)
+        if is_unmoved(place):
+            raise Blocked(
+                f"{subject} does not come from the worktree: with a syntax error in "
+                f"{count(len(sources), 'source file')} "
+                f"{symptom}. It probably runs your own checkout, through an editable install or a shared "
+                "build folder. Install or build inside the worktree (`setup: [uv sync]`, or "
+                "`PYTHONPATH=src` before the "
+                "command). If it does not depend on that code, set `verify_isolation: false`."
+            )

@@ -24,6 +24,8 @@ class Job:
     project: Project
     ledger: Ledger
     progress: Progress
+    fix: bool = False  # `run --fix`: findings are repaired.
+    diff: bool = False  # `run --diff`: an audit that begins reads only what has changed.
 
     @property
     def name(self) -> str:

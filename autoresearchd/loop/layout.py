@@ -41,3 +41,7 @@ def _cut(body: str, most_bytes: int, keep_end: bool) -> str:
     """A list is cut between two items, since half of one may say the opposite."""
     cut = fit(body, most_bytes, keep_end=keep_end)
     return cut[: cut.rindex("\n- ")] + "\n…" if cut != body and not keep_end and "\n- " in cut else cut
+
+
+def commands(lines: list[str]) -> str:
+    return ", ".join(f"`{line}`" for line in lines)

@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
-from autoresearchd.ledger import ideas, likeness, rows, wiki
+from autoresearchd.ledger import ideas, likeness, multiverse, rows, wiki
 from autoresearchd.loop.attempt import Attempt
 from autoresearchd.loop.job import Job
 
-_NO_IDEA = re.compile(r"(?i)\W*(none|nothing|n/?a|null|no (further|more|other|ideas?|next))\b")
+_NO_IDEA = re.compile(r"(?i)\W*(none|nothing|n/?a|null|no (further|more|other|ideas?|next))\b(\W+\w+){0,2}\W*")
 
 
 def recognise(attempt: Attempt, named: object) -> None:
@@ -25,20 +25,19 @@ def recognise(attempt: Attempt, named: object) -> None:
 
 def propose_next(job: Job, row: rows.Experiment) -> None:
     """Queue the agent's idea, unless it is known already, or has failed on this very ground."""
-    if not likeness.words(row.next) or _NO_IDEA.match(row.next):
+    if not likeness.words(row.next) or _NO_IDEA.fullmatch(row.next):
         return
     with job.ledger.exclusive():
         past = job.past
-        failed = past.memory.earlier_try(row.next)
-        waiting = [idea for idea in past.ideas.having("proposed") if idea.by]
-        if past.ideas.like(row.next) or (failed and not past.memory.new_ground(failed)):
-            return
-        if len(waiting) < ideas.MOST_FROM_AGENTS:
+        has_room = sum(bool(idea.by) for idea in past.waiting_ideas()) < ideas.MOST_FROM_AGENTS
+        if has_room and not past.ideas.like(row.next) and not past.memory.is_dead_end(row.next):
             job.ledger.append(rows.Idea(project=job.name, id=past.ideas.last_id + 1, text=row.next, by=row.id))
 
 
-def update_wiki(job: Job) -> Path | None:
-    """The loop goes on without it if it cannot be written."""
+def publish(job: Job) -> Path | None:
+    """Bring the pages up to date, and return the wiki's folder. The loop goes on without a wiki."""
+    if job.past.specifications:
+        multiverse.write(job.name)
     try:
         return wiki.update(job.name)
     except OSError as error:

@@ -16,12 +16,16 @@ def sections(past: Past, wiki: Path | None) -> list[Section]:
     memory, segment = past.memory, past.segment.baseline.segment if past.segment.baseline else 0
     wins = [_win(row, segment) for row in reversed(past.wins) if row.status in rows.WON][:_WINS]
     newest_first = memory.lessons[::-1]
-    taken_back = [_lesson(memory, each, segment, in_full=False) for each in newest_first if each.status != "discard"]
+    taken_back = [
+        _lesson(memory, each, segment, in_full=False) for each in newest_first if each.status in rows.TAKEN_BACK
+    ]
+    inquiries = [each for each in newest_first if each.status == "finding"]
+    examined = [_lesson(memory, each, segment, in_full=rank < _IN_FULL) for rank, each in enumerate(inquiries)]
     failed = [each for each in newest_first if each.status == "discard"]
     lessons = [_lesson(memory, each, segment, in_full=rank < _IN_FULL) for rank, each in enumerate(failed)]
     near = [f"#{each.id}: {each.description}{_gain(each.gain)}" for each in memory.near_misses(segment)]
     return [
-        Section("## What won\n\nNewest first. These are in the code already.", bullets(wins), 1.5),
+        Section("## What won\n\nNewest first.", bullets(wins), 1.5),
         Section("## What the owner took back\n\nDo not bring these back.", bullets(taken_back)),
         Section(
             "## What failed\n\nNewest first. Do not repeat these, unless a win has changed the ground on which one "
@@ -29,6 +33,7 @@ def sections(past: Past, wiki: Path | None) -> list[Section]:
             bullets(lessons),
             7,
         ),
+        Section("## What has been examined\n\nNewest first. Do not repeat these.", bullets(examined), 5),
         _last_output(past),
         Section(
             "## Near misses\n\nEach measured better, but was not kept, and may be noise. Combined, they may win.",
@@ -41,11 +46,12 @@ def sections(past: Past, wiki: Path | None) -> list[Section]:
 def _win(row: rows.Experiment, segment: int) -> str:
     gain = _gain(row.metric.gain) if row.metric and row.segment == segment else ""
     learned = f"; learned: {one_line(row.learned, 200)}" if row.learned else ""
+    learned += f"; the judge: {one_line(row.judgement, 300)}" if row.judgement else ""
     return f"#{row.id} ({row.status}, {row.reason}): {row.description} [{listing(row.files, 3)}]{gain}{learned}"
 
 
 def _lesson(memory: Memory, lesson: Lesson, segment: int, *, in_full: bool) -> str:
-    verdict = lesson.reason if lesson.status == "discard" else f"{lesson.status} by the user"
+    verdict = f"{lesson.status} by the user" if lesson.status in rows.TAKEN_BACK else lesson.reason
     line = f"#{lesson.id} ({verdict}): {lesson.description or one_line(lesson.learned, 100)}"
     if in_full:
         line += f" [{listing(lesson.files, 3)}]" * bool(lesson.files) + _gain(lesson.gain) * (lesson.segment == segment)

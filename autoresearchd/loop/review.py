@@ -1,7 +1,7 @@
 """`accept`, `reject` and `revert`: a request in the log, served here or by whoever is running the project."""
 
 from autoresearchd.ledger import reader, rows, standing
-from autoresearchd.loop import baseline, held, recovery
+from autoresearchd.loop import baseline, held, learning, recovery
 from autoresearchd.loop.job import Job
 from autoresearchd.state import locks
 from autoresearchd.state.errors import Failure
@@ -25,6 +25,7 @@ def ask_for(job: Job, action: str, number: int) -> str:
         obstacle = None
         if job.past.open or not locks.wait_until(lambda: not is_pending(), _PATIENCE):
             return f"Noted. The worker of {job.name} will {action} #{number} as soon as it can."
+    learning.publish(job)
     if is_pending():
         raise Failure(f"Cannot {action} #{number} yet: {obstacle}. Run this again, or leave it to the next worker.")
     row = reader.find(job.name, number)

@@ -36,6 +36,8 @@ class RunFailed(Exception):
 
 
 class Runner:
+    needs_warm_up = True
+
     def __init__(self, workspace: Workspace, *, candidate_tries: int = TRIES, unit: str | None = None) -> None:
         self._workspace, self._project = workspace, workspace.project
         self._allowed: dict[Side, int] = {"base": TRIES, "candidate": candidate_tries}
@@ -128,7 +130,7 @@ def rule_for(project: Project, series: Series = "metric", *, or_equal: bool = Fa
 
 def noise_of(project: Project, segment: Segment, series: Series = "metric") -> noise.Noise:
     learned = noise.learn_noise([_plain(row) for row in segment.readings.get(series, [])])
-    can_vary = project.metric.is_wall_time or series in segment.varied
+    can_vary = project.metric.is_wall_time or bool(project.cases) or series in segment.varied
     return replace(learned, constant=learned.constant and not can_vary)
 
 

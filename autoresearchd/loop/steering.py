@@ -64,6 +64,13 @@ def steer(ledger: Ledger, project: Project, text: str | None, *, clear: bool) ->
     return ledger.past(project.name).dialogue.steering
 
 
+def dismiss(ledger: Ledger, name: str, number: int) -> None:
+    with ledger.exclusive() as history:
+        if number not in history.of(name).findings.known:
+            raise Failure(f"{name} has no finding {number}. Leave out --dismiss to list them.")
+        ledger.append(rows.FindingUpdate(project=name, id=number, status="dismissed"))
+
+
 def checked(text: str, what: str, most_bytes: int) -> str:
     """The user's words on one line. They are refused rather than cut."""
     line = " ".join(printable(text).split())
@@ -90,7 +97,8 @@ def pause(ledger: Ledger, project: Project) -> str:
 
 def resume(ledger: Ledger, project: Project, *, reset: bool = False) -> str:
     with ledger.exclusive() as history:
-        renew = standing.stop_reason(project, history.of(project.name)) is not None
+        past = history.of(project.name)  # To lift a pause or a block is not to take up a done project again.
+        renew = standing.stop_reason(project, past) is not None and not (past.paused or past.block)
         ledger.append(rows.Resume(project=project.name, renew=renew, reset=reset))
     if halted := standing.halt(project, ledger.past(project.name)):
         return f"{project.name} is still {halted.state}: {halted.detail}. Run: {halted.command}"

@@ -7,6 +7,8 @@ import shutil
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from pathspec import GitIgnoreSpec
+
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.ledger import standing
 from autoresearchd.state.errors import Blocked, Failure, Misconfigured
@@ -23,6 +25,7 @@ class Survey:
     pinned: list[str]
     frozen_digest: str
     editable: list[str]
+    in_scope: list[str]
 
 
 def survey(repository: Repository, project: Project, commit: str) -> Survey:
@@ -34,17 +37,18 @@ def survey(repository: Repository, project: Project, commit: str) -> Survey:
     pinned = (implied.named_paths(commands) & entries.keys()) | implied.recipe_paths(commands)
     pinned |= _make_targets(repository, entries, pinned)
     pinned |= _behind_links(repository, entries, PathRules(project, pinned))
+    _require_plan(project, entries)
     rules = PathRules(project, pinned)
     frozen = {path for path in entries if rules.is_frozen(path)}
     in_scope = [path for path in entries if rules.is_in_scope(path)]
     editable = [path for path in in_scope if path not in frozen]
-    if in_scope and not editable:
+    if in_scope and not editable and not project.is_inquiry:
         raise Misconfigured(
             f"Every file in the scope of {project.name} is frozen: {listing(in_scope)}. Tests and the files that "
             "commands name are frozen unless you list them under `unfrozen`. Do that, or widen `scope`."
         )
     digest = standing.digest([(os.fsencode(path), entries[path].object) for path in sorted(frozen)])
-    return Survey(sorted(pinned), digest, editable)
+    return Survey(sorted(pinned), digest, editable, in_scope)
 
 
 def check_scopes(config: Config) -> None:
@@ -85,6 +89,14 @@ def _behind_links(repository: Repository, entries: dict[str, Entry], rules: Path
             found.add(target)
             links += [path for path, entry in entries.items() if entry.mode == SYMLINK and is_within(path, [target])]
     return found
+
+
+def _require_plan(project: Project, entries: dict[str, Entry]) -> None:
+    for pattern in project.analysis_plan:
+        if not any(GitIgnoreSpec.from_lines([pattern.removeprefix("!")]).match_files(entries)):
+            raise Blocked(
+                f"In `analysis_plan`, {listing([pattern])} matches no tracked file. Correct it, or commit the plan."
+            )
 
 
 def _require_lfs(repository: Repository, entries: dict[str, Entry]) -> None:

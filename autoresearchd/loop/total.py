@@ -5,6 +5,7 @@ from autoresearchd.loop import baseline, recovery
 from autoresearchd.loop.attempt import Attempt, Dropped
 from autoresearchd.loop.compare import compare, measurement
 from autoresearchd.loop.job import Job
+from autoresearchd.loop.modes import registry
 from autoresearchd.loop.trial import trial_of
 from autoresearchd.state.errors import Failure
 from autoresearchd.workspace import candidate
@@ -12,7 +13,7 @@ from autoresearchd.workspace import candidate
 
 def measure(job: Job, first: str, last: str) -> rows.Measurement:
     with recovery.claim(job.name, job.project, job.ledger):
-        attempt = Attempt(job, 0, first, baseline.ensure(job, last), None)
+        attempt = Attempt(job, registry.of_project(job), 0, first, baseline.ensure(job, last), None)
         attempt.candidate = candidate.make(job.repository, first, job.repository.tree(last))
         try:
             with trial_of(attempt) as trial:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 
 from autoresearchd.config.schema import Project
 from autoresearchd.ledger import rows
@@ -24,6 +24,7 @@ class Trial:
         baseline = attempt.baseline
         tries = TRIES if self.job.past.segment.failures else 1 if baseline.slow else 2
         self.runner = Runner(self.job.workspace, candidate_tries=tries, unit=baseline.unit)
+        self.checks = self.job.project.checks  # What each checkout must pass.
         self.readings: list[rows.Readings] = []
         self._tries = tries
         self._stack = ExitStack()
@@ -40,7 +41,7 @@ class Trial:
             self._places[side] = self.runner.repeating(
                 side, lambda: self._stack.enter_context(self.job.workspace.checkout(label, commit)), counted=False
             )
-            self.runner.check(side, self._places[side], self.job.project.checks)
+            self.runner.check(side, self._places[side], self.checks)
         return self._places[side]
 
     def close(self) -> None:
@@ -133,11 +134,11 @@ class Trial:
 
 
 @contextmanager
-def trial_of(attempt: Attempt) -> Iterator[Trial]:
-    """One project measures at a time on the machine."""
+def trial_of(attempt: Attempt, *, alone: bool = True) -> Iterator[Trial]:
+    """One project measures at a time on the machine. A trial that mostly waits for a model need not be `alone`."""
     attempt.job.progress.phase("measuring", "waiting for its turn")
     trial = Trial(attempt)
-    with locks.hold(locks.MEASURE):
+    with locks.hold(locks.MEASURE) if alone else nullcontext():
         try:
             yield trial
         except RunFailed as failure:

@@ -1,13 +1,13 @@
 """One turn of a project's loop: an experiment, or the reason why there is none."""
 
-from autoresearchd.agents import sweep
 from autoresearchd.gate import gate
 from autoresearchd.ledger import rows, standing, wording
 from autoresearchd.ledger.standing import Standing
 from autoresearchd.loop import baseline, experiment, held, hooks, learning, recovery, watching
 from autoresearchd.loop.job import Job
+from autoresearchd.loop.modes import registry, repair
 from autoresearchd.state.errors import Blocked, Failure
-from autoresearchd.workspace.repository import obvious_problem
+from autoresearchd.workspace.repository import folder_problem
 
 MOST_AGENT_ERRORS = 3
 
@@ -35,12 +35,14 @@ def _experiment(job: Job) -> rows.Experiment | Standing:
     job.agent.check(job.workspace)
     held.restack(job)
     base = held.next_base(job)
-    proved = baseline.ensure(job, base)
-    if _is_swept(job, base):
-        _finish(job, "no neighbouring setting is better (agent.parameters)")
+    repairs = repair.next_finding(job, base)
+    mode = registry.of_next(job, repairs)
+    proved = baseline.ensure(job, base, mode)
+    if not _halt(job) and (reason := mode.plan(job, base, proved)):
+        _finish(job, job.past.done.detail if job.past.done and job.past.watch.granted else reason)
     if halted := _halt(job):  # The baseline may be at the target, or a pause have come.
         return halted
-    row = experiment.conduct(job, gate.reserve(job.config, job.ledger, job.project, base), proved)
+    row = experiment.conduct(job, mode, gate.reserve(job.config, job.ledger, job.project, base, repairs), proved)
     job.progress.listener.verdict(row)
     _follow_up(job, row)
     return row
@@ -51,17 +53,17 @@ def _tidy_up(job: Job) -> Standing | None:
     past = job.past
     resting = bool(past.paused or past.block)
     if not resting or past.requests:
-        if problem := obvious_problem(job.project):
+        if problem := folder_problem(job.project.path):
             raise Blocked(problem)
         baseline.require_same_repository(job)
+        job.workspace.open_branch()
         if obstacle := held.settle(job, automatic=not resting):
             job.progress.obstacle(obstacle)
     if not resting:
         _answer_unasked(job)
-    if (halted := _halt(job)) and halted.state == "done":
-        watching.look(job)
-        if standing.has_reached_target(job.project, job.past) and not job.past.watch.is_failing:
-            baseline.follow_evaluation(job, held.next_base(job))
+        _halt(job)
+        if standing.is_recorded_done(job.project, job.past) and not (job.past.paused or job.past.block):
+            watching.look(job)
     return _halt(job)
 
 
@@ -69,7 +71,7 @@ def _halt(job: Job) -> Standing | None:
     halted = standing.halt(job.project, job.past)
     if halted and halted.state == "done" and not standing.is_recorded_done(job.project, job.past):
         _finish(job, halted.detail)
-    return halted
+    return None if halted and halted.state == "done" and repair.is_due(job) else halted
 
 
 def _finish(job: Job, reason: str) -> None:
@@ -77,27 +79,24 @@ def _finish(job: Job, reason: str) -> None:
     job.ledger.append(rows.Done(project=job.name, detail=reason, commit=job.workspace.tip(), conditions=conditions))
 
 
-def _is_swept(job: Job, base: str) -> bool:
-    if not job.project.is_sweep:
-        return False
-    tried = set(job.past.segment.settings)
-    return sweep.next_move(job.project.agent.parameters, sweep.committed(job.workspace, base), tried) is None
-
-
 def _follow_up(job: Job, row: rows.Experiment) -> None:
     if row.status in rows.WON:
-        evidence = wording.evidence(row.metric) if row.metric else ""
+        evidence = wording.grounds(row)
         hooks.notify(job, "win", f"{row.description}: {evidence}", id=row.id, status=row.status, commit=row.commit)
         if len(job.past.held) > 1 or job.past.requests:  # What was beneath it may be free to land by now.
             held.settle(job)
+    for finding in row.findings:
+        if (known := job.past.findings.known.get(finding.id)) and known.experiment == row.id:
+            hooks.notify(job, "finding", wording.finding(finding), id=row.id, finding=finding.id)
     if job.past.dialogue.question(row.id):  # One that was asked before is not raised again.
         hooks.notify(job, "question", row.question, id=row.id)
     if job.past.agent_errors >= MOST_AGENT_ERRORS:
         job.block(f"The agent failed {MOST_AGENT_ERRORS} times in a row, last with: {row.detail}")
     _answer_unasked(job)
-    learning.propose_next(job, row)
+    if registry.named(row.mode).takes_proposals:
+        learning.propose_next(job, row)
     _halt(job)  # From this commit on, a project that is done is watched.
-    learning.update_wiki(job)
+    learning.publish(job)
     hooks.after(job, row)
 
 

@@ -4,8 +4,8 @@ from contextlib import ExitStack, suppress
 from functools import partial
 
 from autoresearchd.gate import clock
-from autoresearchd.ledger import rows, watch, wording
-from autoresearchd.loop import hooks
+from autoresearchd.ledger import rows, standing, watch, wording
+from autoresearchd.loop import baseline, hooks
 from autoresearchd.loop.compare import measurement
 from autoresearchd.loop.job import Job
 from autoresearchd.loop.runner import RunFailed, Runner, Side, awake, dice, new_seed, noise_of, rule_for
@@ -15,6 +15,7 @@ from autoresearchd.state.text import count, head, printable
 from autoresearchd.verdict.comparison import Decision, Pair
 from autoresearchd.verdict.paths import PathRules
 from autoresearchd.verdict.sequential import decide, pair_order
+from autoresearchd.workspace import compose
 from autoresearchd.workspace.checkout import Checkout
 
 ADVANCE = 5  # Experiments.
@@ -22,17 +23,29 @@ ADVANCE = 5  # Experiments.
 
 def look(job: Job) -> None:
     past = job.past
-    if not job.project.watch or past.segment.baseline is None:
+    is_measured, is_mended = job.project.mode == "improve", job.project.mode == "fix" and not past.segment.latest
+    if not (job.project.watch and past.segment.baseline and (is_measured or is_mended or past.watch.is_failing)):
         return
     tip = job.workspace.tip()
     if tip != past.watch.seen and not clock.reasons(job.config):
         seen = _observe(job, past.watch.reference, tip)
         job.progress.note(
-            f"{tip[:7]} is {seen.outcome}: {wording.evidence(seen.metric) if seen.metric else seen.detail}"
+            f"watching {tip[:7]}, {seen.outcome}: {wording.evidence(seen.metric) if seen.metric else seen.detail}"
         )
         _log(job, [seen], job.past.watch.alarm(seen))
-    if job.past.watch.suggestion is None and (stale := watch.staleness(job.past.last_gain)):
+        _follow_evaluation(job, seen)
+    if is_measured and job.past.watch.suggestion is None and (stale := watch.staleness(job.past.last_gain)):
         _log(job, [], ("stale", stale))
+
+
+def _follow_evaluation(job: Job, seen: rows.Observation) -> None:
+    """If the code is no worse, but a new benchmark puts it short of its target, a new segment takes up the work."""
+    past, project = job.past, job.project
+    if project.metric.target is None or seen.outcome == "failing" or seen.loss or past.segment.baseline is None:
+        return
+    is_in_doubt = seen.metric is None or not standing.has_reached_target(project, past)
+    if is_in_doubt and survey(job.repository, project, seen.commit).frozen_digest != past.segment.baseline.frozen:
+        baseline.ensure(job, seen.commit)
 
 
 def _log(job: Job, logged: list[rows.Known], alarm: tuple[str, str] | None) -> None:
@@ -71,6 +84,9 @@ class _Comparison:
         job, row, runner = self._job, self._row, self._runner
         job.progress.phase("measuring", f"watching {row.commit[:7]}: checks")
         runner.check("candidate", self._place("candidate", row.commit), job.project.checks)
+        if not job.project.measured:
+            row.outcome, row.detail = "passing", "every command passes"
+            return
         self._read("candidate", new_seed())
         if not job.repository.has(row.base):
             row.detail = f"{row.base[:7]} is no longer in the repository"
@@ -83,10 +99,10 @@ class _Comparison:
         self._conclude(*self._decide())
 
     def _with_new_evaluation(self) -> str:
-        """The older commit with today's frozen files, so that a test that was added does not pass for a slowdown."""
+        """The older commit with today's tests and benchmarks, so that a new test does not pass for a slowdown."""
         job, row = self._job, self._row
         rules = PathRules(job.project, survey(job.repository, job.project, row.commit).pinned)
-        return job.repository.overlay(row.base, row.commit, rules.is_frozen)
+        return compose.overlay(job.repository, row.base, row.commit, rules.is_yardstick)
 
     def _place(self, side: Side, commit: str) -> Checkout:
         opening = partial(self._job.workspace.checkout, f"run-0000-{'ab'[side == 'base']}", commit)

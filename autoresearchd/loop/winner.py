@@ -1,5 +1,6 @@
 """A winner's way to the branch: its commit, the verdict on disk, and judging it again when the ground moves."""
 
+import textwrap
 from dataclasses import replace
 
 from autoresearchd.ledger import records, rows, wording
@@ -53,7 +54,8 @@ def judge_again(attempt: Attempt, commit: str, base: str) -> str | None:
     job = attempt.job
     job.progress.note(f"#{attempt.number}: its base has moved to {base[:7]}, so it is judged again")
     try:
-        attempt.move_to(base, baseline.ensure(job, base))
+        attempt.move_to(base, baseline.ensure(job, base, attempt.mode))
+        attempt.earlier = attempt.evidence
         tree = replay(job, "cherry-pick", commit, base)
         if tree is None:
             raise Dropped("conflict", f"it conflicts with newer commits on {job.workspace.branch}")
@@ -76,12 +78,16 @@ def replay(job: Job, action: str, commit: str, base: str) -> str | None:
 
 def _message(attempt: Attempt, row: rows.Experiment) -> str:
     project = attempt.job.project
-    lines = [wording.evidence(row.metric)] if row.metric else []
+    lines = [textwrap.fill(wording.grounds(row), 100 if row.judgement else 1000)]
+    if row.exploratory:
+        lines.append("EXPLORATORY: picked by its result, from the specifications in multiverse.md")
     if row.reason == "simpler":
         lines.append("Kept as simpler: it removes code, and is shown to be no worse.")
-    for guard in project.guards:
+    for guard in project.guards if row.guards else []:
         lines.append(f"Guard {guard.name}: gain {wording.percent(-guards.cost(guard, row.guards[guard.name]))}")
-    passed = {"checks": project.benchmarks, "holdout": project.holdout, "critic": attempt.reviewed}
+    series = [each.series for each in attempt.evidence.comparisons]
+    must_pass = project.benchmarks and not attempt.mode.proves_winners
+    passed = {"checks": must_pass, "holdout": "holdout" in series, "critic": attempt.reviewed and project.critic}
     if any(passed.values()):
         lines.append("Passed: " + ", ".join(name for name, ran in passed.items() if ran))
     trailers = f"Autoresearch-Project: {row.project}\nAutoresearch-Experiment: {row.id}"

@@ -15,6 +15,7 @@ from autoresearchd.ledger.log import Ledger
 from autoresearchd.ledger.standing import Standing
 from autoresearchd.loop import hooks, recovery, turn
 from autoresearchd.loop.job import Job
+from autoresearchd.loop.modes import security
 from autoresearchd.loop.progress import Listener, Progress
 from autoresearchd.state import files, locks, paths, switch
 from autoresearchd.state.errors import Blocked
@@ -30,6 +31,7 @@ def run(job: Job, experiments: int | None) -> Standing | None:
     """Run so many experiments, or until something halts the project, which is then returned. Never waits."""
     with recovery.claim(job.name, job.project, job.ledger):
         turn.unblock(job)
+        security.renew_if_outdated(job)
         done, halted = 0, None
         while halted is None and done != experiments:
             try:

@@ -21,3 +21,9 @@ class Misconfigured(Blocked):
     """A project's config is wrong in a way that only its repository shows."""
 
     exit_code = 2
+
+
+class FailOn(Failure):
+    """A finding is at least as grave as `--fail-on` allows."""
+
+    exit_code = 3

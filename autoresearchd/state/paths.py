@@ -44,6 +44,10 @@ def experiment_file(project: str, number: int, suffix: str) -> Path:
     return state_dir() / "experiments" / project / f"{number:04d}.{suffix}"
 
 
+def multiverse_file(project: str) -> Path:
+    return state_dir() / "experiments" / project / "multiverse.md"
+
+
 def cache_dir(project: str) -> Path:
     """Build caches and scratch folders. They lie outside the state folder, which commands may not read."""
     return _xdg("XDG_CACHE_HOME", "~/.cache") / "autoresearch" / tag(project)

@@ -53,3 +53,8 @@ def fit(text: str, most_bytes: int, *, keep_end: bool = False) -> str:
         if keep_end
         else data[:room].decode(errors="ignore") + "…"
     )
+
+
+def plain(text: str) -> str:
+    """One line that a Markdown viewer does not take for a link, an image, HTML or the cells of a table."""
+    return re.sub(r"[][<|\\]", r"\\\g<0>", one_line(text, 3000))

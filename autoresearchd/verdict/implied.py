@@ -15,6 +15,8 @@ TESTS = """
     tests.rs *_test.rs *_tests.rs
 """.split()
 
+RUNNER_CONFIG = ["conftest.py", "pytest.ini", "jest.config.*", "vitest.config.*"]
+
 # Test runners' config, package manifests, lock files, and files that change how git checks others out.
 TOOLING = """
     conftest.py pytest.ini .pytest.ini pytest.toml .pytest.toml tox.ini tox.toml noxfile.py .coveragerc
@@ -31,8 +33,13 @@ TOOLING = """
     .auto/ .gitattributes .gitmodules .lfsconfig
 """.split()
 
+# What Claude Code reads as instructions. In its own folder, nothing else is versioned or judged.
+CLAUDE_FOLDERS = ("skills", "agents", "commands", "rules")
+CLAUDE_CONFIG = ("CLAUDE.md", *CLAUDE_FOLDERS)
+
 # Frozen when the project is Claude Code's own folder.
 OURS = ["/autoresearch.yaml", "/autoresearch/", "/skills/autoresearch/", "/settings*.json", "/.credentials.json"]
+OURS += ["/hooks/"]  # They run outside any sandbox.
 OURS += [".gitignore"]  # It is what keeps the login out of the repository.
 
 # What tools leave behind. It is never part of a change, even where no ignore rule covers it.

@@ -15,11 +15,15 @@ class PathRules:
         """`pinned` are the files that the commands name or that frozen links point at."""
         self._pinned = set(pinned)
         self._modules = implied.module_paths([*project.benchmarks, *project.measured])
-        self._hooks = implied.named_paths(filter(None, (project.hooks.before, project.hooks.after)))
+        self.hooked = _hooked(project)
         self._narrowed = narrowed
         self._script_folders = {"", "src"} | {os.path.dirname(path) for path in self._pinned if path.endswith(".py")}
         self._scope = GitIgnoreSpec.from_lines(project.scope) if project.scope else None
         self._frozen = GitIgnoreSpec.from_lines(project.frozen)
+        self._plan = GitIgnoreSpec.from_lines(project.analysis_plan)
+        self._cases = [os.path.relpath(case.folder, project.path) for case in project.cases]
+        is_listed = project.is_claude_config and project.mode == "judge"
+        self._allowed = implied.CLAUDE_CONFIG if is_listed else None
         self._unfrozen = GitIgnoreSpec.from_lines(project.unfrozen)
         self._ours = GitIgnoreSpec.from_lines(implied.OURS if project.is_claude_config else [])
         self._tests = _caseless(implied.TESTS)
@@ -28,9 +32,11 @@ class PathRules:
 
     def is_frozen(self, path: str, *, new: bool = False) -> bool:
         inside = not is_outside(path)
-        if path in self._hooks:  # Once merged, it would run outside the sandbox.
+        if path in self.hooked:  # Once merged, it would run outside the sandbox.
             return True
-        if inside and (self._frozen.match_file(path) or self._ours.match_file(path)):
+        if inside and any(spec.match_file(path) for spec in (self._frozen, self._plan, self._ours)):
+            return True
+        if is_within(path, self._cases):
             return True
         if self._unfrozen.match_file(path):
             return False
@@ -49,7 +55,13 @@ class PathRules:
     def is_in_scope(self, path: str) -> bool:
         if is_outside(path) or (self._narrowed and not path.startswith(self._narrowed + "/")):
             return False
+        if self._allowed and not is_within(path, self._allowed):
+            return False
         return self._scope is None or self._scope.match_file(path)
+
+    def is_yardstick(self, path: str) -> bool:
+        """Is it frozen because it measures? A manifest is frozen too, but is part of what is measured."""
+        return self.is_frozen(path) and (is_evaluation(path) or not self._tooling.match_file(path.lower()))
 
     def is_editable(self, path: str) -> bool:
         return self.is_in_scope(path) and not self.is_frozen(path)
@@ -64,6 +76,20 @@ class PathRules:
         return self._litter.match_file(path)
 
 
+def _hooked(project: Project) -> set[str]:
+    """The files that the user's hooks name, by a relative path or by a full one."""
+    hooks = [command for command in (project.hooks.before, project.hooks.after) if command]
+    words = [word for command in (*hooks, project.notify or "") for word in implied.words(command)]
+    full = [path for word in words if os.path.isabs(path := os.path.expanduser(os.path.expandvars(word)))]
+    folder = os.path.realpath(project.path) if full else ""
+    return implied.named_paths(hooks) | {os.path.relpath(os.path.realpath(path), folder) for path in full}
+
+
+def is_evaluation(path: str) -> bool:
+    """Is it a test, or a test runner's config?"""
+    return _EVALUATION.match_file(path.lower())
+
+
 def is_outside(path: str) -> bool:
     return path.startswith("../")
 
@@ -75,3 +101,6 @@ def is_within(path: str, folders: Iterable[str]) -> bool:
 def _caseless(patterns: list[str]) -> GitIgnoreSpec:
     """For lower-cased paths: on macOS, a runner would load `Conftest.py` too."""
     return GitIgnoreSpec.from_lines(pattern.lower() for pattern in patterns)
+
+
+_EVALUATION = _caseless(implied.TESTS + implied.RUNNER_CONFIG)

@@ -84,22 +84,40 @@ def _against_samples(row: rows.Experiment) -> Iterator[str]:
     if row.status not in rows.WON:
         return
     comparisons = records.comparisons(row.project, row.id)
-    if not comparisons or row.metric is None:
+    if not comparisons:
         yield f"is {row.status}, but has no samples"
         return
     for comparison in comparisons:
-        pairs = comparison.pairs()
-        decision = decide(pairs, comparison.noise, comparison.rule)
-        if decision.outcome not in _OUTCOMES.get(row.reason, ()):
-            yield f"is {row.status} ({row.reason}), but its {comparison.series} samples say {decision.outcome}"
-        elif comparison.base != row.base:
+        if comparison.base != row.base:
             yield f"its {comparison.series} samples are of another base"
-        elif comparison.series == "metric" and not (
-            alike(decision.before, row.metric.before)
-            and alike(decision.after, row.metric.after)
-            and decision.runs == row.metric.runs
-        ):
-            yield "its before, after or runs do not follow from its samples"
+        elif comparison.series in ("metric", "holdout"):
+            yield from _against_statistics(row, comparison)
+        elif not _is_win(row, comparison):
+            yield f"is {row.status} ({row.reason}), but its {comparison.series} samples show no win"
+
+
+def _against_statistics(row: rows.Experiment, comparison: records.Comparison) -> Iterator[str]:
+    decision, metric = decide(comparison.pairs(), comparison.noise, comparison.rule), row.metric
+    if decision.outcome not in _OUTCOMES.get(row.reason, ()):
+        yield f"is {row.status} ({row.reason}), but its {comparison.series} samples say {decision.outcome}"
+    elif comparison.series == "metric" and not (
+        metric
+        and alike(decision.before, metric.before)
+        and alike(decision.after, metric.after)
+        and decision.runs == metric.runs
+    ):
+        yield "its before, after or runs do not follow from its samples"
+
+
+def _is_win(row: rows.Experiment, comparison: records.Comparison) -> bool:
+    """For votes and counts, which have no noise to allow for."""
+    pairs = comparison.pairs()
+    if comparison.series == "judge":
+        return pairs == [(0, 1)] * rows.VOTES
+    if comparison.series == "review":
+        return row.basis == "unverified"
+    stages = [comparison.pairs(stage) for stage in comparison.samples[0].guards] if pairs else []
+    return len(pairs) >= 2 and any(all(after < before for before, after in counts) for counts in [pairs, *stages])
 
 
 class _History:

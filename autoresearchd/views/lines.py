@@ -30,10 +30,12 @@ class Columns:
     def line(self, row: rows.Experiment) -> Text:
         colour = style.COLOURS.get(row.status, "")
         gain = wording.percent(row.metric.gain) if row.metric and row.metric.gain is not None else ""
+        if row.status in rows.WON and row.basis != "measured":
+            gain = "judged" if row.judgement else "review"
         if self._roomy:
             verdict = f"{row.status:<8} {row.reason:<{_VERDICT_WIDTH}} {gain:>7}"
         else:
-            verdict = (row.reason if row.status in ("discard", "error") else f"{row.status} {gain}").ljust(
+            verdict = (row.reason if row.status in ("discard", "error", "finding") else f"{row.status} {gain}").ljust(
                 _VERDICT_WIDTH
             )
         line = style.text(

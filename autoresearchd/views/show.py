@@ -21,7 +21,13 @@ def as_lines(row: rows.Experiment) -> list[Text]:
     facts = [
         ("Ended", f"{row.time.astimezone():%Y-%m-%d %H:%M}, after {row.duration_s:g} s, for ${row.cost_usd:.2f}"),
         ("Hypothesis", row.hypothesis),
-        ("Metric", wording.evidence(row.metric) if row.metric else ""),
+        ("Metric" if row.metric else "Evidence", wording.grounds(row)),
+        ("Vector", row.vector.text if row.vector else ""),
+        ("Threats", row.threat_model.text if row.threat_model else ""),
+        *(
+            (f"Finding {each.id}", f"{wording.finding(each)}\n{each.scenario}\n{each.quote}".strip())
+            for each in row.findings
+        ),
         *_samples(row),
         ("Detail", row.detail),
         *(("Note", note) for note in row.notes),

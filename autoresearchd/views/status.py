@@ -13,7 +13,7 @@ from autoresearchd.ledger.standing import Standing
 from autoresearchd.state import live, locks, switch
 from autoresearchd.views import spending
 from autoresearchd.workspace import sandbox
-from autoresearchd.workspace.repository import obvious_problem
+from autoresearchd.workspace.repository import folder_problem
 
 _REPORT_SECONDS = 3
 
@@ -40,6 +40,7 @@ class Held(Struct):
     id: int
     description: str
     detail: str
+    basis: str
 
 
 class ProjectStatus(Struct):
@@ -50,6 +51,9 @@ class ProjectStatus(Struct):
     experiments: int
     kept: int
     held: list[Held]
+    mode: str
+    caveat: str
+    findings: int
     summary: str
     course: str
     steering: list[str]
@@ -104,7 +108,7 @@ def gather(config: Config, ledger: Ledger, config_error: str | None = None) -> S
 def _project(config: Config, history: History, project: Project, *, served: bool) -> ProjectStatus:
     past, now = history.of(project.name), _standing(config, history, project, served=served)
     asked = {each.id: f"you asked to {each.action} it, which is done as soon as it is safe" for each in past.requests}
-    held = [Held(row.id, row.description, asked.get(row.id, row.detail)) for row in past.held]
+    held = [Held(row.id, row.description, asked.get(row.id, row.detail), row.basis) for row in past.held]
     return ProjectStatus(
         name=project.name,
         state=now.state,
@@ -113,6 +117,9 @@ def _project(config: Config, history: History, project: Project, *, served: bool
         experiments=past.experiments,
         kept=past.kept,
         held=held,
+        mode=project.mode or "",
+        caveat=standing.caveat(past, project),
+        findings=len(past.findings.standing()),
         summary=now.summary,
         course="" if project.is_sweep or now.state == "done" else past.memory.course(),
         steering=past.dialogue.steering,
@@ -130,7 +137,7 @@ def _standing(config: Config, history: History, project: Project, *, served: boo
         return told
     if halted := standing.halt(project, history.of(project.name)):
         return halted
-    if problem := obvious_problem(project):
+    if problem := folder_problem(project.path):
         return Standing("blocked", problem)
     if served and not switch.is_off() and (closed := gate.reasons(config, history, project)):
         return Standing("waiting", "; ".join(closed))

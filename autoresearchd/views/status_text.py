@@ -51,6 +51,7 @@ def summary(status: Status, width: int) -> RenderableType:
             more = f" (and {len(project.questions) - 1} more)" * (len(project.questions) > 1)
             asked = f"{project.name} asks, in #{project.questions[-1].id}{more}: "
             parts.append(style.text((asked, "yellow"), one_line(project.questions[-1].text, 3 * width)))
+        parts += [style.text(f"{project.name}: {project.caveat}")] * bool(project.caveat)
         if project.suggestion:
             parts.append(
                 style.text(
@@ -152,6 +153,7 @@ def _project(project: ProjectStatus, width: int) -> list[Text]:
     tally = f"{project.kept} kept of {project.experiments}" + (f", {len(project.held)} held" if project.held else "")
     tally += f", {count(project.ideas, 'idea')} waiting" if project.ideas else ""
     lines = [style.text((project.name.ljust(width), "bold"), "  ", style.coloured(project.state, 9), "  ", tally)]
+    lines += [style.text("  ", (project.caveat, "bold"))] if project.caveat and not project.summary else []
     lines += [style.text("  ", line) for line in project.detail.split("\n")[:8] if line]
     lines += [style.text("  ", line) for line in project.summary.splitlines()]
     lines += [style.text("  ", (project.course, "yellow"), "; the agent is told to change course")] * bool(
@@ -159,15 +161,19 @@ def _project(project: ProjectStatus, width: int) -> list[Text]:
     )
     lines += [style.text("  since then: ", project.trend)] if project.trend else []
     lines += suggestion(project.suggestion)
+    if project.findings:
+        lines.append(
+            style.text(
+                f"  {count(project.findings, 'finding')}: ",
+                (f"autoresearchd findings {shlex.quote(project.name)}", "bold"),
+            )
+        )
     if project.command:
         lines.append(style.text("  next: ", (project.command, "bold")))
     if project.held:
-        top, name = project.held[-1], shlex.quote(project.name)
-        lines.append(
-            style.text(
-                f"  held: #{project.held[0].id} {one_line(project.held[0].description)}: {project.held[0].detail}"
-            )
-        )
+        first, top, name = project.held[0], project.held[-1], shlex.quote(project.name)
+        basis = f" ({first.basis})" * (first.basis != "measured")
+        lines.append(style.text(f"  held: #{first.id} {one_line(first.description)}{basis}: {first.detail}"))
         lines.append(style.text("  next: ", (f"autoresearchd show | accept | reject {name} {top.id}", "bold")))
     lines += [style.text("  steering: ", one_line("; ".join(project.steering)))] * bool(project.steering)
     lines += [style.text((f"  question {each.id}: ", "yellow"), each.text) for each in project.questions]

@@ -66,7 +66,8 @@ class Display:
 
     def verdict(self, row: rows.Experiment) -> None:
         self._print(style.text(f"#{row.id} ", style.coloured(row.status), f" ({row.reason}) {wording.title(row)}"))
-        evidence = [wording.evidence(row.metric)] if row.metric else []
+        evidence = [wording.grounds(row)] * bool(row.metric or row.status in rows.WON)
+        evidence += [f"finding {each.id}: {wording.finding(each)}" for each in row.findings]
         for line in evidence + [line for line in row.detail.split("\n") if line][:6]:
             self._print(style.text("  ", line))
         if row.question:

@@ -66,6 +66,14 @@ class Checkout:
         git = Git(self.root, _WHOLE)
         return None if git.maybe(action, "--no-commit", commit) is None else git("write-tree")
 
+    def apply(self, patch: bytes) -> bool:
+        """Returns whether the files now hold the patch, as they may have done already."""
+        for flags in ([], ["--reverse", "--check"]):
+            with suppress(GitError):
+                self._git("apply", "--whitespace=nowarn", *flags, stdin=os.fsdecode(patch), env=self._index)
+                return True
+        return False
+
     def detach_from_repository(self) -> None:
         """Give git in this checkout a folder of its own, which borrows the repository's objects.
 

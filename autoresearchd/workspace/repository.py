@@ -2,13 +2,10 @@
 
 import os
 import posixpath
-import tempfile
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from autoresearchd.config.schema import Project
 from autoresearchd.state import paths
 from autoresearchd.state.errors import Blocked
 from autoresearchd.state.text import one_line
@@ -81,24 +78,8 @@ class Repository:
     def content(self, blob: str) -> bytes:
         return self.git.raw("cat-file", "blob", blob)
 
-    def commit(self, tree: str, parent: str, message: str) -> str:
-        return self.git("commit-tree", tree, "-p", parent, stdin=message, env=self._identity)
-
-    def overlay(self, commit: str, other: str, is_taken: Callable[[str], bool]) -> str:
-        """A new commit: `commit`, but with some paths as they are in `other`."""
-        listing = self.git.fields("diff-tree", "-r", "-z", "--no-renames", commit, other)
-        changes = [
-            f"{about.split()[1]} {about.split()[3]}\t{path}\0"  # Mode 0 removes the path.
-            for about, path in zip(listing[::2], listing[1::2], strict=True)
-            if is_taken(self.relative(path))
-        ]
-        if not changes:
-            return commit
-        with tempfile.TemporaryDirectory() as folder:
-            git, index = Git(self.root, ("-c", "core.splitIndex=false")), {"GIT_INDEX_FILE": f"{folder}/index"}
-            git("read-tree", commit, env=index)
-            git("update-index", "-z", "--index-info", stdin="".join(changes), env=index)
-            return self.commit(git("write-tree", env=index), commit, "overlay\n")
+    def commit(self, tree: str, parent: str | None, message: str) -> str:
+        return self.git("commit-tree", tree, *(("-p", parent) if parent else ()), stdin=message, env=self._identity)
 
     def keep(self, project: str, commit: str) -> None:
         """Give a winner a ref, so that git's clean-up leaves it alone while it waits."""
@@ -136,14 +117,6 @@ def folder_problem(path: str) -> str | None:
         if folder == paths.claude_dir().resolve():  # A plain `git add` there would commit the login.
             return f"{shown} is not a git repository. `autoresearchd init {shown}` makes it one, without your login."
         return f"{shown} is not a git repository. Run `git init` there and commit, or correct `path:`."
-    return None
-
-
-def obvious_problem(project: Project) -> str | None:
-    if problem := folder_problem(project.path):
-        return problem
-    if project.mode != "improve":
-        return "There is nothing to measure, and this version cannot judge prose. Add `benchmarks` or a `metric`."
     return None
 
 

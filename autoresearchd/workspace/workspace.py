@@ -5,15 +5,17 @@ import shutil
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.state import environment, paths
 from autoresearchd.state.errors import Blocked
-from autoresearchd.state.text import one_line, printable, tail
+from autoresearchd.state.text import one_line, printable, slug, tail
 from autoresearchd.verdict import implied
-from autoresearchd.workspace import checkout, process, sandbox, toolchains
+from autoresearchd.workspace import checkout, process, sandbox, study, toolchains
 from autoresearchd.workspace.checkout import Checkout
 from autoresearchd.workspace.output import LineReader
 from autoresearchd.workspace.repository import Repository
@@ -39,14 +41,35 @@ class Workspace:
     def __init__(self, config: Config, config_file: Path, project: Project, time_factor: int = 1) -> None:
         self.project = project
         self.repository = Repository(project.path)
-        self.branch = project.branch or self.repository.default_branch()
+        self.source = project.branch or self.repository.default_branch()
+        self.branch = self.source  # Where winners land.
+        if project.integrity == "exploratory":
+            self.branch = f"exploratory/{slug(project.name, 60) or paths.tag(project.name)}"
         self.sandboxed = sandbox.is_on(config.sandbox)
         self.seconds = project.time_limit_minutes * 60 * time_factor
-        self.private = [config_file, paths.state_dir()]  # No agent may read these: they name the holdout.
+        self._config_file = config_file
         self.linked = [self.repository.folder / path for path in project.link]
 
+    @cached_property
+    def private(self) -> list[Path]:
+        """What no agent or command may read. The config and the state name the holdout."""
+        cases = self.project.cases
+        seen = [Path(case.folder) for case in cases if not case.holdout] + [self.repository.folder]
+        held_out = [Path(case.folder) for case in cases if not any(each.is_relative_to(case.folder) for each in seen)]
+        data = study.to_hide(self.project, self.repository, sandboxed=self.sandboxed)
+        return [self._config_file, paths.state_dir(), *held_out, *data]
+
+    def require_walls(self) -> None:
+        """Raises Blocked if there is study data that cannot be hidden."""
+        _ = self.private
+
     def tip(self) -> str:
-        return self.repository.tip(self.branch)
+        return self.repository.find_tip(self.branch) or self.repository.tip(self.source)
+
+    def open_branch(self) -> None:
+        """Begin the branch of an exploratory project."""
+        if self.branch != self.source and not self.repository.find_tip(self.branch):
+            self.repository.git("update-ref", "-m", "autoresearchd", f"refs/heads/{self.branch}", self.tip(), "")
 
     @contextmanager
     def checkout(self, label: str, commit: str, who: Who = "measure", *, setup: bool = True) -> Iterator[Checkout]:
@@ -78,12 +101,16 @@ class Workspace:
             raise CommandFailed(command, result)
         return result
 
-    def shell(self, place: Checkout, command: str, who: Who) -> tuple[list[str], dict[str, str]]:
+    def shell(
+        self, place: Checkout, command: str, who: Who, *, read_only: bool = False
+    ) -> tuple[list[str], dict[str, str]]:
         """The arguments and environment that run a shell command in a checkout, confined if the sandbox is on."""
         argv, env = ["/bin/sh", "-c", command], self.environment(place, who)
+        walls = self._walls(place, command, who)  # Even with no sandbox: that is refused where data must be hidden.
         if not self.sandboxed:
             return argv, env
-        walls = self._walls(place, command, who)
+        if read_only:
+            walls = replace(walls, readable=[*walls.readable, place.root], own=walls.own[1:])
         return sandbox.confine(argv, walls, place.folder), env | {"TMPDIR": str(sandbox.TEMP / "tmp")}
 
     def environment(self, place: Checkout, who: Who) -> dict[str, str]:

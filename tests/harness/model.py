@@ -61,6 +61,10 @@ class Request:
         return "\n".join(block.get("text", "") for block in self._blocks("user"))
 
     @property
+    def tools(self):
+        return {each["name"] for each in self.body["tools"]} - {"DeferredToolPlaceholder"}
+
+    @property
     def step(self):
         """How many replies this conversation has had."""
         return sum(message["role"] == "assistant" for message in self.body["messages"])

@@ -1,0 +1,83 @@
+"""`mode: debug`, and repairing what it confirms."""
+
+from harness import needs
+from harness.model import bash, finish
+from harness.world import says, verdicts
+
+FILES = {
+    "mean.py": "def mean(xs):\n    return sum(xs) / len(xs)\n",
+    "check.py": "import mean\nassert mean.mean([2]) == 2\n",
+}
+WRITE = "mkdir tests; printf 'from mean import mean\\nassert mean([]) == 0\\n' > tests/test_empty.py"
+RUN = "PYTHONPATH=. python -B tests/test_empty.py"
+CONFIRM = f"{WRITE}\n{says(hypothesis='mean divides by zero for an empty list', result='confirmed', reproduction=RUN)}"
+REPAIR = "sed -i 's/len(xs)/max(len(xs), 1)/' mean.py"
+
+
+def symptom(world, **keys):
+    repo = world.repo(files=FILES)
+    usual = {"mode": "debug", "goal": "The report crashes on Sundays.", "metric": None, "rework": 0}
+    world.configure(world.project(repo, benchmarks=["python -B check.py"], **usual | keys))
+    return repo
+
+
+def claim(command, script="true"):
+    return f"{script}\n{says(hypothesis=command, result='confirmed', reproduction=command)}"
+
+
+def test_only_a_reproduction_that_fails_on_the_base_confirms(world):
+    repo = symptom(world, stop={"without_gain": 99})
+    once = '[ -e "$SHARED/once" ] || { touch "$SHARED/once"; python -c "import mean; mean.mean([])"; }'
+    tries = {
+        says(hypothesis="the locale is wrong", result="disproven", learned="it is UTC"): ("disproven", ""),
+        says(hypothesis="trust me", result="confirmed"): ("inconclusive", "no reproduction"),
+        claim("python -B check.py", "echo 'raise SystemExit(1)' >> mean.py"): ("inconclusive", "passes on the base"),
+        claim("echo boom; exit 1"): ("inconclusive", "with the code deleted"),
+        claim("no-such-program"): ("inconclusive", "cannot be run"),
+        claim(once): ("inconclusive", "passed when run again"),
+        CONFIRM: ("confirmed", "ZeroDivisionError"),
+        f"true\n{CONFIRM}": ("confirmed", "ZeroDivisionError"),
+    }
+    rows = world.run(*tries)
+    for row, (reason, detail) in zip(rows, tries.values(), strict=True):
+        assert (row["status"], row["reason"], row["commit"]) == ("finding", reason, None)
+        assert detail in row["detail"]
+    assert [(each["id"], each["reproduction"]) for each in world.json("findings", "app")["findings"]] == [(1, RUN)]
+    assert all(part in world.saved(8, "prompt.md") for part in ("on Sundays", "(disproven): the locale is wrong", RUN))
+    assert (repo.subjects(), repo.leftovers()) == (["first"], [])
+    world.cli("audit")
+
+
+def test_with_fix_a_confirmed_bug_is_repaired_even_once_the_search_is_done(world):
+    repo = symptom(world)
+    world.plan(CONFIRM)
+    assert "5 experiments without a gain" in world.cli("run", "app").stdout
+    world.plan("echo 'def mean(xs): return 0' > mean.py", REPAIR, first=7)
+    output = world.cli("run", "app", "--fix").stdout
+    assert verdicts(world.rows()[6:]) == [("discard", "checks_failed"), ("keep", "improved")]
+    assert "assert mean([]) == 0" in world.saved(7, "prompt.md")
+    assert repo.subjects()[0] == "experiment: repair: mean divides by zero for an empty list"
+    assert "0 open findings" in output
+    world.cli("audit")
+    world.cli("revert", "app", 8)
+    assert world.status()["findings"] == 1
+
+
+def test_a_repair_must_make_the_reproduction_pass_and_is_not_paid_for_once_the_bug_has_gone(world):
+    repo = symptom(world, stop={"experiments": 1})
+    world.plan(CONFIRM, "echo '# checked' >> mean.py")
+    world.cli("run", "app", "--fix", "-n", 2)
+    assert "the reproduction still fails" in world.rows()[1]["detail"]
+    repo.commit({"mean.py": "def mean(xs):\n    return sum(xs) / (len(xs) or 1)\n"})
+    assert "no longer there" in world.cli("run", "app", "--fix").stdout
+    assert len(world.rows()) == 2
+    assert "are for `security`" in world.cli("run", "app", "--fail-on", "high", code=2).stderr
+
+
+@needs.agent("claude")
+@needs.bubblewrap
+def test_claude_code_can_confirm_a_hypothesis(world, model):
+    symptom(world, agent={"kind": "claude"})
+    model.on("Experiment 1 of", bash(WRITE), finish(description="empty list", result="confirmed", reproduction=RUN))
+    world.cli("run", "app", "-n", 1)
+    assert verdicts(world.rows()) == [("finding", "confirmed")]
