@@ -48,7 +48,7 @@ def _run(kind: str, tag: str | None) -> None:
     locks.wait_until(lambda: live.read(locks.DAEMON) and snapshot.read(), 5)  # The daemon renews deleted ones.
     config, file = snapshot.read(), Path(live.read(locks.DAEMON).get("config") or paths.default_config())
     for name in [project.name for project in config.projects if paths.tag(project.name) == tag] if config else []:
-        steering = f"autoresearchd steer | idea | pause | log {shlex.quote(name)}  ·  autoresearchd stop"
+        steering = f"autoresearchd pause | steer | idea | log {shlex.quote(name)}  ·  autoresearchd stop"
         with Display(steering).showing() as display:
             worker.serve(name, file, display, Keys(display).pause)
     return None

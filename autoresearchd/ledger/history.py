@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from typing import TypeVar
 
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 
 from autoresearchd.ledger import rows
 from autoresearchd.ledger.dialogue import Dialogue
@@ -126,6 +126,8 @@ class Past(Struct):
                 self.paused = "paused by you"
             case rows.Resume():
                 self._resume(row)
+            case rows.Clear():
+                self._clear()
             case rows.Steer():
                 self.dialogue.steer(row)
             case rows.Reply():
@@ -261,6 +263,12 @@ class Past(Struct):
             self.narrowed = row.folder
         elif row.choice == "skip":
             self.paused = "skipped for now"
+
+    def _clear(self) -> None:
+        old = self.segment.baseline
+        self.segment = Segment(baseline=old and structs.replace(old, commands=""))
+        self.memory, self.streak, self.streak_files = Memory(outcomes=self.memory.outcomes), 0, []
+        self.allowance, self.done, self.watch = Allowance(), None, Watch()
 
     def _resume(self, row: rows.Resume) -> None:
         self.paused, self.block, self.agent_errors = "", None, 0

@@ -206,6 +206,10 @@ class Resume(Row, kw_only=True, tag="resume"):
     reset: bool = False
 
 
+class Clear(Row, kw_only=True, tag="clear"):
+    """The next experiment begins a new segment, and its prompt tells of no earlier failure."""
+
+
 class Steer(Row, kw_only=True, tag="steer"):
     """Adds to what every prompt says. No text clears it all."""
 
@@ -280,7 +284,7 @@ class FindingUpdate(Row, kw_only=True, tag="finding"):
 
 _Work = Start | Experiment | Landing | Resolution | Baseline | Readings | Block | Done
 _Watching = Observation | Suggestion | Audit | FindingUpdate
-_Steering = Request | Answer | Pause | Resume | Steer | Reply | Advice | Idea
+_Steering = Request | Answer | Pause | Resume | Clear | Steer | Reply | Advice | Idea
 Known = _Work | _Watching | _Steering
 
 WON = ("keep", "held")
