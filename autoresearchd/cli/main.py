@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from autoresearchd.cli import common, control, install, results, run, setup, steer
+from autoresearchd.cli import common, control, exchange, install, mcp, results, run, setup, steer
 from autoresearchd.state import environment
 from autoresearchd.state.errors import Failure
 from autoresearchd.state.signals import Ended
@@ -19,6 +19,7 @@ _SECTIONS: dict[str, list[click.Command]] = {
     "See": [results.status, results.log, results.show, results.findings, results.wiki, results.audit, results.config],
     "Steer": [steer.steer, steer.idea, steer.answer, steer.pause, steer.resume],
     "Review": [steer.accept, steer.reject, steer.revert],
+    "Other tools": [*exchange.COMMANDS, *mcp.COMMANDS],
 }
 
 

@@ -1,0 +1,5 @@
+"""Commands that exchange results with other tools."""
+
+import click
+
+COMMANDS: list[click.Command] = []
