@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 AGENTS := tests/agents
 
-.PHONY: demo test lint lock tmux agents
+.PHONY: demo test nights lint lock tmux agents
 
 demo: tmux .venv/.product
 	@$(BIN)/autoresearchd demo
 
 test: tmux .venv/.dev agents
-	$(BIN)/pytest -n 3 $(ARGS)
+	$(BIN)/pytest -n 3 -m "not night" $(ARGS)
+
+nights: tmux .venv/.dev agents
+	$(BIN)/pytest -m night $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -53,7 +53,7 @@ def test_it_is_never_started_twice_and_stop_sets_the_off_switch(world):
     assert "off switch" in world.json("status")["gate"]["reasons"][0]
     assert not world.windows()
     world.cli("start")
-    assert list(world.windows()) == ["overview", "app"]
+    assert world.window_names() == ["overview", "app"]
     world.cli("stop")
     assert foreground.wait() == 0
 
@@ -74,14 +74,14 @@ def test_bad_projects_are_blocked_and_the_others_run(world):
     world.configure(*(world.project(repo, stop=ONCE) for repo in [*others, good]))
     world.always(WIN)
     world.cli("start")
-    wait_for(lambda: list(world.windows()) == ["overview", "missing !", "plain !", "failing !", "app"])
+    wait_for(lambda: world.window_names() == ["overview", "missing !", "plain !", "failing !", "app"])
     wait_for(lambda: [project["state"] for project in world.json("status")["projects"]] == ["blocked"] * 3 + ["done"])
     world.wait_on_screen(world.windows()["failing !"], "it is broken", "The baseline fails", "commit a fix")
     assert len(world.rows("block")) == 3
 
     failing.git("rm", "-q", "broken")
     failing.git("commit", "-qm", "mend")
-    wait_for(lambda: failing.read("value.txt") == "90\n" and "failing" in world.windows())
+    wait_for(lambda: failing.read("value.txt") == "90\n" and "failing" in world.window_names())
 
 
 def test_windows_follow_the_config_and_a_broken_one_changes_nothing(world):
@@ -94,10 +94,10 @@ def test_windows_follow_the_config_and_a_broken_one_changes_nothing(world):
     error = wait_for(lambda: world.json("status")["config_error"])
     assert "poll_seconds" in error
     world.wait_on_screen("=autoresearch:0.1", "unknown key")
-    assert (world.status("one")["state"], list(world.windows())) == ("editing", ["overview", "one"])
+    assert (world.status("one")["state"], world.window_names()) == ("editing", ["overview", "one"])
 
     world.configure(world.project(two))
-    wait_for(lambda: list(world.windows()) == ["overview", "two"])
+    wait_for(lambda: world.window_names() == ["overview", "two"])
     wait_for(lambda: verdicts(world.rows(project="one")) == [("error", "interrupted")] and not one.leftovers())
     assert world.json("status")["config_error"] is None
 
@@ -109,7 +109,7 @@ def test_whatever_is_killed_is_rebuilt_and_no_agent_lives_on(world):
     for number, kill in enumerate(
         [
             lambda: world.processes("pane", "worker")[0].kill(),
-            lambda: world.tmux("kill-window", "-t", world.windows()["app"]),
+            lambda: world.tmux("kill-window", "-t", world.window()),
             lambda: psutil.Process(int(world.tmux("display", "-p", "#{pid}"))).kill(),
             lambda: (
                 world.processes("daemon")[0].kill(),
@@ -122,12 +122,12 @@ def test_whatever_is_killed_is_rebuilt_and_no_agent_lives_on(world):
         (agent,) = wait_for(lambda: world.processes("sleep", "600"))
         kill()
         wait_for(lambda: is_gone(agent) and len(world.rows("start")) == number + 1)  # noqa: B023
-        assert list(world.windows()) == ["overview", "app"]
+        assert world.window_names() == ["overview", "app"]
     assert verdicts(world.rows()) == [("error", "interrupted")] * 4
 
     world.tmux("kill-pane", "-t", "=autoresearch:0.1")
     world.wait_on_screen("=autoresearch:0.1", "Budget used", "$8.00")
-    wait_for(lambda: list(world.windows()) == ["overview", "app"])
+    wait_for(lambda: world.window_names() == ["overview", "app"])
 
 
 def test_a_worker_that_keeps_dying_is_restarted_ever_more_slowly(world):
@@ -170,7 +170,7 @@ def test_text_stays_text(world, attach):
     world.cli("start")
     shown = attach(columns=200)
     world.release()
-    wait_for(lambda: list(world.windows()) == ["overview", name + " ?"], lambda: world.windows())
+    wait_for(lambda: world.window_names() == ["overview", name + " ?"], lambda: world.windows())
     wait_for(lambda: f"{name} is stuck".encode() in shown)
     world.wait_on_screen("=autoresearch:0.0", "[bold]x[/nope] #(touch pwned) :smile:")
     assert "[bold]x[/nope]" in world.cli("log").stdout
@@ -183,7 +183,7 @@ def test_a_stuck_project_asks_in_its_pane_and_one_key_answers(world, attach):
     world.plan(f"{until_released()}; echo 101 > value.txt")
     world.always("echo $((100 + N)) > value.txt")
     world.cli("start")
-    shown, pane = attach(), world.windows()["app"]
+    shown, pane = attach(), world.window()
     world.tmux("send-keys", "-t", pane, "s", "C-c")  # Too early to be an answer.
     world.release()
     world.wait_on_screen(pane, "all changing value.txt", "[m] more time", "[n] narrow", "[s] skip", "[c] continue")
@@ -202,7 +202,7 @@ def test_a_stuck_project_asks_in_its_pane_and_one_key_answers(world, attach):
     wait_for(lambda: len(world.rows()) == 9 and world.status()["state"] == "stuck")
     assert world.rows()[-1]["reason"] == "out_of_scope"
     world.tmux("send-keys", "-t", pane, "s")
-    wait_for(lambda: world.status()["state"] == "paused" and "app" in world.windows())
+    wait_for(lambda: world.status()["state"] == "paused" and "app" in world.window_names())
 
 
 def test_pause_and_resume_reach_a_running_worker(world):
@@ -210,10 +210,10 @@ def test_pause_and_resume_reach_a_running_worker(world):
     world.plan(until_released())
     world.cli("start")
     world.wait_at()
-    world.wait_on_screen(world.windows()["app"], "editing", "autoresearchd pause")
+    world.wait_on_screen(world.window(), "editing", "autoresearchd pause")
     assert "after the running experiment" in world.cli("pause", "app").stdout
     world.release()
-    world.wait_on_screen(world.windows()["app"], "paused by you")
+    world.wait_on_screen(world.window(), "paused by you")
     assert len(world.rows("start")) == 1
     follower = world.spawn("log", "--follow")
     assert "#1" in follower.stdout.readline()
@@ -225,7 +225,7 @@ def test_a_failing_agent_is_backed_off_from_and_then_blocks_the_project(world):
     world.configure(world.project(world.repo()), poll_seconds=0.75, notify=f"cat >> {world.shared}/events")
     world.always("echo 'no such model: x' >&2; exit 7")
     world.cli("start")
-    world.wait_on_screen(world.windows()["app"], "trying again at")
+    world.wait_on_screen(world.window(), "trying again at")
     wait_for(lambda: world.status()["state"] == "blocked" and (world.shared / "events").exists())
     assert (len(world.rows()), "no such model: x" in world.status()["detail"]) == (3, True)
 
@@ -234,6 +234,6 @@ def test_the_daemon_ends_if_its_state_folder_is_deleted(world):
     world.app()
     world.cli("pause", "app")
     world.cli("start")
-    world.wait_on_screen(world.windows()["app"], "paused")
+    world.wait_on_screen(world.window(), "paused")
     world.state.rename(world.root / "deleted")
     wait_for(lambda: not world.processes())

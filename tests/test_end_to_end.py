@@ -30,11 +30,10 @@ def test_two_projects_from_start_to_stop(world, model):
     assert all(0 < row["cost_usd"] < 2 for row in world.rows())
     assert any("METRIC score=80" in result for request in model.requests for result in request.results)
 
-    windows = world.windows()
-    assert list(windows) == ["overview", "parser", "billing"]
+    wait_for(lambda: list(world.windows()) == ["overview", "parser ✓", "billing ✓"], world.windows)
     world.wait_on_screen("=autoresearch:0.0", "cache the table", "unroll the loop", "keep", "worse")
     world.wait_on_screen("=autoresearch:0.1", "Experiments today", "50%", "Budget used")
-    world.wait_on_screen(windows["parser"], "Edit value.txt", "Bash sh bench.sh", "#1 keep", "done", "resume")
+    world.wait_on_screen(world.window("parser"), "Edit value.txt", "Bash sh bench.sh", "#1 keep", "done", "resume")
     assert winner.leftovers() == loser.leftovers() == []
     assert DUMMY_KEY not in world.tmux("show-environment", "-g")
     assert not any(DUMMY_KEY in " ".join(process.cmdline()) for process in world.processes())

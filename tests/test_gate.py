@@ -110,7 +110,7 @@ def test_no_tmux_session_until_the_gate_opens_and_then_each_experiment_looks_aga
     world.release()
 
     wait_for(world.rows, "the experiment")
-    world.wait_on_screen(world.windows()["app"], "waiting", "context: 25% left", "if it stays idle")
+    world.wait_on_screen(world.window(), "waiting", "context: 25% left", "if it stays idle")
     world.wait_on_screen("=autoresearch:0.1", "context: 25% left")
     assert len(world.rows("start")) == 1
 

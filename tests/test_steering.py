@@ -102,7 +102,7 @@ def test_a_question_shows_while_the_loop_goes_on_and_the_reply_reaches_the_next_
     world.cli("start")
     wait_for(lambda: world.status()["state"] == "done", "both experiments")
     world.wait_on_screen("=autoresearch:0.1", "app asks, in #1")
-    world.wait_on_screen(world.windows()["app"], "score: baseline 100, best 100", "2 experiments: 0 kept")
+    world.wait_on_screen(world.window(), "score: baseline 100, best 100", "2 experiments: 0 kept")
     world.cli("stop")
 
     assert world.status()["questions"] == [{"id": 1, "text": "May the API change?"}]

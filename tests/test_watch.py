@@ -123,7 +123,7 @@ def test_the_daemon_watches_unless_told_not_to(world):
     wait_for(lambda: len(world.rows("done")) == 2, "both to be done")
     unwatched.commit({"value.txt": "200\n"})
     watched.commit({"value.txt": "200\n"})
-    world.wait_on_screen("=autoresearch:0.1", "app: 100% worse")
+    world.wait_on_screen("=autoresearch:0.1", "worth another", "100% worse")
     world.cli("stop")
     world.cli("run", "other")
     assert [row["project"] for row in world.rows("observation")] == ["app"]

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from autoresearchd.cli import common, control, exchange, install, mcp, results, run, setup, steer
+from autoresearchd.cli import common, control, exchange, install, mcp, results, review, run, setup, steer
 from autoresearchd.state import environment
 from autoresearchd.state.errors import Failure
 from autoresearchd.state.signals import Ended
@@ -16,9 +16,18 @@ from autoresearchd.state.text import printable
 _SECTIONS: dict[str, list[click.Command]] = {
     "Set up": [*setup.COMMANDS, *install.COMMANDS],
     "Run": [control.demo, control.start, control.stop, control.attach, run.run, control.daemon, control.pane],
-    "See": [results.status, results.log, results.show, results.findings, results.wiki, results.audit, results.config],
+    "See": [
+        results.status,
+        review.report,
+        results.log,
+        results.show,
+        results.findings,
+        results.wiki,
+        results.audit,
+        results.config,
+    ],
     "Steer": [steer.steer, steer.idea, steer.answer, steer.pause, steer.resume],
-    "Review": [steer.accept, steer.reject, steer.revert],
+    "Review": [steer.accept, steer.reject, steer.revert, review.finalize],
     "Other tools": [*exchange.COMMANDS, *mcp.COMMANDS],
 }
 

@@ -1,6 +1,7 @@
 """Commands that report."""
 
 from contextlib import suppress
+from datetime import datetime
 
 import click
 
@@ -9,16 +10,25 @@ from autoresearchd.state.errors import Failure, UsageError
 from autoresearchd.state.text import count, printable
 
 
+def _moment(typed: str) -> datetime:
+    from autoresearchd.views.filters import moment
+
+    return moment(typed)
+
+
 @click.command()
+@click.argument("name", metavar="[PROJECT]", required=False)
 @common.json_option
 @common.config_option
-def status(as_json: bool) -> None:
-    """Show what is going on, and why."""
+def status(name: str | None, as_json: bool) -> None:
+    """Show what is going on, what was won, and what needs you."""
     from autoresearchd.ledger.log import Ledger
-    from autoresearchd.views.status import gather
+    from autoresearchd.views.status import count_unpushed, gather
 
     config, error = common.config_in_force()
+    config.projects = [common.find_project(config, name)] if name else config.projects
     now = gather(config, Ledger(), error)
+    count_unpushed(config, now)
     if as_json:
         common.print_json(now)
     else:
@@ -30,34 +40,42 @@ def status(as_json: bool) -> None:
 @click.command()
 @click.argument("name", metavar="[PROJECT]", required=False)
 @click.option("-n", "last", type=click.IntRange(min=1), metavar="N", help="Only the last N.")
+@click.option(
+    "--status", "outcomes", multiple=True, metavar="WORD", help="Only this status or reason, such as keep or worse."
+)
+@click.option("--since", type=_moment, metavar="WHEN", help="Only since then: 12h, 3d, today, yesterday or 2026-12-24.")
 @click.option("-f", "--follow", is_flag=True, help="Go on printing experiments as they end.")
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON array; with --follow, one object a line.")
 @common.config_option
-def log(name: str | None, last: int | None, follow: bool, as_json: bool) -> None:
+def log(
+    name: str | None, last: int | None, outcomes: tuple[str, ...], since: datetime | None, follow: bool, as_json: bool
+) -> None:
     """List the experiments, one line each."""
     from itertools import chain
 
     import msgspec
 
     from autoresearchd.ledger import reader
-    from autoresearchd.views import style
+    from autoresearchd.views import filters, style
     from autoresearchd.views.follow import updates
     from autoresearchd.views.lines import Columns
 
     project, cursor = name and common.logged_name(name), reader.Cursor()
-    closed = reader.experiments(cursor, project or None)[-(last or 0) :]
+    every = reader.experiments(cursor, project or None)
+    is_wanted = filters.matcher(outcomes, since, every)
+    closed = list(filter(is_wanted, every))[-(last or 0) :]
     if damage := cursor.damage():
         click.echo(damage, err=True)
     if as_json and not follow:
         return common.print_json(closed)
     if not closed and not follow:
-        return click.echo("No experiments yet.")
+        return click.echo("No experiment matches." if every else "No experiments yet.")
     if not as_json:
         _print_caveats(project or None)
     screen = style.console()
     columns = Columns(screen, closed)
     with suppress(KeyboardInterrupt):
-        for row in chain(closed, updates(cursor, project or None) if follow else ()):
+        for row in chain(closed, filter(is_wanted, updates(cursor, project or None)) if follow else ()):
             click.echo(msgspec.json.encode(row)) if as_json else screen.print(columns.line(row))
     return None
 

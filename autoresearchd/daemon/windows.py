@@ -11,7 +11,7 @@ from autoresearchd.daemon import tmux
 from autoresearchd.state import live, locks, paths, spawn
 
 _OVERVIEW = ""  # Its key among the projects' names, none of which is empty.
-_MARKS = {"stuck": " ?", "blocked": " !"}
+_MARKS = {"stuck": " ?", "blocked": " !", "waiting": " ~", "paused": " =", "done": " ✓"}  # At work, it has none.
 _LONGEST_BACK_OFF = 60.0
 _PATIENCE = 30  # For a worker to end. It finishes a landing first.
 
@@ -109,7 +109,7 @@ class Windows:
         if self.session and window.id and mark != window.mark:
             window.mark = mark
             tmux.rename(window.id, name + mark)
-            if mark:
+            if worker.get("state") in ("stuck", "blocked"):
                 self.session.say(f"{name} is {worker['state']}, see its window: {worker.get('detail')}")
 
 

@@ -87,4 +87,4 @@ def _conclude(job: Job, first: str) -> None:
     screen.print(style.text((f"\nMerged in {job.name}:", "bold")))
     screen.print(style.text(job.repository.git("log", "--reverse", "--format=  %h %s", f"{first}..{last}")))
     screen.print(style.text(("First commit against last, measured afresh:", "bold")))
-    screen.print("  " + wording.evidence(total.measure(job, first, last)))
+    screen.print("  " + (wording.evidence(found.metric) if (found := total.measure(job)).metric else found.detail))

@@ -7,6 +7,7 @@ from autoresearchd.state.text import one_line
 
 LESSONS = 200
 FILES = 200
+GAINS = 500
 PLATEAU = 5
 
 _NEAR_MISSES = ("not_better", "guard_failed")
@@ -38,6 +39,7 @@ class Memory(Struct):
     lessons: list[Lesson] = []
     outcomes: dict[str, int] = {}  # By `outcome`.
     files: dict[str, Tally] = {}
+    gains: dict[int, float] = {}  # Of the last winners that stand.
     last_win: int = 0
     since_win: int = 0  # Experiments, not counting errors.
     hypotheses: list[tuple[int, str]] = []  # Of the last four of those.
@@ -49,6 +51,8 @@ class Memory(Struct):
         self._tally(row)
         if row.status in rows.WON:
             self.last_win = row.id
+            if row.segment and row.metric and row.metric.gain is not None:
+                self.gains = dict([*self.gains.items(), (row.id, row.metric.gain)][-GAINS:])
             self.lessons = [each for each in self.lessons if each.id != row.revisits]
         else:
             self.since_win += 1
@@ -62,6 +66,7 @@ class Memory(Struct):
         self._count(outcome(after.status, after.reason), 1)
         if after.status not in rows.WON:
             self._learn(after)
+            self.gains.pop(after.id, None)
             self.last_win *= self.last_win != after.id
             for tally in (self.files[path] for path in after.files if path in self.files):
                 tally.won, tally.last_win = max(tally.won - 1, 0), tally.last_win * (tally.last_win != after.id)

@@ -16,6 +16,13 @@ def percent(fraction: float) -> str:
     return f"{value:+.1f}%" if 1 <= abs(value) < 1e4 or value == 0 else f"{value:+.2g}%"
 
 
+def short_percent(fraction: float) -> str:
+    """For a column: at most 7 characters."""
+    if abs(fraction) >= 10:
+        return f"{fraction:+.0f}×" if abs(fraction) < 1e4 else "+huge" if fraction > 0 else "-huge"
+    return percent(fraction) if abs(fraction) >= 1e-4 else f"{fraction:+.1%}"
+
+
 def evidence(metric: rows.Measurement) -> str:
     """Such as `total_ms 41.2 -> 33, gain +19.9% (98% interval +17.0% to +22.1%), 8 runs`."""
     text = f"{metric.name} {number(metric.before, metric.unit)} -> {number(metric.after, metric.unit)}"

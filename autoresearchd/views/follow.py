@@ -21,3 +21,14 @@ def updates(cursor: reader.Cursor, project: str | None = None) -> Iterator[rows.
                     closed = reader.experiments(reader.Cursor(), row.project)
                     yield from (each for each in closed if each.id == row.id)
             changes.wait(2)
+
+
+def news(project: str | None) -> Iterator[None]:
+    """Once at first, and then whenever something has ended or been decided. Never ends."""
+    paths.ensure(paths.state_dir())
+    cursor, quiet = reader.Cursor(), rows.Start | rows.Readings | rows.Landing
+    with watching([paths.log_file()]) as changes:
+        while True:
+            if [row for row in cursor.advance() if project in (None, row.project) and not isinstance(row, quiet)]:
+                yield
+            changes.wait(2)

@@ -10,7 +10,7 @@ from autoresearchd.config import snapshot
 from autoresearchd.config.watch import watching
 from autoresearchd.ledger.log import Ledger
 from autoresearchd.state import paths
-from autoresearchd.views import status, status_text, style
+from autoresearchd.views import status, style, summary
 from autoresearchd.views.lines import Columns
 
 _REFRESH_SECONDS = 5  # For what changes with time alone.
@@ -37,7 +37,7 @@ def summary_pane() -> None:
 
     def draw(screen: Console) -> RenderableType:
         config = snapshot.read()
-        return status_text.summary(status.gather(config, ledger), screen.width) if config else ""
+        return Group(*summary.draw(status.gather(config, ledger), screen)) if config else ""
 
     _keep_drawn(draw)
 

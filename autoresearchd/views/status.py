@@ -1,21 +1,25 @@
 """What is going on, and why. It needs only files, so it works when everything else is dead."""
 
+from contextlib import suppress
+
 from msgspec import Struct
 
 from autoresearchd.agents import claude_walls
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.gate import context, gate, organization
-from autoresearchd.ledger import rows, standing
+from autoresearchd.ledger import rows, standing, totals
 from autoresearchd.ledger.dialogue import Question
 from autoresearchd.ledger.history import History
 from autoresearchd.ledger.log import Ledger
 from autoresearchd.ledger.standing import Standing
 from autoresearchd.state import live, locks, switch
-from autoresearchd.views import spending
+from autoresearchd.state.errors import Failure
+from autoresearchd.views import needs, spending
 from autoresearchd.workspace import sandbox
-from autoresearchd.workspace.repository import folder_problem
+from autoresearchd.workspace.repository import Repository, folder_problem
 
 _REPORT_SECONDS = 3
+_CURVE_POINTS, _WINS = 24, 3
 
 
 class Daemon(Struct):
@@ -43,6 +47,12 @@ class Held(Struct):
     basis: str
 
 
+class Win(Struct):
+    id: int
+    description: str
+    gain: float | None
+
+
 class ProjectStatus(Struct):
     name: str
     state: str
@@ -61,6 +71,13 @@ class ProjectStatus(Struct):
     ideas: int
     trend: str | None
     suggestion: rows.Suggestion | None
+    spent_usd: float
+    gain: float | None
+    gain_is_measured: bool  # If not, it is the winners' own readings compounded, which runs high.
+    curve: list[float]
+    wins: list[Win]
+    needs: list[needs.Need]
+    unpushed: int | None = None  # Only `count_unpushed` fills it in, since that takes git.
 
 
 class Status(Struct):
@@ -105,10 +122,40 @@ def gather(config: Config, ledger: Ledger, config_error: str | None = None) -> S
     )
 
 
+def count_unpushed(config: Config, status: Status) -> None:
+    """How many of each project's merges no remote has, as far as the last fetch or push can tell."""
+    for project, shown in zip(config.projects, status.projects, strict=True):
+        with suppress(Failure):
+            shown.unpushed = _unpushed(project, shown.kept) if shown.kept else 0
+
+
+def in_order(status: Status) -> list[needs.Need]:
+    return sorted(
+        (need for each in status.projects for need in each.needs), key=lambda need: needs.KINDS.index(need.kind)
+    )
+
+
+def _unpushed(project: Project, kept: int) -> int:
+    repository = Repository(project.path)
+    if not repository.has_remote():
+        return kept
+    return len(
+        repository.experiments_in(project.name, f"refs/heads/{repository.branch_of(project)}", "--not", "--remotes")
+    )
+
+
 def _project(config: Config, history: History, project: Project, *, served: bool) -> ProjectStatus:
     past, now = history.of(project.name), _standing(config, history, project, served=served)
-    asked = {each.id: f"you asked to {each.action} it, which is done as soon as it is safe" for each in past.requests}
-    held = [Held(row.id, row.description, asked.get(row.id, row.detail), row.basis) for row in past.held]
+    held = [
+        Held(row.id, row.description, needs.held_because(past, index), row.basis) for index, row in enumerate(past.held)
+    ]
+    kept = [
+        Win(row.id, row.description, row.metric.gain if row.metric else None)
+        for row in past.wins
+        if row.status == "keep"
+    ]
+    curve = totals.curve(project, past, _CURVE_POINTS) if past.memory.gains else []
+    total = found.metric if curve and (found := totals.measured(project, past)) else None
     return ProjectStatus(
         name=project.name,
         state=now.state,
@@ -127,6 +174,12 @@ def _project(config: Config, history: History, project: Project, *, served: bool
         ideas=len(past.ideas.having("proposed")),
         trend=past.watch.trend(),
         suggestion=past.watch.suggestion,
+        spent_usd=round(past.spent_usd, 6),
+        gain=total.gain if total else curve[-1] if curve else None,
+        gain_is_measured=total is not None,
+        curve=curve,
+        wins=kept[-_WINS:],
+        needs=list(needs.of(project, past, now)),
     )
 
 

@@ -1,20 +1,19 @@
-"""`status` for people: on a whole screen, and in the overview's narrow pane."""
+"""`status` for people, on one screen."""
 
-import shlex
-
-from rich.console import Group, RenderableType
-from rich.table import Table
+from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
 from autoresearchd.gate import clock
-from autoresearchd.ledger import rows
+from autoresearchd.ledger import rows, wording
 from autoresearchd.state import plan
 from autoresearchd.state.text import count, one_line
 from autoresearchd.views import style
-from autoresearchd.views.status import ProjectStatus, Status
+from autoresearchd.views.needs import Need
+from autoresearchd.views.status import ProjectStatus, Status, in_order
 
-_NEEDS_USER = ("stuck", "blocked")
-_ON_PLAN = ("subscription", "mixed")
+_IN_FULL = 2  # Projects. With more, each gets one line.
+_EVIDENCE_LINES = 7
+ON_PLAN = ("subscription", "mixed")
 _BILLING = {
     "subscription": "subscription: dollars are list prices that nobody pays, and the quota is the real limit",
     "api": "API key: every token is paid for",
@@ -32,74 +31,97 @@ def full(status: Status) -> list[Text]:
     if status.config_error:
         lines.append(_fact("Config", f"{status.config_error} The last good config stays in force.", "red"))
     lines += [_fact("Warning", warning, "yellow") for warning in status.warnings]
-    width = max((len(project.name) for project in status.projects), default=0)
-    lines.append(Text() if status.projects else _fact("Projects", "none yet; add one under `projects:` in the config"))
-    for project in status.projects:
-        lines += _project(project, width)
-    return lines
+    if not status.projects:
+        return [*lines, _fact("Projects", "none yet; add one with `autoresearchd init`")]
+    screen, in_full = style.console(), len(status.projects) <= _IN_FULL
+    width = screen.width if screen.is_terminal and not in_full else None
+    lines += _table(status.projects, width, in_full=in_full)
+    waiting = [line for need in in_order(status) for line in _need(need, width, in_full=in_full)]
+    return lines + ([Text()] * in_full + [style.text(("Needs you", "bold")), *waiting] if waiting else [])
 
 
-def summary(status: Status, width: int) -> RenderableType:
-    budget, rate = status.budget, status.today.success_rate
-    parts: list[RenderableType] = [
-        style.text((f"{project.name} is {project.state}: see its window", style.COLOURS[project.state]))
-        for project in status.projects
-        if project.state in _NEEDS_USER
-    ]
-    for project in status.projects:
-        if project.questions:
-            more = f" (and {len(project.questions) - 1} more)" * (len(project.questions) > 1)
-            asked = f"{project.name} asks, in #{project.questions[-1].id}{more}: "
-            parts.append(style.text((asked, "yellow"), one_line(project.questions[-1].text, 3 * width)))
-        parts += [style.text(f"{project.name}: {project.caveat}")] * bool(project.caveat)
-        if project.suggestion:
-            parts.append(
-                style.text(
-                    (f"{project.name}: ", "yellow"), one_line(project.suggestion.detail.split("\n")[0], 2 * width)
-                )
-            )
-    parts += [style.text((status.config_error, "red"))] if status.config_error else []
-    parts += [style.text((reason, "yellow")) for reason in status.gate.reasons]
-    parts += [Text()] if parts else []
-    facts = _grid()
-    facts.add_row("Experiments today", str(status.today.experiments))
-    facts.add_row("Success rate", "-" if rate is None else f"{rate:.0%}")
-    facts.add_row("Budget used", f"${budget.spent_usd:.2f}")
-    facts.add_row("  reserved", f"${budget.reserved_usd:.2f}")
-    facts.add_row("  daily cap", f"${budget.limit_usd:.2f}" if budget.applies else "none")
-    for each in status.quota if status.billing in _ON_PLAN else []:
-        facts.add_row(f"{plan.WINDOWS[each.window].capitalize()} quota left", f"{each.remaining_pct:.0f}%")
-    projects = _grid()
-    for project in status.projects:
-        tally = f"  {project.kept}/{project.experiments} kept" if width >= 40 else ""
-        projects.add_row(style.text(project.name), style.text(style.coloured(project.state), tally))
-    return Group(*parts, facts, *([_bar(status, width)] if budget.applies else []), Text(), projects)
+def gain(project: ProjectStatus) -> str:
+    """An estimate is marked with a tilde, and has no more digits than it deserves."""
+    if project.gain is None:
+        return ""
+    is_round = not project.gain_is_measured and 0.1 <= abs(project.gain) < 10
+    return "~" * (not project.gain_is_measured) + (
+        f"{project.gain:+.0%}" if is_round else wording.short_percent(project.gain)
+    )
 
 
 def suggestion(row: rows.Suggestion | None) -> list[Text]:
     """The finding, and beneath it the evidence."""
-    finding, *evidence = row.detail.split("\n") if row else [""]
+    if row is None:
+        return []
+    return [style.text(("Worth another look: ", "yellow"), row.detail.split("\n")[0]), *_evidence(row.detail)]
+
+
+def _table(projects: list[ProjectStatus], width: int | None, *, in_full: bool) -> list[Text]:
+    longest = max(cell_len(name) for name in ["Project", *(each.name for each in projects)])
+    names = min(longest, width // 4) if width else longest
     lines = [
-        style.text(("  worth another look: ", "yellow"), finding),
-        *(style.text("    ", line) for line in evidence[-6:]),
+        Text(),
+        style.text((f"{'Project':<{names}}  {'State':<9} {'Kept':>6} {'Unpushed':>8} {'Gain':>7} {'Cost':>7}", "dim")),
     ]
-    return lines if row else []
+    for project in projects:
+        tally, unpushed = f"{project.kept}/{project.experiments}", project.unpushed or ""
+        numbers = f" {tally:>6} {unpushed:>8} {gain(project):>7} {f'${project.spent_usd:.2f}':>7}"
+        line = style.text((set_cell_size(project.name, names), "bold"), "  ", style.coloured(project.state, 9), numbers)
+        if in_full:
+            lines += [line, *(style.text("  ", each) for each in _details(project))]
+        else:
+            line.append(style.text("  ", one_line(project.caveat or project.course or _latest(project))))
+            lines.append(_cut(line, width))
+    return lines
 
 
-def _grid() -> Table:
-    grid = Table.grid(expand=True, padding=(0, 1))
-    grid.add_column(no_wrap=True, overflow="ellipsis", ratio=1)
-    grid.add_column(no_wrap=True, justify="right")
-    return grid
+def _latest(project: ProjectStatus) -> str:
+    is_telling = project.detail and project.state not in ("blocked", "stuck", "done")
+    return project.detail if is_telling or not project.wins else f"won: {project.wins[-1].description}"
 
 
-def _bar(status: Status, width: int) -> Text:
-    budget = status.budget
-    spent, taken = (
-        round(width * min(amount / (budget.limit_usd or 1), 1))
-        for amount in (budget.spent_usd, budget.spent_usd + budget.reserved_usd)
-    )
-    return style.text(("█" * spent, "green"), ("▒" * (taken - spent), "yellow"), ("░" * (width - taken), "dim"))
+def _details(project: ProjectStatus) -> list[str]:
+    lines = [project.caveat] * (not project.summary)
+    if project.state not in ("blocked", "stuck"):  # Those are among the needs.
+        lines += [project.detail.split("\n")[0], *project.summary.splitlines()]
+    for win in project.wins:
+        lines.append(
+            f"won #{win.id}: {win.description}" + ("" if win.gain is None else f" ({wording.percent(win.gain)})")
+        )
+    lines += [
+        project.course and f"{project.course}; the agent is told to change course",
+        f"since it was done: {project.trend}" if project.trend else "",
+        f"steering: {one_line('; '.join(project.steering))}" if project.steering else "",
+        f"{count(project.ideas, 'idea')} waiting" if project.ideas else "",
+        f"next: {project.command}" if project.command and project.state not in ("blocked", "stuck") else "",
+    ]
+    return [line for line in lines if line]
+
+
+def _need(need: Need, width: int | None, *, in_full: bool) -> list[Text]:
+    subject = style.text((f"  {need.project} {need.brief}", style.COLOURS.get(need.kind, "yellow")), ": ")
+    first, command = need.detail.split("\n")[0], style.text((need.command, "bold"))
+    if in_full:
+        return [
+            subject + style.text(first),
+            *_evidence(need.detail),
+            *([Text("    next: ") + command] if need.command else []),
+        ]
+    if need.kind in ("held", "findings", "stuck"):  # The command says enough.
+        return [subject + command]
+    return [_cut(subject + style.text(first), width), *([Text("    ") + command] if need.command else [])]
+
+
+def _evidence(detail: str) -> list[Text]:
+    return [style.text("    ", line) for line in detail.split("\n")[1:] if line][-_EVIDENCE_LINES:]
+
+
+def _cut(line: Text, width: int | None) -> Text:
+    line.rstrip()
+    if width:
+        line.truncate(width, overflow="ellipsis")
+    return line
 
 
 def _fact(label: str, value: str, colour: str = "") -> Text:
@@ -115,7 +137,7 @@ def _daemon(status: Status) -> str:
 
 def _spending(status: Status) -> list[Text]:
     lines = [_fact("Billing", _BILLING[status.billing])] if status.billing else []
-    if status.billing in _ON_PLAN:
+    if status.billing in ON_PLAN:
         lines += [_fact("Quota", text) for text in _quota(status) or ["not known yet, so the daily cap applies"]]
     lines.append(_fact("Budget", _budget(status)))
     if month := status.budget.organization:
@@ -147,37 +169,3 @@ def _today(status: Status) -> str:
     return f"{count(status.today.experiments, 'experiment')}" + (
         "" if rate is None else f", {status.today.won} won ({rate:.0%})"
     )
-
-
-def _project(project: ProjectStatus, width: int) -> list[Text]:
-    tally = f"{project.kept} kept of {project.experiments}" + (f", {len(project.held)} held" if project.held else "")
-    tally += f", {count(project.ideas, 'idea')} waiting" if project.ideas else ""
-    lines = [style.text((project.name.ljust(width), "bold"), "  ", style.coloured(project.state, 9), "  ", tally)]
-    lines += [style.text("  ", (project.caveat, "bold"))] if project.caveat and not project.summary else []
-    lines += [style.text("  ", line) for line in project.detail.split("\n")[:8] if line]
-    lines += [style.text("  ", line) for line in project.summary.splitlines()]
-    lines += [style.text("  ", (project.course, "yellow"), "; the agent is told to change course")] * bool(
-        project.course
-    )
-    lines += [style.text("  since then: ", project.trend)] if project.trend else []
-    lines += suggestion(project.suggestion)
-    if project.findings:
-        lines.append(
-            style.text(
-                f"  {count(project.findings, 'finding')}: ",
-                (f"autoresearchd findings {shlex.quote(project.name)}", "bold"),
-            )
-        )
-    if project.command:
-        lines.append(style.text("  next: ", (project.command, "bold")))
-    if project.held:
-        first, top, name = project.held[0], project.held[-1], shlex.quote(project.name)
-        basis = f" ({first.basis})" * (first.basis != "measured")
-        lines.append(style.text(f"  held: #{first.id} {one_line(first.description)}{basis}: {first.detail}"))
-        lines.append(style.text("  next: ", (f"autoresearchd show | accept | reject {name} {top.id}", "bold")))
-    lines += [style.text("  steering: ", one_line("; ".join(project.steering)))] * bool(project.steering)
-    lines += [style.text((f"  question {each.id}: ", "yellow"), each.text) for each in project.questions]
-    if project.questions:
-        command = f"autoresearchd answer {shlex.quote(project.name)} --question {project.questions[-1].id} TEXT"
-        lines.append(style.text("  next: ", (command, "bold")))
-    return lines

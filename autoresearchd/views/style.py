@@ -31,9 +31,9 @@ COLOURS = {
 }
 
 
-def console() -> Console:
+def console(*, stderr: bool = False) -> Console:
     """Off a terminal, lines are neither wrapped nor cut, so that they can be searched."""
-    screen = Console(markup=False, highlight=False, emoji=False)
+    screen = Console(markup=False, highlight=False, emoji=False, stderr=stderr)
     screen.soft_wrap = not screen.is_terminal
     return screen
 

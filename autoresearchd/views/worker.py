@@ -26,8 +26,8 @@ _QUESTION = [
 class Display:
     """A listener of the loop. Without `steering` it shows no keys, and leaves halts to its caller."""
 
-    def __init__(self, steering: str = "") -> None:
-        self._screen, self._steering = style.console(), steering
+    def __init__(self, steering: str = "", *, stderr: bool = False) -> None:
+        self._screen, self._steering = style.console(stderr=stderr), steering
         self._live = Live(console=self._screen, auto_refresh=False, transient=True)
         self._standing = Standing("idle", "starting")
         self._typed: str | None = None

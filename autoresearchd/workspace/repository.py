@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from autoresearchd.config.schema import Project
 from autoresearchd.state import paths
 from autoresearchd.state.errors import Blocked
-from autoresearchd.state.text import one_line
+from autoresearchd.state.text import one_line, slug
 from autoresearchd.workspace.git import Git, GitError
 
 SYMLINK, SUBMODULE = "120000", "160000"
@@ -48,6 +49,12 @@ class Repository:
             raise Blocked("There is no main or master, and no branch is checked out. Set `branch:` in the config.")
         return current.removeprefix("refs/heads/")
 
+    def branch_of(self, project: Project) -> str:
+        """Where a project's winners land."""
+        if project.integrity == "exploratory":
+            return f"exploratory/{slug(project.name, 60) or paths.tag(project.name)}"
+        return project.branch or self.default_branch()
+
     def find_tip(self, branch: str) -> str | None:
         return self.git.maybe("show-ref", "--verify", "--hash", f"refs/heads/{branch}")
 
@@ -69,6 +76,26 @@ class Repository:
 
     def roots(self, commit: str) -> list[str]:
         return self.git("rev-list", "--max-parents=0", commit).split()[:20]
+
+    def experiments_in(self, project: str, *revisions: str) -> dict[int, tuple[str, str]]:
+        """By id, the commit and the parent of each of a project's experiments among these revisions."""
+        trailers = (f"%(trailers:key=Autoresearch-{key},valueonly)" for key in ("Project", "Experiment"))
+        form = "--format=" + "%x00".join(["%H %P", *trailers])
+        fields = self.git.fields(
+            "log", "-z", "--reverse", "--no-show-signature", form, "--grep=^Autoresearch-Project: ", *revisions, "--"
+        )
+        return {
+            int(number): (commits.split()[0], commits.split()[1])
+            for commits, name, number in zip(fields[::3], fields[1::3], fields[2::3], strict=False)
+            if name.strip() == project and number.strip().isdecimal() and len(commits.split()) > 1
+        }
+
+    def has_remote(self) -> bool:
+        return bool(self.git("for-each-ref", "--count=1", "refs/remotes"))
+
+    def changed(self, one: str, other: str) -> list[str]:
+        listing = self.git.fields("diff-tree", "-r", "-z", "--name-only", "--no-renames", one, other)
+        return [self.relative(path) for path in listing]
 
     def entries(self, commit: str) -> dict[str, Entry]:
         """Every tracked file, those outside the project's folder included."""

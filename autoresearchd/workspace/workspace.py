@@ -13,7 +13,7 @@ from typing import Literal
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.state import environment, paths
 from autoresearchd.state.errors import Blocked
-from autoresearchd.state.text import one_line, printable, slug, tail
+from autoresearchd.state.text import one_line, printable, tail
 from autoresearchd.verdict import implied
 from autoresearchd.workspace import checkout, process, sandbox, study, toolchains
 from autoresearchd.workspace.checkout import Checkout
@@ -42,9 +42,7 @@ class Workspace:
         self.project = project
         self.repository = Repository(project.path)
         self.source = project.branch or self.repository.default_branch()
-        self.branch = self.source  # Where winners land.
-        if project.integrity == "exploratory":
-            self.branch = f"exploratory/{slug(project.name, 60) or paths.tag(project.name)}"
+        self.branch = self.repository.branch_of(project) if project.integrity else self.source
         self.sandboxed = sandbox.is_on(config.sandbox)
         self.seconds = project.time_limit_minutes * 60 * time_factor
         self._config_file = config_file

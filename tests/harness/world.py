@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -227,6 +228,14 @@ class World:
         """The session's windows, by name, with their ids."""
         listing = self.tmux("list-windows", "-t", "=autoresearch", "-F", "#{window_id} #{window_name}")
         return {line.split(" ", 1)[1]: line.split()[0] for line in listing.splitlines()}
+
+    def window(self, name="app"):
+        """The id of a project's window, whatever its mark."""
+        return wait_for(lambda: next((id for each, id in self.windows().items() if name in (each, each[:-2])), None))
+
+    def window_names(self):
+        """Without the marks of states that come and go."""
+        return [re.sub(" [~=✓]$", "", name) for name in self.windows()]
 
     def screen(self, target):
         return self.tmux("capture-pane", "-p", "-J", "-S", "-200", "-t", target)

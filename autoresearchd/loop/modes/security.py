@@ -127,10 +127,7 @@ def _begin(job: Job, commit: str) -> None:
     findings, repository = job.past.findings, job.repository
     start, changed = rows.Audit(project=job.name, commit=commit), None
     if findings.audited and repository.has(findings.audited):
-        listing = repository.git.fields(
-            "diff-tree", "-r", "-z", "--name-only", "--no-renames", findings.audited, commit
-        )
-        changed = set(map(repository.relative, listing))
+        changed = set(repository.changed(findings.audited, commit))
     if job.diff and changed is not None and len(changed) <= _MOST_CHANGED:
         start.since = findings.audited
         start.files = [printable(path) for path in survey(repository, job.project, commit).in_scope if path in changed]

@@ -1,0 +1,122 @@
+"""Commands for the morning after: the report, and branches for pull requests."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from autoresearchd.cli import common
+from autoresearchd.state import signals
+from autoresearchd.state.text import listing, printable
+
+if TYPE_CHECKING:
+    from autoresearchd.config.schema import Config, Project
+    from autoresearchd.ledger.totals import Total
+    from autoresearchd.loop.job import Job
+
+
+@click.command()
+@click.argument("name", metavar="[PROJECT]", required=False)
+@click.option("--html", "file", type=click.Path(path_type=Path), metavar="FILE", help="Write one self-contained page.")
+@click.option("--watch", is_flag=True, help="Write that page again after each experiment. It reloads itself.")
+@click.option(
+    "--measure/--no-measure",
+    default=None,
+    help="Measure the total gain now, or not at all. Default: if there are new winners, and the metric is not slow.",
+)
+@common.json_option
+@common.config_option
+def report(name: str | None, file: Path | None, watch: bool, measure: bool | None, as_json: bool) -> None:
+    """Print a digest in Markdown: what needs you, the gains, the failures, the cost."""
+    from autoresearchd.views import digest, page, report
+
+    if (watch and not file) or (as_json and file):
+        raise click.UsageError("--watch needs --html FILE, and --json cannot go with it.")
+    config = common.config_in_force()[0]
+    only = common.find_project(config, name).name if name else None
+    signals.raise_on_end()
+    if file is None:
+        found = digest.gather(config, only, _totals(config, only, measure))[0]
+        return common.print_json(found) if as_json else click.echo(printable(report.markdown(found)))
+    page.require_free(file := file.expanduser())
+    page.write(config, only, file, fresh=_totals(config, only, measure), reloads=watch)
+    click.echo(printable(f"Wrote {file.absolute().as_uri()}" + ". It is kept up to date until Ctrl-C." * watch))
+    return _keep_written(only, file, measure and None) if watch else None
+
+
+def _keep_written(only: str | None, file: Path, measure: bool | None) -> None:
+    from autoresearchd.state.errors import UsageError
+    from autoresearchd.views import follow, page
+
+    config = common.config_in_force()[0]
+    with suppress(signals.Ended):
+        for _ in follow.news(only):
+            with suppress(UsageError):  # A broken save: the last good config will do.
+                config = common.config_in_force()[0]
+            page.write(config, only, file, reloads=True)
+            if fresh := _totals(config, only, measure):
+                page.write(config, only, file, fresh=fresh, reloads=True)
+    page.write(config, only, file)
+
+
+def _totals(config: "Config", only: str | None, measure: bool | None) -> "dict[str, Total]":
+    from autoresearchd.loop import total
+
+    found = {}
+    for project in config.projects if measure is not False else []:
+        with _job(config, project) as job:
+            if only in (None, project.name) and total.is_due(job, forced=bool(measure)):
+                found[project.name] = total.measure(job)
+    return found
+
+
+@contextmanager
+def _job(config: "Config", project: "Project") -> "Iterator[Job]":
+    from autoresearchd.ledger.log import Ledger
+    from autoresearchd.loop.job import Job
+    from autoresearchd.loop.progress import Progress
+    from autoresearchd.views.worker import Display
+
+    with Display(stderr=True).showing() as display:
+        yield Job(config, common.config_file(), project, Ledger(), Progress(project.name, display))
+
+
+def _ids(typed: str) -> set[int]:
+    return {common.experiment_id(each.strip()) for each in typed.split(",")}
+
+
+@click.command()
+@common.project_argument
+@click.option(
+    "--base", metavar="COMMIT", help="Where the branches start. Default: before the first merge that is not pushed."
+)
+@click.option(
+    "--join", "joins", multiple=True, type=_ids, metavar="ID,ID", help="Keep these experiments on one branch."
+)
+@common.json_option
+@common.config_option
+def finalize(name: str, base: str | None, joins: tuple[set[int], ...], as_json: bool) -> None:
+    """Split merged experiments into branches for pull requests."""
+    from autoresearchd.ledger import standing, wording
+    from autoresearchd.loop.finalize import finalize
+
+    config = common.config_in_force()[0]
+    signals.raise_on_end()
+    with _job(config, common.find_project(config, name)) as job:
+        branches = finalize(job, base, list(joins))
+    if as_json:
+        return common.print_json(branches)
+    lines = [standing.caveat(job.past, job.project)]
+    for branch in branches:
+        metric = branch.metric
+        is_in_doubt = metric and metric.interval and metric.interval[0] <= 0
+        lines += [
+            click.style(branch.name, bold=True),
+            printable(f"  {listing([f'#{number}' for number in branch.experiments], 20)}: {listing(branch.files)}"),
+            printable(f"  {wording.evidence(metric) if metric else 'passes the checks'}"),
+            "  On its own it shows no gain." if is_in_doubt else "",
+        ]
+    lines.append(f"Each starts from {branches[0].base[:7]}. Nothing was pushed.")
+    return click.echo("\n".join(filter(None, lines)))

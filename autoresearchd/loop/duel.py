@@ -1,0 +1,90 @@
+"""Two commits measured against each other, outside any experiment."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+
+from autoresearchd.ledger import rows
+from autoresearchd.loop.compare import measurement
+from autoresearchd.loop.job import Job
+from autoresearchd.loop.runner import RunFailed, Runner, Side, awake, dice, new_seed, rule_for
+from autoresearchd.loop.survey import survey
+from autoresearchd.state import locks
+from autoresearchd.verdict.comparison import Decision, Pair
+from autoresearchd.verdict.noise import Noise
+from autoresearchd.verdict.paths import PathRules
+from autoresearchd.verdict.sequential import CONSTANT_PAIRS, decide, pair_order
+from autoresearchd.workspace import compose
+from autoresearchd.workspace.checkout import Checkout
+
+_PAIRS = 6
+
+
+class Duel:
+    """Its methods raise RunFailed."""
+
+    def __init__(self, job: Job, noise: Noise, subject: str, stack: ExitStack) -> None:
+        self._job, self._noise, self._subject, self._stack = job, noise, subject, stack
+        self._runner, self._rule = Runner(job.workspace), rule_for(job.project)
+        self._places: dict[Side, Checkout] = {}
+        self._pairs: list[Pair] = []
+        self._order = pair_order(dice)
+
+    def enter(self, side: Side, commit: str, *, must_pass: bool = True) -> None:
+        """Check a commit out, run the checks, which may also build it, and warm it up."""
+        job, runner = self._job, self._runner
+        job.progress.phase("measuring", f"{self._subject}: checks")
+        opening = partial(job.workspace.checkout, f"run-0000-{'ab'[side == 'base']}", commit)
+        self._places[side] = place = runner.repeating(side, lambda: self._stack.enter_context(opening()))
+        for command in job.project.checks:
+            with suppress(*() if must_pass else (RunFailed,)):
+                runner.check(side, place, [command])
+        if job.project.measured:
+            runner.sample(side, place, "metric", new_seed())
+
+    def estimate(self) -> rows.Measurement:
+        """From a fixed number of pairs. To stop when the result looks good would bias it."""
+        for _ in range(CONSTANT_PAIRS if self._noise.constant else min(_PAIRS, self._rule.max_pairs)):
+            self._add_pair()
+        return self._measurement(decide(self._pairs, self._noise, self._rule))
+
+    def decide(self) -> tuple[str, rows.Measurement]:
+        """`better`, `worse` or `same`, by the test that a candidate faces, applied in both directions."""
+        open_questions = ["better", "worse"]
+        while open_questions:
+            self._add_pair()
+            forward = decide(self._pairs, self._noise, self._rule)
+            backward = decide([(new, old) for old, new in self._pairs], self._noise, self._rule)
+            answers = {"better": forward.outcome, "worse": backward.outcome}
+            if shown := [name for name in open_questions if answers[name] == "better"]:
+                return shown[0], self._measurement(forward)
+            open_questions = [name for name in open_questions if answers[name] == "more"]
+        return "same", self._measurement(forward)
+
+    def _add_pair(self) -> None:
+        self._job.progress.phase("measuring", f"{self._subject}: pair {len(self._pairs) + 1}")
+        sides: tuple[Side, Side] = ("candidate", "base") if next(self._order) else ("base", "candidate")
+
+        def pair() -> Pair:
+            seed = new_seed()
+            readings = {side: self._runner.sample(side, self._places[side], "metric", seed).value for side in sides}
+            return readings["base"], readings["candidate"]
+
+        self._pairs.append(awake(pair))
+
+    def _measurement(self, decision: Decision) -> rows.Measurement:
+        return measurement(self._job.project, decision, self._runner.units["metric", self._job.project.label])
+
+
+@contextmanager
+def duel(job: Job, noise: Noise, subject: str, *, patience: float | None = None) -> Iterator[Duel]:
+    """Raises locks.Taken if another project has been measuring for longer than `patience`."""
+    job.progress.phase("measuring", f"{subject}: waiting for its turn")
+    with locks.hold(locks.MEASURE, patience=patience), ExitStack() as stack:
+        yield Duel(job, noise, subject, stack)
+
+
+def under_yardstick_of(job: Job, commit: str, newer: str) -> str:
+    """A commit with a newer one's tests and benchmarks, so that a change in those does not pass for one in the code."""
+    rules = PathRules(job.project, survey(job.repository, job.project, newer).pinned)
+    return compose.overlay(job.repository, commit, newer, rules.is_yardstick)

@@ -1,0 +1,101 @@
+"""The digest in Markdown."""
+
+from autoresearchd.ledger import rows, wording
+from autoresearchd.ledger.totals import Total
+from autoresearchd.state.text import count, one_line, plain
+from autoresearchd.views.digest import Chapter, Digest
+
+_MOST_WINS = 50
+
+
+def markdown(digest: Digest) -> str:
+    lines = [f"# {chapter.caveat} in {plain(chapter.name)}\n" for chapter in digest.projects if chapter.caveat]
+    lines += [f"# Report of {digest.time.astimezone():%Y-%m-%d %H:%M}", "", headline(digest)]
+    lines += _section("## Needs you", _needs(digest))
+    for chapter in digest.projects:
+        lines += _chapter(chapter)
+    return "\n".join(lines)
+
+
+def headline(digest: Digest) -> str:
+    chapters = digest.projects
+    kept, held = (
+        sum(len(rows) for rows in kind) for kind in ([each.wins for each in chapters], [each.held for each in chapters])
+    )
+    tally = (
+        f"{count(sum(each.experiments for each in chapters), 'experiment')}, {kept} merged"
+        + f", {held} held" * bool(held)
+    )
+    return f"{tally}. {cost(sum(each.cost_usd for each in chapters), kept + held)}."
+
+
+def cost(usd: float, wins: int) -> str:
+    return f"${usd:.2f} spent" + (f", ${usd / wins:.2f} for each win" if wins else "")
+
+
+def total(found: Total) -> str:
+    if found.metric is None:
+        return f"Not measured: {found.detail.rstrip('.')}."
+    return f"{wording.evidence(found.metric)}. Measured afresh: {found.detail}."
+
+
+def why(row: rows.Experiment) -> str:
+    gain = f"gain {wording.percent(row.metric.gain)}" if row.metric and row.metric.gain is not None else ""
+    parts = [
+        gain * (row.status not in rows.TAKEN_BACK),
+        row.detail.split("\n")[0],
+        row.learned and f"learned: {row.learned}",
+    ]
+    return one_line("; ".join(filter(None, parts)), 400)
+
+
+def _needs(digest: Digest) -> list[str]:
+    lines = []
+    for need in digest.needs:
+        held = next(each.held for each in digest.projects if each.name == need.project) if need.kind == "held" else []
+        lines.append(
+            f"- **{plain(need.project)}** {need.brief}:" + ("" if held else f" {plain(need.detail.splitlines()[0])}")
+        )
+        lines += [f"  - {_win(row)} ({plain(row.detail)})" for row in held]
+        lines += [f"  - `{need.command}`"] * bool(need.command)
+    return lines
+
+
+def _chapter(chapter: Chapter) -> list[str]:
+    state = f"{chapter.state.capitalize()}{f': {plain(chapter.detail)}'.rstrip('.') * bool(chapter.detail)}."
+    lines = ["", f"## {plain(chapter.name)}", "", f"{state} {count(chapter.experiments, 'experiment')}."]
+    lines += ["", f"**Total gain.** {plain(total(chapter.total))}"] if chapter.total else []
+    older = len(chapter.wins) - _MOST_WINS
+    wins = [f"- {older} earlier ones: see `autoresearchd log`"] * (older > 0) + [
+        f"- {_win(row)}" for row in chapter.wins[-_MOST_WINS:]
+    ]
+    lines += _section("### Merged" + f" ({chapter.unpushed} not pushed)" * bool(chapter.unpushed), wins)
+    lines += _section(
+        "### What failed",
+        [
+            line
+            for group in chapter.failures
+            for line in (
+                f"- **{group.count} {plain(group.reason)}**: {group.meaning}",
+                *(
+                    f"  - #{row.id} " + plain(": ".join(filter(None, (row.description, why(row)))))
+                    for row in group.latest
+                    if row.description or why(row)
+                ),
+            )
+        ],
+    )
+    found = [
+        f"- {each.id}. {plain(wording.finding(each))}" + f"\n  - {plain(each.scenario)}" * bool(each.scenario)
+        for each in chapter.findings
+    ]
+    lines += _section("### Findings", [f"- {line}" for line in chapter.coverage] + found)
+    return [*lines, "", f"**Cost.** {cost(chapter.cost_usd, len(chapter.wins) + len(chapter.held))}."]
+
+
+def _win(row: rows.Experiment) -> str:
+    return f"#{row.id} {plain(wording.title(row))} (`{(row.commit or '')[:7]}`): {plain(wording.grounds(row))}"
+
+
+def _section(heading: str, lines: list[str]) -> list[str]:
+    return ["", heading, "", *lines] if lines else []
