@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 AGENTS := tests/agents
 
-.PHONY: demo test nights lint lock tmux agents
+.PHONY: demo test nights lint pictures lock tmux agents
 
 demo: tmux .venv/.product
 	@$(BIN)/autoresearchd demo
@@ -18,6 +18,9 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+pictures: tmux .venv/.dev
+	$(BIN)/python docs/pictures.py
 
 lock:
 	uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-annotate \

@@ -24,7 +24,7 @@ def test_a_winner_is_one_commit_with_its_evidence(world):
     }
     assert re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", row["time"])
     message = repo.git("log", "-1", "--format=%B")
-    assert message.startswith("experiment: cache the table\n\nscore 100 -> 90, gain +10.0% (98% interval")
+    assert message.startswith("experiment: cache the table\n\nscore 100 -> 90, gain +10.0%, 4 runs")
     assert "4 runs" in message
     assert repo.git("rev-parse", "main^") == base
     assert repo.git("status", "--porcelain") == ""

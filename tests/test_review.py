@@ -1,13 +1,7 @@
 """Held winners: stacking, `accept`, `reject` and `revert`."""
 
-from harness.world import says, until_released, verdicts, wait_for
-
-# The score is the sum of three files, so that winners can be independent or depend on each other.
-PARTS = {"a": "10\n", "b": "10\n", "c": "10\n", "bench.sh": 'echo "METRIC score=$(($(cat a) + $(cat b) + $(cat c)))"'}
-
-
-def lowers(name, value=5):
-    return f"echo {value} > {name}\n{says(description=f'lower {name}')}"
+from harness.parts import PARTS, lowers
+from harness.world import until_released, verdicts, wait_for
 
 
 def statuses(world):

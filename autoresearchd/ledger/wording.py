@@ -28,7 +28,7 @@ def evidence(metric: rows.Measurement) -> str:
     text = f"{metric.name} {number(metric.before, metric.unit)} -> {number(metric.after, metric.unit)}"
     if metric.gain is not None:
         text += f", gain {percent(metric.gain)}"
-    if metric.interval:
+    if metric.interval and metric.interval[0] != metric.interval[1]:
         text += f" ({CONFIDENCE:.0%} interval {percent(metric.interval[0])} to {percent(metric.interval[1])})"
     return f"{text}, {metric.runs} run{'' if metric.runs == 1 else 's'}"
 

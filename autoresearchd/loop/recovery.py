@@ -44,9 +44,13 @@ def recover_all(config: Config | None, ledger: Ledger) -> None:
     configured = {project.name: project for project in config.projects} if config else {}
     configured |= {each.name: each for each in map(stand_in, list(configured.values()))}
     for name in ledger.history().projects.keys() | configured.keys():
-        if paths.lock_file(locks.of_project(name)).exists() or ledger.past(name).open:
-            with suppress(locks.Taken), claim(name, configured.get(name), ledger, patience=0.1):
-                pass
+        recover_if_abandoned(name, configured.get(name), ledger)
+
+
+def recover_if_abandoned(name: str, project: Project | None, ledger: Ledger) -> None:
+    if paths.lock_file(locks.of_project(name)).exists() or ledger.past(name).open:
+        with suppress(locks.Taken), claim(name, project, ledger, patience=0.1):
+            pass
 
 
 def stand_in(project: Project) -> Project:

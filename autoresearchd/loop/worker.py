@@ -29,6 +29,8 @@ Pause = Callable[[Job, Standing, float], None]
 
 def run(job: Job, experiments: int | None) -> Standing | None:
     """Run so many experiments, or until something halts the project, which is then returned. Never waits."""
+    stand_in = recovery.stand_in(job.project)
+    recovery.recover_if_abandoned(stand_in.name, stand_in, job.ledger)
     with recovery.claim(job.name, job.project, job.ledger):
         turn.unblock(job)
         security.renew_if_outdated(job)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import date
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
@@ -40,7 +40,7 @@ class Columns:
             )
         line = style.text(
             (row.time.astimezone().strftime("%m-%d %H:%M " if self._dated else "%H:%M "), "dim"),
-            f"{set_cell_size(one_line(row.project), self._name)} #{row.id:<{self._id}} ",
+            f"{style.cell(row.project, self._name)} #{row.id:<{self._id}} ",
             (verdict, colour),
             " " + (f"revisits #{row.revisits}: " if row.revisits else "") + one_line(row.description or row.detail),
         )

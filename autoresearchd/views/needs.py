@@ -32,7 +32,8 @@ def of(project: Project, past: Past, now: Standing) -> Iterator[Need]:
     if held := past.held:
         basis = f" ({held[0].basis})" * (held[0].basis != "measured")
         detail = f"#{held[0].id} {one_line(held[0].description)}{basis}: {held_because(past, 0)}"
-        yield need("held", f"holds {count(len(held), 'winner')}", detail, "show | accept | reject", str(held[-1].id))
+        detail += "\n`show` prints one, `reject` drops one, and `accept` lands one and those beneath it"
+        yield need("held", f"holds {count(len(held), 'winner')}", detail, "accept", str(held[-1].id))
     if suggestion := past.watch.suggestion:
         yield need("suggestion", "is worth another look", suggestion.detail, "resume")
     if findings := past.findings.standing():

@@ -3,7 +3,7 @@
 from autoresearchd.ledger import rows, wording
 from autoresearchd.ledger.totals import Total
 from autoresearchd.state.text import count, one_line, plain
-from autoresearchd.views.digest import Chapter, Digest
+from autoresearchd.views.digest import Chapter, Digest, Failures
 
 _MOST_WINS = 50
 
@@ -19,9 +19,7 @@ def markdown(digest: Digest) -> str:
 
 def headline(digest: Digest) -> str:
     chapters = digest.projects
-    kept, held = (
-        sum(len(rows) for rows in kind) for kind in ([each.wins for each in chapters], [each.held for each in chapters])
-    )
+    kept, held = sum(len(each.wins) for each in chapters), sum(len(each.held) for each in chapters)
     tally = (
         f"{count(sum(each.experiments for each in chapters), 'experiment')}, {kept} merged"
         + f", {held} held" * bool(held)
@@ -39,7 +37,7 @@ def total(found: Total) -> str:
     return f"{wording.evidence(found.metric)}. Measured afresh: {found.detail}."
 
 
-def why(row: rows.Experiment) -> str:
+def _why(row: rows.Experiment) -> str:
     gain = f"gain {wording.percent(row.metric.gain)}" if row.metric and row.metric.gain is not None else ""
     parts = [
         gain * (row.status not in rows.TAKEN_BACK),
@@ -63,7 +61,7 @@ def _needs(digest: Digest) -> list[str]:
 
 def _chapter(chapter: Chapter) -> list[str]:
     state = f"{chapter.state.capitalize()}{f': {plain(chapter.detail)}'.rstrip('.') * bool(chapter.detail)}."
-    lines = ["", f"## {plain(chapter.name)}", "", f"{state} {count(chapter.experiments, 'experiment')}."]
+    lines = ["", f"## {plain(chapter.name)}", "", f"{count(chapter.experiments, 'experiment')}. {state}"]
     lines += ["", f"**Total gain.** {plain(total(chapter.total))}"] if chapter.total else []
     older = len(chapter.wins) - _MOST_WINS
     wins = [f"- {older} earlier ones: see `autoresearchd log`"] * (older > 0) + [
@@ -77,11 +75,7 @@ def _chapter(chapter: Chapter) -> list[str]:
             for group in chapter.failures
             for line in (
                 f"- **{group.count} {plain(group.reason)}**: {group.meaning}",
-                *(
-                    f"  - #{row.id} " + plain(": ".join(filter(None, (row.description, why(row)))))
-                    for row in group.latest
-                    if row.description or why(row)
-                ),
+                *_examples(group),
             )
         ],
     )
@@ -91,6 +85,11 @@ def _chapter(chapter: Chapter) -> list[str]:
     ]
     lines += _section("### Findings", [f"- {line}" for line in chapter.coverage] + found)
     return [*lines, "", f"**Cost.** {cost(chapter.cost_usd, len(chapter.wins) + len(chapter.held))}."]
+
+
+def _examples(group: Failures) -> list[str]:
+    told = [(row.id, ": ".join(filter(None, (row.description, _why(row))))) for row in group.latest]
+    return [f"  - #{number} {plain(text)}" for number, text in told if text]
 
 
 def _win(row: rows.Experiment) -> str:

@@ -1,6 +1,6 @@
 """`status` for people, on one screen."""
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 from rich.text import Text
 
 from autoresearchd.gate import clock
@@ -12,6 +12,7 @@ from autoresearchd.views.needs import Need
 from autoresearchd.views.status import ProjectStatus, Status, in_order
 
 _IN_FULL = 2  # Projects. With more, each gets one line.
+_AT_LEAST = 5  # Lines of the table, however small the screen.
 _EVIDENCE_LINES = 7
 ON_PLAN = ("subscription", "mixed")
 _BILLING = {
@@ -35,9 +36,20 @@ def full(status: Status) -> list[Text]:
         return [*lines, _fact("Projects", "none yet; add one with `autoresearchd init`")]
     screen, in_full = style.console(), len(status.projects) <= _IN_FULL
     width = screen.width if screen.is_terminal and not in_full else None
-    lines += _table(status.projects, width, in_full=in_full)
     waiting = [line for need in in_order(status) for line in _need(need, width, in_full=in_full)]
-    return lines + ([Text()] * in_full + [style.text(("Needs you", "bold")), *waiting] if waiting else [])
+    waiting = [Text(), style.text(("Needs you", "bold")), *waiting] if waiting else []
+    room = screen.height - 3 - sum(len(line.wrap(screen, screen.width)) for line in lines + waiting)
+    shown = status.projects
+    if width and len(shown) > max(room, _AT_LEAST):
+        shown = busiest(shown, max(room, _AT_LEAST) - 1)
+        rest = f"and {len(status.projects) - len(shown)} more: `autoresearchd status | cat` lists all"
+        waiting.insert(0, style.text((rest, "dim")))
+    return lines + _table(shown, width, in_full=in_full) + waiting
+
+
+def busiest(projects: list[ProjectStatus], most: int) -> list[ProjectStatus]:
+    chosen = sorted(projects, key=lambda each: (each.state in ("done", "idle", "paused"), not each.unpushed))[:most]
+    return [each for each in projects if each in chosen]
 
 
 def gain(project: ProjectStatus) -> str:
@@ -67,7 +79,7 @@ def _table(projects: list[ProjectStatus], width: int | None, *, in_full: bool) -
     for project in projects:
         tally, unpushed = f"{project.kept}/{project.experiments}", project.unpushed or ""
         numbers = f" {tally:>6} {unpushed:>8} {gain(project):>7} {f'${project.spent_usd:.2f}':>7}"
-        line = style.text((set_cell_size(project.name, names), "bold"), "  ", style.coloured(project.state, 9), numbers)
+        line = style.text((style.cell(project.name, names), "bold"), "  ", style.coloured(project.state, 9), numbers)
         if in_full:
             lines += [line, *(style.text("  ", each) for each in _details(project))]
         else:
@@ -78,6 +90,8 @@ def _table(projects: list[ProjectStatus], width: int | None, *, in_full: bool) -
 
 def _latest(project: ProjectStatus) -> str:
     is_telling = project.detail and project.state not in ("blocked", "stuck", "done")
+    if project.held and not is_telling:
+        return f"holds: {project.held[-1].description}"
     return project.detail if is_telling or not project.wins else f"won: {project.wins[-1].description}"
 
 

@@ -1,9 +1,10 @@
 """Colours, and a console that never takes text for markup."""
 
+from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
-from autoresearchd.state.text import printable
+from autoresearchd.state.text import one_line, printable
 
 COLOURS = {
     "keep": "bold green",
@@ -47,3 +48,9 @@ def text(*parts: str | tuple[str, str]) -> Text:
 
 def coloured(word: str, width: int = 0) -> tuple[str, str]:
     return word.ljust(width), COLOURS.get(word, "")
+
+
+def cell(words: str, width: int) -> str:
+    """On one line, and padded or cut to exactly `width` columns."""
+    words = one_line(words)
+    return set_cell_size(words, width) if cell_len(words) <= width else set_cell_size(words, max(width - 1, 0)) + "…"

@@ -1,11 +1,10 @@
 """The overview's narrow pane: what needs the user, the gate, the budget, today's counts, and the projects."""
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
 from autoresearchd.state import plan
-from autoresearchd.state.text import one_line
 from autoresearchd.views import status_text, style
 from autoresearchd.views.status import ProjectStatus, Status, in_order
 
@@ -24,8 +23,7 @@ def draw(status: Status, screen: Console) -> list[Text]:
         if len(lines) + len(projects) <= screen.height:
             return lines + projects
     room = max(screen.height - len(lines) - 1, 0)
-    busiest = sorted(status.projects, key=lambda each: each.state in ("done", "idle", "paused"))[:room]
-    shown = _projects([each for each in status.projects if each in busiest], screen.width, spacious=False)
+    shown = _projects(status_text.busiest(status.projects, room), screen.width, spacious=False)
     return [*lines, *shown, style.text((f"and {len(status.projects) - room} more", "dim"))]
 
 
@@ -48,7 +46,7 @@ def _needs(status: Status, screen: Console, detail: int) -> list[Text]:
     most = len(needs) if detail else max(screen.height - len(status.projects) - 6 - len(lines), 3)
     for need in needs if len(needs) <= most else needs[: most - 1]:
         colour = style.COLOURS.get(need.kind, "yellow")
-        name = _cell(need.project, max(screen.width - cell_len(need.brief) - 1, 6)).rstrip()
+        name = style.cell(need.project, max(screen.width - cell_len(need.brief) - 1, 6)).rstrip()
         lines += _wrapped(style.text((f"{name} {need.brief}", colour)), screen, 1)
         lines += _wrapped(style.text((need.detail.split("\n")[0], "dim")), screen, 3) if detail == 2 else []
     return lines + [style.text((f"{len(needs) - most + 1} more: see `status`", "yellow"))] * (len(needs) > most)
@@ -87,7 +85,7 @@ def _projects(projects: list[ProjectStatus], width: int, *, spacious: bool) -> l
         figure = (status_text.gain(each) or _tally(each)).replace("+", "+" * (width >= _ROOMY))
         curve = "explor." if each.caveat else sparkline(each.curve, width - name - state - gain - 3)
         line = style.text(
-            _cell(each.name, name),
+            style.cell(each.name, name),
             (f" {word:<{state}}", style.COLOURS.get(each.state, "")),
             f" {figure:>{gain}} ",
             (curve, "green"),
@@ -110,12 +108,7 @@ def _tally(project: ProjectStatus) -> str:
 
 
 def _fact(label: str, value: str, width: int, colour: str = "") -> Text:
-    return style.text(_cell(label, max(width - cell_len(value) - 1, 0)), " ", (value, colour))
-
-
-def _cell(text: str, width: int) -> str:
-    text = one_line(text)
-    return set_cell_size(text, width) if cell_len(text) <= width else set_cell_size(text, max(width - 1, 0)) + "…"
+    return style.text(style.cell(label, max(width - cell_len(value) - 1, 0)), " ", (value, colour))
 
 
 def _wrapped(text: Text, screen: Console, most: int) -> list[Text]:
