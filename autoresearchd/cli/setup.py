@@ -52,8 +52,9 @@ def _amount(typed: str) -> float:
 def init(path: Path, assume_yes: bool, **flags: Any) -> None:
     """Add a project to the config, after trying its commands.
 
-    Commands are proposed for Python, Go, Node and Rust. A flag replaces the proposal, and an empty one (--copy '')
-    drops it. --benchmark, --scope, --setup, --copy, --link and --writable may be repeated.
+    Commands are proposed for Python, Go, Node and Rust, and taken from an .auto/ folder or a karpathy/autoresearch
+    layout. A flag replaces the proposal, and an empty one (--copy '') drops it. --benchmark, --scope, --setup, --copy,
+    --link and --writable may be repeated.
     """
     from autoresearchd.integrations.init import add
 

@@ -1,6 +1,7 @@
 """`init`: from a folder to a project in the config whose commands have been seen to work."""
 
 import re
+import shlex
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,19 +10,32 @@ import click
 
 from autoresearchd.config import load
 from autoresearchd.config.schema import Config, Project
-from autoresearchd.integrations import claude_repo, config_edit, init_answers, init_estimate, init_trial, stacks
-from autoresearchd.integrations.init_answers import Answers
+from autoresearchd.integrations import (
+    claude_repo,
+    config_edit,
+    init_answers,
+    init_auto,
+    init_estimate,
+    init_found,
+    init_trial,
+    their_files,
+)
+from autoresearchd.integrations.init_answers import Answers, Found
 from autoresearchd.integrations.rehearsal import rehearse
 from autoresearchd.integrations.terminal import confirm, is_attended, say
 from autoresearchd.ledger import standing
 from autoresearchd.state import paths
 from autoresearchd.state.errors import Blocked, Failure, UsageError
-from autoresearchd.state.text import count, listing, printable
+from autoresearchd.state.text import count, listing, one_line, printable
 from autoresearchd.workspace.repository import Repository, folder_problem
 
 
 def add(folder: Path, file: Path, flags: dict[str, Any], *, assume_yes: bool) -> None:
     """`flags` holds the fields of Answers that the command line gave."""
+    theirs = their_files.locate(folder)
+    if theirs.folder != folder:
+        folder = theirs.folder
+        say(f"The project is {paths.shorten(folder)}, which `workingDir` names.")
     config, is_claudes = config_edit.current(file), folder.resolve() == paths.claude_dir().resolve()
     if is_claudes:
         claude_repo.offer(assume_yes)
@@ -30,18 +44,30 @@ def add(folder: Path, file: Path, flags: dict[str, Any], *, assume_yes: bool) ->
     if listed and (not flags.get("name") or flags["name"] in (each.name for each in listed)):
         return _report_listed(listed[0], file, has_flags=bool(flags))
     is_judged = flags.get("mode") == "judge" or (is_claudes and not flags.keys() & {"mode", "metric_command"})
-    proposed = Answers(mode="judge") if is_judged else _proposed(repository, folder, config)
-    answers = replace(proposed, **flags)
+    found = Found(Answers(mode="judge")) if is_judged else init_found.propose(repository, theirs, flags.get("mode", ""))
+    answers = replace(found.answers, **{"name": "" if is_judged else _free_name(folder, config), **flags})
+    if answers.metric != found.answers.metric and "direction" not in flags:
+        answers.direction = ""
+    is_asking = not assume_yes and is_attended()
+    if found.answers.metric_command and not (answers.metric or flags.keys() & {"metric", "metric_command"}):
+        answers.metric = _printed_metric(answers, folder, file, is_asking=is_asking)
+    if found.answers.goal:  # It is too long to edit on one line.
+        flags = {"goal": answers.goal, **flags}
     if is_claudes:
         flags = {"integrity": "none", **flags}
-    config, trial = _settle(answers, folder, file, config, None if assume_yes or not is_attended() else set(flags))
+    config, trial = _settle(answers, folder, file, config, set(flags) if is_asking else None)
     if not confirm(f"Add this to {paths.shorten(file)}?", assume_yes=assume_yes):
         raise Failure("Nothing was added." + ("" if is_attended() else " Without a terminal, sign off with --yes."))
     config_edit.save(file, answers.project(paths.shorten(folder)), answers.budget())
     project = config.projects[-1]
     say(f"Added {project.name} to {paths.shorten(file)}.")
+    if queued := init_auto.queue(project, found.ideas):
+        say(queued)
+    for log in theirs.logs:
+        command = f"autoresearchd import {shlex.quote(str(log))} --project {shlex.quote(project.name)}"
+        say(f"To let agents learn from your earlier runs: `{command}`")
     say(f"Next: `{standing.command('doctor', project)}`, then `{standing.command('run', project, '-n 1')}`.\n")
-    return say("\n".join(init_estimate.describe(config, project, trial)))
+    return say("\n".join(init_estimate.describe(config, project, trial) + found.advice))
 
 
 def _repository(folder: Path, *, is_claudes: bool) -> Repository:
@@ -63,16 +89,21 @@ def _report_listed(project: Project, file: Path, *, has_flags: bool) -> None:
     say(f"It stays blocked. {problem}" if problem else f"To check it: {standing.command('doctor', project)}")
 
 
-def _proposed(repository: Repository, folder: Path, config: Config) -> Answers:
-    branch = repository.default_branch()
-    found = stacks.propose(repository, repository.tip(branch))
-    kind = f"a {found.stack} project" if found.stack else "no Python, Go, Node or Rust project"
-    say(f"Found {kind} on {branch}{', with no tests' if found.stack and not found.benchmarks else ''}.")
-    for note in found.notes:
-        say(note)
+def _free_name(folder: Path, config: Config) -> str:
+    """Empty if the folder's own name will do."""
     is_taken = folder.name.casefold() in (project.name.casefold() for project in config.projects)
-    name = f"{folder.parent.name}-{folder.name}" if is_taken else ""
-    return Answers(name, "", found.benchmarks, scope=found.scope, setup=found.setup, copy=found.copy, link=found.link)
+    return f"{folder.parent.name}-{folder.name}" if is_taken else ""
+
+
+def _printed_metric(answers: Answers, folder: Path, file: Path, *, is_asking: bool) -> str:
+    """For another tool's script, whose metric no log names. Empty if it prints none, and so is timed."""
+    config = _with_project(file, answers.project(paths.shorten(folder)), {})
+    with rehearse(config, file, config.projects[-1], lambda phase: say(f"Trial: {phase}")) as job:
+        names = init_trial.printed_metrics(job)
+    if len(names) > 1 and not is_asking:
+        raise UsageError(f"The script prints {listing(names, 20)}. Choose one with --metric, and give --direction.")
+    say(f"The script prints {listing(names, 20) or 'no metric, so its wall time counts'}.")
+    return names[0] if names else ""
 
 
 def _settle(
@@ -104,13 +135,9 @@ def _try(answers: Answers, folder: Path, file: Path) -> tuple[Config, init_trial
     if answers.metric and not answers.direction:
         raise UsageError(f"Say whether a lower or a higher {answers.metric} is better, with --direction.")
     keys, budget = answers.project(paths.shorten(folder)), answers.budget()
-    lines = config_edit.render({"projects": [keys]} | ({"budget": budget} if budget else {}))
-    say(f"\n{lines}")
-    try:
-        load.parse(config_edit.render({"projects": [keys]}), file)
-        config = config_edit.edited(file, keys, budget)[1]
-    except UsageError as error:  # Its line number is of a text that was never saved.
-        raise UsageError(re.sub(r"^.*?:\d+: (projects\[\d+\]\.)?", "", str(error)) + ".") from None
+    shown = keys | ({"goal": one_line(answers.goal, 100)} if "\n" in answers.goal else {})
+    say("\n" + config_edit.render({"projects": [shown]} | ({"budget": budget} if budget else {})))
+    config = _with_project(file, keys, budget)
     project = config.projects[-1]
     with rehearse(config, file, project, lambda phase: say(f"Trial: {phase}")) as job:
         trial = init_trial.conduct(job)
@@ -125,6 +152,14 @@ def _try(answers: Answers, folder: Path, file: Path) -> tuple[Config, init_trial
     if not answers.integrity and project.mode == "improve":
         say("If this code analyses study data, keeping the best result is p-hacking: see --integrity.")
     return config, trial
+
+
+def _with_project(file: Path, keys: config_edit.Keys, budget: config_edit.Keys) -> Config:
+    try:
+        load.parse(config_edit.render({"projects": [keys]}), file)
+        return config_edit.edited(file, keys, budget)[1]
+    except UsageError as error:  # Its line number is of a text that was never saved.
+        raise UsageError(re.sub(r"^.*?:\d+: (projects\[\d+\]\.)?", "", str(error)) + ".") from None
 
 
 def _what_lands(project: Project, branch: str) -> str:

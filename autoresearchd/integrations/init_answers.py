@@ -16,7 +16,7 @@ _NONE = "-"
 
 @dataclass
 class Answers:
-    """Each field is also a flag of `init`."""
+    """Each field but the last is also a flag of `init`."""
 
     name: str = ""
     goal: str = ""
@@ -36,6 +36,7 @@ class Answers:
     integrity: str = ""  # Or `none`, once the user has said so.
     study_data: list[str] = field(default_factory=list)
     analysis_plan: list[str] = field(default_factory=list)
+    further: Keys = field(default_factory=dict)  # Keys that follow from another tool's files.
 
     def project(self, path: str) -> Keys:
         metric = _filled({"name": self.metric, "command": self.metric_command, "direction": self.direction})
@@ -43,11 +44,20 @@ class Answers:
         keys |= {"benchmarks": self.benchmarks, "metric": metric, "integrity": self.integrity.replace("none", "")}
         keys |= {"study_data": self.study_data, "analysis_plan": self.analysis_plan}
         keys |= {name: getattr(self, name) for name in ("scope", "setup", "copy", "link", "writable")}
-        return _filled(keys | {"time_limit_minutes": _short(self.time_limit)})
+        return _filled(keys | self.further | {"time_limit_minutes": _short(self.time_limit)})
 
     def budget(self) -> Keys:
         caps = {"daily_usd": self.daily_usd, "experiment_usd": self.experiment_usd}
         return {name: _short(cap) for name, cap in caps.items() if cap is not None}
+
+
+@dataclass
+class Found:
+    """What a folder's files suggest."""
+
+    answers: Answers
+    ideas: list[str] = field(default_factory=list)
+    advice: list[str] = field(default_factory=list)  # For when the project has been added.
 
 
 def ask(answers: Answers, config: Config, settled: set[str]) -> None:

@@ -1,5 +1,6 @@
 """Trying a new project's commands in a fresh worktree, before it is added."""
 
+import re
 import time
 from dataclasses import dataclass
 
@@ -9,8 +10,11 @@ from autoresearchd.loop.job import Job
 from autoresearchd.loop.runner import RunFailed, Runner, new_seed
 from autoresearchd.loop.survey import survey
 from autoresearchd.state.errors import Blocked
+from autoresearchd.state.text import uncoloured
 from autoresearchd.verdict.comparison import all_alike
 from autoresearchd.workspace.workspace import CommandFailed
+
+_MOST_NAMES = 50
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,29 @@ class Trial:
     run_seconds: float
     failures: int
     pinned: list[str]
+
+
+def printed_metrics(job: Job) -> list[str]:
+    """The names on the `METRIC` lines of one run, or else those of its `name: number` lines."""
+    commit = job.workspace.tip()
+    marked: dict[str, None] = {}
+    bare: dict[str, None] = {}
+
+    def note(line: str) -> None:
+        line = uncoloured(line).strip()
+        if line.startswith("METRIC ") and len(marked) < _MOST_NAMES:
+            marked.update(dict.fromkeys(re.findall(r"\s([\w.]+)\s*=", line)))
+        elif (found := re.fullmatch(r"([\w.]+)\s*[=:]\s*[-+]?[\d.]+\S*", line)) and len(bare) < _MOST_NAMES:
+            bare[found[1]] = None
+
+    try:
+        job.progress.phase("measuring", "running the script, to see what it prints")
+        with job.workspace.checkout("run-0000-a", commit) as place:
+            command, env = job.project.measured[0], {"AUTORESEARCH_SEED": str(new_seed())}
+            Runner(job.workspace).repeating("base", lambda: job.workspace.check(place, command, env=env, on_line=note))
+    except (RunFailed, CommandFailed) as failure:
+        raise Blocked(baseline.explain(job, commit, failure)) from None
+    return list(marked or bare)
 
 
 def conduct(job: Job) -> Trial:

@@ -31,15 +31,21 @@ class Proposal:
     link: list[str] = field(default_factory=list)
     scope: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    variables: str = ""  # What any command of the project's must start with.
 
 
-class _Files:
+class Files:
     """What a worktree would have, which is what is committed, and what only the user's checkout has."""
 
     def __init__(self, repository: Repository, commit: str) -> None:
         self.folder, self.root = repository.folder, repository.root
         self._repository, self._commit = repository, commit
-        self.tracked = {path: entry for path, entry in repository.entries(commit).items() if not is_outside(path)}
+        self._entries = repository.entries(commit)
+        self.tracked = {path: entry for path, entry in self._entries.items() if not is_outside(path)}
+
+    def has(self, path: str) -> bool:
+        """It may lie outside the project's folder."""
+        return path in self._entries
 
     def matching(self, pattern: str) -> list[str]:
         return [path for path in self.tracked if re.search(pattern, path)]
@@ -56,9 +62,8 @@ class _Files:
         return [name for name in present if not self.matching(rf"^{re.escape(name)}(/|$)")]
 
 
-def propose(repository: Repository, commit: str) -> Proposal:
+def propose(files: Files) -> Proposal:
     """For the first stack that has tests."""
-    files = _Files(repository, commit)
     found = [proposal for detect in _STACKS if (proposal := detect(files))]
     chosen = next((each for each in found if each.benchmarks), found[0] if found else Proposal())
     chosen.copy += [name for name in files.untracked(*_SETTINGS_FILES) if (files.folder / name).is_file()]
@@ -67,13 +72,13 @@ def propose(repository: Repository, commit: str) -> Proposal:
     return chosen
 
 
-def _go(files: _Files) -> Proposal | None:
+def _go(files: Files) -> Proposal | None:
     if "go.mod" not in files.tracked:
         return None
     return Proposal("Go", ["go test ./..."] if files.matching(r"_test\.go$") else [])
 
 
-def _rust(files: _Files) -> Proposal | None:
+def _rust(files: Files) -> Proposal | None:
     if "Cargo.toml" not in files.tracked:
         return None
     if not files.mention(r"#\[[a-z_:]*test"):
@@ -88,7 +93,7 @@ def _rust(files: _Files) -> Proposal | None:
     )
 
 
-def _node(files: _Files) -> Proposal | None:
+def _node(files: Files) -> Proposal | None:
     if "package.json" not in files.tracked:
         return None
     manifest = json_object(files.text("package.json"))
@@ -118,7 +123,7 @@ _NODE_MANAGERS = {
 }
 
 
-def _python(files: _Files) -> Proposal | None:
+def _python(files: Files) -> Proposal | None:
     tests = files.matching(r"(^|/)(test_[^/]*|[^/]*_test|tests)\.py$")
     if not tests and not files.matching(r"^(pyproject\.toml|setup\.cfg|requirements\.txt|[^/]*\.py)$"):
         return None
@@ -128,14 +133,15 @@ def _python(files: _Files) -> Proposal | None:
     proposal.copy += files.untracked(*(str(path.relative_to(files.folder)) for path in generated))
     is_unittest = all("TestCase" in files.text(path) for path in tests[:_MOST_TESTS_READ])
     python, has_pytest = _interpreter(files, proposal, needs_pytest=not is_unittest)
+    # An editable install points at the user's checkout. PYTHONPATH comes before it, in child processes too.
+    proposal.variables = f"PYTHONPATH=$PWD{'/src' if is_src else ''} "
     if tests:
         runner = "pytest -q" if has_pytest or not is_unittest else _unittest(files, tests)
-        # An editable install points at the user's checkout. PYTHONPATH comes before it, in child processes too.
-        proposal.benchmarks.append(f"PYTHONPATH=$PWD{'/src' if is_src else ''} {python} -m {runner}")
+        proposal.benchmarks.append(f"{proposal.variables}{python} -m {runner}")
     return proposal
 
 
-def _interpreter(files: _Files, proposal: Proposal, *, needs_pytest: bool) -> tuple[str, bool]:
+def _interpreter(files: Files, proposal: Proposal, *, needs_pytest: bool) -> tuple[str, bool]:
     """The command that starts Python, and whether it has pytest. What that takes is added to the proposal."""
     for name in files.untracked(".venv", "venv", "env"):
         if (python := files.folder / name / "bin" / "python").exists():
@@ -155,7 +161,7 @@ def _interpreter(files: _Files, proposal: Proposal, *, needs_pytest: bool) -> tu
     return ".venv/bin/python", True
 
 
-def _requirements(files: _Files) -> list[str]:
+def _requirements(files: Files) -> list[str]:
     """Arguments for pip."""
     lists = files.matching(r"^requirements([-_](dev|tests?))?\.txt$")
     arguments = [word for path in lists for word in ("-r", path)]
@@ -168,7 +174,7 @@ def _requirements(files: _Files) -> list[str]:
     return arguments
 
 
-def _unittest(files: _Files, tests: list[str]) -> str:
+def _unittest(files: Files, tests: list[str]) -> str:
     """Discovery does not enter a folder that is not a package."""
     folder = tests[0].partition("/")[0]
     is_found = folder == tests[0] or f"{folder}/__init__.py" in files.tracked
@@ -196,4 +202,4 @@ def _table(manifest: dict[str, Any], key: str) -> dict[str, Any]:
     return found if isinstance(found, dict) else {}
 
 
-_STACKS: list[Callable[[_Files], Proposal | None]] = [_go, _rust, _python, _node]
+_STACKS: list[Callable[[Files], Proposal | None]] = [_go, _rust, _python, _node]

@@ -18,6 +18,7 @@ COMPARISONS = 40
 FINGERPRINTS = 200
 SETTINGS = 5000
 DAYS = 62
+IMPORTED = 100
 
 _MEASURED_LOSSES = ("worse", "not_better", "guard_failed", "holdout_failed")
 _NOT_THE_PROJECTS_DOING = ("interrupted", "rate_limited")
@@ -97,6 +98,7 @@ class Past(Struct):
     watch: Watch = field(default_factory=Watch)
     findings: Findings = field(default_factory=Findings)
     specifications: int = 0  # Variants tried under `integrity: exploratory`.
+    imported: list[rows.Imported] = []  # The last runs of other tools that tried something.
 
     def waiting_ideas(self) -> list[Idea]:
         """An agent's idea that has failed meanwhile, in another's name, waits for a win to change its ground."""
@@ -150,6 +152,8 @@ class Past(Struct):
                 self.findings.begin(row)
             case rows.FindingUpdate():
                 self.findings.update(row)
+            case rows.Imported() if row.description and row.status not in ("baseline", "no_change"):
+                _push(self.imported, row, IMPORTED)
 
     def _start(self, row: rows.Start) -> None:
         self.open[row.id], self.path, self.block, self.last_start = row, row.path, None, row.time
@@ -268,7 +272,7 @@ class Past(Struct):
         old = self.segment.baseline
         self.segment = Segment(baseline=old and structs.replace(old, commands=""))
         self.memory, self.streak, self.streak_files = Memory(outcomes=self.memory.outcomes), 0, []
-        self.allowance, self.done, self.watch = Allowance(), None, Watch()
+        self.allowance, self.done, self.watch, self.imported = Allowance(), None, Watch(), []
 
     def _resume(self, row: rows.Resume) -> None:
         self.paused, self.block, self.agent_errors = "", None, 0

@@ -1,13 +1,24 @@
-"""Our rows in the dialect of pi-autoresearch, which hooks are written against."""
+"""Our rows in the dialect of pi-autoresearch, which hooks are written against and `export` writes."""
 
 from autoresearchd.config.schema import Project
 from autoresearchd.ledger import rows, standing
 from autoresearchd.ledger.history import Past
 
 
-def run(row: rows.Experiment) -> dict[str, object]:
+def config(name: str, metric: str, unit: str, direction: str) -> dict[str, object]:
+    return {"type": "config", "name": name, "metricName": metric, "metricUnit": unit, "bestDirection": direction}
+
+
+def baseline(row: rows.Baseline) -> dict[str, object]:
+    """pi has no row for it: it takes a segment's first run."""
+    first = rows.Experiment(project=row.project, time=row.time, id=0, status="keep", commit=row.commit)
+    return run(first) | {"metric": row.value, "description": "baseline", "segment": row.segment}
+
+
+def run(row: rows.Experiment, **more_notes: object) -> dict[str, object]:
     """A metric of 0 with `crash` or `checks_failed` is no measurement."""
     notes = {"hypothesis": row.hypothesis, "learned": row.learned, "next_action_hint": row.next}
+    all_notes = {**notes, "reason": row.reason, "revisits_run": row.revisits, **more_notes}
     return {
         "run": row.id,
         "commit": (row.commit or "")[:7],
@@ -18,9 +29,7 @@ def run(row: rows.Experiment) -> dict[str, object]:
         "timestamp": int(row.time.timestamp() * 1000),
         "segment": row.segment,
         "confidence": None,
-        "asi": {
-            name: text for name, text in {**notes, "reason": row.reason, "revisits_run": row.revisits}.items() if text
-        },
+        "asi": {name: text for name, text in all_notes.items() if text},
     }
 
 

@@ -282,10 +282,31 @@ class FindingUpdate(Row, kw_only=True, tag="finding"):
     line: int = 0
 
 
+class Imported(Row, kw_only=True, tag="imported"):
+    """A run from another tool's log. It is hearsay: no experiment, and no verdict or count rests on it."""
+
+    key: str  # The same whenever this run is read.
+    source: str
+    run: int
+    status: str
+    basis: str = "unverified"
+    description: str = ""
+    commit: str = ""
+    metric_name: str = ""
+    value: float | None = None
+    unit: str = ""
+    direction: str = ""
+    baseline: float | None = None  # Of its segment in that log.
+    ran: datetime | None = None
+    hypothesis: str = ""
+    learned: str = ""
+    next: str = ""
+
+
 _Work = Start | Experiment | Landing | Resolution | Baseline | Readings | Block | Done
 _Watching = Observation | Suggestion | Audit | FindingUpdate
 _Steering = Request | Answer | Pause | Resume | Clear | Steer | Reply | Advice | Idea
-Known = _Work | _Watching | _Steering
+Known = _Work | _Watching | _Steering | Imported
 
 WON = ("keep", "held")
 TAKEN_BACK = ("rejected", "reverted")

@@ -15,6 +15,12 @@ from autoresearchd.state.text import count, head, plain, printable
 
 _MOST_DIFF = 30_000
 _LINK = re.compile(r"- \[#(\d+)\]")
+_IMPORTED_HEADING = [
+    "# Imported runs (unverified)",
+    "",
+    "These come from other tools' logs, oldest first. None was measured or checked here, and a `keep` may be noise.",
+    "",
+]
 
 
 class _Progress(msgspec.Struct):
@@ -22,6 +28,7 @@ class _Progress(msgspec.Struct):
     cursor: reader.Cursor = msgspec.field(default_factory=reader.Cursor)
     last_id: int = 0
     specifications: int = 0
+    imported: int = 0
     indexes: dict[str, dict[str, int]] = {}  # By `outcomes` and `files`: each page's title and number of entries.
 
 
@@ -33,8 +40,9 @@ def update(project: str) -> Path:
         progress = _take(marker)
         new = [row for row in progress.cursor.advance() if row.project == project]
         changed = _changed(project, new, progress.last_id)
-        if changed or not (folder / "index.md").exists():
-            _Pages(folder, progress).write(project, changed)
+        imported = [row for row in new if isinstance(row, rows.Imported)]
+        if changed or imported or not (folder / "index.md").exists():
+            _Pages(folder, progress).write(project, changed, imported)
         progress.seal = log.seal(progress.cursor.offset)
         marker.write_bytes(msgspec.json.encode(progress))
     return folder
@@ -64,7 +72,7 @@ class _Pages:
     def __init__(self, folder: Path, progress: _Progress) -> None:
         self._folder, self._progress = folder, progress
 
-    def write(self, project: str, changed: list[rows.Experiment]) -> None:
+    def write(self, project: str, changed: list[rows.Experiment], imported: list[rows.Imported]) -> None:
         entries: dict[tuple[str, str], list[str]] = defaultdict(list)
         self._withdraw([row for row in changed if row.id <= self._progress.last_id])
         for row in changed:
@@ -81,6 +89,10 @@ class _Pages:
             heading = [] if title in sizes else [f"# {plain(title)}", ""]
             self._save(_page(kind, title), heading + lines, "a")
             sizes[title] = sizes.get(title, 0) + len(lines)
+        if imported:
+            heading = [] if self._progress.imported else _IMPORTED_HEADING
+            self._save("imported.md", heading + [_imported(row) for row in imported], "a")
+            self._progress.imported += len(imported)
         self._save("index.md", self._index(project))
 
     def _withdraw(self, revised: list[rows.Experiment]) -> None:
@@ -100,6 +112,8 @@ class _Pages:
         lines = [f"# {plain(project)}", "", f"{total}, each with a page in `attempts/`. Edits here are not kept."]
         if self._progress.specifications:
             lines[:0] = [f"# {wording.exploratory(self._progress.specifications)}", ""]
+        if self._progress.imported:
+            lines += ["", f"Also [{count(self._progress.imported, 'imported run')}](imported.md), unverified."]
         for kind, heading in (("outcomes", "By outcome"), ("files", "By file")):
             sizes = sorted(indexes.get(kind, {}).items())
             lines += ["", f"## {heading}", ""]
@@ -120,6 +134,12 @@ def _page(kind: str, title: str) -> str:
 def _entry(row: rows.Experiment) -> str:
     gain = f", gain {wording.percent(row.metric.gain)}" if row.metric and row.metric.gain is not None else ""
     return f"- [#{row.id}](../attempts/{row.id:04d}.md) ({row.status}, {row.reason}{gain}) {plain(wording.title(row))}"
+
+
+def _imported(row: rows.Imported) -> str:
+    notes = {"commit": row.commit, "hypothesis": row.hypothesis, "learned": row.learned, "next": row.next}
+    told = "".join(f"; {name}: {text}" for name, text in notes.items() if text)
+    return "- " + plain(f"{row.source}, run {row.run} ({wording.claim(row)}): {row.description}{told}")
 
 
 def _attempt(row: rows.Experiment) -> list[str]:

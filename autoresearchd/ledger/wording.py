@@ -52,5 +52,13 @@ def finding(found: rows.Finding) -> str:
     return f"{found.severity}, {found.category}, {found.file}:{found.line}: {found.title}"
 
 
+def claim(row: rows.Imported) -> str:
+    """Such as `discard, val_bpb 1.005 against a baseline of 0.9979`."""
+    if row.value is None:
+        return row.status
+    text = f"{row.status}, {row.metric_name or 'metric'} {row.value:.7g}{row.unit}"
+    return text if row.baseline is None else f"{text} against a baseline of {row.baseline:.7g}{row.unit}"
+
+
 def exploratory(specifications: int) -> str:
     return f"EXPLORATORY: {count(specifications, 'specification')} tried"

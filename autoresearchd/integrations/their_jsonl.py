@@ -1,0 +1,79 @@
+"""Reading the log of pi-autoresearch, and that of its ZCode port."""
+
+import json
+from datetime import UTC, datetime
+from typing import Any
+
+from autoresearchd.integrations.their_runs import BadLine, Runs, direction
+from autoresearchd.state.text import one_line
+
+
+def read(lines: list[str], runs: Runs) -> None:
+    """Rows of other types, such as those that record a hook's call, are passed over."""
+    segment = None
+    for number, line in enumerate(lines, 1):
+        try:
+            row = _object(line) if line.strip() else {"type": "blank"}
+            if row.get("type") == "config":
+                _configure(row, runs)
+                segment = None
+            elif row.get("type") in (None, "run"):
+                if segment not in (None, row.get("segment", segment)):
+                    runs.begin_segment()
+                segment = row.get("segment", segment)
+                _add(row, runs)
+        except BadLine as cause:
+            runs.skip(number, cause)
+
+
+def _object(line: str) -> dict[str, Any]:
+    try:
+        row = json.loads(line.strip().lstrip("\ufeff"))
+    except (ValueError, RecursionError):
+        row = None
+    if not isinstance(row, dict):
+        raise BadLine("it is not a JSON object")
+    return row
+
+
+def _configure(row: dict[str, Any], runs: Runs) -> None:
+    if not (name := one_line(_text(row, "metricName"), 100)):
+        raise BadLine("the config row has no `metricName`")
+    runs.metric_name, runs.unit = name, one_line(_text(row, "metricUnit"), 20)
+    runs.direction = direction(_text(row, "bestDirection", "direction"))
+    runs.format = "zcode" if "direction" in row else "pi"
+    runs.begin_segment()
+
+
+def _add(row: dict[str, Any], runs: Runs) -> None:
+    run, notes = str(row.get("run")).removesuffix(".0"), row.get("asi")
+    if not (run.isdecimal() and len(run) < 10):
+        raise BadLine("it has no `run` number")
+    notes = notes if isinstance(notes, dict) else {}
+    runs.add(
+        int(run),
+        _text(row, "status"),
+        row.get("metric"),
+        _text(row, "description"),
+        _text(row, "commit"),
+        _time(row.get("timestamp")),
+        hypothesis=_text(notes, "hypothesis"),
+        learned=_text(notes, "learned", "rollback_reason", "rollback"),
+        next=_text(notes, "next_action_hint"),
+    )
+    runs.format = "zcode" if row.get("type") else "pi"
+
+
+def _text(row: dict[str, Any], *keys: str) -> str:
+    return next((row[key] for key in keys if isinstance(row.get(key), str) and row[key]), "")
+
+
+def _time(stamp: Any) -> datetime | None:
+    """Epoch milliseconds, or ISO 8601. A run is worth having without it."""
+    try:
+        if not isinstance(stamp, str) or stamp.isdecimal():
+            return datetime.fromtimestamp(float(stamp) / 1000, UTC)
+        time = datetime.fromisoformat(stamp)
+        return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
+    except (TypeError, ValueError, OverflowError, OSError):
+        return None
