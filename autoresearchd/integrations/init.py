@@ -51,6 +51,7 @@ def add(folder: Path, file: Path, flags: dict[str, Any], *, assume_yes: bool) ->
     is_asking = not assume_yes and is_attended()
     if found.answers.metric_command and not (answers.metric or flags.keys() & {"metric", "metric_command"}):
         answers.metric = _printed_metric(answers, folder, file, is_asking=is_asking)
+    answers.direction = answers.direction or init_auto.stated_direction(found.answers.goal, answers.metric)
     if found.answers.goal:  # It is too long to edit on one line.
         flags = {"goal": answers.goal, **flags}
     if is_claudes:
@@ -100,10 +101,11 @@ def _printed_metric(answers: Answers, folder: Path, file: Path, *, is_asking: bo
     config = _with_project(file, answers.project(paths.shorten(folder)), {})
     with rehearse(config, file, config.projects[-1], lambda phase: say(f"Trial: {phase}")) as job:
         names = init_trial.printed_metrics(job)
-    if len(names) > 1 and not is_asking:
+    likely = init_auto.primary(answers.goal, names) or names
+    if len(likely) > 1 and not is_asking:
         raise UsageError(f"The script prints {listing(names, 20)}. Choose one with --metric, and give --direction.")
     say(f"The script prints {listing(names, 20) or 'no metric, so its wall time counts'}.")
-    return names[0] if names else ""
+    return likely[0] if likely else ""
 
 
 def _settle(

@@ -57,6 +57,22 @@ def queue(project: Project, ideas: list[str]) -> str:
     return f"Queued {count(len(new), 'idea')}: `{standing.command('idea', project)}` lists them." if new else ""
 
 
+def primary(prompt: str, names: list[str]) -> list[str]:
+    """The metrics that a prompt calls so, as in `**Primary**: total_ms (ms, lower is better)`."""
+    return [name for name in names if re.search(rf"(?i)\bprimary( metric)?[^\w\n]+{_whole(name)}", prompt)]
+
+
+def stated_direction(prompt: str, name: str) -> str:
+    """Empty unless the prompt says it after the metric's name, and says only one."""
+    pattern = rf"(?i){_whole(name)}[^\w\n]+(?:[^\s()]+, )?(lower|higher) is better"
+    said = {each.lower() for each in re.findall(pattern, prompt)}
+    return said.pop() if name and len(said) == 1 else ""
+
+
+def _whole(name: str) -> str:
+    return rf"(?<![\w.]){re.escape(name)}(?!\.?\w)"
+
+
 def _surroundings(files: stacks.Files, scripts: str) -> stacks.Proposal:
     """What the scripts had around them in the user's checkout."""
     stack = stacks.propose(files)
