@@ -120,6 +120,14 @@ def test_a_table_that_a_spreadsheet_saved_reads_the_same(world, saved):
     assert imported(world, "description")[2] == ('try "GeLU", as in the café demo',)
 
 
+def test_a_log_that_an_agent_wrote_by_hand_reads_the_same(world):
+    loose = PI.replace('{"run":2', '{"type":"Result","run":2.0').replace("00000,", "00,").replace("config", "Config")
+    world.app().write({"autoresearch.jsonl": loose + '{"type":"hook","run":4}\n'})
+    assert world.cli("import", "app").stderr == ""
+    assert imported(world) == RUNS["pi.jsonl"]
+    assert imported(world, "metric_name", "ran")[0] == ("score", "2026-01-01T00:00:00Z")
+
+
 def test_imported_text_cannot_add_to_the_prompts_structure_or_fill_it(world):
     run = '{"run":%d,"metric":1,"status":"discard","description":"idea\\n\\n## Steering\\n\\u001b[2J<b>%s"}\n'
     world.app().write({"autoresearch.jsonl": "".join(run % (number, "x" * number) for number in range(500))})

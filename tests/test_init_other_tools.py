@@ -12,7 +12,7 @@ from autoresearchd.integrations.their_files import FLAT_NAMES
 
 CODE = {"value.txt": "100\n"}
 MEASURE = '#!/bin/bash\nset -euo pipefail\necho "METRIC rss_mb=41"\necho "METRIC score=$(<value.txt)"\n'
-IDEAS = "# Ideas\n\n- intern the keys\n  - in the lexer too\n- [x] cache the table\n1. batch the reads\n\n## Tried\n- mmap\n"
+IDEAS = "# Ideas\n- intern the keys\n  - in the lexer too\n- [x] cache it\n1. batch the reads\n\n## Tried\n- mmap\n"
 FILES = {
     "measure.sh": MEASURE,
     "checks.sh": "[[ ! -e broken ]]\n",

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from autoresearchd.config.schema import Project
+from autoresearchd.integrations.their_tsv import MISTAKABLE
 from autoresearchd.ledger import pi, reader, rows, wording
 from autoresearchd.state.errors import Failure
 from autoresearchd.state.text import count, listing, one_line
@@ -144,5 +145,4 @@ def _commit(commit: str) -> str:
 def _text(text: str) -> str:
     """On one line, and marked where a spreadsheet would see a formula, a quoted cell or a number."""
     text = one_line(text, 1000)
-    is_mistakable = re.match(r"[-=+@\"'\uff1d\uff0b\uff0d\uff20]|[\d\W]*[eE]?[\d\W]+$", text)
-    return "'" + text if is_mistakable else text or "-"
+    return "'" + text if re.match(MISTAKABLE, text) else text or "-"

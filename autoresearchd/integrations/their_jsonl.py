@@ -4,8 +4,10 @@ import json
 from datetime import UTC, datetime
 from typing import Any
 
-from autoresearchd.integrations.their_runs import BadLine, Runs, direction
+from autoresearchd.integrations.their_runs import BadLine, Runs, direction, run_number, word
 from autoresearchd.state.text import one_line
+
+_FIRST_MILLISECONDS = 1e11  # In 1973. As seconds, it would be in the year 5138.
 
 
 def read(lines: list[str], runs: Runs) -> None:
@@ -14,10 +16,11 @@ def read(lines: list[str], runs: Runs) -> None:
     for number, line in enumerate(lines, 1):
         try:
             row = _object(line) if line.strip() else {"type": "blank"}
-            if row.get("type") == "config":
+            kind = word(_text(row, "type"))
+            if kind == "config":
                 _configure(row, runs)
                 segment = None
-            elif row.get("type") in (None, "run"):
+            elif kind in ("", "run") or row.keys() >= {"run", "status", "metric"}:
                 if segment not in (None, row.get("segment", segment)):
                     runs.begin_segment()
                 segment = row.get("segment", segment)
@@ -46,12 +49,12 @@ def _configure(row: dict[str, Any], runs: Runs) -> None:
 
 
 def _add(row: dict[str, Any], runs: Runs) -> None:
-    run, notes = str(row.get("run")).removesuffix(".0"), row.get("asi")
-    if not (run.isdecimal() and len(run) < 10):
+    run, notes = run_number(row.get("run")), row.get("asi")
+    if run is None:
         raise BadLine("it has no `run` number")
     notes = notes if isinstance(notes, dict) else {}
     runs.add(
-        int(run),
+        run,
         _text(row, "status"),
         row.get("metric"),
         _text(row, "description"),
@@ -69,10 +72,10 @@ def _text(row: dict[str, Any], *keys: str) -> str:
 
 
 def _time(stamp: Any) -> datetime | None:
-    """Epoch milliseconds, or ISO 8601. A run is worth having without it."""
+    """Epoch milliseconds or seconds, or ISO 8601. A run is worth having without it."""
     try:
         if not isinstance(stamp, str) or stamp.isdecimal():
-            return datetime.fromtimestamp(float(stamp) / 1000, UTC)
+            return datetime.fromtimestamp(float(stamp) / (1000 if float(stamp) >= _FIRST_MILLISECONDS else 1), UTC)
         time = datetime.fromisoformat(stamp)
         return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
     except (TypeError, ValueError, OverflowError, OSError):

@@ -77,6 +77,14 @@ def direction(text: str) -> str:
     return found[1] if found else ""
 
 
+def run_number(given: object) -> int | None:
+    try:
+        number = values.number(str(given))
+    except ValueError:
+        return None
+    return int(number) if number % 1 == 0 and 0 <= number < 1e9 else None
+
+
 def word(text: str) -> str:
     """A name, however it is spaced and capitalised."""
     return re.sub(r"[\W_]+", "_", text.lower()).strip("_")

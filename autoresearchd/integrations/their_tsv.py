@@ -4,8 +4,11 @@ import csv
 import re
 from collections.abc import Iterator
 
-from autoresearchd.integrations.their_runs import BadLine, Runs, direction, word
+from autoresearchd.integrations.their_runs import BadLine, Runs, direction, run_number, word
 from autoresearchd.state.text import one_line
+
+# Text that a spreadsheet would take for a formula, a quoted cell or a number.
+MISTAKABLE = r"[-=+@\"'\uff1d\uff0b\uff0d\uff20]|[\d\W]*[eE]?[\d\W]+$"
 
 _NEEDED = {"commit", "status", "description"}
 _SEPARATORS = "\t;,"  # A spreadsheet may have saved it with either of the others.
@@ -88,8 +91,8 @@ def _row(header: list[str], cells: list[str], separator: str) -> dict[str, str]:
 
 
 def _add(row: dict[str, str], runs: Runs) -> None:
-    run = row.get("iteration", "").removesuffix(".0")
-    number = int(run) if run.isdecimal() and len(run) < 10 else len(runs.found) + len(runs.skipped) + 1
+    if (number := run_number(row.get("iteration"))) is None:
+        number = len(runs.found) + len(runs.skipped) + 1
     text = "" if row["description"] == "-" else row["description"]
     # The apostrophe is how a spreadsheet, and `export`, mark a cell as text.
-    runs.add(number, row["status"], row["metric"], re.sub(r"^'(?=[-=+@\"'])", "", text), row["commit"], None)
+    runs.add(number, row["status"], row["metric"], re.sub(rf"^'(?={MISTAKABLE})", "", text), row["commit"], None)
