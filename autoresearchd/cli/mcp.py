@@ -1,5 +1,51 @@
 """The command that serves an interactive agent."""
 
+from importlib.util import find_spec
+
 import click
 
-COMMANDS: list[click.Command] = []
+from autoresearchd.cli import common
+from autoresearchd.state.errors import Failure
+
+
+@click.command()
+@common.config_option
+def mcp() -> None:
+    """Let your own agent run experiments, as an MCP server on stdio."""
+    _require_sdk()
+    from autoresearchd.integrations import mcp_server
+
+    mcp_server.serve(mcp_server.Tools(common.config_file, common.config_in_force, common.find_project))
+
+
+@click.command(hidden=True)
+@common.project_argument
+@click.option("--idea", "takes_idea", is_flag=True)
+@common.config_option
+def hold(name: str, takes_idea: bool) -> None:
+    """What the MCP server runs for each open experiment."""
+    from autoresearchd.integrations import mcp_holder
+    from autoresearchd.ledger.log import Ledger
+    from autoresearchd.loop.job import Job
+    from autoresearchd.loop.progress import Listener, Progress
+
+    def job_for(listener: Listener) -> Job:
+        config = common.config_in_force()[0]
+        return Job(config, common.config_file(), common.find_project(config, name), Ledger(), Progress(name, listener))
+
+    mcp_holder.main(job_for, takes_idea=takes_idea)
+
+
+def _require_sdk() -> None:
+    try:
+        is_there = find_spec("mcp.server.mcpserver") is not None  # Version 1 lacks this module.
+    except ImportError:
+        is_there = False
+    if not is_there:
+        raise Failure(
+            "`mcp` needs version 2 of the MCP SDK, which is an optional extra. In your clone of autoresearchd, run "
+            "`pip install '.[mcp]'` in this program's environment, or `pipx install --force '.[mcp]'`."
+        )
+
+
+COMMANDS: list[click.Command] = [mcp, hold]

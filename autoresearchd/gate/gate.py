@@ -61,12 +61,37 @@ def reserve(config: Config, ledger: Ledger, project: Project, base: str, repairs
     return start
 
 
+def reserve_by_hand(
+    config: Config, ledger: Ledger, project: Project, base: str, *, pays: bool, takes_idea: bool
+) -> rows.Start:
+    """For an experiment that a person drives. Only money binds it, and only if its verdict `pays` a model."""
+    if pays:
+        organization.refresh(config)
+    with ledger.exclusive() as history:
+        if pays and (closed := _money_reasons(config, history, project.agent)):
+            raise Closed(closed)
+        past = history.of(project.name)
+        start = rows.Start(
+            project=project.name,
+            id=past.last_id + 1,
+            path=project.path,
+            base=base,
+            reserved_usd=config.budget.experiment_usd if pays else 0.0,
+            idea=standing.next_idea(project, past) if takes_idea else None,
+        )
+        ledger.append(start)
+    return start
+
+
+def _money_reasons(config: Config, history: History, agent: Agent) -> list[str]:
+    return [*budget.reasons(config, history, agent), *organization.reasons(config, history)]
+
+
 def _reasons(config: Config, history: History, agent: Agent) -> list[str]:
     if not is_paid(agent):
         return clock.reasons(config)
     return [
-        *budget.reasons(config, history, agent),
-        *organization.reasons(config, history),
+        *_money_reasons(config, history, agent),
         *quota.reasons(config, agent),
         *context.reasons(config),
         *clock.reasons(config),

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from autoresearchd.agents.protocol import REPORT_FIELDS, Role
@@ -25,18 +25,11 @@ _MOST_NEW_BYTES = 16 * MOST_PATCH_BYTES
 
 def propose(attempt: Attempt, role: Role, prompt: str, place: Checkout) -> None:
     """Run the agent, and commit what then differs from the base, whatever the agent did with git."""
-    with _guarding_links(attempt.job):
+    with guarding_links(attempt.job, confined=attempt.job.workspace.sandboxed):
         reply = asking.ask(attempt, role, prompt, place)
-    for name in REPORT_FIELDS:
-        text = reply.answer.get(name)
-        if isinstance(text, str) and text.strip():  # A repair is still the first change, so its words only fill gaps.
-            attempt.report.setdefault(name, one_line(text, 100 if name == "description" else 400))
+    take_report(attempt, reply.answer)
     attempt.answer, attempt.origin.settings = reply.answer, reply.settings
-    try:
-        tree = place.tree_with(_changed_paths(attempt, place)) if place.root.is_dir() else attempt.base_tree
-    except GitError as error:
-        raise Dropped("agent_error", f"what the agent left cannot be committed: {error}", status="error") from None
-    adopt(attempt, tree)
+    take_edits(attempt, place)
     if role == "edit" and attempt.mode.merges:
         learning.recognise(attempt, reply.answer.get("revisits"))
     if reply.denied:
@@ -45,6 +38,21 @@ def propose(attempt: Attempt, role: Role, prompt: str, place: Checkout) -> None:
             hint = "Check the project's .claude/settings.json, and that bubblewrap and socat are installed."
             raise Dropped("agent_error", f"{denied}, and changed nothing. {hint}", status="error")
         attempt.note(denied)
+
+
+def take_report(attempt: Attempt, answer: Mapping[str, object]) -> None:
+    for name in REPORT_FIELDS:
+        text = answer.get(name)
+        if isinstance(text, str) and text.strip():  # A repair is still the first change, so its words only fill gaps.
+            attempt.report.setdefault(name, one_line(text, 100 if name == "description" else 400))
+
+
+def take_edits(attempt: Attempt, place: Checkout) -> None:
+    try:
+        tree = place.tree_with(_changed_paths(attempt, place)) if place.root.is_dir() else attempt.base_tree
+    except GitError as error:
+        raise Dropped("agent_error", f"what the agent left cannot be committed: {error}", status="error") from None
+    adopt(attempt, tree)
 
 
 def adopt(attempt: Attempt, tree: str) -> None:
@@ -62,9 +70,9 @@ def adopt(attempt: Attempt, tree: str) -> None:
 
 
 @contextmanager
-def _guarding_links(job: Job) -> Iterator[None]:
+def guarding_links(job: Job, *, confined: bool) -> Iterator[None]:
     """Linked files are the user's own and part of every measurement, so a change to one needs their eyes."""
-    linked = [] if job.workspace.sandboxed else job.workspace.linked
+    linked = [] if confined else job.workspace.linked
     before = links.stamps(linked)
     try:
         yield

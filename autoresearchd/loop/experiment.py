@@ -1,5 +1,7 @@
 """One experiment, from its `start` row to its `experiment` row."""
 
+from collections.abc import Callable
+
 from autoresearchd.gate.wallet import Wallet
 from autoresearchd.ledger import rows
 from autoresearchd.loop import asking, editing, hooks, ladder, learning, prompts, recovery, winner
@@ -10,16 +12,18 @@ from autoresearchd.state.text import slug
 from autoresearchd.workspace.checkout import Checkout
 from autoresearchd.workspace.workspace import CommandFailed
 
+Work = Callable[[Attempt, Checkout], None]
+"""Gets a change made in the worktree, and climbs the ladder with it. Raises Dropped unless it wins."""
 
-def conduct(job: Job, mode: Mode, start: rows.Start, baseline: rows.Baseline) -> rows.Experiment:
+
+def conduct(job: Job, mode: Mode, start: rows.Start, baseline: rows.Baseline, work: Work) -> rows.Experiment:
     origin = Origin(start.idea, start.review, repairs=start.repairs)
     attempt = Attempt(job, mode, start.id, start.base, baseline, Wallet(start), origin=origin)
     label = _prepare(attempt)
     try:
         with job.workspace.checkout(label, start.base, "agent", setup=not mode.read_only) as place:
             attempt.set_up = list(place.changes(whole_folders=True, ignored=True)) if job.project.setup else []
-            editing.propose(attempt, "edit", prompts.for_edit(attempt), place)
-            _climb_with_repairs(attempt, place)
+            work(attempt, place)
         row = winner.deliver(attempt)
     except Dropped as dropped:
         row = attempt.row(dropped.status, dropped.reason, dropped.detail)
@@ -30,6 +34,11 @@ def conduct(job: Job, mode: Mode, start: rows.Start, baseline: rows.Baseline) ->
     if has_won:
         job.repository.release(job.name, but=[each.commit for each in job.past.held])
     return row
+
+
+def by_agent(attempt: Attempt, place: Checkout) -> None:
+    editing.propose(attempt, "edit", prompts.for_edit(attempt), place)
+    _climb_with_repairs(attempt, place)
 
 
 def _prepare(attempt: Attempt) -> str:

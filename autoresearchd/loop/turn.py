@@ -1,5 +1,8 @@
 """One turn of a project's loop: an experiment, or the reason why there is none."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from autoresearchd.gate import gate
 from autoresearchd.ledger import rows, standing, wording
 from autoresearchd.ledger.standing import Standing
@@ -15,9 +18,16 @@ MOST_AGENT_ERRORS = 3
 def take(job: Job, *, unless: Standing | None = None) -> rows.Experiment | Standing:
     """`unless` is a reason of the caller's not to experiment. A failure blocks the project, and is raised again."""
     try:
-        return _tidy_up(job) or unless or _experiment(job)
+        with blocking_on_failure(job):
+            return _tidy_up(job) or unless or _experiment(job)
     except gate.Closed as closed:
         return Standing("waiting", str(closed))
+
+
+@contextmanager
+def blocking_on_failure(job: Job) -> Iterator[None]:
+    try:
+        yield
     except (Failure, OSError) as error:
         message = str(error) if isinstance(error, Blocked) else f"{error}. Mend that, and resume the project."
         recovery.recover(job.name, job.project, job.ledger, message)
@@ -42,9 +52,9 @@ def _experiment(job: Job) -> rows.Experiment | Standing:
         _finish(job, job.past.done.detail if job.past.done and job.past.watch.granted else reason)
     if halted := _halt(job):  # The baseline may be at the target, or a pause have come.
         return halted
-    row = experiment.conduct(job, mode, gate.reserve(job.config, job.ledger, job.project, base, repairs), proved)
-    job.progress.listener.verdict(row)
-    _follow_up(job, row)
+    start = gate.reserve(job.config, job.ledger, job.project, base, repairs)
+    row = experiment.conduct(job, mode, start, proved, experiment.by_agent)
+    follow_up(job, row)
     return row
 
 
@@ -53,18 +63,22 @@ def _tidy_up(job: Job) -> Standing | None:
     past = job.past
     resting = bool(past.paused or past.block)
     if not resting or past.requests:
-        if problem := folder_problem(job.project.path):
-            raise Blocked(problem)
-        baseline.require_same_repository(job)
-        job.workspace.open_branch()
-        if obstacle := held.settle(job, automatic=not resting):
-            job.progress.obstacle(obstacle)
+        settle_branch(job, automatic=not resting)
     if not resting:
         _answer_unasked(job)
         _halt(job)
         if standing.is_recorded_done(job.project, job.past) and not (job.past.paused or job.past.block):
             watching.look(job)
     return _halt(job)
+
+
+def settle_branch(job: Job, *, automatic: bool) -> None:
+    if problem := folder_problem(job.project.path):
+        raise Blocked(problem)
+    baseline.require_same_repository(job)
+    job.workspace.open_branch()
+    if obstacle := held.settle(job, automatic=automatic):
+        job.progress.obstacle(obstacle)
 
 
 def _halt(job: Job) -> Standing | None:
@@ -79,7 +93,8 @@ def _finish(job: Job, reason: str) -> None:
     job.ledger.append(rows.Done(project=job.name, detail=reason, commit=job.workspace.tip(), conditions=conditions))
 
 
-def _follow_up(job: Job, row: rows.Experiment) -> None:
+def follow_up(job: Job, row: rows.Experiment) -> None:
+    job.progress.listener.verdict(row)
     if row.status in rows.WON:
         evidence = wording.grounds(row)
         hooks.notify(job, "win", f"{row.description}: {evidence}", id=row.id, status=row.status, commit=row.commit)
