@@ -43,8 +43,8 @@ def _require_sdk() -> None:
         is_there = False
     if not is_there:
         raise Failure(
-            "`mcp` needs version 2 of the MCP SDK, which is an optional extra. In your clone of autoresearchd, run "
-            "`pip install '.[mcp]'` in this program's environment, or `pipx install --force '.[mcp]'`."
+            "`mcp` needs version 2 of the MCP SDK, which is an optional extra. In your clone of autoresearchd, "
+            "install it again with the extra: `uv tool install --force '.[mcp]'`, or the same with pipx or pip."
         )
 
 

@@ -67,6 +67,8 @@ def reserve_by_hand(
     """For an experiment that a person drives. Only money binds it, and only if its verdict `pays` a model."""
     if pays:
         organization.refresh(config)
+        if used_up := quota.used_up(project.agent):
+            raise Closed([used_up])
     with ledger.exclusive() as history:
         if pays and (closed := _money_reasons(config, history, project.agent)):
             raise Closed(closed)

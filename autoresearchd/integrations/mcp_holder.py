@@ -16,11 +16,11 @@ import msgspec
 
 from autoresearchd.ledger import rows, wording
 from autoresearchd.ledger.standing import Standing
-from autoresearchd.loop import by_hand, preview
+from autoresearchd.loop import by_hand, preview, rescue
 from autoresearchd.loop.attempt import Attempt
 from autoresearchd.loop.job import Job
 from autoresearchd.loop.progress import Listener
-from autoresearchd.state import paths, signals
+from autoresearchd.state import signals
 from autoresearchd.state.errors import Failure
 from autoresearchd.state.text import printable
 from autoresearchd.workspace.checkout import Checkout
@@ -74,7 +74,8 @@ class _Line:
         threading.Thread(target=self._read, daemon=True).start()
 
     def opened(self, attempt: Attempt, place: Checkout, prompt: str) -> None:
-        about = {"project": attempt.job.name, "id": attempt.number, "base": attempt.base}
+        about: dict[str, Any] = {"project": attempt.job.name, "id": attempt.number, "base": attempt.base}
+        about["unfinished"] = _unfinished(attempt.job)
         _send(Message(result=about | {"worktree": printable(str(place.folder)), "next": _NEXT, "prompt": prompt}))
 
     def wait(self) -> by_hand.Request:
@@ -130,9 +131,18 @@ def _send(message: Message) -> None:
 
 def _outcome(row: rows.Experiment) -> dict[str, Any]:
     shown = ("project", "id", "status", "reason", "detail", "metric", "files", "commit", "branch", "notes", "cost_usd")
-    patch = paths.experiment_file(row.project, row.id, "patch")
     return {
         **{name: getattr(row, name) for name in shown},
         "evidence": wording.grounds(row),
-        "patch": printable(str(patch)) if patch.exists() else None,
+        "edits": _edits(row),
     }
+
+
+def _unfinished(job: Job) -> dict[str, Any] | None:
+    """The last experiment, if it got no verdict on a person's edits. Its client may never have heard of that."""
+    last = job.past.recent[-1] if job.past.recent else None
+    return {"id": last.id, "edits": edits} if last and last.status == "error" and (edits := _edits(last)) else None
+
+
+def _edits(row: rows.Experiment) -> str | None:
+    return printable(str(path)) if (path := rescue.saved(row.project, row.id)) else None

@@ -28,7 +28,7 @@ class Remote:
 
     async def open(self, config_file: Path, on_progress: OnProgress, *, takes_idea: bool) -> dict[str, Any]:
         async with self._turn:
-            if self.is_open:
+            if self.is_open and self._process and self._process.returncode is None:
                 raise Failure(f"{self._name} has an open experiment. End it with log_experiment or abandon_experiment.")
             await self.close()  # The last one may still be tidying up.
             self._process = await asyncio.create_subprocess_exec(
@@ -80,7 +80,7 @@ class Remote:
         if (line := await self._process.stdout.readline()).endswith(b"\n"):
             return msgspec.json.decode(line, type=Message)
         cause = f"The process that held the experiment of {self._name} has ended"
-        step = "If its worktree is still there, copy out your edits: the next init_experiment removes it."
+        step = "Call init_experiment: it saves any edits that were left, and names the file in `unfinished`."
         return Message(error=f"{cause}. {step}", is_last=True)
 
     def _cancel(self) -> None:

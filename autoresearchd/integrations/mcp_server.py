@@ -48,6 +48,7 @@ class Tools:
         """Open an experiment. Returns a fresh `worktree` to edit, and a `prompt` with the goal, limits and history.
 
         The prompt assigns the next queued idea, which then gets the verdict. Set `own_idea` to try something else.
+        `unfinished` names the saved edits of the last experiment, if it ended with no verdict.
         """
         name = self._project(project).name
         remote = self.remotes.setdefault(name, Remote(name))
@@ -74,6 +75,7 @@ class Tools:
 
         `description` is the commit's subject. `learned` goes into later prompts, `next` is queued as an idea, and
         `revisits` is the id of a failed experiment that this tries again. None of them affects the verdict.
+        The result's `edits` is a patch of all that you changed, with what the verdict left out, such as new tests.
         """
         words = {"description": description, "hypothesis": hypothesis, "learned": learned, "next": next}
         return await self._remote(project).ask(Request("submit", {**words, "revisits": revisits}), _progress(context))
@@ -107,9 +109,7 @@ class Tools:
 
     async def status(self) -> Result:
         """What each project is doing and has won, today's budget, and whether the daemon runs."""
-        config, error = self.config()
-        now: Result = msgspec.to_builtins(await asyncio.to_thread(status.gather, config, Ledger(), error))
-        return now
+        return await asyncio.to_thread(_status, *self.config())
 
     def _project(self, name: str | None) -> Project:
         config = self.config()[0]
@@ -175,6 +175,12 @@ def _explaining(tool: Tool) -> Tool:
 def _progress(context: Context) -> OnProgress:
     steps = itertools.count(1)
     return lambda text: context.report_progress(next(steps), message=text)
+
+
+def _status(config: Config, config_error: str | None) -> Result:
+    now = status.gather(config, Ledger(), config_error)
+    status.count_unpushed(config, now)
+    return dict(msgspec.to_builtins(now))
 
 
 def _around(folder: Path, projects: list[Project]) -> Project | None:

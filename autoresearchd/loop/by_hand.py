@@ -1,6 +1,5 @@
 """One experiment whose edits come from a person's own agent. From the candidate on, it is like any other."""
 
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal, Protocol
@@ -8,11 +7,11 @@ from typing import Literal, Protocol
 from autoresearchd.config.schema import Project
 from autoresearchd.gate import gate
 from autoresearchd.ledger import records, rows, standing
-from autoresearchd.loop import baseline, editing, experiment, held, ladder, learning, prompts, recovery, turn
+from autoresearchd.loop import baseline, editing, experiment, held, ladder, learning, prompts, recovery, rescue, turn
 from autoresearchd.loop.attempt import Attempt, Dropped
 from autoresearchd.loop.job import Job
 from autoresearchd.loop.modes import registry
-from autoresearchd.state import live, locks, paths
+from autoresearchd.state import live, locks
 from autoresearchd.state.errors import Failure
 from autoresearchd.state.signals import Ended
 from autoresearchd.workspace.checkout import Checkout
@@ -91,21 +90,25 @@ def _require_room(job: Job) -> None:
 
 
 def _work(driver: Driver, attempt: Attempt, place: Checkout) -> None:
+    job, number = attempt.job, attempt.number
     try:
-        request = _until_finished(driver, attempt, place)
-        editing.take_report(attempt, request.report)
-        if request.action == "give_up":
-            raise Dropped("interrupted", "given up", status="error")
-        _forget_patch(attempt)
-        editing.take_edits(attempt, place)
-        learning.recognise(attempt, request.report.get("revisits"))
-        ladder.climb(attempt)
-    except (Dropped, Ended) as ending:
-        if attempt.candidate is None:
-            _salvage(attempt, place)
-        if isinstance(ending, Dropped):
-            raise
-        raise Dropped("interrupted", "its MCP client cancelled it, or went away", status="error") from None
+        with rescue.keeping(job.name, number, place, job.project.copy + job.project.link + attempt.set_up):
+            _finish(attempt, place, _until_finished(driver, attempt, place))
+    except Ended:
+        cause = "its MCP client cancelled it, or went away"
+        raise Dropped("interrupted", cause + rescue.hint(job.name, number), status="error") from None
+    except Dropped as dropped:
+        dropped.detail += rescue.hint(job.name, number) if dropped.status == "error" else ""
+        raise
+
+
+def _finish(attempt: Attempt, place: Checkout, request: Request) -> None:
+    editing.take_report(attempt, request.report)
+    if request.action == "give_up":
+        raise Dropped("interrupted", "given up", status="error")
+    editing.take_edits(attempt, place)
+    learning.recognise(attempt, request.report.get("revisits"))
+    ladder.climb(attempt)
 
 
 def _until_finished(driver: Driver, attempt: Attempt, place: Checkout) -> Request:
@@ -126,14 +129,3 @@ def _until_finished(driver: Driver, attempt: Attempt, place: Checkout) -> Reques
 
 def _stand_by(attempt: Attempt) -> None:
     attempt.job.progress.phase("editing", f"#{attempt.number}: open in an MCP client")
-
-
-def _salvage(attempt: Attempt, place: Checkout) -> None:
-    """The worktree is about to go, so a person's edits are kept as the patch."""
-    with suppress(Dropped):
-        editing.take_edits(attempt, place)
-
-
-def _forget_patch(attempt: Attempt) -> None:
-    """A preview has saved one, of edits that may have been undone since."""
-    paths.experiment_file(attempt.job.name, attempt.number, "patch").unlink(missing_ok=True)

@@ -11,6 +11,7 @@ from autoresearchd.loop import editing, ladder
 from autoresearchd.loop.attempt import Attempt, Dropped, Evidence
 from autoresearchd.loop.modes import judge
 from autoresearchd.loop.trial import trial_of
+from autoresearchd.state import paths
 from autoresearchd.workspace.checkout import Checkout
 
 
@@ -33,6 +34,8 @@ def of(attempt: Attempt, place: Checkout) -> Preview:
         ladder.climb(draft)
     except Dropped as dropped:
         failure = dropped
+    finally:  # The saved patch is for what is submitted.
+        paths.experiment_file(attempt.job.name, attempt.number, "patch").unlink(missing_ok=True)
     row = draft.row("", failure.reason, failure.detail) if failure else draft.row("", "")
     evidence = wording.grounds(row)
     return Preview(not failure, row.reason, row.detail, evidence, row.metric, row.files, row.notes, _not_run(attempt))

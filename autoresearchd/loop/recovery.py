@@ -10,6 +10,7 @@ from autoresearchd.config.schema import Config, Project
 from autoresearchd.gate import wallet
 from autoresearchd.ledger import records, rows
 from autoresearchd.ledger.log import Ledger
+from autoresearchd.loop import rescue
 from autoresearchd.state import live, locks, paths
 from autoresearchd.state.errors import Failure
 from autoresearchd.workspace import checkout, strays
@@ -64,9 +65,11 @@ def recover(
     strays.kill(paths.tag(name))
     past = ledger.past(name)
     repositories = _repositories([past.path, project.path if project else ""])
+    for number in past.open:
+        rescue.save(name, number)
     checkout.sweep(repositories, name, project)
     for start in list(past.open.values()):
-        row = _outcome(start, ledger.past(name).landing, repositories, cause)
+        row = _outcome(start, ledger.past(name).landing, repositories, cause + rescue.hint(name, start.id))
         close(ledger, row, records.comparisons(name, start.id))
     for repository in repositories:
         for row in ledger.past(name).held:
