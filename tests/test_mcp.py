@@ -58,9 +58,12 @@ class Agent:
 def connected(world, cwd=None):
     errors = world.root / "server-errors"
     server = StdioServerParameters(**SERVER, env=world.env, cwd=cwd or world.home)
-    with errors.open("a") as errlog, start_blocking_portal() as portal:
-        with portal.wrap_async_context_manager(Client(stdio_client(server, errlog))) as client:
-            yield Agent(portal, client)
+    with (
+        errors.open("a") as errlog,
+        start_blocking_portal() as portal,
+        portal.wrap_async_context_manager(Client(stdio_client(server, errlog))) as client,
+    ):
+        yield Agent(portal, client)
     assert "Traceback" not in errors.read_text()
 
 

@@ -59,7 +59,7 @@ def _taken(name: str) -> Failure:
     pid = live.read(locks.of_project(name)).get("pid")
     step = "Wait for it, or end it: Ctrl-C for `autoresearchd run`, abandon_experiment in another MCP client."
     if locks.is_held(locks.DAEMON):
-        step = "The daemon's worker holds it even while paused: run `autoresearchd stop`, and `start` afterwards."
+        step += " The daemon's worker holds it even while paused: run `autoresearchd stop`, and `start` afterwards."
     return Failure(f"{name} is being run already, by process {pid}. {step}")
 
 
