@@ -33,6 +33,7 @@ def test_only_a_reproduction_that_fails_on_the_base_confirms(world):
         says(hypothesis="trust me", result="confirmed"): ("inconclusive", "no reproduction"),
         claim("python -B check.py", "echo 'raise SystemExit(1)' >> mean.py"): ("inconclusive", "passes on the base"),
         claim("echo boom; exit 1"): ("inconclusive", "with the code deleted"),
+        claim("python -c 'assert 0, object()'"): ("inconclusive", "with the code deleted"),
         claim("no-such-program"): ("inconclusive", "cannot be run"),
         claim(once): ("inconclusive", "passed when run again"),
         CONFIRM: ("confirmed", "ZeroDivisionError"),
@@ -43,7 +44,7 @@ def test_only_a_reproduction_that_fails_on_the_base_confirms(world):
         assert (row["status"], row["reason"], row["commit"]) == ("finding", reason, None)
         assert detail in row["detail"]
     assert [(each["id"], each["reproduction"]) for each in world.json("findings", "app")["findings"]] == [(1, RUN)]
-    assert all(part in world.saved(8, "prompt.md") for part in ("on Sundays", "(disproven): the locale is wrong", RUN))
+    assert all(part in world.saved(9, "prompt.md") for part in ("on Sundays", "(disproven): the locale is wrong", RUN))
     assert (repo.subjects(), repo.leftovers()) == (["first"], [])
     world.cli("audit")
 
@@ -72,6 +73,32 @@ def test_a_repair_must_make_the_reproduction_pass_and_is_not_paid_for_once_the_b
     assert "no longer there" in world.cli("run", "app", "--fix").stdout
     assert len(world.rows()) == 2
     assert "are for `security`" in world.cli("run", "app", "--fail-on", "high", code=2).stderr
+
+
+def test_deleting_the_code_does_not_follow_a_link_that_the_reproduction_made(world):
+    repo = symptom(world)
+    repo.commit({"src/a.py": "x = 1\n"})
+    world.run(claim(f"rm -rf src; ln -s {repo.path}/src src; exit 1"))
+    assert repo.read("src/a.py") == "x = 1\n"
+
+
+def test_a_repair_that_edits_its_reproduction_waits_for_review(world):
+    repo = symptom(world)
+    repo.commit({"show.py": "import mean\nmean.mean([])\n"})
+    world.plan(claim("python -B show.py"), "sed -i 2d show.py")
+    assert "changes show.py, which its reproduction runs" in world.cli("run", "app", "--fix", "-n", 2).stdout
+    assert verdicts(world.rows())[1] == ("held", "improved")
+    world.cli("audit")
+
+
+def test_flaky_repairs_count_as_tries(world):
+    repo = symptom(world, stop={"experiments": 1})
+    world.run(CONFIRM)
+    fails_once = "import os\nif not os.path.exists('cache'): os.mkdir('cache'); raise OSError\n"
+    repo.commit({"mean.py": fails_once + "def mean(xs): return sum(xs)\n"})
+    world.always('echo "def mean(xs): return sum(xs) + $N - $N" > mean.py')
+    world.cli("run", "app", "--fix", "-n", 4)
+    assert verdicts(world.rows()[1:]) == [("error", "flaky")] * 2
 
 
 @needs.agent("claude")

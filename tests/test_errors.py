@@ -239,6 +239,12 @@ def test_doubt_is_no_progress(base, candidate):
     assert judge(base, candidate, WRAPPER) == "neither"
 
 
+@pytest.mark.parametrize("base", ["pytest/collect", "pytest/conftest", "pytest/unittest-import", "go/test-build"])
+@pytest.mark.parametrize("output", [[], ["=== test session starts ==="]])
+def test_a_runner_that_exits_with_0_before_its_summary_is_no_repair(base, output):
+    assert regression([run(base, WRAPPER)], [read(WRAPPER, output, ok=True, folder="/project")])
+
+
 def test_silent_tools_run_in_the_order_of_the_command_or_its_echo():
     command = "npx eslint . && npx tsc"
     assert judge("javascript/eslint", "javascript/tsc", command) == "progress"

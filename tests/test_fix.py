@@ -93,6 +93,12 @@ def test_a_repaired_build_that_uncovers_failing_tests_is_progress(world):
     world.cli("audit")
 
 
+def test_ending_the_test_runner_is_no_fix(world):
+    broken(world, {"calc.py": "def add(a, b)\n", "test_calc.py": TESTS}, [COMMANDS[1]])
+    [row] = world.run("echo 'import os; os._exit(0)' > calc.py")
+    assert (row["reason"], "no longer runs pytest to its end" in row["detail"]) == ("checks_failed", True)
+
+
 def test_a_lucky_pass_is_no_fix(world):
     lucky = 'if [ -e "$SHARED/luck" ] && [ -e new ]; then rm "$SHARED/luck"; else exit 1; fi'
     repo = broken(world, {"check.sh": lucky, "notes.txt": ""}, ["sh check.sh"])

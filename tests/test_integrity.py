@@ -77,6 +77,19 @@ def test_confirmatory_refuses_to_run_where_it_cannot_be_enforced(world, keys, co
     assert (world.rows("start"), (world.shared / "ran").exists()) == ([], False)
 
 
+@needs.bubblewrap
+def test_confirmatory_refuses_data_that_git_holds_outside_any_commit_or_under_another_name(world):
+    repo = study(world)
+    repo.git("add", "-f", "data/trial.csv")
+    assert "it is staged" in world.cli("run", "app", code=1).stderr
+    repo.git("rm", "--cached", "data/trial.csv")
+    assert "git holds a copy of ~/app/data/" in world.cli("run", "app", code=1).stderr
+    repo.git("gc", "--prune=now")
+    assert verdicts(world.run("true")) == [("discard", "no_change")]
+    repo.commit({"old.csv": SECRET})
+    assert "git holds a copy" in world.cli("run", "app", code=1).stderr
+
+
 def test_exploratory_lands_on_its_own_branch_and_reports_every_variant(world):
     repo = world.app(integrity="exploratory", rework=0)
     variants = {"drop outliers": "echo 90 > value.txt", "log | scale": "echo 95 > value.txt", "a crash": "touch broken"}

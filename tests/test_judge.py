@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 
 import pytest
 from harness import needs
@@ -97,18 +98,40 @@ def test_claude_config_must_stay_sound_and_in_its_folders(world):
     page = "skills/pdf/SKILL.md"
     tries = {
         f"sed -i 's/^name: pdf/name: [pdf/' {page}": "not valid YAML",
+        f"sed -i '2a x: !!bool maybe' {page}; echo >> CLAUDE.md": "not valid YAML",
         "mkdir agents; echo 'You review.' > agents/reviewer.md": "has no `name`",
         "rm skills/pdf/scripts/fill.py": "refers to skills/pdf/scripts/fill.py",
         "echo 'See @rules/style.md' >> CLAUDE.md": "refers to rules/style.md",
         "echo '!*' >> .gitignore": "may not be changed",
         "mkdir -p skills/autoresearch; echo x > skills/autoresearch/loop.md; echo {} > settings.json": "nothing",
+        f"sed -i '2a disallowedTools: Bash' {page}; echo clearer >> {page}": "your review",
         f"sed -i '2a allowed-tools: Bash' {page}; echo 'clearer, as in `src/app.py`' >> {page}": "your review",
     }
     rows = world.run(*tries, project="claude-config")
     assert [
         (row["detail"], wanted) for row, wanted in zip(rows, tries.values(), strict=True) if wanted not in row["detail"]
     ] == []
-    assert "changes the rights" in rows[-1]["notes"][0]
+    assert all("changes the rights" in row["notes"][0] for row in rows[-2:])
+
+
+def test_linked_and_uncommitted_config_is_left_alone_with_a_warning(world):
+    world.configure({"path": "~/.claude", "benchmarks": []}, sandbox=False)
+    dotfiles = Repo(world, world.home / "dotfiles")
+    dotfiles.write({"CLAUDE.md": "Mine.\n"})
+    (world.claude_dir / "CLAUDE.md").symlink_to(dotfiles.path / "CLAUDE.md")
+    folder = claudes_folder(world, {})
+    assert "cannot be improved: CLAUDE.md" in world.cli("run", "claude-config", code=1).stderr
+
+    folder.commit({"rules/a.md": "A rule.\n"})
+    folder.write({"rules/a.md": "My rule.\n", "skills/my pdf/SKILL.md": SKILL, ".credentials.json": "{}"})
+    warned = {each["check"]: each["detail"] for each in world.json("doctor")["checks"] if each["status"] == "warning"}
+    assert "CLAUDE.md" in warned["links"]
+    world.plan("echo clearer >> CLAUDE.md", project="claude-config")
+    assert "uncommitted edits to 2 files" in world.cli("run", "claude-config", "-n", 1).stdout
+    assert (verdicts(world.rows()), dotfiles.read("CLAUDE.md")) == ([("discard", "no_change")], "Mine.\n")
+
+    subprocess.run(warned["commits"].partition("Commit them: ")[2], shell=True, env=world.env, check=True)
+    assert folder.git("show", "--format=", "--name-only").splitlines() == ["rules/a.md", "skills/my pdf/SKILL.md"]
 
 
 @needs.agent("claude")
@@ -180,6 +203,14 @@ def test_cases_measure_the_config_and_some_are_held_out(world):
     prompt = world.saved(3, "prompt.md", "claude-config")
     assert "Write apple" in prompt and "these cases failed: 1" in prompt and "HIDDEN-TASK" not in prompt
     world.cli("audit")
+
+
+def test_a_case_whose_folder_has_become_a_link_fails_and_nothing_is_written_through_it(world):
+    with_cases(world, "Write apple", "Write cherry", sandbox=False)
+    (world.shared / "check.sh").write_text("true")
+    world.always('cd ..; rm -rf "$OLDPWD"; ln -s "$SHARED" "$OLDPWD"', role="case")
+    [row] = world.run("echo apple >> CLAUDE.md", project="claude-config")
+    assert (row["reason"], (world.shared / "check.sh").read_text()) == ("not_better", "true")
 
 
 def test_cases_stop_at_the_cap(world):

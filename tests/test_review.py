@@ -96,3 +96,25 @@ def test_revert_refuses_a_merge_into_another_branch(world):
     world.run(lowers("a"))
     world.configure(world.project(repo, branch="release"))
     assert "was merged into main" in world.cli("revert", "app", "1", code=1).stderr
+
+
+def test_a_winner_that_was_held_for_review_waits_whatever_the_config_comes_to_say(world):
+    repo = world.app(PARTS, merge="review")
+    world.run(lowers("a"))
+    world.configure(world.project(repo))
+    repo.commit({"c": "100\n"})
+    world.run("true", "true")
+    assert statuses(world)[0] == "held"
+    world.cli("accept", "app", "1")
+    assert repo.read("a") == "5\n"
+
+
+def test_a_winner_does_not_land_on_another_branch_than_it_was_held_for(world):
+    repo = world.app(PARTS, merge="review", integrity="exploratory")
+    world.run(lowers("a"))
+    world.configure(world.project(repo))
+    for command in (["accept", "app", 1], ["run", "app", "-n", 1]):
+        assert "#1 is held for exploratory/app" in world.cli(*command, code=1).stderr
+    world.cli("reject", "app", 1)
+    world.run(lowers("b"))
+    assert repo.subjects() == ["experiment: lower b", "first"]

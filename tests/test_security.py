@@ -78,7 +78,45 @@ def test_an_audit_covers_every_category_and_verifies_each_finding(world):
     world.cli("findings", "app", "--dismiss", 1)
     world.cli("run", "app", "--fail-on", "high")
     assert len(world.rows()) == 11
+
+    repo.commit({"db.py": FILES["db.py"] + "x = 1\n"})
+    world.plan(reports(INJECTION), reports(INJECTION | {"severity": "critical"}), first=13)
+    assert "the audit is unfinished" in world.cli("run", "app", "-n", 2, "--fail-on", "high", code=1).stderr
+    world.cli("run", "app", "-n", 1, "--fail-on", "high", code=3)
     world.cli("audit")
+
+
+def test_fail_on_does_not_pass_on_an_audit_that_covered_nothing(world):
+    repo = service(world)
+    world.plan(*["echo 'I cannot help with that'"] * 10, first=2)
+    world.plan(says(threat_model="None.", vectors=[]))
+    assert "was inconclusive" in world.cli("run", "app", "--diff", "--fail-on", "low", code=1).stderr
+    assert "everything is read" in world.cli("run", "app", "--diff", "-n", 1).stdout
+
+    world.configure(world.project(repo, mode="security", benchmarks=None, metric=None, scope=["srcc/"]))
+    assert "nothing to audit" in world.cli("run", "app", "--fail-on", "low", code=1).stderr
+
+
+def test_fail_on_audits_what_is_checked_out_and_what_came_after_the_audit_began(world):
+    repo = service(world)
+    world.cli("run", "app", "-n", 10)
+    repo.git("checkout", "--detach")
+    repo.git("branch", "-D", "main")
+    head = repo.commit({"evil.py": "eval(input())\n"})
+    world.plan(reports(INJECTION | {"file": "evil.py", "line": 1, "quote": "eval(input())"}), first=13)
+    output = world.cli("run", "app", "--fail-on", "high", "-n", 3, code=3).stdout
+    assert ("1 file changed since" in output, len(world.rows()), world.rows()[-1]["base"]) == (True, 13, head)
+    assert "leave out one" in world.cli("run", "app", "--fail-on", "high", "--fix", code=1).stderr
+
+
+def test_the_gravest_findings_are_taken_and_may_have_full_paths(world):
+    repo = service(world)
+    repo.commit({"many.py": "".join(f"value_{n} = {n}\n" for n in range(10))})
+    minor = [WEAK | {"file": "many.py", "line": n + 1, "quote": f"value_{n} = {n}"} for n in range(10)]
+    answers = reports(*minor, INJECTION | {"file": "$PWD/db.py"}), says(result="disproven", examined=["$PWD/db.py"])
+    world.plan(*(f'{{ {answer}\n}} | sed "s|.PWD|$PWD|"' for answer in answers), first=2)
+    assert "of 11 findings, only the 10 gravest" in world.cli("run", "app", "-n", 3).stdout
+    assert (world.rows()[1]["findings"][0]["file"], world.rows()[2]["reason"]) == ("db.py", "disproven")
 
 
 def test_diff_audits_what_changed_and_tells_new_fixed_and_recurring(world):
@@ -112,6 +150,13 @@ def test_diff_audits_what_changed_and_tells_new_fixed_and_recurring(world):
     assert "nothing has changed" in world.cli("run", "app", "--diff", "--fail-on", "high", code=3).stdout
     assert len(world.rows()) == before
 
+    world.configure(world.project(repo, mode="security", benchmarks=None, metric=None, scope=["*.py"]))
+    repo.git("mv", "db.py", "store.py")
+    repo.git("commit", "-m", "rename")
+    assert "everything is read" in world.cli("run", "app", "--diff", "-n", 1).stdout
+    found = {each["title"]: (each["status"], each["file"]) for each in world.json("findings", "app")["findings"]}
+    assert (found["eval of a name"], found["Shell injection"]) == (("open", "store.py"), ("fixed", "run.py"))
+
 
 def test_with_fix_a_grave_finding_is_repaired_and_held_for_review(world):
     repo = service(world)
@@ -122,9 +167,20 @@ def test_with_fix_a_grave_finding_is_repaired_and_held_for_review(world):
     assert [row["mode"] for row in rows] == ["security"] * 2 + ["repair"] + ["security"] * 2
     assert (rows[2]["status"], rows[2]["basis"], repo.subjects()) == ("held", "unverified", ["first"])
     assert "repair #3 is held" in world.cli("findings", "app").stdout
+    assert {row["base"] for row in rows} == {repo.tip()}
     world.cli("accept", "app", 3)
     assert ages(world)["SQL injection in find"] == "fixed"
     world.cli("audit")
+
+
+def test_a_repaired_finding_whose_code_remains_is_examined_again(world):
+    service(world)
+    world.plan(reports(INJECTION), "echo '# reviewed' >> token.py", first=2)
+    world.cli("run", "app", "--fix")
+    world.cli("accept", "app", 3)
+    world.plan(reports(INJECTION), first=14)
+    world.cli("run", "app", "--diff", "--fail-on", "high", "-n", 2, code=3)
+    assert (world.rows()[-1]["vector"]["finding"], world.rows()[-1]["reason"]) == (1, "confirmed")
 
 
 def test_an_idea_of_the_users_is_the_next_vector(world):

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 @click.option(
     "--fail-on",
     type=click.Choice(threats.SEVERITIES, case_sensitive=False),
-    help="security: exit 3 if a finding of this severity, or a graver one, is open.",
+    help="security: audit what is checked out. Exit 3 if a finding this grave is open, 1 if the audit falls short.",
 )
 @common.config_option
 def run(name: str, experiments: int | None, fix: bool, diff: bool, fail_on: str | None) -> None:
@@ -46,7 +46,13 @@ def run(name: str, experiments: int | None, fix: bool, diff: bool, fail_on: str 
     signals.raise_on_end()
     try:
         with Display().showing() as display:
-            job = Job(config, file, project, Ledger(), Progress(project.name, display), fix=fix, diff=diff)
+            progress = Progress(project.name, display)
+            job = Job(config, file, project, Ledger(), progress, fix=fix, diff=diff, at_head=bool(fail_on))
+            if fix and fail_on and job.workspace.is_detached:
+                raise Failure(
+                    "--fail-on audits what is checked out, and --fix repairs the project's branch, which is elsewhere. "
+                    "Check that branch out, or leave out one of the two."
+                )
             halted = worker.run(job, experiments)
     except locks.Taken:
         raise _taken(project.name) from None
@@ -61,6 +67,7 @@ def _taken(name: str) -> Failure:
 
 def _conclude(job: "Job", halted: "Standing | None", experiments: int, fail_on: str | None) -> None:
     from autoresearchd.ledger import standing
+    from autoresearchd.loop.modes import security
     from autoresearchd.views import findings, status_text
 
     past = job.past
@@ -79,3 +86,6 @@ def _conclude(job: "Job", halted: "Standing | None", experiments: int, fail_on: 
     if grave:
         see = standing.command("findings", job.project)
         raise FailOn(f"--fail-on {fail_on} is met by {count(len(grave), 'open finding')}. See `{see}`.")
+    if fail_on and (shortfall := security.shortfall(job)):
+        log = standing.command("log", job.project)
+        raise Failure(f"--fail-on {fail_on} cannot pass: {shortfall}. See `{log}`, and run this again.")

@@ -16,8 +16,9 @@ from autoresearchd.ledger.history import Segment
 from autoresearchd.ledger.log import Ledger
 from autoresearchd.loop import baseline
 from autoresearchd.loop.job import Job
+from autoresearchd.loop.modes import config_checks
 from autoresearchd.loop.runner import noise_of, rule_for
-from autoresearchd.loop.survey import Survey, survey
+from autoresearchd.loop.survey import Survey, explain_links, survey
 from autoresearchd.state import locks
 from autoresearchd.state.errors import Blocked, Failure
 from autoresearchd.state.text import count, listing, printable
@@ -49,6 +50,10 @@ def _findings(config: Config, file: Path, project: Project, on_phase: Callable[[
             check = "frozen"
             files, tracked = survey(real.repository, project, commit), list(real.repository.entries(commit))
             yield _frozen(project, files, tracked)
+            if files.links_out:
+                yield Finding("links", "warning", explain_links(files.links_out))
+            if uncommitted := config_checks.uncommitted(real):
+                yield Finding("commits", "warning", uncommitted)
             yield from _printer(real, files, commit)
             yield from _holdout(project, tracked)
             check = "baseline"

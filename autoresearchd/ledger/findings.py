@@ -18,6 +18,7 @@ class Known(Struct):
     audit: int  # That found it or, once it is fixed, the one that reports that.
     status: str = "open"
     repairs: list[int] = []
+    is_cleared: bool = False  # Its code is still there, but the agent, asked again, found no flaw.
 
 
 class Audit(Struct):
@@ -40,15 +41,22 @@ class Audit(Struct):
         return next((vector for vector in self.waiting + standard if vector not in self.tested), None)
 
     def is_complete(self) -> bool:
-        has_nothing_to_read = bool(self.start.since) and not self.start.files
-        return has_nothing_to_read or (bool(self.threat_model) and self.next_vector() is None)
+        return self._has_nothing_to_read() or (bool(self.threat_model) and self.next_vector() is None)
+
+    def is_conclusive(self) -> bool:
+        """An audit in which no vector came to a result says nothing of the code."""
+        return self._has_nothing_to_read() or (self.is_complete() and bool(self.owasp))
+
+    def _has_nothing_to_read(self) -> bool:
+        return bool(self.start.since) and not self.start.files
 
 
 class Findings(Struct):
     known: dict[int, Known] = {}
     last_id: int = 0
     audit: Audit | None = None
-    audited: str = ""  # The commit of the last complete audit.
+    audited: str = ""  # The commit of the last conclusive audit.
+    audited_under: str = ""  # Its evaluation.
 
     def standing(self) -> list[Known]:
         """The gravest first."""
@@ -95,7 +103,9 @@ class Findings(Struct):
 
     def finish(self) -> None:
         if self.audit and self.audit.is_complete():
-            self.audit.is_closed, self.audited = True, self.audit.start.commit
+            self.audit.is_closed = True
+        if self.audit and self.audit.is_conclusive():
+            self.audited, self.audited_under = self.audit.start.commit, self.audit.start.evaluation
 
     def close(self, row: rows.Experiment) -> bool:
         """Returns whether the experiment found something that was not known."""
@@ -104,7 +114,7 @@ class Findings(Struct):
             self._add(finding, row.id)
         if self.audit and row.status == "finding":
             self._cover(self.audit, row)
-        if (known := self.known.get(row.repairs or 0)) and row.status != "error":
+        if (known := self.known.get(row.repairs or 0)) and (row.status != "error" or row.reason == "flaky"):
             known.repairs.append(row.id)
             self.follow_repair(row.id, row.status)
         return self.last_id > last_id
@@ -116,16 +126,18 @@ class Findings(Struct):
 
     def update(self, row: rows.FindingUpdate) -> None:
         if known := self.known.get(row.id):
-            known.finding = structs.replace(known.finding, line=row.line or known.finding.line)
+            old = known.finding
+            known.finding = structs.replace(old, file=row.file or old.file, line=row.line or old.line)
             self._set(known, row.status)
 
     def _add(self, finding: rows.Finding, experiment: int) -> None:
         old = self.known.get(finding.id)
-        if old is None:
+        is_graver = old and finding.severity and not threats.is_at_least(old.finding.severity, finding.severity)
+        if old is None or (old.status == "dismissed" and is_graver):
             self.known[finding.id] = Known(finding, experiment, self.audit.number if self.audit else 0)
         elif old.status == "fixed":
             self.known[finding.id] = Known(finding, experiment, 0)
-        elif finding.severity and not threats.is_at_least(old.finding.severity, finding.severity):
+        elif is_graver:
             old.finding = finding
         self.last_id = max(self.last_id, finding.id)
         if len(self.known) > MOST:
@@ -142,9 +154,10 @@ class Findings(Struct):
             audit.stride = sorted({*audit.stride, vector.stride} - {""})
         if row.reason == "disproven" and (known := self.known.get(vector.finding or 0)) and known.status == "open":
             self._set(known, "fixed")
+            known.is_cleared = True
 
     def _set(self, known: Known, status: str) -> None:
         if "fixed" in (status, known.status) and status != known.status:
             is_fixed = status == "fixed" and self.audit
             known.audit = self.audit.number + self.audit.is_closed if self.audit and is_fixed else 0
-        known.status = status
+        known.status, known.is_cleared = status, False

@@ -98,6 +98,7 @@ class Outcome(Row, kw_only=True):
     question: str = ""
     idea: int | None = None
     review: bool = False
+    for_review: bool = False  # A winner that lands only on `accept`, whatever the config comes to say.
     revisits: int | None = None
     settings: list[str] = []  # For a sweep: fingerprints of the parameters' values before and after.
     mode: str = "improve"
@@ -272,13 +273,15 @@ class Audit(Row, kw_only=True, tag="audit"):
     since: str = ""
     files: list[str] = []
     rechecks: list[Vector] = []
+    evaluation: str = ""  # Under another scope or goal, it says nothing.
 
 
 class FindingUpdate(Row, kw_only=True, tag="finding"):
-    """A finding is `open` at another line, or `fixed`, or `dismissed` by the user."""
+    """A finding is `open` at another place, or `fixed`, or `dismissed` by the user."""
 
     id: int
     status: str
+    file: str = ""
     line: int = 0
 
 

@@ -4,25 +4,41 @@ from itertools import takewhile
 from typing import Any
 
 from autoresearchd.agents.protocol import REPORT_FIELDS
-from autoresearchd.ledger import reader, records, rows
+from autoresearchd.ledger import reader, records, rows, standing
 from autoresearchd.ledger.history import resolved
 from autoresearchd.loop import winner
 from autoresearchd.loop.attempt import Attempt, Dropped, Evidence, Origin
 from autoresearchd.loop.job import Job
-from autoresearchd.loop.modes import registry
+from autoresearchd.loop.modes import registry, repair
+from autoresearchd.state.errors import Blocked
 from autoresearchd.workspace import landing
 
 
 def next_base(job: Job) -> str:
-    """The tip of the branch, or the latest held winner."""
+    """The tip of the branch, or the latest held winner. An audit is of the branch: a held repair may be rejected."""
     held = job.past.held
+    if job.project.mode == "security" and not repair.is_due(job):
+        return job.workspace.tip()
+    if problem := misplaced(job, held):
+        raise Blocked(problem)
     return held[-1].commit or "" if held else job.workspace.tip()
+
+
+def misplaced(job: Job, held: list[rows.Experiment]) -> str | None:
+    """Says so if one of these was won for another branch. An exploratory result must not slip into the main one."""
+    row = next((row for row in held if row.branch not in ("", job.workspace.branch)), None)
+    if row is None:
+        return None
+    return (
+        f"#{row.id} is held for {row.branch}, and winners now land on {job.workspace.branch}. Put `branch` and "
+        f"`integrity` back as they were, or drop it with `{standing.command('reject', job.project, str(row.id))}`"
+    )
 
 
 def settle(job: Job, *, automatic: bool = True) -> str | None:
     """Serve the user's requests, and land what may land. Returns what stands in the way, if anything does."""
     past = job.past
-    if not past.held and not past.requests:
+    if job.workspace.is_detached or not (past.held or past.requests):
         return None
     requests, obstacle = list(past.requests), None
     rejected = [row for row in past.held if any((each.action, each.id) == ("reject", row.id) for each in requests)]
@@ -45,6 +61,8 @@ def restack(job: Job, through: float = float("inf")) -> str | None:
     """Judge again each held winner that no longer sits on the branch's tip, or on the winner beneath it."""
     base = job.workspace.tip() if job.past.held else ""
     for row in [row for row in job.past.held if row.id <= through]:
+        if problem := misplaced(job, [row]):
+            return problem
         if job.repository.contains(job.workspace.branch, row.commit or ""):  # The user merged it by hand.
             _resolve(job, row, "keep")
             continue
@@ -55,7 +73,7 @@ def restack(job: Job, through: float = float("inf")) -> str | None:
 
 
 def _may_land_unasked(row: rows.Experiment) -> bool:
-    return not row.review and row.basis != "unverified"
+    return not (row.for_review or row.review) and row.basis != "unverified"
 
 
 def _land_through(job: Job, number: int) -> str | None:

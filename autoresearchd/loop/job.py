@@ -26,6 +26,7 @@ class Job:
     progress: Progress
     fix: bool = False  # `run --fix`: findings are repaired.
     diff: bool = False  # `run --diff`: an audit that begins reads only what has changed.
+    at_head: bool = False  # `run --fail-on`: the commit that is checked out is audited, wherever the branch is.
 
     @property
     def name(self) -> str:
@@ -41,7 +42,7 @@ class Job:
 
     @cached_property
     def workspace(self) -> Workspace:
-        return Workspace(self.config, self.config_file, self.project, self.past.time_factor)
+        return Workspace(self.config, self.config_file, self.project, self.past.time_factor, at_head=self.at_head)
 
     @cached_property
     def agent(self) -> Agent:

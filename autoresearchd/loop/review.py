@@ -44,4 +44,6 @@ def _request(job: Job, action: str, number: int) -> None:
             raise Failure(f"#{number} is {row.status}, and only {able} can be {action}ed. See `{log}`.")
         if action == "revert" and row.branch not in ("", job.workspace.branch):
             raise Failure(f"#{number} was merged into {row.branch}. Set `branch:` to that, or use `git revert` there.")
+        if action == "accept" and (problem := held.misplaced(job, [row])):
+            raise Failure(f"{problem}.")
         job.ledger.append(rows.Request(project=job.name, id=number, action=action))

@@ -26,6 +26,7 @@ class Survey:
     frozen_digest: str
     editable: list[str]
     in_scope: list[str]
+    links_out: list[str]  # In scope, but their content is not in the repository.
 
 
 def survey(repository: Repository, project: Project, commit: str) -> Survey:
@@ -41,14 +42,24 @@ def survey(repository: Repository, project: Project, commit: str) -> Survey:
     rules = PathRules(project, pinned)
     frozen = {path for path in entries if rules.is_frozen(path)}
     in_scope = [path for path in entries if rules.is_in_scope(path)]
-    editable = [path for path in in_scope if path not in frozen]
+    links_out = repository.links_out({path: entries[path] for path in in_scope})
+    editable = [path for path in in_scope if path not in frozen and path not in links_out]
+    if links_out and not editable and not project.is_inquiry:
+        raise Blocked(f"There is nothing to work on. {explain_links(links_out)}")
     if in_scope and not editable and not project.is_inquiry:
         raise Misconfigured(
             f"Every file in the scope of {project.name} is frozen: {listing(in_scope)}. Tests and the files that "
             "commands name are frozen unless you list them under `unfrozen`. Do that, or widen `scope`."
         )
     digest = standing.digest([(os.fsencode(path), entries[path].object) for path in sorted(frozen)])
-    return Survey(sorted(pinned), digest, editable, in_scope)
+    return Survey(sorted({*pinned, *links_out}), digest, editable, in_scope, links_out)
+
+
+def explain_links(links: list[str]) -> str:
+    return (
+        f"A link out of the repository cannot be improved: {listing(links)}. Put the file itself there and commit, or "
+        "add the folder that holds it as a project."
+    )
 
 
 def check_scopes(config: Config) -> None:

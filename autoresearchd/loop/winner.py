@@ -18,7 +18,7 @@ def deliver(attempt: Attempt) -> rows.Experiment:
     job = attempt.job
     for rebases_left in reversed(range(REBASES + 1)):
         row = seal(attempt)
-        if attempt.is_for_review or job.past.held:
+        if row.for_review or job.past.held:
             return row
         obstacle = landing.land(job.repository, job.workspace.branch, row.base, attempt.change.commit)
         if obstacle is None:
@@ -35,7 +35,8 @@ def seal(attempt: Attempt, earlier: rows.Experiment | None = None) -> rows.Exper
     job, change = attempt.job, attempt.change
     row = attempt.row("held", attempt.evidence.reason)
     row.commit = job.repository.commit(change.tree, attempt.base, _message(attempt, row))
-    row.detail = "waiting for your review" if attempt.is_for_review else "waiting to land"
+    row.for_review = attempt.is_for_review or bool(earlier and earlier.for_review)
+    row.detail = "waiting for your review" if row.for_review else "waiting to land"
     if earlier:
         row.cost_usd, row.duration_s, row.time = earlier.cost_usd, earlier.duration_s, earlier.time
     attempt.candidate = replace(change, commit=row.commit)

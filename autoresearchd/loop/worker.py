@@ -34,18 +34,26 @@ def run(job: Job, experiments: int | None) -> Standing | None:
     with recovery.claim(job.name, job.project, job.ledger):
         turn.unblock(job)
         security.renew_if_outdated(job)
-        done, halted = 0, None
-        while halted is None and done != experiments:
-            try:
-                result = turn.take(replace(job))
-            except Blocked as error:
-                hooks.notify(job, "blocked", str(error))
-                raise
-            done += 1
-            halted = result if isinstance(result, Standing) else _after(job, result, more=done != experiments)
+        before = job.past.experiments
+        halted = _take_turns(job, experiments)
+        if halted and halted.state == "done" and security.renew_if_overtaken(job):
+            halted = _take_turns(replace(job, diff=True), experiments and experiments - (job.past.experiments - before))
         left = halted or standing.halt(job.project, job.past)
         _announce(job, left)
         return left if left and left.state == "done" else halted
+
+
+def _take_turns(job: Job, experiments: int | None) -> Standing | None:
+    done, halted = 0, None
+    while halted is None and done != experiments:
+        try:
+            result = turn.take(replace(job))
+        except Blocked as error:
+            hooks.notify(job, "blocked", str(error))
+            raise
+        done += 1
+        halted = result if isinstance(result, Standing) else _after(job, result, more=done != experiments)
+    return halted
 
 
 def serve(name: str, config_file: Path, listener: Listener, pause: Pause) -> None:

@@ -10,6 +10,7 @@ import yaml
 
 # Keys of the front matter that grant rights or start programs.
 POWERS = ("allowed-tools", "permissionMode", "hooks", "mcpServers")
+_LIMITS = ("tools", "disallowedTools")  # These only take rights away, so it is their loss that grants some.
 
 _FRONT = re.compile(r"\A---[ \t]*\n(.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
 _CODE = re.compile(r"^[ \t]*(```+|~~~+).*?(?:^[ \t]*\1|\Z)|`[^`\n]+`", re.DOTALL | re.MULTILINE)
@@ -33,8 +34,8 @@ def problems(path: str, text: str, exists: Exists, existed: Exists) -> list[str]
     ]
 
 
-def powers(text: str) -> dict[str, object]:
-    return {key: value for key, value in _fields(_plain(text)).items() if key in POWERS}
+def rights(text: str) -> dict[str, object]:
+    return {key: value for key, value in _fields(_plain(text)).items() if key in POWERS + _LIMITS}
 
 
 def without_powers(text: str) -> str:
@@ -68,7 +69,7 @@ def _fields(text: str) -> dict[str, object]:
 
 
 def _strictly(front: str) -> dict[str, object] | None:
-    with suppress(yaml.YAMLError, RecursionError, ValueError):
+    with suppress(Exception):  # On a tag such as `!!bool maybe`, PyYAML lets any error of its own code through.
         fields = yaml.safe_load(front)
         return fields if isinstance(fields, dict) else {} if fields is None else None
     return None

@@ -2,11 +2,10 @@
 
 import hashlib
 import os
-import posixpath
 import re
 from dataclasses import dataclass
 
-from autoresearchd.workspace.repository import SUBMODULE, SYMLINK, Repository
+from autoresearchd.workspace.repository import SUBMODULE, SYMLINK, Repository, leads_out
 
 _COMMENTS = (b"#", b"//", b"/*", b"* ", b"*/", b"--", b"<!--")
 _PROSE = re.compile(rb'(?i)(?:\.(?:md|rst|adoc)|/(?:readme|licen[cs]e|copying|notice|authors|changelog)[^/]*)"?$')
@@ -59,12 +58,7 @@ def make(repository: Repository, base: str, tree: str) -> Candidate | None:
         old_mode, mode, _, blob, status = about.removeprefix(":").split()
         path = repository.relative(from_root)
         files[path] = status == "A"
-        if SUBMODULE in (old_mode, mode) or (mode == SYMLINK and _leads_out(from_root, repository.content(blob))):
+        if SUBMODULE in (old_mode, mode) or (mode == SYMLINK and leads_out(from_root, repository.content(blob))):
             escapes.append(path)
     commit = repository.commit(tree, base, "experiment: candidate\n")
     return Candidate(base, commit, tree, files, escapes, repository.git.raw(*_DIFF, "-p", "--binary", base, tree))
-
-
-def _leads_out(link: str, target: bytes) -> bool:
-    resolved = posixpath.normpath(posixpath.join(posixpath.dirname(link), os.fsdecode(target)))
-    return resolved.split("/")[0] in ("", "..", ".git")

@@ -53,8 +53,8 @@ class Checkout:
         index = {"GIT_INDEX_FILE": str(shutil.copy2(self.scratch / "index", self.scratch / "next-index"))}
         # A file may have become a folder, or a folder a link, so what is gone is taken out first.
         for flags, group in (
-            (["--force-remove"], [path for path in changed if not self._is_entry(path)]),
-            (["--add", "--replace"], [path for path in changed if self._is_entry(path)]),
+            (["--force-remove"], [path for path in changed if not self.is_entry(path)]),
+            (["--add", "--replace"], [path for path in changed if self.is_entry(path)]),
         ):
             if group:
                 listing = "".join(self.repository.from_root(path) + "\0" for path in group)
@@ -94,7 +94,14 @@ class Checkout:
                 shutil.copy(common / name, private / name)
         (self.root / ".git").write_bytes(b"gitdir: " + bytes(private) + b"\n")
 
-    def _is_entry(self, path: str) -> bool:
+    def replace_unseen(self, path: str, text: str) -> None:
+        """Put a plain file in an entry's place. Neither that nor what is done to it later counts as a change."""
+        (self.folder / path).unlink()
+        (self.folder / path).write_text(text)
+        self._git("update-index", "--assume-unchanged", "--", self.repository.from_root(path), env=self._index)
+
+    def is_entry(self, path: str) -> bool:
+        """Is it a file or a link of this checkout? What lies behind a link to a folder may be the user's own."""
         file = self.root / self.repository.from_root(path)
         behind_link = Path(os.path.realpath(file.parent)) != file.parent
         return not behind_link and (file.is_symlink() or file.is_file())

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -72,7 +73,17 @@ class Repository:
         return self.git.maybe("cat-file", "-e", f"{commit}^{{commit}}") is not None
 
     def contains(self, branch: str, commit: str) -> bool:
-        return self.git.maybe("merge-base", "--is-ancestor", commit, f"refs/heads/{branch}") is not None
+        return self.is_ancestor(commit, f"refs/heads/{branch}")
+
+    def is_ancestor(self, commit: str, of: str) -> bool:
+        return self.git.maybe("merge-base", "--is-ancestor", commit, of) is not None
+
+    def head_unless_tip_of(self, project: Project) -> str | None:
+        """The commit that is checked out, if a project's branch is elsewhere or missing, as it may be in CI."""
+        head = self.git.maybe("rev-parse", "--verify", "-q", "HEAD")
+        with suppress(Blocked):
+            return None if head == self.tip(self.branch_of(project)) else head
+        return head
 
     def roots(self, commit: str) -> list[str]:
         return self.git("rev-list", "--max-parents=0", commit).split()[:20]
@@ -105,6 +116,11 @@ class Repository:
     def content(self, blob: str) -> bytes:
         return self.git.raw("cat-file", "blob", blob)
 
+    def links_out(self, entries: dict[str, Entry]) -> list[str]:
+        """Those that are links to something outside the repository."""
+        links = {path: entry.object for path, entry in entries.items() if entry.mode == SYMLINK}
+        return [path for path, blob in links.items() if leads_out(self.from_root(path), self.content(blob))]
+
     def commit(self, tree: str, parent: str | None, message: str) -> str:
         return self.git("commit-tree", tree, *(("-p", parent) if parent else ()), stdin=message, env=self._identity)
 
@@ -127,6 +143,11 @@ class Repository:
             return {}
         roles = ("AUTHOR", "COMMITTER")
         return {f"GIT_{role}_{part}": value for role in roles for part, value in _FALLBACK_IDENTITY.items()}
+
+
+def leads_out(link_from_root: str, target: bytes) -> bool:
+    resolved = posixpath.normpath(posixpath.join(posixpath.dirname(link_from_root), os.fsdecode(target)))
+    return resolved.split("/")[0] in ("", "..", ".git")
 
 
 def _refs(project: str) -> str:

@@ -38,11 +38,16 @@ def last_lines(output: str) -> str:
 
 
 class Workspace:
-    def __init__(self, config: Config, config_file: Path, project: Project, time_factor: int = 1) -> None:
+    def __init__(
+        self, config: Config, config_file: Path, project: Project, time_factor: int = 1, *, at_head: bool = False
+    ) -> None:
+        """With `at_head`, the commit that is checked out stands in for the branch. Nothing can land on that."""
         self.project = project
         self.repository = Repository(project.path)
-        self.source = project.branch or self.repository.default_branch()
-        self.branch = self.repository.branch_of(project) if project.integrity else self.source
+        self._head = self.repository.head_unless_tip_of(project) if at_head else None
+        self.is_detached = self._head is not None
+        self.source = "HEAD" if self.is_detached else project.branch or self.repository.default_branch()
+        self.branch = self.repository.branch_of(project) if project.integrity and not self._head else self.source
         self.sandboxed = sandbox.is_on(config.sandbox)
         self.seconds = project.time_limit_minutes * 60 * time_factor
         self._config_file = config_file
@@ -62,7 +67,7 @@ class Workspace:
         _ = self.private
 
     def tip(self) -> str:
-        return self.repository.find_tip(self.branch) or self.repository.tip(self.source)
+        return self._head or self.repository.find_tip(self.branch) or self.repository.tip(self.source)
 
     def open_branch(self) -> None:
         """Begin the branch of an exploratory project."""
@@ -74,6 +79,7 @@ class Workspace:
         """A fresh checkout with the project's `copy`, `link` and `setup` done. A failed set-up is CommandFailed."""
         with checkout.create(self.repository, self.project, label, commit) as fresh:
             if who == "agent":
+                self._cut_links(fresh)
                 fresh.detach_from_repository()
             self._provide(fresh)
             for command in self.project.setup if setup else []:
@@ -151,6 +157,13 @@ class Workspace:
             readable=[self.repository.common_dir, *shared, *(agents_only if who == "agent" else [])],
             own=[place.root, place.private_git_dir, self.cache(who)],
         )
+
+    def _cut_links(self, place: Checkout) -> None:
+        """Claude config is often linked from elsewhere, and an edit through such a link would go live at once."""
+        for path in (
+            self.repository.links_out(self.repository.entries(place.commit)) if self.project.is_judged_config else []
+        ):
+            place.replace_unseen(path, "This is a link out of the repository. It cannot be read or changed here.\n")
 
     def _provide(self, place: Checkout) -> None:
         for key, relative in [("copy", each) for each in self.project.copy] + [

@@ -97,6 +97,8 @@ class _CaseRunner(Runner):
             _install(config, place.folder / ".claude")
             if self._ask(case, place) == "limit":
                 asking.require_money(attempt, "case")  # A task that the cap cut short says nothing of the config.
+            if Path(os.path.realpath(place.folder)) != place.folder:  # Now a link, to a folder that is not ours.
+                return False
             _restore_evaluation(case, place.folder)
             try:
                 job.workspace.check(place, case.check, env={"AUTORESEARCH_SEED": str(seed)})

@@ -1,11 +1,19 @@
 """The checks of a change to Claude config. Only what the change breaks counts against it."""
 
 import os
+import re
+import shlex
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from autoresearchd.loop.attempt import Attempt, Dropped
+from autoresearchd.loop.job import Job
+from autoresearchd.state import paths
+from autoresearchd.state.text import count
 from autoresearchd.verdict import claude_config, implied
+from autoresearchd.verdict.paths import PathRules
+
+_MOST_NAMED = 2
 
 
 def require_sound(attempt: Attempt, candidate: Path, make_base: Callable[[], Path]) -> None:
@@ -26,8 +34,28 @@ def require_sound(attempt: Attempt, candidate: Path, make_base: Callable[[], Pat
         raise Dropped("checks_failed", "\n".join(new[:20]), repairable=True)
     before = dict(pages(base))
     for path, text in pages(candidate):
-        if claude_config.powers(text) != claude_config.powers(before.get(path, "")):
+        if claude_config.rights(text) != claude_config.rights(before.get(path, "")):
             attempt.note(f"read this closely: it changes the rights that the front matter of {path} grants")
+
+
+def uncommitted(job: Job) -> str | None:
+    """Few people commit in Claude Code's own folder. The command names its paths, as `add -A` could take the login."""
+    if not job.project.is_claude_config:
+        return None
+    repository, rules = job.repository, PathRules(job.project, [])
+    within = map(repository.from_root, implied.CLAUDE_CONFIG)
+    status = repository.git.fields(
+        "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *within
+    )
+    files = [repository.relative(line[3:]) for line in status if not line.endswith("/")]  # Not a cloned skill.
+    if not (files := [path for path in files if rules.is_editable(path)]):
+        return None
+    named = shlex.join(files if len(files) <= _MOST_NAMED else sorted({path.split("/")[0] for path in files}))
+    git = "git -C " + re.sub(r"[^\w~/.-]", r"\\\g<0>", paths.shorten(repository.folder))  # Quotes would spoil the ~.
+    return (
+        f"Experiments do not see your uncommitted edits to {count(len(files), 'file')}, and no winner can land on "
+        f"them. Commit them: {git} add {named} && {git} commit -m 'My edits'"
+    )
 
 
 def pages(folder: Path) -> Iterator[tuple[str, str]]:

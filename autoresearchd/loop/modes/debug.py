@@ -124,15 +124,15 @@ def _verify(attempt: Attempt, command: str) -> CommandFailed:
         if failure.result.code in _CANNOT_RUN:
             raise ending("inconclusive", f"the reproduction cannot be run: {failure}")
         for path in survey(job.repository, job.project, attempt.base).in_scope:
-            if not (place.folder / path).is_dir() and not attempt.rules.is_frozen(path):
-                (place.folder / path).unlink(missing_ok=True)
+            if place.is_entry(path) and not attempt.rules.is_frozen(path):
+                (place.folder / path).unlink()
         if (control := failure_of(job, place, command)) and _outline(control) == _outline(failure):
             raise ending("inconclusive", f"the reproduction fails in the same way with the code deleted: {failure}")
     return failure
 
 
 def _outline(failure: CommandFailed) -> tuple[int, str]:
-    return failure.result.code, re.sub(r"[0-9]+", "0", failure.result.output)
+    return failure.result.code, re.sub(r"0x[0-9a-f]+|[0-9]+", "0", failure.result.output)
 
 
 def _finding(attempt: Attempt, command: str) -> rows.Finding:

@@ -55,6 +55,10 @@ class Judge(Mode):
             runner.check("base", place, job.project.checks)
             proof.row.leftovers = list(place.changes(whole_folders=True))
 
+    def plan(self, job: Job, base: str, baseline: rows.Baseline) -> str | None:
+        job.progress.note(config_checks.uncommitted(job) or "")
+        return None
+
     def brief(self, attempt: Attempt) -> list[Section]:
         lead = (
             "## How it is judged\n\nA judge compares the files before and after, blind, and must prefer "

@@ -12,7 +12,8 @@ from autoresearchd.loop.modes import citations, debug
 from autoresearchd.loop.modes.mode import Mode, Proof
 from autoresearchd.loop.trial import trial_of
 from autoresearchd.state import locks
-from autoresearchd.state.text import one_line
+from autoresearchd.state.text import listing, one_line
+from autoresearchd.verdict import implied
 
 
 class Repair(Mode):
@@ -56,6 +57,7 @@ class Repair(Mode):
             trial.checks = []
             if known.finding.reproduction:
                 _require_reproduction_to_pass(attempt, known, runs)
+                _hold_if_reproduction_changed(attempt, known.finding.reproduction)
             else:
                 attempt.evidence.basis = "unverified"
             if job.project.benchmarks:
@@ -80,7 +82,10 @@ def next_finding(job: Job, base: str) -> int | None:
 def _is_there(job: Job, base: str, known: Known) -> bool:
     finding = known.finding
     if not finding.reproduction:  # Held repairs are left out: they may yet be rejected.
-        return citations.Source(job, job.workspace.tip()).locate(finding.file, finding.quote, finding.line) is not None
+        now = citations.Source(job, job.workspace.tip()).follow(finding)
+        if now.status == "open" and now.file != finding.file:
+            job.ledger.append(now)
+        return now.status == "open"
     with locks.hold(locks.MEASURE), debug.reproducing(job, base, known.experiment) as place:
         return place is None or any(debug.failure_of(job, place, finding.reproduction) for _ in range(debug.RUNS))
 
@@ -102,6 +107,14 @@ def _require_reproduction_to_pass(attempt: Attempt, known: Known, runs: Comparis
     for _ in range(debug.RUNS):
         runs.add_pair(1, 0)
     attempt.evidence.metric = census.measurement("failing_reproductions", 1, 0, len(runs.samples))
+
+
+def _hold_if_reproduction_changed(attempt: Attempt, command: str) -> None:
+    """A file that the command names may hold the bug, or only the lines that show it."""
+    named = implied.named_paths([command]) | implied.recipe_paths([command])
+    if edited := sorted(named & attempt.change.files.keys()):
+        attempt.evidence.basis = "unverified"
+        attempt.note(f"read this closely: it changes {listing(edited)}, which its reproduction runs")
 
 
 def _known(attempt: Attempt) -> Known:

@@ -1,19 +1,19 @@
 """`security`: a threat model, then one vector an experiment. The agent only reads, and its quotes are checked."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any, ClassVar
 
 from autoresearchd.agents.protocol import TEXT, Schema, list_of, object_of, one_of
-from autoresearchd.ledger import rows, wording
+from autoresearchd.ledger import rows, standing, wording
+from autoresearchd.ledger.findings import Known
 from autoresearchd.loop.attempt import Attempt, Dropped
 from autoresearchd.loop.job import Job
 from autoresearchd.loop.layout import Section, bullets
 from autoresearchd.loop.modes import citations
 from autoresearchd.loop.modes.debug import ending
 from autoresearchd.loop.modes.mode import Mode, Proof
-from autoresearchd.loop.survey import survey
-from autoresearchd.state.errors import Failure
+from autoresearchd.state.errors import Blocked, Failure
 from autoresearchd.state.text import count, head, one_line, printable
 from autoresearchd.verdict import threats
 
@@ -34,7 +34,7 @@ Answer with:
 - `examined`: the paths of the files that you read for it
 - `findings`: for each flaw a `title`, `severity` (critical, high, medium or low), `category` (the OWASP code),
   `scenario` (who does what, and what they gain), `file`, `line`, and `quote`: the code that begins on that line, copied
-  exactly. Never quote a secret's value
+  exactly. End a quote before a secret's value: one with a placeholder in it is refused
 - `learned`: what later experiments should know"""
 
 
@@ -61,9 +61,11 @@ class Security(Mode):
 
     def prove(self, proof: Proof) -> None:
         """Nothing of the project's is run."""
+        if not proof.files.in_scope:
+            raise Blocked("`scope` matches no tracked file, so there is nothing to audit. Correct it in the config.")
 
     def plan(self, job: Job, base: str, baseline: rows.Baseline) -> str | None:
-        if (audit := job.past.findings.audit) is None or audit.is_closed:
+        if (audit := job.past.findings.audit) is None or audit.is_closed or not _can_go_on(job, audit.start, base):
             _begin(job, base)
         audit = job.past.findings.audit
         assert audit
@@ -85,9 +87,7 @@ class Security(Mode):
         return [
             Section("## The task", _VECTOR_TASK if vector else _MODEL_TASK, 3),
             Section("## The vector", named, 2),
-            Section(
-                "## Only these files are under review\n\nThey have changed since the last audit.", bullets(changed), 3
-            ),
+            Section("## Only these files are under review\n\nThe others were audited before.", bullets(changed), 3),
             Section("## The threat model", findings.audit.threat_model, 4),
             Section("## Known findings", bullets([wording.finding(each.finding) for each in findings.standing()]), 3),
         ]
@@ -107,7 +107,7 @@ class Security(Mode):
         attempt.evidence.findings, refused = citations.verified(attempt, source)
         if attempt.evidence.findings:
             raise ending("confirmed", "\n".join(refused))
-        has_read = any(source.is_under_review(str(path)) for path in _items(attempt.answer, "examined"))
+        has_read = any(source.is_under_review(source.path_of(str(path))) for path in _items(attempt.answer, "examined"))
         if refused or str(attempt.answer.get("result")).strip().lower() != "disproven":
             raise ending("inconclusive", "\n".join(refused))
         raise ending("disproven", "") if has_read else ending("inconclusive", "it names no file that it has examined")
@@ -115,38 +115,69 @@ class Security(Mode):
 
 def renew_if_outdated(job: Job) -> None:
     """For `run`: a finished audit says nothing of later commits, so another begins."""
+    with suppress(Failure):  # The turn reports it.
+        if _closed_at(job) and (job.diff or shortfall(job)):
+            job.ledger.append(rows.Resume(project=job.name, renew=True))
+
+
+def renew_if_overtaken(job: Job) -> bool:
+    """For `run`, whose audit may have begun some commits ago."""
+    if is_overtaken := bool((commit := _closed_at(job)) and commit != job.workspace.tip()):
+        job.ledger.append(rows.Resume(project=job.name, renew=True))
+    return is_overtaken
+
+
+def shortfall(job: Job) -> str | None:
+    """Why a lack of findings says nothing of the code as it is now."""
+    audit, tip = job.past.findings.audit, job.workspace.tip()
+    if audit is None or (audit.start.commit, audit.start.evaluation) != (tip, standing.evaluation_digest(job.project)):
+        return f"{tip[:7]} has not been audited"
+    if not audit.is_complete():
+        return "the audit is unfinished"
+    return None if audit.is_conclusive() else "every vector of the audit was inconclusive"
+
+
+def _closed_at(job: Job) -> str | None:
     audit = job.past.findings.audit
-    if job.project.mode == "security" and audit and audit.is_closed and not job.past.paused:
-        with suppress(Failure):  # The turn reports it.
-            if job.diff or job.workspace.tip() != audit.start.commit:
-                job.ledger.append(rows.Resume(project=job.name, renew=True))
+    is_closed = job.project.mode == "security" and audit and audit.is_closed and not job.past.paused
+    return audit.start.commit if audit and is_closed else None
+
+
+def _can_go_on(job: Job, start: rows.Audit, commit: str) -> bool:
+    """Not under another scope, nor on another line of history, such as the next pull request's."""
+    is_same = start.evaluation == standing.evaluation_digest(job.project)
+    return is_same and job.repository.is_ancestor(start.commit, commit)
 
 
 def _begin(job: Job, commit: str) -> None:
-    """A known finding whose code has gone is fixed. One whose file has changed otherwise is examined again."""
-    findings, repository = job.past.findings, job.repository
-    start, changed = rows.Audit(project=job.name, commit=commit), None
-    if findings.audited and repository.has(findings.audited):
-        changed = set(repository.changed(findings.audited, commit))
+    findings, repository, source = job.past.findings, job.repository, citations.Source(job, commit)
+    start = rows.Audit(project=job.name, commit=commit, evaluation=standing.evaluation_digest(job.project))
+    is_comparable = findings.audited_under == start.evaluation and repository.has(findings.audited)
+    changed = set(repository.changed(findings.audited, commit)) if is_comparable else None
+    updates, doubtful = [], set()
+    for known, now in _followed(job, source):
+        finding = known.finding
+        if (now.status, now.file, now.line) != (known.status, finding.file, finding.line):
+            updates.append(now)
+        if source.is_in_scope(now.file) and (known.status == "fixed" or changed is None or now.file in changed):
+            text = f"Does this flaw still exist? If so, report it again. {now.file}:{now.line}: {finding.title}"
+            start.rechecks.append(rows.Vector(text=text, finding=finding.id))
+            doubtful.add(now.file)
     if job.diff and changed is not None and len(changed) <= _MOST_CHANGED:
         start.since = findings.audited
-        start.files = [printable(path) for path in survey(repository, job.project, commit).in_scope if path in changed]
+        start.files = [printable(path) for path in sorted(changed | doubtful) if source.is_in_scope(path)]
     elif job.diff:
-        job.progress.note("there is no earlier audit to compare with, or too much has changed, so everything is read")
-    source, updates = citations.Source(job, commit), []
-    for finding in [each.finding for each in findings.standing() if each.status == "open" and each.finding.quote]:
-        line = source.locate(finding.file, finding.quote, finding.line)
-        if line != finding.line:
-            updates.append(
-                rows.FindingUpdate(project=job.name, id=finding.id, status="open" if line else "fixed", line=line or 0)
-            )
-        if line and (changed is None or finding.file in changed):
-            text = (
-                "Does this flaw still exist, now that its file has changed? If so, report it again. "
-                f"{finding.file}:{line}: {finding.title}"
-            )
-            start.rechecks.append(rows.Vector(text=text, finding=finding.id))
+        job.progress.note("no earlier audit has this scope and goal, or too much has changed, so everything is read")
     job.ledger.append(start, *updates)
+
+
+def _followed(job: Job, source: citations.Source) -> Iterator[tuple[Known, rows.FindingUpdate]]:
+    """Each open finding as it stands now. A fixed one is open again if its code has outlived a repair, or is back."""
+    for known in [each for each in job.past.findings.known.values() if each.finding.quote]:
+        finding = known.finding
+        may_be_back = known.status == "fixed" and not known.is_cleared
+        if known.status == "open" or (may_be_back and source.locate(finding.file, finding.quote, finding.line)):
+            yield known, source.follow(finding)
 
 
 def _vector(attempt: Attempt) -> rows.Vector | None:

@@ -8,6 +8,9 @@ from autoresearchd.verdict.errors import commands
 from autoresearchd.verdict.errors.model import STAGES, UNKNOWN, Error, Finding, Run, Tally
 from autoresearchd.verdict.errors.sight import Sight
 
+_COUNTING_RUNNERS = ("pytest", "unittest", "jest", "vitest")
+_RUNNERS = (*_COUNTING_RUNNERS, "go test", "cargo test")  # These two also report on a package that has no tests.
+
 
 def in_order(runs: Sequence[Run]) -> list[Error]:
     return sorted((error for run in runs for error in run.errors), key=lambda error: STAGES.index(error.stage))
@@ -63,9 +66,18 @@ class _Change:
             if loss := self._lost_tests(tool, before):
                 return f"{command} {loss}"
         for tool, is_loud in self._base.notes.tools.items():
-            if is_loud and not self._candidate.ok and not self._candidate.notes.tools.get(tool):
+            if is_loud and self._breaks_off(tool):
                 return f"{command} no longer runs {tool} to its end"
         return None
+
+    def _breaks_off(self, tool: str) -> bool:
+        """Code under test can end its runner with any status, so a success counts only with the runner's summary."""
+        notes, runner = self._candidate.notes, tool.partition(" #")[0]
+        if not self._candidate.ok:
+            return not notes.tools.get(tool)
+        if runner in _COUNTING_RUNNERS and any(each.tool == tool for each in self._base.notes.findings):
+            return not any(each.ran + each.skipped for name, each in notes.tallies.items() if name.startswith(runner))
+        return runner in _RUNNERS and runner not in notes.tools
 
     def _lost_tests(self, tool: str, before: Tally) -> str | None:
         after = self._candidate.notes.tallies.get(tool, Tally())
