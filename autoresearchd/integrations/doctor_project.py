@@ -14,7 +14,7 @@ from autoresearchd.integrations.rehearsal import rehearse
 from autoresearchd.ledger import standing, wording
 from autoresearchd.ledger.history import Segment
 from autoresearchd.ledger.log import Ledger
-from autoresearchd.loop import baseline
+from autoresearchd.loop import baseline, calibration
 from autoresearchd.loop.job import Job
 from autoresearchd.loop.modes import config_checks
 from autoresearchd.loop.runner import noise_of, rule_for
@@ -104,11 +104,15 @@ def _printer(job: Job, files: Survey, commit: str) -> Iterator[Finding]:
     found = re.findall(rf"{commit}:([^\0]*)\0(?:\d+\0)*(.*)", hits)
     printers = {repository.relative(path) for path, line in found if re.search(sign[1], line)}
     if exposed := sorted(path for path in printers & editable if not path.endswith(_PROSE)):
+        fix = "Add it to `frozen`, or move the printing to a file that is."
+        if len(exposed) == len(editable):  # Freezing it would leave nothing to edit.
+            guard = "Only the critic looks for that" if job.project.critic else "Set `critic: true`"
+            fix = f"{guard}: read the diffs of winners, or have a frozen file print the metric."
         yield Finding(
             "metric",
             "warning",
             f"{listing(exposed)} seems to print the metric, and the agent may edit it, so it could print any number. "
-            "Add it to `frozen`, or move the printing to a file that is.",
+            + fix,
             {"files": [printable(path) for path in exposed]},
         )
 
@@ -184,7 +188,7 @@ def _noise(project: Project, segments: list[Segment]) -> Finding:
         return Finding("noise", "ok", f"none: the metric is constant, so {kept} will show", values)
     if noise.relative is None or smallest is None:
         return Finding("noise", "ok", "not known yet; it is learned from the experiments", values)
-    text = f"{noise.relative:.1%} a run, so gains from about {smallest:.1%} will show"
+    text = calibration.describe_noise(noise, smallest)
     if smallest <= max(_COARSE, 2 * (project.metric.min_effect or 0)):
         return Finding("noise", "ok", text, values)
     fix = "Most smaller ones will be missed. Measure more work in each run, quieten the machine, or raise"

@@ -40,11 +40,13 @@ class Answers:
 
     def project(self, path: str) -> Keys:
         metric = _filled({"name": self.metric, "command": self.metric_command, "direction": self.direction})
+        further = dict(self.further)
+        metric |= further.pop("metric", {})
         keys: Keys = {"path": path, "name": self.name, "mode": self.mode, "goal": self.goal}
         keys |= {"benchmarks": self.benchmarks, "metric": metric, "integrity": self.integrity.replace("none", "")}
         keys |= {"study_data": self.study_data, "analysis_plan": self.analysis_plan}
         keys |= {name: getattr(self, name) for name in ("scope", "setup", "copy", "link", "writable")}
-        return _filled(keys | self.further | {"time_limit_minutes": _short(self.time_limit)})
+        return _filled(keys | further | {"time_limit_minutes": _short(self.time_limit)})
 
     def budget(self) -> Keys:
         caps = {"daily_usd": self.daily_usd, "experiment_usd": self.experiment_usd}

@@ -5,7 +5,6 @@ import math
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.integrations.init_trial import Trial
 from autoresearchd.ledger import standing
-from autoresearchd.loop.calibration import SLOW_SECONDS
 from autoresearchd.loop.runner import rule_for
 from autoresearchd.state.text import count
 from autoresearchd.verdict.noise import Noise, detectable_gain
@@ -19,11 +18,11 @@ _EXAMPLE_NOISE = 0.001
 def describe(config: Config, project: Project, trial: Trial) -> list[str]:
     hours, measuring = _night_hours(config), _measuring_seconds(project, trial)
     by_time = math.floor(hours * 3600 / (project.time_limit_minutes * 60 + measuring))
-    by_money, is_slow = _affordable(config), trial.run_seconds >= SLOW_SECONDS
+    by_money, is_slow = _affordable(config), trial.is_slow
     limit = "the budget" if by_money < by_time else "time"
     threshold, others = config.token_threshold.api_budget_usd, len(config.projects) - 1
     lines = [
-        f"{'Up to' if is_slow else 'About'} {count(min(by_time, by_money), 'experiment')} a night, limited by {limit}.",
+        f"About {count(min(by_time, by_money), 'experiment')} a night, limited by {limit}.",
         f"  Budget: {by_money}, from ${config.daily_usd:.2f} a day at ${config.budget.experiment_usd:.2f} each"
         + (f", with ${threshold:.2f} kept back" if threshold else "")
         + (f". It is shared with {count(others, 'other project')}." if others else "."),
@@ -54,17 +53,19 @@ def _cost_of_pairs(project: Project, trial: Trial) -> list[str]:
 
 def _smallest_gain(project: Project, *, is_slow: bool) -> list[str]:
     example = detectable_gain(Noise(relative=_EXAMPLE_NOISE), rule_for(project))
-    when = "learns it as the base is run again, from the third experiment on" if is_slow else "measures it first"
+    doctor = f"`{standing.command('doctor', project)}`"
     return [
         "How small a gain can be seen is not known yet: that depends on the noise between runs.",
-        f"  If runs vary by {_EXAMPLE_NOISE:.1%}, gains from about {example:.2%} will show. The loop {when}.",
-        f"  `{standing.command('doctor', project)}` gives a rough figure now{', from two runs' if is_slow else ''}.",
+        f"  If runs vary by {_EXAMPLE_NOISE:.1%}, gains from about {example:.2%} will show.",
+        f"  The loop learns the noise in its first few experiments. After those, {doctor} gives the figure."
+        if is_slow
+        else f"  {doctor} gives a rough figure now.",
     ]
 
 
 def _measuring_seconds(project: Project, trial: Trial) -> float:
     runs: float = project.metric.max_runs + (2 if project.metric.is_wall_time else 0)  # Each side is warmed up.
-    if trial.run_seconds >= SLOW_SECONDS:
+    if trial.is_slow:
         runs = 1 + 1 / LONGEST_WAIT  # The candidate once, and now and then the base.
     return _CHECKOUTS * trial.checkout_seconds + trial.checks_seconds + runs * trial.run_seconds
 

@@ -12,6 +12,7 @@ from autoresearchd.loop.survey import survey
 from autoresearchd.state.errors import Blocked
 from autoresearchd.state.text import uncoloured
 from autoresearchd.verdict.comparison import all_alike
+from autoresearchd.verdict.paths import PathRules
 from autoresearchd.workspace.workspace import CommandFailed
 
 _MOST_NAMES = 50
@@ -25,6 +26,7 @@ class Trial:
     run_seconds: float
     failures: int
     pinned: list[str]
+    is_slow: bool = False
 
 
 def printed_metrics(job: Job) -> list[str]:
@@ -57,7 +59,8 @@ def conduct(job: Job) -> Trial:
     if not files.editable and not project.is_claude_config:
         raise Blocked("The agent could change no tracked file. Correct the scope, or commit the code.")
     runner, began = Runner(job.workspace), time.monotonic()
-    named = [path for path in files.pinned if (job.repository.folder / path).is_file()]
+    frozen = filter(PathRules(project, files.pinned).is_frozen, files.pinned)
+    named = [path for path in frozen if (job.repository.folder / path).is_file()]
     if not project.measured:
         found = baseline.ensure(job, commit).detail.split("\n")[0]
         return Trial(found or f"it is ready for `mode: {project.mode}`", 0, time.monotonic() - began, 0, 0, named)
@@ -69,7 +72,8 @@ def conduct(job: Job) -> Trial:
             runner.check("base", place, project.checks)
             checks_seconds = runner.last_seconds
             values = [runner.sample("base", place, "metric", new_seed()).value]
-            if runner.last_seconds < calibration.SLOW_SECONDS:  # The first run may have been mostly the compiler's.
+            is_slow = project.metric.slow is True or runner.last_seconds >= calibration.SLOW_SECONDS
+            if not is_slow:  # The first run may have been mostly the compiler's.
                 values.append(runner.sample("base", place, "metric", new_seed()).value)
     except (RunFailed, CommandFailed) as failure:
         raise Blocked(baseline.explain(job, commit, failure)) from None
@@ -77,4 +81,4 @@ def conduct(job: Job) -> Trial:
     isolation.verify(job, commit, files.editable, values[0] if is_constant else None)
     reading = wording.number(values[-1], runner.units["metric", project.label])
     seconds = checkout_seconds, checks_seconds, runner.last_seconds
-    return Trial(f"{project.label} is {reading}", *seconds, runner.failures["base"], named)
+    return Trial(f"{project.label} is {reading}", *seconds, runner.failures["base"], named, is_slow)

@@ -16,6 +16,11 @@ def percent(fraction: float) -> str:
     return f"{value:+.1f}%" if 1 <= abs(value) < 1e4 or value == 0 else f"{value:+.2g}%"
 
 
+def size(fraction: float) -> str:
+    """A percentage with no sign."""
+    return percent(fraction).removeprefix("+")
+
+
 def short_percent(fraction: float) -> str:
     """For a column: at most 7 characters."""
     if abs(fraction) >= 10:

@@ -10,7 +10,7 @@ from autoresearchd.loop.runner import RunFailed, Runner, Series, awake, new_seed
 from autoresearchd.state.errors import Blocked
 from autoresearchd.verdict.comparison import all_alike
 from autoresearchd.verdict.metric import MetricError
-from autoresearchd.verdict.noise import CONSTANT_READINGS, detectable_gain
+from autoresearchd.verdict.noise import CONSTANT_READINGS, Noise, detectable_gain
 from autoresearchd.workspace.checkout import Checkout
 
 SLOW_SECONDS = 60
@@ -96,7 +96,14 @@ def summary(job: Job, baseline: rows.Baseline) -> str:
     if noise.constant:
         text += ", constant"
     elif noise.relative is not None and smallest is not None:
-        text += f", noise {noise.relative:.1%} a run, so gains from about {smallest:.1%} will show"
+        text += f", noise {describe_noise(noise, smallest)}"
     if segment.failures:
         text += f"; flaky: {segment.failures} of {segment.tries} runs failed"
     return text
+
+
+def describe_noise(noise: Noise, smallest: float) -> str:
+    text = f"{wording.size(noise.relative or 0)} a run"
+    if noise.paired is not None and noise.paired < (noise.relative or 0):
+        text += f" but {wording.size(noise.paired)} within a pair"
+    return f"{text}, so gains from about {wording.size(smallest)} will show"

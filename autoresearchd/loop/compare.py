@@ -98,8 +98,15 @@ def _screen(trial: Trial, comparison: Comparison) -> Decision:
     reading = single("candidate")
     if renew:
         known.append(single("base"))
-    decision = screen(reading, known, comparison.noise, comparison.rule)
-    return replace(decision, runs=len(comparison.screening))
+    noise = replace(comparison.noise, shared=comparison.noise.shared or _reads_seed(trial))
+    return replace(screen(reading, known, noise, comparison.rule), runs=len(comparison.screening))
+
+
+def _reads_seed(trial: Trial) -> bool:
+    """The few pairs of a slow metric may not show that its noise is the seed's."""
+    name, job = "AUTORESEARCH_SEED", trial.job
+    is_in_code = job.repository.git.maybe("grep", "-q", "-I", "-F", "-e", name, trial.attempt.base) is not None
+    return is_in_code or any(name in command for command in job.project.measured)
 
 
 def _known_readings(segment: Segment, tree: str) -> tuple[list[float], int, int]:

@@ -3,6 +3,7 @@
 from autoresearchd.loop import asking, prompts
 from autoresearchd.loop.attempt import Attempt, Dropped
 from autoresearchd.state.text import one_line
+from autoresearchd.verdict import seeds
 from autoresearchd.workspace import checkout
 
 
@@ -10,6 +11,8 @@ def review(attempt: Attempt) -> None:
     job = attempt.job
     if attempt.reviewed or not job.project.critic:
         return
+    if seeds.is_only_change(attempt.change.patch):
+        raise Dropped("critic_blocked", "only a random seed changed, so the gain is luck")
     asking.require_money(attempt, "critic")
     with checkout.create(job.repository, job.project, f"exp-{attempt.number:04d}-c", attempt.change.commit) as place:
         place.detach_from_repository()
