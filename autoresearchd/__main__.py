@@ -16,6 +16,12 @@ def main() -> None:
 
             os._exit(statusline.main(*sys.argv[3:]))
         case _:
+            import atexit
+            import gc
+
+            gc.set_threshold(20_000)  # Imports make no garbage, and at the exit nobody needs it collected.
+            atexit.register(gc.freeze)
+
             from autoresearchd.cli.main import cli
 
             cli(prog_name="autoresearchd")

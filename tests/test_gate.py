@@ -245,3 +245,18 @@ def test_an_unknown_failure_is_backed_off_from_and_then_blocks(world):
 
     assert verdicts(world.rows()) == [("error", "agent_error")] * 3
     assert "no such flux capacitor" in block["detail"]
+
+
+def test_a_scarce_budget_is_shared_in_turn(world):
+    """There is money for nine experiments, but only for one at a time. A paused project holds nobody up."""
+    names = ["one", "two", "three", "paused"]
+    projects = [world.project(world.repo(name)) for name in names]
+    world.configure(*projects, budget={"daily_usd": 2.08, "experiment_usd": 2})
+    world.cli("pause", "paused")
+    world.always(f"{until_released()}; echo $((100 - N)) > value.txt\n{says(cost_usd=0.01)}")
+    world.cli("start")
+    wait_for(lambda: sorted(name[-1] for name in world.windows() if " " in name) == ["=", "~", "~"], world.windows)
+    world.release()
+    wait_for(lambda: len(world.rows()) == 9, world.rows)
+    order = [row["project"] for row in world.rows()]
+    assert (sorted(order[:3]), order) == (sorted(names[:3]), order[:3] * 3)

@@ -1,17 +1,21 @@
 """The settings that confine Claude Code to its checkout."""
 
+from __future__ import annotations
+
 import os
 import re
 import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from autoresearchd.agents.protocol import Task
 from autoresearchd.state import environment, paths
 from autoresearchd.workspace import sandbox
-from autoresearchd.workspace.checkout import Checkout
+
+if TYPE_CHECKING:  # `status` asks about the sandbox, and needs none of what these load.
+    from autoresearchd.agents.protocol import Task
+    from autoresearchd.workspace.checkout import Checkout
 
 
 def bash_problem(setting: bool | str) -> str | None:

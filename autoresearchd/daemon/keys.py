@@ -2,6 +2,7 @@
 
 import os
 import select
+import signal
 import sys
 import termios
 from contextlib import suppress
@@ -32,7 +33,12 @@ class Keys:
             self._type(None)
         job.progress.stand(halted)
         self._display.fit()
-        for key in _read(seconds):
+        signal.signal(signal.SIGWINCH, lambda *_: self._display.fit())
+        try:
+            typed = _read(seconds)
+        finally:
+            signal.signal(signal.SIGWINCH, signal.SIG_DFL)
+        for key in typed:
             try:
                 if said := self._press(job, halted, key):
                     self._display.note(said)

@@ -19,10 +19,11 @@ from autoresearchd.ledger.log import Ledger
 from autoresearchd.loop import recovery
 from autoresearchd.state import files, live, locks, paths, signals, switch
 from autoresearchd.state.errors import Failure, UsageError
+from autoresearchd.state.pace import Pace
 from autoresearchd.state.text import one_line
 from autoresearchd.workspace.repository import folder_problem
 
-_TICK = 1.0
+_TICK, _IDLE_TICK = 1.0, 10.0
 _SETTLE = 0.2  # An editor may empty the file before it writes, and an empty config would close every window.
 
 
@@ -83,12 +84,14 @@ class _Supervisor:
         """Until it is asked to end, or the state folder is deleted: after that, `stop` could not find it."""
         snapshot.write(self._config)
         self._clear_away()
+        pace = Pace(_TICK, _IDLE_TICK)
         try:
             with watching([self._file, switch.file()]) as changes:
                 while locks.is_in_place(locks.DAEMON, lock):
                     self._tick()
                     service.notify("READY=1\nWATCHDOG=1")
-                    changes.wait(_TICK)
+                    seen = [files.stamp(paths.log_file()), files.stamp(paths.live_dir()), self._stamp]
+                    changes.wait(min(pace.after(seen), max(self._config.poll_seconds, _TICK)))
         finally:
             service.notify("STOPPING=1")
             self._awake.release()

@@ -18,6 +18,7 @@ _OURS = "@autoresearchd"  # A session option: tells our session from one that me
 _SUMMARY_WIDTH = "30%"
 _STATUS_LINE = {"status-left-length": "20", "status-right": ""}  # The windows need the room.
 _MESSAGE_MS = "5000"
+_MOST_BYTES = 14_000  # tmux refuses a command line of 16 KB.
 
 Command = list[str]
 
@@ -77,10 +78,16 @@ class Session:
         listing = [line.split() for line in _tmux(["list-panes", "-s", "-t", self.id, "-F", form], check=False)]
         return [Pane(row[0], row[1], int(row[2]), row[3] == "1") for row in listing if row[4:] == [_mark()]]
 
-    def add_window(self, name: str, command: Command, *, first: bool = False) -> str:
-        place = ["-b", "-t", f"{self.id}:^"] if first else ["-a", "-t", f"{self.id}:$"]
-        new = ["new-window", "-d", *place, "-n", _literal(name), "-c", "/", "-P", "-F", "#{window_id}"]
-        return _tmux([*new, "--", *command])[0]
+    def add_windows(self, windows: list[tuple[str, Command]], *, first: bool = False) -> list[str]:
+        """Many in one call: each process that has started slows down the calls that follow."""
+        end = f"{self.id}:{'^' if first else '$'}"
+        new = ["new-window", "-d", "-b" if first else "-a", "-t", end, "-c", "/", "-P", "-F", "#{window_id}"]
+        batches: list[list[Command]] = []
+        for name, command in windows:
+            if not batches or len(repr([batches[-1], command]).encode()) > _MOST_BYTES:
+                batches.append([])
+            batches[-1] += [[*new, "-n", _literal(name), "--", *command], *_keeping(end)]
+        return [window for batch in batches for window in _tmux(*batch)]
 
     def socket(self) -> str:
         return _tmux(["display-message", "-p", "-t", self.id, "#{socket_path}"])[0]
@@ -95,29 +102,17 @@ class Session:
 
 
 def keep_after_exit(window: str) -> None:
+    _tmux(*_keeping(window))
+
+
+def _keeping(window: str) -> list[Command]:
     options = {"remain-on-exit": "on", "allow-rename": "off", "automatic-rename": "off"}
-    _tmux(*(["set-option", "-w", "-t", window, *option] for option in options.items()))
+    return [["set-option", "-w", "-t", window, *option] for option in options.items()]
 
 
 def split_off_summary(window: str, command: Command) -> None:
-    pane = _tmux(
-        [
-            "split-window",
-            "-d",
-            "-h",
-            "-l",
-            _SUMMARY_WIDTH,
-            "-t",
-            window,
-            "-c",
-            "/",
-            "-P",
-            "-F",
-            "#{pane_id}",
-            "--",
-            *command,
-        ]
-    )[0]
+    split = ["split-window", "-d", "-h", "-l", _SUMMARY_WIDTH, "-t", window, "-c", "/"]
+    pane = _tmux([*split, "-P", "-F", "#{pane_id}", "--", *command])[0]
     # Left alone, tmux shares out added or lost columns evenly.
     _tmux(["set-hook", "-w", "-t", window, "window-resized", f"resize-pane -t {pane} -x {_SUMMARY_WIDTH}"])
 

@@ -64,10 +64,8 @@ class Windows:
                 tmux.close(window.id)
         for name in wanted:
             self._windows.setdefault(name, _Window(2 if name == _OVERVIEW else 1))
-        for name in wanted:
-            window = self._windows[name]
-            if not window.is_alive() and (self.session or name == _OVERVIEW) and window.back_off.allows():
-                self._revive(name, window)
+        self._revive([_OVERVIEW])
+        self._revive(wanted[1:] if self.session else [])
         self._look()
 
     def _look(self) -> None:
@@ -78,28 +76,33 @@ class Windows:
             window.panes = [pane for pane in panes if pane.window == window.id and (not known or pane.id in known)]
             window.id = window.id if window.panes else ""
 
-    def _revive(self, name: str, window: _Window) -> None:
-        if len(window.panes) == window.size:
-            for pane in window.panes:
-                if pane.dead:
-                    tmux.respawn(pane)
-            return
-        remains, window.panes, window.mark = window.id, [], ""
-        if name == _OVERVIEW:
-            window.id = self._add_overview()
-        elif self.session:
-            window.id = self.session.add_window(name, _pane_command("worker", paths.tag(name)))
-        tmux.keep_after_exit(window.id)
-        if remains:
-            tmux.close(remains)
+    def _revive(self, names: list[str]) -> None:
+        """A dead pane is started again in its place. A window that has lost one is replaced."""
+        windows = {name: self._windows[name] for name in names}
+        due = {name: each for name, each in windows.items() if not each.is_alive() and each.back_off.allows()}
+        broken = [name for name, window in due.items() if len(window.panes) != window.size]
+        for pane in (pane for name in due if name not in broken for pane in due[name].panes if pane.dead):
+            tmux.respawn(pane)
+        for name, new in zip(broken, self._add(broken), strict=True):
+            window = due[name]
+            remains, window.id, window.panes, window.mark = window.id, new, [], ""
+            if remains:
+                tmux.close(remains)
+
+    def _add(self, names: list[str]) -> list[str]:
+        if names == [_OVERVIEW]:
+            return [self._add_overview()]
+        workers = [(name, _pane_command("worker", paths.tag(name))) for name in names]
+        return self.session.add_windows(workers) if self.session else []
 
     def _add_overview(self) -> str:
         if self.session:
-            window = self.session.add_window("overview", _pane_command("log"), first=True)
+            (window,) = self.session.add_windows([("overview", _pane_command("log"))], first=True)
         else:
             end_session()
             self.session = tmux.Session.create("overview", _pane_command("log"))
             window = next((pane.window for pane in self.session.panes()), "@gone")
+            tmux.keep_after_exit(window)
         tmux.split_off_summary(window, _pane_command("summary"))
         return window
 

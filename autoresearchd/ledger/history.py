@@ -1,6 +1,7 @@
 """The fold over the log: everything the program knows of the past, in a size that does not grow with it."""
 
 from datetime import date, datetime
+from itertools import takewhile
 from typing import TypeVar
 
 from msgspec import Struct, field, structs
@@ -69,7 +70,8 @@ class Past(Struct):
 
     path: str = ""
     last_id: int = 0
-    last_start: datetime | None = None
+    turn: int = 0  # The place of its last experiment among those of all projects.
+    logged: int = 0  # Rows.
     experiments: int = 0
     kept: int = 0
     spent_usd: float = 0.0
@@ -104,7 +106,15 @@ class Past(Struct):
         """An agent's idea that has failed meanwhile, in another's name, waits for a win to change its ground."""
         return [idea for idea in self.ideas.having("proposed") if not (idea.by and self.memory.is_dead_end(idea.text))]
 
+    def agent_failures(self) -> list[rows.Experiment]:
+        """The latest experiments, newest first, as far back as the agent failed in each."""
+        failed = list(takewhile(lambda row: row.reason in ("agent_error", "rate_limited"), reversed(self.recent)))
+        return (
+            [] if failed and failed[0].reason == "agent_error" and not self.agent_errors else failed
+        )  # Resumed since.
+
     def apply(self, row: rows.Known) -> None:
+        self.logged += 1
         match row:
             case rows.Start():
                 self._start(row)
@@ -156,7 +166,7 @@ class Past(Struct):
                 _push(self.imported, row, IMPORTED)
 
     def _start(self, row: rows.Start) -> None:
-        self.open[row.id], self.path, self.block, self.last_start = row, row.path, None, row.time
+        self.open[row.id], self.path, self.block = row, row.path, None
         self.last_id, self.last_gain = max(self.last_id, row.id), self.last_gain or row.time
         self.allowance.since = self.allowance.since or row.time
         self.ideas.select(row)
@@ -284,6 +294,7 @@ class Past(Struct):
 
 class History(Struct):
     projects: dict[str, Past] = {}
+    turns: int = 0
     days: dict[date, Day] = {}  # By the local date on which each experiment started.
 
     def of(self, project: str) -> Past:
@@ -300,7 +311,9 @@ class History(Struct):
         if row.project not in self.projects:
             self.projects[row.project] = Past()
         past = self.projects[row.project]
-        if isinstance(row, rows.Experiment):
+        if isinstance(row, rows.Start):
+            self.turns = past.turn = self.turns + 1
+        elif isinstance(row, rows.Experiment):
             self._settle(row, _day(past.open.get(row.id, row).time))
         past.apply(row)
 

@@ -1,6 +1,6 @@
 """One turn of a project's loop: an experiment, or the reason why there is none."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from autoresearchd.gate import gate
@@ -15,11 +15,11 @@ from autoresearchd.workspace.repository import folder_problem
 MOST_AGENT_ERRORS = 3
 
 
-def take(job: Job, *, unless: Standing | None = None) -> rows.Experiment | Standing:
-    """`unless` is a reason of the caller's not to experiment. A failure blocks the project, and is raised again."""
+def take(job: Job, *, unless: Callable[[Job], Standing | None] = lambda _: None) -> rows.Experiment | Standing:
+    """`unless` may give a reason not to experiment. A failure blocks the project, and is raised again."""
     try:
         with blocking_on_failure(job):
-            return _tidy_up(job) or unless or _experiment(job)
+            return _tidy_up(job) or unless(job) or _experiment(job)
     except gate.Closed as closed:
         return Standing("waiting", str(closed))
 

@@ -26,9 +26,6 @@ class PathRules:
         self._allowed = implied.CLAUDE_CONFIG if is_listed else None
         self._unfrozen = GitIgnoreSpec.from_lines(project.unfrozen)
         self._ours = GitIgnoreSpec.from_lines(implied.OURS if project.is_claude_config else [])
-        self._tests = _caseless(implied.TESTS)
-        self._tooling = _caseless(implied.TOOLING)
-        self._litter = GitIgnoreSpec.from_lines(implied.LITTER)
 
     def is_frozen(self, path: str, *, new: bool = False) -> bool:
         inside = not is_outside(path)
@@ -43,7 +40,7 @@ class PathRules:
         is_pinned = not self._pinned.isdisjoint(accumulate(path.split("/"), "{}/{}".format))  # Or a folder above it.
         if is_pinned or (new and self._stands_in(path)):
             return True
-        return inside and (self._tooling.match_file(path.lower()) or self._tests.match_file(path.lower()))
+        return inside and (_TOOLING.match_file(path.lower()) or _TESTS.match_file(path.lower()))
 
     def _stands_in(self, new_path: str) -> bool:
         """Would a new file be used in place of something frozen? Python prefers `x/__init__.py` to `x.py`."""
@@ -61,7 +58,7 @@ class PathRules:
 
     def is_yardstick(self, path: str) -> bool:
         """Is it frozen because it measures? A manifest is frozen too, but is part of what is measured."""
-        return self.is_frozen(path) and (is_evaluation(path) or not self._tooling.match_file(path.lower()))
+        return self.is_frozen(path) and (is_evaluation(path) or not _TOOLING.match_file(path.lower()))
 
     def is_editable(self, path: str) -> bool:
         return self.is_in_scope(path) and not self.is_frozen(path)
@@ -69,11 +66,11 @@ class PathRules:
     def is_new_test(self, path: str) -> bool:
         """Of a new file: is it a test, which is left out of the candidate at no cost?"""
         caseless = path.lower()
-        is_test = self._tests.match_file(caseless) and not self._tooling.match_file(caseless)
+        is_test = _TESTS.match_file(caseless) and not _TOOLING.match_file(caseless)
         return is_test and not self._unfrozen.match_file(path)
 
     def is_litter(self, path: str) -> bool:
-        return self._litter.match_file(path)
+        return _LITTER.match_file(path)
 
 
 def _hooked(project: Project) -> set[str]:
@@ -104,3 +101,5 @@ def _caseless(patterns: list[str]) -> GitIgnoreSpec:
 
 
 _EVALUATION = _caseless(implied.TESTS + implied.RUNNER_CONFIG)
+_TESTS, _TOOLING = _caseless(implied.TESTS), _caseless(implied.TOOLING)
+_LITTER = GitIgnoreSpec.from_lines(implied.LITTER)

@@ -1,7 +1,9 @@
 """The two panes of the overview window."""
 
 import signal
+import time
 from collections.abc import Callable
+from pathlib import Path
 
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
@@ -10,10 +12,12 @@ from autoresearchd.config import snapshot
 from autoresearchd.config.watch import watching
 from autoresearchd.ledger.log import Ledger
 from autoresearchd.state import paths
+from autoresearchd.state.pace import Pace
 from autoresearchd.views import status, style, summary
 from autoresearchd.views.lines import Columns
 
-_REFRESH_SECONDS = 5  # For what changes with time alone.
+_REFRESH_SECONDS = 2, 20  # For what changes with time alone.
+_REST_SECONDS = 0.2  # After each look, so that many busy workers do not keep a core busy with drawing.
 
 
 def log_pane() -> None:
@@ -29,7 +33,7 @@ def log_pane() -> None:
         columns = Columns(screen, shown)
         return Group(*map(columns.line, shown))
 
-    _keep_drawn(draw)
+    _keep_drawn(draw, [paths.log_file()])
 
 
 def summary_pane() -> None:
@@ -39,13 +43,12 @@ def summary_pane() -> None:
         config = snapshot.read()
         return Group(*summary.draw(status.gather(config, ledger), screen)) if config else ""
 
-    _keep_drawn(draw)
+    _keep_drawn(draw, [paths.log_file(), paths.ensure(paths.live_dir())])
 
 
-def _keep_drawn(draw: Callable[[Console], RenderableType]) -> None:
+def _keep_drawn(draw: Callable[[Console], RenderableType], watched: list[Path]) -> None:
     """Redraw in place when the picture changes. Never returns."""
-    screen, last = style.console(), None
-    watched = [paths.log_file(), paths.ensure(paths.live_dir())]
+    screen, last, pace = style.console(), None, Pace(*_REFRESH_SECONDS)
     with watching(watched) as changes, Live(console=screen, screen=True, auto_refresh=False) as live:
         signal.signal(signal.SIGWINCH, lambda *_: changes.wake())
         while True:
@@ -54,4 +57,5 @@ def _keep_drawn(draw: Callable[[Console], RenderableType]) -> None:
             if lines != last:
                 last = lines
                 live.update(picture, refresh=True)
-            changes.wait(_REFRESH_SECONDS)
+            time.sleep(_REST_SECONDS)
+            changes.wait(pace.after(lines))

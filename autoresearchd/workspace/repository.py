@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from autoresearchd.config.schema import Project
-from autoresearchd.state import paths
+from autoresearchd.state import files, paths
 from autoresearchd.state.errors import Blocked
 from autoresearchd.state.text import one_line, slug
 from autoresearchd.workspace.git import Git, GitError
@@ -29,10 +29,9 @@ class Repository:
 
     def __init__(self, path: str) -> None:
         """Raises Blocked, with the next step, if `path` is of no use."""
-        self.root = _find_root(path)
+        self.root, self.common_dir = _locate(path)
         self.folder = Path(path).resolve()
         self.git = Git(self.root)
-        self.common_dir = Path(self.git("rev-parse", "--path-format=absolute", "--git-common-dir"))
         self.prefix = self.folder.relative_to(self.root).as_posix()
 
     def relative(self, path_from_root: str) -> str:
@@ -65,6 +64,11 @@ class Repository:
         if not self.git("for-each-ref", "--count=1", "refs/heads"):
             raise Blocked(f"{paths.shorten(self.root)} has no commits yet. Commit the project's files first.")
         raise Blocked(f"There is no branch {one_line(branch)!r}. Create it, or correct `branch:` in the config.")
+
+    def stamp(self, branch: str) -> object:
+        """Changes when the branch moves, however git stores it. It takes no process."""
+        places = (f"refs/heads/{branch}", "packed-refs", "reftable/tables.list")
+        return [files.stamp(self.common_dir / place) for place in places]
 
     def tree(self, commit: str) -> str:
         return self.git("rev-parse", f"{commit}^{{tree}}")
@@ -168,11 +172,16 @@ def folder_problem(path: str) -> str | None:
     return None
 
 
-def _find_root(path: str) -> Path:
+def _locate(path: str) -> tuple[Path, Path]:
+    """The root of the checkout, and the folder that all its worktrees share."""
     if problem := folder_problem(path):
         raise Blocked(problem)
     try:
-        return Path(Git(Path(path))("rev-parse", "--show-toplevel")).resolve()
+        found = Git(Path(path))("rev-parse", "--path-format=absolute", "--git-common-dir", "--show-cdup")
     except GitError as error:
         cause = one_line(error.message, 400)
         raise Blocked(f"git cannot use {paths.shorten(path)}: {cause}. Repair it, or correct `path:`.") from None
+    common_dir, _, way_up = found.rpartition("\n")  # The second has no line break, whatever the folders are called.
+    if way_up.strip("./") or not common_dir:
+        raise Blocked(f"{paths.shorten(path)} is not inside its repository's checkout. Correct `path:`.")
+    return (Path(path).resolve() / way_up).resolve(), Path(common_dir)

@@ -15,7 +15,8 @@ PR_SET_CHILD_SUBREAPER = 36
 
 
 def main(line: int, argv: list[str]) -> None:
-    adopt_orphans()
+    if argv[0] != "bwrap":  # It ends its own, and ctypes is slow to load.
+        adopt_orphans()
     for descriptor in os.listdir("/dev/fd"):  # The caller's locks stay with the warden, and never reach the command.
         if int(descriptor) > 2:
             attempt(os.set_inheritable, int(descriptor), False)

@@ -144,7 +144,7 @@ class Workspace:
 
     def _walls(self, place: Checkout, command: str, who: Who) -> sandbox.Walls:
         named = [*implied.words(command), *(part for value in os.environ.values() for part in value.split(":"))]
-        mentioned = [Path(word) for word in named if word.startswith("/")]
+        mentioned = [Path(word) for word in set(named) if word.startswith("/")]
         mentioned += [self.repository.root, self.repository.common_dir, Path(sys.prefix), *self.linked]
         granted = self.granted()
         shared = [path for path in self.linked if who == "agent" or not _is_under(path, granted)]

@@ -1,0 +1,80 @@
+"""Why a worker waits, and until when. A turn takes git, so a worker that waits takes one only when it may help."""
+
+import time
+from collections.abc import Callable
+
+from autoresearchd.config import snapshot
+from autoresearchd.gate import clock, gate, organization, queue
+from autoresearchd.ledger import standing
+from autoresearchd.ledger.standing import Standing
+from autoresearchd.loop.job import Job
+from autoresearchd.state import files, locks, paths, switch
+from autoresearchd.state.errors import Failure
+from autoresearchd.state.pace import Pace
+
+_LONGEST_BACK_OFF = 30 * 60
+_MOST_POLLS = 120  # Without a turn. That bounds the delay for whatever no stamp shows.
+
+Pause = Callable[[Job, Standing, float], None]
+"""Shows why the project is halted, and passes at most so many seconds waiting for a key."""
+
+
+def hindrance(job: Job) -> Standing | None:
+    """What keeps a worker of the daemon's from experimenting, though the project itself could go on."""
+    if gate.is_paid(job.project.agent):
+        organization.refresh(job.config)
+    reasons = gate.reasons(job.config, job.ledger.history(), job.project)
+    reasons = reasons or _back_off(job) or queue.reasons(job.config, job.ledger.history(), job.project)
+    return Standing("waiting", "; ".join(reasons)) if reasons else None
+
+
+def wait(job: Job, halted: Standing, branch: object, pause: Pause, on_change: Callable[[Job, Standing], None]) -> None:
+    """`branch` is its stamp from before the turn. The turn's own rows are no news, or a retry would never rest."""
+    pace, logged = Pace(0.5, min(5, job.config.poll_seconds)), job.past.logged
+    polls, next_poll, seen = 0, time.monotonic() + job.config.poll_seconds, None
+    while True:
+        is_poll = time.monotonic() >= next_poll
+        if is_poll:
+            polls, next_poll = polls + 1, time.monotonic() + job.config.poll_seconds
+            if polls >= _MOST_POLLS or _is_retried(job, branch):
+                return
+        if (news := _news()) != seen or is_poll:
+            has_new_config = (seen is None or news[0] != seen[0]) and snapshot.read() != job.config
+            if has_new_config or job.past.logged != logged or switch.is_off() or not locks.is_held(locks.DAEMON):
+                return
+            now = standing.halt(job.project, job.past) or hindrance(job)
+            if now is None or (now.state, now.command) != (halted.state, halted.command):
+                return
+            halted, seen = now, news
+            on_change(job, halted)
+        pause(job, halted, max(min(pace.after(news), next_poll - time.monotonic()), 0))
+
+
+def _is_retried(job: Job, branch: object) -> bool:
+    """A block or a held winner may be set free by anything that the user does. All else needs the branch to move."""
+    past = job.past
+    return bool(past.block or past.held or past.requests) or branch_stamp(job) != branch
+
+
+def branch_stamp(job: Job) -> object:
+    """A move that came outside `hours` is looked at when they begin."""
+    try:
+        return job.repository.stamp(job.workspace.branch), not clock.reasons(job.config)
+    except Failure:
+        return None
+
+
+def _back_off(job: Job) -> list[str]:
+    """After an agent's failure, wait twice as long as after the one before."""
+    if not (failures := job.past.agent_failures()):
+        return []
+    until = failures[0].time.timestamp() + min(job.config.poll_seconds * 2 ** len(failures), _LONGEST_BACK_OFF)
+    cause = failures[0].detail.split("\n")[0]
+    return [f"trying again at {time.strftime('%H:%M:%S', time.localtime(until))}, after: {cause}"] * (
+        time.time() < until
+    )
+
+
+def _news() -> list[object]:
+    """Polled rather than watched, since a watch for each of many workers would use up the user's inotify instances."""
+    return [files.stamp(path) for path in (snapshot.file(), paths.log_file(), switch.file())]
