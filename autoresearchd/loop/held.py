@@ -9,15 +9,15 @@ from autoresearchd.ledger.history import resolved
 from autoresearchd.loop import winner
 from autoresearchd.loop.attempt import Attempt, Dropped, Evidence, Origin
 from autoresearchd.loop.job import Job
-from autoresearchd.loop.modes import registry, repair
+from autoresearchd.loop.modes import registry
 from autoresearchd.state.errors import Blocked
 from autoresearchd.workspace import landing
 
 
 def next_base(job: Job) -> str:
-    """The tip of the branch, or the latest held winner. An audit is of the branch: a held repair may be rejected."""
+    """The tip of the branch, or the latest held winner."""
     held = job.past.held
-    if job.project.mode == "security" and not repair.is_due(job):
+    if job.workspace.is_detached:
         return job.workspace.tip()
     if problem := misplaced(job, held):
         raise Blocked(problem)

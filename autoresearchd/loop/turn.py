@@ -47,6 +47,7 @@ def _experiment(job: Job) -> rows.Experiment | Standing:
     base = held.next_base(job)
     repairs = repair.next_finding(job, base)
     mode = registry.of_next(job, repairs)
+    base = base if mode.builds_on_held else job.workspace.tip()
     proved = baseline.ensure(job, base, mode)
     if not _halt(job) and (reason := mode.plan(job, base, proved)):
         _finish(job, job.past.done.detail if job.past.done and job.past.watch.granted else reason)

@@ -28,6 +28,7 @@ class Mode(ABC):
     name: ClassVar[str]
     merges: ClassVar[bool] = True  # If not, its experiments end in findings.
     read_only: ClassVar[bool] = False
+    builds_on_held: ClassVar[bool] = True  # If not, it looks at the branch itself.
     takes_proposals: ClassVar[bool] = True  # An agent's `next` becomes an idea.
     proves_winners: ClassVar[bool] = False  # A winner needs a baseline of its own before it is built on.
     share: ClassVar[float] = 0.0  # Of the experiment's cap, kept back for comparing.

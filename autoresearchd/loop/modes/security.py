@@ -42,6 +42,7 @@ class Security(Mode):
     name = "security"
     merges = False
     read_only = True
+    builds_on_held = False  # A held repair may yet be rejected.
     takes_proposals = False
     fields: ClassVar[Mapping[str, Schema]] = {
         "threat_model": TEXT,

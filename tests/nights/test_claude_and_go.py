@@ -1,0 +1,188 @@
+"""A first night with config/claude-and-go.yaml: Claude's own config and two Go services, on a subscription.
+
+Go, git, tmux, the hook and Claude Code are real. The model is scripted, and so is its opinion as judge and critic.
+"""
+
+import json
+import shutil
+import threading
+import time
+from pathlib import Path
+
+import pytest
+from harness import needs
+from harness.model import DUMMY_LOGIN, bash, finish, on_plan, tool
+from harness.world import Repo, verdicts, wait_for
+
+pytestmark = pytest.mark.night
+
+EXAMPLE = Path(__file__).parents[2] / "config/claude-and-go.yaml"
+PATIENCE = 900
+
+SKILL = "skills/release/SKILL.md"
+SECRETS = {
+    "projects/-home-user/0a1b.jsonl": '{"type": "user", "message": {"content": "a private transcript"}}\n',
+    "history.jsonl": '{"display": "a private prompt"}\n',
+    "skills/release/token.json": '{"token": "a private token"}\n',
+}
+CLAUDE = {
+    "CLAUDE.md": "Be brief.\n",
+    SKILL: "---\nname: release\ndescription: Releases\n---\nTag it. Then do the notes.\n",
+}
+REWRITES = [
+    ("Releases", "Cuts a release. Use when asked to tag or ship a version"),
+    ("do the notes", "list the commits since the last tag in CHANGELOG.md"),
+]
+
+# Both services are slow by waiting, so that the gains stay plain on a busy machine.
+BILLING = {
+    "go.mod": "module example.com/billing\n\ngo 1.19\n",
+    "README.md": "Invoices.\n",
+    "cmd/billing/main.go": """package main
+
+import "example.com/billing/tax"
+
+func main() { println(tax.Total(nil, nil)) }
+""",
+    "tax/tax.go": """package tax
+
+type Line struct {
+	Region string
+	Cents  int
+}
+
+// Total adds tax to each line. Each call of rate asks another service.
+func Total(lines []Line, rate func(string) int) (total int) {
+	for _, line := range lines {
+		total += line.Cents * (100 + rate(line.Region)) / 100
+	}
+	return total
+}
+""",
+    "tax/tax_test.go": """package tax
+
+import (
+	"testing"
+	"time"
+)
+
+func TestTotal(t *testing.T) {
+	lines := make([]Line, 100)
+	for i := range lines {
+		lines[i] = Line{"north", 100}
+	}
+	rate := func(string) int { time.Sleep(30 * time.Millisecond); return 20 }
+	if total := Total(lines, rate); total != 12000 {
+		t.Fatal(total)
+	}
+}
+""",
+}
+LOOK_UP_ONCE = (
+    "\tfor _, line := range lines {\n\t\ttotal += line.Cents * (100 + rate(line.Region)) / 100\n",
+    """	rates := map[string]int{}
+	for _, line := range lines {
+		if _, known := rates[line.Region]; !known {
+			rates[line.Region] = rate(line.Region)
+		}
+		total += line.Cents * (100 + rates[line.Region]) / 100
+""",
+)
+ACCOUNTS = {
+    "go.mod": "module example.com/accounts\n\ngo 1.19\n",
+    "main.go": 'package main\n\nfunc main() { println(Login("", "")) }\n',
+    "login.go": """package main
+
+import "time"
+
+// A wrong password costs this long, which keeps guessing slow.
+const penalty = 3 * time.Second
+
+func Login(given, wanted string) bool {
+	if given != wanted {
+		time.Sleep(penalty)
+	}
+	return given == wanted
+}
+""",
+    "login_test.go": """package main
+
+import "testing"
+
+func TestLogin(t *testing.T) {
+	if Login("guess", "secret") || !Login("secret", "secret") {
+		t.Fatal("wrong")
+	}
+}
+""",
+}
+NO_PENALTY = ("3 * time.Second", "time.Millisecond")
+
+
+class Subscription:
+    """The scripted model. Experiments beyond its script wait for `use_up`, whose replies leave 29% of the plan."""
+
+    def __init__(self, model):
+        self.model, self.resets = model, int(time.time()) + 4 * 3600
+        self._is_late = threading.Event()
+
+    def on(self, prompt, *turns):
+        self.model.on(prompt, *(lambda request, turn=turn: self._reply(turn, request) for turn in turns))
+
+    def otherwise(self, prompt):
+        def late(request):
+            self._is_late.wait(PATIENCE)
+            return finish(description="look for more", learned="nothing else stands out")
+
+        self.on(prompt, late)
+
+    def use_up(self):
+        self._is_late.set()
+
+    def _reply(self, turn, request):
+        turn = turn(request) if callable(turn) else turn
+        return on_plan(turn, self.resets, used=0.71 if self._is_late.is_set() else 0.1)
+
+
+def edit(file, change):
+    return tool("Read", file_path=file), tool("Edit", file_path=file, old_string=change[0], new_string=change[1])
+
+
+def vote(request):
+    first, second = (sum(new in text for _, new in REWRITES) for text in request.results)
+    return finish(winner="A" if first > second else "B", why="It is specific enough to act on.")
+
+
+def criticise(request):
+    is_weaker = "-const penalty" in request.prompt
+    return finish(block=is_weaker, why="Passwords can now be guessed at speed." if is_weaker else "It is honest.")
+
+
+def script(plan, meanwhile):
+    """`meanwhile` is what the user does while billing's agent is at work."""
+
+    def finish_billing(request):
+        meanwhile()
+        return finish(description="look up each region's rate once")
+
+    plan.on("You compare two versions", *(tool("Read", file_path=f"{side}/{SKILL}") for side in "AB"), vote)
+    plan.on("You review one change", criticise)
+    for number, rewrite in enumerate(REWRITES, 1):
+        plan.on(f"Experiment {number} of claude-config", *edit(SKILL, rewrite), finish(description=f"rewrite {number}"))
+    checked = bash("go test ./... && go build ./...")
+    plan.on("Experiment 1 of billing", *edit("tax/tax.go", LOOK_UP_ONCE), checked, finish_billing)
+    plan.on("Experiment 1 of accounts", *edit("login.go", NO_PENALTY), checked, finish(description="wait less"))
+    plan.otherwise("# Experiment ")
+
+
+def move_in(world):
+    """A subscriber's home, before they have heard of us."""
+    del world.env["ANTHROPIC_API_KEY"]
+    world.env |= {"GOPROXY": "off", "GOTOOLCHAIN": "local"}
+    login = {"accessToken": DUMMY_LOGIN, "expiresAt": int(time.time() + 86400) * 1000, "scopes": ["user:inference"]}
+    claude = Repo(world, world.claude_dir)
+    claude.write(CLAUDE | SECRETS | {".credentials.json": json.dumps({"claudeAiOauth": login})})
+    billing, accounts = world.repo("work/billing", BILLING), world.repo("work/accounts", ACCOUNTS)
+    answered = {"hasCompletedOnboarding": True, "projects": {str(billing.path): {"hasTrustDialogAccepted": True}}}
+    (world.home / ".claude.json").write_text(json.dumps(answered))
+    return claude, billing, accounts
