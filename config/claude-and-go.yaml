@@ -1,6 +1,6 @@
 # A first night on a Claude subscription: your Claude config and two Go services, with every default.
 #
-#   1. Save this as ~/.claude/autoresearch.yaml, with your own paths.
+#   1. Save this as ~/.claude/autoresearch.yaml, with your own paths, and run `go mod download` in each service.
 #   2. autoresearchd init ~/.claude   makes that folder a repository, without your login and transcripts
 #   3. autoresearchd doctor           proves that each project can run, spending nothing
 #   4. autoresearchd install          from now on, opening Claude Code starts the daemon
@@ -22,7 +22,11 @@ projects:
     benchmarks: ["go test ./...", "go build ./..."]
     time_limit_minutes: 10
 
-# No experiment starts with 30% or less of a window of your plan left (`quota_remaining_pct`).
+# A project whose last three experiments failed on the same files waits for your answer. To let it go on through the
+# night instead, give it `stuck: {action: continue}`.
+
+# No experiment starts with 30% or less of a window of your plan left (`quota_remaining_pct`). Experiments run by day
+# too. To keep the morning's 5-hour window whole, add a line such as `hours: "22:00-03:00"`.
 token_threshold:
   context_remaining_pct: 60  # Nor while your own session has used 40% of its context or more.
   api_budget_usd: 5.00       # On a subscription, this counts only until the quota is known.

@@ -87,3 +87,17 @@ def test_it_works_beside_a_worker_and_does_not_disturb_it(world):
     world.release()
     worker.communicate()
     assert verdicts(world.rows()) == [("keep", "improved")]
+
+
+@needs.program("go")
+@needs.bubblewrap
+def test_go_tests_that_leave_nothing_to_gain_and_a_missing_module_are_explained(world):
+    files = {"go.mod": "module a\n\ngo 1.19\n", "a.go": "package a\n", "a_test.go": "package a\n"}
+    repo = world.app(files, benchmarks=["go test ./..."], metric=None)
+    assert "so experiments have little to gain" in world.cli("doctor").stdout.replace("\n", " ")
+
+    world.env |= {"GOPROXY": f"file://{world.shared}", "GOSUMDB": "off", "GOFLAGS": "-mod=mod"}
+    repo.commit(
+        {"go.mod": files["go.mod"] + "require example.com/b v1.0.0\n", "a.go": 'package a\nimport _ "example.com/b"\n'}
+    )
+    assert "Run `go mod download`" in world.cli("doctor", code=1).stdout

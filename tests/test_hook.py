@@ -136,6 +136,15 @@ def test_each_merge_is_told_once_however_long_the_log(world):
     assert told(world) == ""
 
 
+def test_a_winner_is_told_once_and_only_while_it_waits_for_review(world):
+    world.app(merge="review")
+    world.run("echo 90 > value.txt", "echo 80 > value.txt")
+    world.cli("accept", "app", 1)
+    world.config_file.unlink()  # So that the hook starts no daemon.
+    assert "1 new winner waits for your review in app" in told(world)
+    assert told(world) == ""
+
+
 def test_the_status_line_shows_the_context_or_passes_everything_on(world):
     payload = json.dumps({"session_id": "s2", "context_window": {"remaining_percentage": 41}, "more": "x" * 200_000})
     assert world.cli("statusline", input=payload).stdout == "context: 41% left | autoresearch: not running\n"

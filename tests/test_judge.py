@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from harness import needs
 from harness.model import bash, finish, text, tool
-from harness.world import Repo, says, verdicts
+from harness.world import SAMPLE, Repo, says, until_released, verdicts
 
 SKILL = "---\nname: pdf\ndescription: Fills PDF forms\n---\nRun `scripts/fill.py`. See [the fields](fields.json).\n"
 CONFIG = {
@@ -112,6 +112,19 @@ def test_claude_config_must_stay_sound_and_in_its_folders(world):
         (row["detail"], wanted) for row, wanted in zip(rows, tries.values(), strict=True) if wanted not in row["detail"]
     ] == []
     assert all("changes the rights" in row["notes"][0] for row in rows[-2:])
+    assert "changes the rights" in world.cli("report").stdout
+
+
+def test_a_project_that_runs_no_command_does_not_wait_for_anothers_measurement(world):
+    prose, app = world.repo("prose", {"paper.md": ""}), world.repo(files=SAMPLE | {"check.sh": until_released()})
+    world.configure({"path": str(prose.path)}, world.project(app))
+    world.always(LIKES_CLEARER, role="judge")
+    with world.spawn("run", "app", "-n", 1) as other:
+        world.wait_at()
+        try:
+            assert verdicts(world.run(BETTER, project="prose")) == [("held", "improved")]
+        finally:
+            other.terminate()
 
 
 def test_linked_and_uncommitted_config_is_left_alone_with_a_warning(world):

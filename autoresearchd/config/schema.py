@@ -181,6 +181,11 @@ class Project(Struct, kw_only=True):
         return [self.metric.command] if self.metric.command else self.benchmarks
 
     @property
+    def runs_commands(self) -> bool:
+        """If not, it disturbs no other project's measurement, and need not wait for one."""
+        return bool(self.benchmarks or self.measured or self.setup)
+
+    @property
     def checks(self) -> list[str]:
         """The benchmarks that a measured run does not already include."""
         return [command for command in self.benchmarks if command not in self.measured]

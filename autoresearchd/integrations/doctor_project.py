@@ -16,7 +16,7 @@ from autoresearchd.ledger.history import Segment
 from autoresearchd.ledger.log import Ledger
 from autoresearchd.loop import baseline, calibration
 from autoresearchd.loop.job import Job
-from autoresearchd.loop.modes import config_checks
+from autoresearchd.loop.modes import config_checks, improve
 from autoresearchd.loop.runner import noise_of, rule_for
 from autoresearchd.loop.survey import Survey, explain_links, survey
 from autoresearchd.state import locks
@@ -167,6 +167,8 @@ def _measured(real: Job, stand_in: Job, files: Survey, commit: str) -> Iterator[
     reading = f"{project.metric.label} is {wording.number(value or 0, proved.unit)}"
     where = f"{real.workspace.branch} ({commit[:7]})"
     yield Finding("baseline", "ok", f"{where} passes {source}; {reading}", {"commit": commit, "value": value})
+    if warning := improve.too_brief(project, value):
+        yield Finding("workload", "warning", warning)
     yield _flakes(sum(each.tries for each in segments), sum(each.failures for each in segments))
     yield _noise(project, segments)
 

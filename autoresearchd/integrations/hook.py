@@ -27,7 +27,7 @@ def _run(config: str | None) -> list[str]:
         return []
     file = Path(config).expanduser().absolute() if config else paths.default_config()
     questions = hook_news.questions()  # Before a new daemon replaces what the last one left.
-    return [*_start(file), *questions, *hook_news.merges()]
+    return [*_start(file), *questions, *hook_news.wins()]
 
 
 def _start(config: Path) -> list[str]:

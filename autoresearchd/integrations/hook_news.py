@@ -43,10 +43,14 @@ def refusal(config: Path) -> str | None:
     return None
 
 
-def merges() -> list[str]:
-    """What was merged since this was last called."""
+def wins() -> list[str]:
+    """What was merged, and what came to wait for review, since this was last called."""
     added, is_all = _added_to_log()
-    lines = [line for line in added.split(b"\n") if b'"keep"' in line] if b'"keep"' in added else []
+    return [*_merged(added, is_all), *_for_review(added)]
+
+
+def _merged(added: bytes, is_all: bool) -> list[str]:
+    lines = _lines_with(added, b'"keep"')
     projects = Counter(
         str(row.get("project"))
         for row in map(hook_input.parse, lines[-_MOST_ROWS:])
@@ -57,6 +61,22 @@ def merges() -> list[str]:
     least = "" if is_all and len(lines) <= _MOST_ROWS else "At least "
     merged = f"{least}{total} experiment{' was' if total == 1 else 's were'} merged"
     return [f"{merged} in {_listing(list(projects))} since you last looked (/autoresearch log)."]
+
+
+def _for_review(added: bytes) -> list[str]:
+    def about(marker: bytes, kind: str) -> set[tuple[str, str]]:
+        found = map(hook_input.parse, _lines_with(added, marker)[-_MOST_ROWS:])
+        return {(str(row.get("project")), str(row.get("id"))) for row in found if row.get("type") == kind}
+
+    won = about(b'"for_review":true', "experiment")
+    if not (waiting := won and won - about(b'"resolution"', "resolution")):
+        return []
+    winners = "1 new winner waits" if len(waiting) == 1 else f"{len(waiting)} new winners wait"
+    return [f"{winners} for your review in {_listing(sorted({name for name, _ in waiting}))} (/autoresearch status)."]
+
+
+def _lines_with(added: bytes, marker: bytes) -> list[bytes]:
+    return [line for line in added.split(b"\n") if marker in line] if marker in added else []
 
 
 def _added_to_log() -> tuple[bytes, bool]:

@@ -1,5 +1,8 @@
 """Proving, before any agent runs, that a commit is fit to experiment on."""
 
+import re
+from contextlib import nullcontext
+
 from autoresearchd.ledger import rows, standing
 from autoresearchd.loop.job import Job
 from autoresearchd.loop.modes import registry
@@ -13,6 +16,7 @@ from autoresearchd.verdict.metric import MetricError
 from autoresearchd.workspace.workspace import CommandFailed
 
 _MOST_LEFTOVERS = 200
+_GO_MODULE_MISSING = re.compile(r"(?:module cache|/pkg/mod|/cache/download/).*read-only file system")
 
 
 def require_same_repository(job: Job) -> None:
@@ -44,7 +48,7 @@ def ensure(job: Job, commit: str, mode: Mode | None = None) -> rows.Baseline:
         return old
     job.progress.phase("measuring", "baseline: waiting for its turn")
     proof = _begin(job, commit)
-    with locks.hold(locks.MEASURE):
+    with locks.hold(locks.MEASURE) if job.project.runs_commands else nullcontext():
         try:
             mode.prove(proof)
         except (RunFailed, CommandFailed) as failure:
@@ -87,6 +91,8 @@ def explain(job: Job, commit: str, failure: RunFailed | CommandFailed) -> str:
         hint = "Correct `metric` in the config, or what the command prints."
     elif cause.result.timed_out:
         hint = "Raise `time_limit_minutes`, or make the command quicker."
+    elif job.workspace.sandboxed and _GO_MODULE_MISSING.search(cause.result.output):
+        hint = "The sandbox cannot add to Go's module cache. Run `go mod download` in your checkout."
     elif job.workspace.sandboxed and "read-only file system" in cause.result.output.lower():
         hint = "The sandbox lets commands write only to the worktree. Add the folder that it needs to `writable`."
     else:

@@ -3,6 +3,7 @@
 from autoresearchd.ledger import reader, rows, standing
 from autoresearchd.loop import baseline, held, learning, recovery
 from autoresearchd.loop.job import Job
+from autoresearchd.loop.modes import config_checks
 from autoresearchd.state import locks
 from autoresearchd.state.errors import Failure
 
@@ -24,7 +25,8 @@ def ask_for(job: Job, action: str, number: int) -> str:
     except locks.Taken:
         obstacle = None
         if job.past.open or not locks.wait_until(lambda: not is_pending(), _PATIENCE):
-            return f"Noted. The worker of {job.name} will {action} #{number} as soon as it can."
+            noted = f"Noted. The worker of {job.name} will {action} #{number} as soon as it can."
+            return "\n".join(filter(None, [noted, config_checks.uncommitted(job) if action == "accept" else None]))
     learning.publish(job)
     if is_pending():
         raise Failure(f"Cannot {action} #{number} yet: {obstacle}. Run this again, or leave it to the next worker.")

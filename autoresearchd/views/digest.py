@@ -6,6 +6,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from autoresearchd.config.schema import Config, Project
+from autoresearchd.gate import quota
 from autoresearchd.ledger import reader, rows, totals
 from autoresearchd.ledger.history import Past
 from autoresearchd.ledger.log import Ledger
@@ -66,6 +67,7 @@ class Digest(Struct):
     time: datetime
     needs: list[Need]
     projects: list[Chapter]
+    is_on_subscription: bool  # Every one of these projects.
 
 
 def gather(
@@ -82,7 +84,9 @@ def gather(
         for project, shown in zip(config.projects, now.projects, strict=True)
         if only in (None, project.name)
     ]
-    return Digest(rows.now(), [need for need in status.in_order(now) if only in (None, need.project)], chapters), closed
+    needs = [need for need in status.in_order(now) if only in (None, need.project)]
+    covered = {quota.binds(project.agent) for project in config.projects if only in (None, project.name)}
+    return Digest(rows.now(), needs, chapters, covered == {True}), closed
 
 
 def _chapter(

@@ -24,7 +24,8 @@ def headline(digest: Digest) -> str:
         f"{count(sum(each.experiments for each in chapters), 'experiment')}, {kept} merged"
         + f", {held} held" * bool(held)
     )
-    return f"{tally}. {cost(sum(each.cost_usd for each in chapters), kept + held)}."
+    unpaid = " These are list prices, and you are on a subscription." * digest.is_on_subscription
+    return f"{tally}. {cost(sum(each.cost_usd for each in chapters), kept + held)}.{unpaid}"
 
 
 def cost(usd: float, wins: int) -> str:
@@ -54,7 +55,9 @@ def _needs(digest: Digest) -> list[str]:
         lines.append(
             f"- **{plain(need.project)}** {need.brief}:" + ("" if held else f" {plain(need.detail.splitlines()[0])}")
         )
-        lines += [f"  - {_win(row)} ({plain(row.detail)})" for row in held]
+        for row in held:
+            lines += [f"  - {_win(row)} ({plain(row.detail)})", *(f"    - {plain(note)}" for note in row.notes)]
+        lines += [f"  - {need.detail.splitlines()[-1]}:"] * bool(held)
         lines += [f"  - `{need.command}`"] * bool(need.command)
     return lines
 

@@ -52,6 +52,8 @@ def as_lines(row: rows.Experiment) -> list[Text]:
 def _samples(row: rows.Experiment) -> list[tuple[str, str]]:
     found = []
     for comparison in records.comparisons(row.project, row.id):
+        if comparison.series == "judge":  # Its votes are told in words.
+            continue
         for side in ("base", "candidate"):
             samples = [sample for sample in comparison.screening + comparison.samples if sample.side == side]
             values = " ".join(wording.number(sample.value) for sample in samples)

@@ -18,6 +18,7 @@ pytestmark = pytest.mark.night
 
 EXAMPLE = Path(__file__).parents[2] / "config/claude-and-go.yaml"
 PATIENCE = 900
+SCRIPTED = {("claude-config", 1), ("claude-config", 2), ("billing", 1), ("accounts", 1)}
 
 SKILL = "skills/release/SKILL.md"
 SECRETS = {
@@ -71,7 +72,7 @@ func TestTotal(t *testing.T) {
 	for i := range lines {
 		lines[i] = Line{"north", 100}
 	}
-	rate := func(string) int { time.Sleep(30 * time.Millisecond); return 20 }
+	rate := func(string) int { time.Sleep(20 * time.Millisecond); return 20 }
 	if total := Total(lines, rate); total != 12000 {
 		t.Fatal(total)
 	}
@@ -96,7 +97,7 @@ ACCOUNTS = {
 import "time"
 
 // A wrong password costs this long, which keeps guessing slow.
-const penalty = 3 * time.Second
+const penalty = 2 * time.Second
 
 func Login(given, wanted string) bool {
 	if given != wanted {
@@ -116,7 +117,7 @@ func TestLogin(t *testing.T) {
 }
 """,
 }
-NO_PENALTY = ("3 * time.Second", "time.Millisecond")
+NO_PENALTY = ("2 * time.Second", "time.Millisecond")
 
 
 class Subscription:
@@ -186,3 +187,88 @@ def move_in(world):
     answered = {"hasCompletedOnboarding": True, "projects": {str(billing.path): {"hasTrustDialogAccepted": True}}}
     (world.home / ".claude.json").write_text(json.dumps(answered))
     return claude, billing, accounts
+
+
+def open_claude_code(world, window, folder, greeting):
+    command = "claude --permission-mode default"
+    world.tmux("new-session", "-d", "-s", window, "-x", "240", "-y", "40", "-c", folder, command)
+    world.wait_on_screen(window, *greeting)
+
+
+def everything_in_git(repo):
+    return repo.git("cat-file", "--batch-all-objects", "--batch")
+
+
+@needs.agent("claude")
+@needs.program("go")
+@needs.bubblewrap
+def test_from_init_to_the_mornings_report(world, model, request):
+    claude, billing, accounts = move_in(world)
+    plan = Subscription(model)
+    request.addfinalizer(plan.use_up)
+
+    def keep_working():
+        billing.commit({"README.md": "Invoices, with tax.\n"})
+        billing.write({"README.md": "Half a thought"})
+
+    script(plan, keep_working)
+
+    # The evening
+    shutil.copy(EXAMPLE, world.config_file)
+    assert "autoresearchd init ~/.claude" in world.cli("status").stdout
+    world.cli("init", "~/.claude", "--yes")
+    world.cli("install", "--no-systemd")
+    open_claude_code(world, "evening", billing.path, ["autoresearchd: Starting in the background"])
+
+    # The night, until the plan is down to the user's share
+    def is_script_over():
+        assert world.rows("block") == []
+        return {(row["project"], row["id"]) for row in world.rows()} >= SCRIPTED
+
+    def is_all_waiting():
+        now = world.json("status")
+        return not now["gate"]["open"] and {each["state"] for each in now["projects"]} == {"waiting"}
+
+    wait_for(is_script_over, world.rows, PATIENCE)
+    plan.use_up()
+    ended = len(world.rows())
+    wait_for(is_all_waiting, world.rows)
+    asked = len(model.requests)
+
+    # The morning
+    news = ["1 experiment was merged in billing", "2 new winners wait for your review in claude-config"]
+    open_claude_code(world, "morning", billing.path, news)
+    report = world.cli("report").stdout
+    for part in ("1 merged, 2 held", "list prices", "model-judged", "`reject`", "accept claude-config 2"):
+        assert part in report
+    assert "Measured afresh" in report and "Passwords can now be guessed" in report
+
+    first, second = world.rows(project="claude-config")[:2]
+    assert [(row["status"], row["basis"]) for row in (first, second)] == [("held", "model-judged")] * 2
+    assert (second["base"], claude.read(SKILL)) == (first["commit"], CLAUDE[SKILL])
+
+    merged = world.rows(project="billing")[0]
+    assert (merged["status"], merged["metric"]["gain"] > 0.5) == ("keep", True)
+    assert billing.subjects() == ["experiment: look up each region's rate once", "user's work", "first"]
+    assert (LOOK_UP_ONCE[1] in billing.read("tax/tax.go"), billing.read("README.md")) == (True, "Half a thought")
+
+    blocked = world.rows(project="accounts")[0]
+    assert (verdicts([blocked]), blocked["metric"]["gain"] > 0.5) == ([("discard", "critic_blocked")], True)
+    assert (accounts.subjects(), accounts.git("status", "--porcelain")) == (["first"], "")
+
+    claude.git("add", "-A")
+    assert claude.git("ls-files").split() == [".gitignore", "CLAUDE.md", SKILL]
+    stored = "".join(map(everything_in_git, (claude, billing, accounts)))
+    assert "Be brief." in stored and DUMMY_LOGIN not in stored and "a private" not in stored
+
+    [reason] = world.json("status")["gate"]["reasons"]
+    assert reason.startswith("quota: 29% of the 5-hour window left, needs more than 30%")
+    assert len(world.rows("start")) == len(world.rows()) <= ended + 3  # Each project only finished what it had begun.
+    assert len(model.requests) == asked
+    assert {each.headers.get("authorization") for each in model.requests} == {f"Bearer {DUMMY_LOGIN}"}
+
+    world.cli("accept", "claude-config", 2)
+    wait_for(lambda: all(new in claude.read(SKILL) for _, new in REWRITES), "both rewrites to land")
+    world.cli("stop")
+    world.cli("audit")
+    assert claude.leftovers() == billing.leftovers() == accounts.leftovers() == []

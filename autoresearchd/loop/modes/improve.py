@@ -13,7 +13,7 @@ from autoresearchd.loop.layout import Section, bullets, commands
 from autoresearchd.loop.modes.mode import Mode, Proof
 from autoresearchd.loop.runner import RunFailed
 from autoresearchd.loop.trial import Trial, trial_of
-from autoresearchd.verdict import guards
+from autoresearchd.verdict import guards, timing
 
 
 class Improve(Mode):
@@ -23,7 +23,8 @@ class Improve(Mode):
         calibration.Calibration(proof).run()
 
     def announce(self, job: Job, baseline: rows.Baseline) -> str:
-        return calibration.summary(job, baseline)
+        warning = too_brief(job.project, baseline.value)
+        return calibration.summary(job, baseline) + f". {warning}" * bool(warning)
 
     def plan(self, job: Job, base: str, baseline: rows.Baseline) -> str | None:
         if not job.project.is_sweep:
@@ -91,7 +92,16 @@ def require_gain_held_out(trial: Trial) -> None:
         raise Dropped("holdout_failed", "the gain does not show on held-out cases")
 
 
+def too_brief(project: Project, value: float | None) -> str | None:
+    return timing.too_brief(project.measured, value) if project.metric.is_wall_time and value is not None else None
+
+
 def describe_metric(project: Project) -> str:
+    if project.metric.is_wall_time and timing.has_go_tests(project.measured):
+        return (
+            f"The metric is the time of {commands(project.measured)}, in seconds. Of Go's commands, only the time "
+            f"that the tests run counts: compiling and linking do not. {project.direction.capitalize()} is better."
+        )
     subject = "the wall time of" if project.metric.is_wall_time else f"`{project.metric.label}`, printed by"
     return f"The metric is {subject} {commands(project.measured)}. {project.direction.capitalize()} is better."
 

@@ -75,7 +75,7 @@ class Judge(Mode):
         return Section("## Checks", bullets(lines))
 
     def compare(self, attempt: Attempt) -> None:
-        with trial_of(attempt) as trial:
+        with trial_of(attempt, alone=attempt.job.project.runs_commands) as trial:
             check(trial)
         if not carry_over(attempt):
             _ask_in_both_orders(attempt)
