@@ -1,21 +1,11 @@
-"""The agents by `agent.kind`."""
+"""The agents by `agent.kind`: for `claude`, the class `Claude` in `claude.py`. The schema lists the kinds."""
 
-from collections.abc import Callable
+from importlib import import_module
 
-from autoresearchd.agents.claude import Claude
-from autoresearchd.agents.codex import Codex
-from autoresearchd.agents.command import Command
 from autoresearchd.agents.protocol import Agent
-from autoresearchd.agents.sweep import Sweep
 from autoresearchd.config import schema
-
-_KINDS: dict[str, Callable[[schema.Agent], Agent]] = {
-    "claude": Claude,
-    "codex": Codex,
-    "command": Command,
-    "sweep": Sweep,
-}
 
 
 def create(settings: schema.Agent) -> Agent:
-    return _KINDS[settings.kind](settings)
+    agent: Agent = getattr(import_module(f"{__package__}.{settings.kind}"), settings.kind.capitalize())(settings)
+    return agent

@@ -65,7 +65,7 @@ def _goal(project: Project) -> str:
     if project.mode == "improve":
         subject = "the wall time of the measured commands" if project.metric.is_wall_time else project.metric.label
         return f"Make {subject} {project.direction}, without changing what the code does for its users."
-    return _CLAUDE_GOAL if project.is_judged_config else _GOALS[project.mode or ""]
+    return _CLAUDE_GOAL if project.is_judged_config else _GOALS.get(project.mode or "", "")
 
 
 def _cases(project: Project, key: str) -> None:

@@ -6,8 +6,6 @@ from autoresearchd.ledger import rows, standing
 from autoresearchd.ledger.history import History
 from autoresearchd.ledger.log import Ledger
 
-_PAID = ("claude", "codex", "command")
-
 
 class Closed(Exception):
     def __init__(self, reasons: list[str]) -> None:
@@ -30,7 +28,7 @@ def agents(config: Config) -> list[Agent]:
 
 
 def is_paid(agent: Agent) -> bool:
-    return agent.kind in _PAID
+    return agent.kind != "sweep"
 
 
 def require_open(config: Config, ledger: Ledger, project: Project) -> None:

@@ -1,23 +1,17 @@
-"""The modes by name, and which of them an experiment is in."""
+"""Which mode an experiment is in. `fix` is the class `Fix` in `fix.py`, and the schema lists those a user may name."""
+
+from functools import cache
+from importlib import import_module
 
 from autoresearchd.ledger import standing
 from autoresearchd.loop.job import Job
-from autoresearchd.loop.modes.cases import Cases
-from autoresearchd.loop.modes.debug import Debug
-from autoresearchd.loop.modes.fix import Fix
-from autoresearchd.loop.modes.improve import Improve
-from autoresearchd.loop.modes.judge import Judge
 from autoresearchd.loop.modes.mode import Mode
-from autoresearchd.loop.modes.repair import Repair
-from autoresearchd.loop.modes.security import Security
-
-_MODES: dict[str, Mode] = {
-    mode.name: mode for mode in (Improve(), Judge(), Cases(), Fix(), Debug(), Security(), Repair())
-}
 
 
+@cache
 def named(name: str) -> Mode:
-    return _MODES[name]
+    mode: Mode = getattr(import_module(f"{__package__}.{name}"), name.capitalize())()
+    return mode
 
 
 def of_project(job: Job) -> Mode:
