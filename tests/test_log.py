@@ -105,6 +105,29 @@ def test_the_state_that_format_1_wrote_opens_whole(world):
     assert world.json("audit") == {"ok": True, "experiments": 9, "problems": [], "notes": []}
 
 
+def test_what_every_mode_wrote_in_format_1_opens_whole(world):
+    """Never regenerate this one either."""
+    fixture = FIXTURES / "format-1-modes"
+    shutil.copytree(fixture / "state", world.state)
+    shutil.copy(fixture / "autoresearch.yaml", world.config_file)
+    for bundle in fixture.glob("*.bundle"):
+        world.repo(bundle.stem).git("fetch", "--update-head-ok", str(bundle), "+refs/*:refs/*")
+    status = world.json("status")
+    assert [warning for warning in status["warnings"] if "unreadable" in warning] == []
+    assert [(each["name"], each["experiments"], each["needs"][0]["kind"]) for each in status["projects"]] == [
+        ("app", 2, "suggestion"),
+        ("service", 2, "findings"),
+        ("mean", 1, "findings"),
+        ("paper", 1, "held"),
+    ]
+    app, service, _, paper = status["projects"]
+    assert (app["state"], app["steering"], app["questions"]) == ("done", ["Keep the API."], [])
+    assert (service["findings"], paper["held"][0]["basis"]) == (1, "model-judged")
+    assert "Cache the table" in world.cli("idea", "app").stdout
+    assert "imported" in Path(world.cli("wiki", "app").stdout.strip()).read_text().lower()
+    assert world.json("audit")["problems"] == []
+
+
 ROWS = (FIXTURES / "format-1/state/log.jsonl").read_bytes().splitlines(keepends=True)
 
 

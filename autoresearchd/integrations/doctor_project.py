@@ -12,8 +12,8 @@ from autoresearchd.config.schema import Config, Metric, Project
 from autoresearchd.integrations.doctor_findings import Finding
 from autoresearchd.integrations.rehearsal import rehearse
 from autoresearchd.ledger import standing, wording
-from autoresearchd.ledger.history import Segment
 from autoresearchd.ledger.log import Ledger
+from autoresearchd.ledger.segment import Segment
 from autoresearchd.loop import baseline, calibration
 from autoresearchd.loop.job import Job
 from autoresearchd.loop.modes import config_checks, improve

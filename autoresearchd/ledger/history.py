@@ -11,13 +11,11 @@ from autoresearchd.ledger.dialogue import Dialogue
 from autoresearchd.ledger.findings import Findings
 from autoresearchd.ledger.ideas import Idea, Ideas
 from autoresearchd.ledger.memory import Memory
+from autoresearchd.ledger.segment import Segment
 from autoresearchd.ledger.watch import Watch
-from autoresearchd.verdict.comparison import all_alike
 
 RECENT = 30
-COMPARISONS = 40
 FINGERPRINTS = 200
-SETTINGS = 5000
 DAYS = 62
 IMPORTED = 100
 
@@ -32,29 +30,6 @@ class Day(Struct):
     experiments: int = 0
     won: int = 0
     errors: int = 0  # And findings: neither could have won.
-
-
-class Segment(Struct):
-    """What holds for one version of the evaluation. Numbers are never compared across segments."""
-
-    baseline: rows.Baseline | None = None
-    proved: dict[str, float | None] = {}  # Commits known to pass, baselines and winners, with their readings.
-    first: float | None = None
-    latest: float | None = None
-    readings: dict[str, list[rows.Readings]] = {}
-    varied: list[str] = []  # The series that are known not to be constant.
-    losses: list[str] = []
-    settings: dict[str, bool] = {}  # Those that a sweep has measured, and whether it has stood on each.
-    tries: int = 0
-    failures: int = 0
-
-    def note_proved(self, commit: str, value: float | None) -> None:
-        self.proved = dict([*self.proved.items(), (commit, value)][-RECENT:])
-
-    def note_settings(self, before: str, after: str, *, won: bool) -> None:
-        """From a setting that the user has made by hand, the search begins afresh."""
-        known = self.settings if self.settings.get(before) else {}
-        self.settings = dict([*known.items(), (after, won), (before, True)][-SETTINGS:])
 
 
 class Allowance(Struct):
@@ -109,9 +84,8 @@ class Past(Struct):
     def agent_failures(self) -> list[rows.Experiment]:
         """The latest experiments, newest first, as far back as the agent failed in each."""
         failed = list(takewhile(lambda row: row.reason in ("agent_error", "rate_limited"), reversed(self.recent)))
-        return (
-            [] if failed and failed[0].reason == "agent_error" and not self.agent_errors else failed
-        )  # Resumed since.
+        was_resumed = failed and failed[0].reason == "agent_error" and not self.agent_errors
+        return [] if was_resumed else failed
 
     def apply(self, row: rows.Known) -> None:
         self.logged += 1
@@ -127,7 +101,7 @@ class Past(Struct):
             case rows.Baseline():
                 self._prove(row)
             case rows.Readings():
-                self._learn(row)
+                self.segment.learn(row)
             case rows.Block():
                 self.block, self.agent_errors = row if row.detail else None, 0
             case rows.Request():
@@ -255,19 +229,6 @@ class Past(Struct):
         self.path, self.block = row.path, None
         self.segment.baseline, self.segment.latest = row, row.value
         self.segment.note_proved(row.commit, row.value)
-
-    def _learn(self, row: rows.Readings) -> None:
-        segment = self.segment
-        segment.tries += row.tries
-        segment.failures += row.failures
-        earlier = segment.readings.setdefault(row.series, [])
-        of_base = {*row.base, *(value for each in earlier if each.tree == row.tree for value in each.base)}
-        sides = [of_base | set(row.candidate)] if row.same else [of_base, set(row.candidate)]
-        if not all(all_alike(list(side)) for side in sides) and row.series not in segment.varied:
-            segment.varied.append(row.series)
-        if row.base or row.candidate:
-            earlier.append(row)
-            del earlier[1 : 1 - COMPARISONS]  # The baseline's stay: they are what shows a metric to be constant.
 
     def _answer(self, row: rows.Answer) -> None:
         self.streak, self.streak_files = 0, []

@@ -5,8 +5,8 @@ from functools import partial
 
 from autoresearchd.config.schema import Project
 from autoresearchd.ledger import rows, wording
-from autoresearchd.ledger.history import Segment
 from autoresearchd.ledger.records import Comparison, Sample
+from autoresearchd.ledger.segment import Segment
 from autoresearchd.loop.runner import Series, Side, awake, dice, new_seed, noise_of, rule_for
 from autoresearchd.loop.trial import Trial
 from autoresearchd.verdict.comparison import Decision

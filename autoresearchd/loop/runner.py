@@ -9,8 +9,8 @@ from typing import Literal, TypeVar
 
 from autoresearchd.config.schema import Project
 from autoresearchd.ledger import rows
-from autoresearchd.ledger.history import Segment
 from autoresearchd.ledger.records import Sample
+from autoresearchd.ledger.segment import Segment
 from autoresearchd.verdict import noise
 from autoresearchd.verdict.comparison import Rule
 from autoresearchd.verdict.metric import MetricError, Reading, Scanner, check_bounds
