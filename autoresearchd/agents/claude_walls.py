@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from autoresearchd.config import codex_home
 from autoresearchd.state import environment, paths
 from autoresearchd.workspace import sandbox
 
@@ -87,7 +88,7 @@ def _logins() -> list[Path]:
     """Files that hold keys. The rest of Claude Code's folder has to stay readable, as its Bash starts from there."""
     home, own = Path.home(), paths.claude_dir()
     names = (".credentials.json", "settings.json", "settings.local.json", ".claude.json", "backups")
-    codex = Path(os.environ.get("CODEX_HOME") or home / ".codex")
+    codex = codex_home.folder()
     return [*(own / name for name in names), home / ".claude.json", home / ".claude.json.backup", codex]
 
 

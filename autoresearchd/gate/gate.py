@@ -3,7 +3,7 @@
 from autoresearchd.config.schema import Agent, Config, Project
 from autoresearchd.gate import budget, clock, context, organization, quota
 from autoresearchd.ledger import rows, standing
-from autoresearchd.ledger.history import History
+from autoresearchd.ledger.history import History, Past
 from autoresearchd.ledger.log import Ledger
 
 
@@ -45,16 +45,9 @@ def reserve(config: Config, ledger: Ledger, project: Project, base: str, repairs
         if closed := reasons(config, history, project):
             raise Closed(closed)
         past = history.of(project.name)
-        start = rows.Start(
-            project=project.name,
-            id=past.last_id + 1,
-            path=project.path,
-            base=base,
-            reserved_usd=config.budget.experiment_usd if is_paid(project.agent) else 0.0,
-            idea=None if repairs or past.watch.is_failing else standing.next_idea(project, past),
-            repairs=repairs,
-            review=standing.is_advancing(project, past),
-        )
+        start = _start(config, project, past, base, pays=is_paid(project.agent))
+        start.idea = None if repairs or past.watch.is_failing else standing.next_idea(project, past)
+        start.repairs, start.review = repairs, standing.is_advancing(project, past)
         ledger.append(start)
     return start
 
@@ -71,16 +64,15 @@ def reserve_by_hand(
         if pays and (closed := _money_reasons(config, history, project.agent)):
             raise Closed(closed)
         past = history.of(project.name)
-        start = rows.Start(
-            project=project.name,
-            id=past.last_id + 1,
-            path=project.path,
-            base=base,
-            reserved_usd=config.budget.experiment_usd if pays else 0.0,
-            idea=standing.next_idea(project, past) if takes_idea else None,
-        )
+        start = _start(config, project, past, base, pays=pays)
+        start.idea = standing.next_idea(project, past) if takes_idea else None
         ledger.append(start)
     return start
+
+
+def _start(config: Config, project: Project, past: Past, base: str, *, pays: bool) -> rows.Start:
+    cap = config.budget.experiment_usd if pays else 0.0
+    return rows.Start(project=project.name, id=past.last_id + 1, path=project.path, base=base, reserved_usd=cap)
 
 
 def _money_reasons(config: Config, history: History, agent: Agent) -> list[str]:

@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+from autoresearchd.config import codex_home
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.state import environment, paths
 from autoresearchd.state.errors import Blocked
@@ -186,8 +187,7 @@ class Workspace:
 
 
 def _logins() -> list[Path]:
-    home = Path.home()
-    codex = Path(os.environ.get("CODEX_HOME") or home / ".codex")
+    home, codex = Path.home(), codex_home.folder()
     return [paths.claude_dir(), home / ".claude", home / ".claude.json", home / ".claude.json.backup", codex]
 
 
