@@ -47,6 +47,13 @@ def test_a_branch_that_fails_alone_means_no_branch_until_it_is_joined(world):
     assert [each["experiments"] for each in world.json("finalize", "app", "--join", "2,1")] == [[1, 2], [3]]
 
 
+def test_a_branch_that_is_worse_alone_is_called_so(world):
+    repo = world.app(PARTS | {"bench.sh": 'echo "METRIC score=$((100 + $(cat a) * ($(cat b) - 8) + $(cat b)))"'})
+    world.run(lowers("b"), lowers("a", 20))
+    assert "is worse" in world.cli("finalize", "app").stdout.partition("2-lower-a")[2]
+    assert len(branches(repo)) == 3
+
+
 def test_what_is_pushed_or_reverted_is_left_out_and_nothing_is_pushed(world):
     repo, remote = world.app(PARTS), str(world.root / "remote")
     repo.git("init", "-q", "--bare", remote)
@@ -55,8 +62,11 @@ def test_what_is_pushed_or_reverted_is_left_out_and_nothing_is_pushed(world):
     repo.git("push", "-q", "origin", "main")
     pushed = repo.git("ls-remote", "origin")
     world.run(lowers("b"), lowers("c"))
-    world.cli("revert", "app", "3")
-    assert [each["experiments"] for each in world.json("finalize", "app")] == [[2]]
+    world.cli("revert", "app", "2")
+    repo.git("branch", "autoresearch")
+    (made,) = world.json("finalize", "app", "--no-measure")
+    assert (made["experiments"], made["metric"], made["base"]) == ([3], None, repo.tip("origin/main"))
+    assert (made["name"], world.status()["unpushed"]) == ("autoresearch-app-3-lower-c", 1)
     assert repo.git("ls-remote", "origin") == pushed
 
 

@@ -248,15 +248,17 @@ def test_an_unknown_failure_is_backed_off_from_and_then_blocks(world):
 
 
 def test_a_scarce_budget_is_shared_in_turn(world):
-    """There is money for nine experiments, but only for one at a time. A paused project holds nobody up."""
+    """There is money for nine experiments, but only for one at a time. Neither a pause nor a failure upsets it."""
     names = ["one", "two", "three", "paused"]
     projects = [world.project(world.repo(name)) for name in names]
-    world.configure(*projects, budget={"daily_usd": 2.08, "experiment_usd": 2})
+    world.configure(*projects, budget={"daily_usd": 2.08, "experiment_usd": 2}, poll_seconds=0.1)
     world.cli("pause", "paused")
+    world.plan(f"{until_released()}; {says(cost_usd=0.01)}\nexit 1", project="two")
     world.always(f"{until_released()}; echo $((100 - N)) > value.txt\n{says(cost_usd=0.01)}")
     world.cli("start")
     wait_for(lambda: sorted(name[-1] for name in world.windows() if " " in name) == ["=", "~", "~"], world.windows)
     world.release()
     wait_for(lambda: len(world.rows()) == 9, world.rows)
     order = [row["project"] for row in world.rows()]
-    assert (sorted(order[:3]), order) == (sorted(names[:3]), order[:3] * 3)
+    assert sorted(order[:3]) == sorted(names[:3])
+    assert sorted(order.count(name) for name in names) == [0, 3, 3, 3]

@@ -1,5 +1,6 @@
 """`report`, in Markdown and in a real browser."""
 
+import json
 import signal
 
 import pytest
@@ -79,8 +80,59 @@ def test_a_total_that_cannot_be_measured_says_why(world):
     world.run(lowers("a"))
     repo.commit({"a": "4\n"})
     world.run(lowers("a", 3))
-    assert "Not measured: #1 cannot be separated from your own commits" in world.cli("report").stdout
+    assert "Not measured: the winners cannot be separated from your own commits" in world.cli("report").stdout
     assert repo.leftovers() == []
+
+
+def test_winners_that_need_a_commit_of_the_users_are_taken_out_of_the_branch_instead(world):
+    repo = world.app(PARTS | {"check.sh": "[ $(cat b) = 10 ] || [ -e helper ]"})
+    world.run(lowers("a"))
+    repo.commit({"helper": "", "c": "80\n"})
+    world.run(lowers("b"))
+    found = total(world)
+    assert (found["metric"]["before"], found["metric"]["after"]) == (100, 90)
+    assert "with and without them" in found["detail"]
+
+
+def test_the_total_follows_what_the_user_does_with_git(world):
+    repo = world.app(PARTS)
+    rows = world.run(lowers("a", 0), lowers("b"), lowers("c"))
+    assert total(world)["metric"]["after"] == 10
+    repo.git("revert", "--no-edit", rows[0]["commit"])
+    found = total(world)
+    assert (found["metric"]["before"], found["metric"]["after"]) == (30, 20)
+    assert "no longer has #1" in found["detail"]
+    repo.git("revert", "--no-edit", "HEAD")
+    assert total(world)["metric"]["after"] == 10
+    repo.git("reset", "--hard", rows[0]["base"])
+    assert total(world, "--no-measure")["metric"] is None
+    assert not world.status()["gain_is_measured"]
+
+
+def test_a_negative_metric_compounds_rightly_and_a_removed_project_keeps_its_report(world):
+    world.app({"value.txt": "-10\n"})
+    world.run("echo -40 > value.txt", "echo -50 > value.txt")
+    assert world.status()["curve"] == [0, 3, 4]
+    world.configure()
+    assert "no longer in the config: app" in world.cli("report").stdout
+    assert "2 experiments. Removed" in world.cli("report", "app").stdout
+
+
+def test_a_log_with_only_the_documented_fields_is_shown_and_exported(world):
+    repo = world.app()
+    base, commit = repo.tip(), repo.commit({"value.txt": "80\n"})
+    metric = {"name": "score", "before": 100, "after": 80, "runs": 8}
+    row = {"v": 1, "type": "experiment", "time": "2026-12-25T03:10:00Z", "project": "app", "id": 1, "status": "keep"}
+    row |= {"reason": "improved", "description": "use __slots__", "base": base, "commit": commit, "metric": metric}
+    world.state.mkdir()
+    (world.state / "log.jsonl").write_text(json.dumps(row) + "\n")
+    assert "+20.0%" in world.cli("log").stdout
+    assert world.status()["gain"] == 0.2
+    assert total(world)["metric"]["after"] == 80
+    assert r"use \_\_slots_\_" in world.cli("report").stdout
+    assert "use __slots__" in world.cli("export", "app", "--format", "tsv").stdout
+    world.cli("report", "--html", "~report.html")
+    assert '<circle class="point"' in (world.home / "~report.html").read_text()
 
 
 def test_a_report_can_be_measured_while_the_project_runs(world):

@@ -28,7 +28,7 @@ def experiment_id(typed: str) -> int:
 
 def _remember(context: click.Context, _option: click.Parameter, value: Path | None) -> None:
     if value:
-        context.meta[_CONFIG] = value.expanduser().absolute()
+        context.meta[_CONFIG] = paths.typed(value)
 
 
 config_option = click.option(

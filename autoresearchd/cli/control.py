@@ -25,7 +25,8 @@ def start() -> None:
     config = load(file)
     survey.check_scopes(config)
     click.echo("Started." if control.start(file) else "Already running.")
-    common.print_lines(status_text.full(status.gather(config, Ledger())))
+    status.count_unpushed(config, now := status.gather(config, Ledger()))
+    common.print_lines(status_text.full(now))
     if live.read(locks.DAEMON).get("service") and (warning := unit.key_warning()):
         click.echo(warning, err=True)
     if problem := live.read(locks.DAEMON).get("problem"):

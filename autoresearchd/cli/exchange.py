@@ -1,12 +1,12 @@
 """Commands that exchange results with other tools."""
 
-import os
 from contextlib import suppress
 from pathlib import Path
 
 import click
 
 from autoresearchd.cli import common
+from autoresearchd.state import paths
 from autoresearchd.state.errors import UsageError
 from autoresearchd.state.text import printable
 
@@ -25,7 +25,7 @@ def import_(path: Path, name: str | None, as_json: bool) -> None:
     from autoresearchd.integrations import importing
     from autoresearchd.ledger.log import Ledger
 
-    path = Path(os.path.abspath(path.expanduser()))
+    path = paths.typed(path)
     logs, config = importing.logs_at(path), common.config_in_force()[0]
     project = common.find_project(config, name).name if name else importing.owner(config, path)
     results = importing.bring(Ledger(), project, logs)

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import click
 
 from autoresearchd.cli import common
-from autoresearchd.state import signals
-from autoresearchd.state.text import listing, printable
+from autoresearchd.state import paths, signals
+from autoresearchd.state.text import printable
 
 if TYPE_CHECKING:
     from autoresearchd.config.schema import Config, Project
@@ -35,12 +35,12 @@ def report(name: str | None, file: Path | None, watch: bool, measure: bool | Non
     if (watch and not file) or (as_json and file):
         raise click.UsageError("--watch needs --html FILE, and --json cannot go with it.")
     config = common.config_in_force()[0]
-    only = common.find_project(config, name).name if name else None
+    only = common.logged_name(name) if name else None
     signals.raise_on_end()
     if file is None:
         found = digest.gather(config, only, _totals(config, only, measure))[0]
         return common.print_json(found) if as_json else click.echo(printable(report.markdown(found)))
-    page.require_free(file := file.expanduser())
+    page.require_free(file := paths.typed(file))
     page.write(config, only, file, fresh=_totals(config, only, measure), reloads=watch)
     click.echo(printable(f"Wrote {file.absolute().as_uri()}" + ". It is kept up to date until Ctrl-C." * watch))
     return _keep_written(only, file, measure and None) if watch else None
@@ -65,9 +65,10 @@ def _totals(config: "Config", only: str | None, measure: bool | None) -> "dict[s
     from autoresearchd.loop import total
 
     found = {}
-    for project in config.projects if measure is not False else []:
+    for project in (each for each in config.projects if only in (None, each.name)):
         with _job(config, project) as job:
-            if only in (None, project.name) and total.is_due(job, forced=bool(measure)):
+            total.forget_if_outdated(job)
+            if measure is not False and total.is_due(job, forced=bool(measure)):
                 found[project.name] = total.measure(job)
     return found
 
@@ -95,28 +96,19 @@ def _ids(typed: str) -> set[int]:
 @click.option(
     "--join", "joins", multiple=True, type=_ids, metavar="ID,ID", help="Keep these experiments on one branch."
 )
+@click.option("--measure/--no-measure", default=True, help="Measure each branch, or only run the checks.")
 @common.json_option
 @common.config_option
-def finalize(name: str, base: str | None, joins: tuple[set[int], ...], as_json: bool) -> None:
+def finalize(name: str, base: str | None, joins: tuple[set[int], ...], measure: bool, as_json: bool) -> None:
     """Split merged experiments into branches for pull requests."""
-    from autoresearchd.ledger import standing, wording
+    from autoresearchd.ledger import standing
     from autoresearchd.loop.finalize import finalize
+    from autoresearchd.views.branches import describe
 
     config = common.config_in_force()[0]
     signals.raise_on_end()
     with _job(config, common.find_project(config, name)) as job:
-        branches = finalize(job, base, list(joins))
+        branches = finalize(job, base, list(joins), measure=measure)
     if as_json:
         return common.print_json(branches)
-    lines = [standing.caveat(job.past, job.project)]
-    for branch in branches:
-        metric = branch.metric
-        is_in_doubt = metric and metric.interval and metric.interval[0] <= 0
-        lines += [
-            click.style(branch.name, bold=True),
-            printable(f"  {listing([f'#{number}' for number in branch.experiments], 20)}: {listing(branch.files)}"),
-            printable(f"  {wording.evidence(metric) if metric else 'passes the checks'}"),
-            "  On its own it shows no gain." if is_in_doubt else "",
-        ]
-    lines.append(f"Each starts from {branches[0].base[:7]}. Nothing was pushed.")
-    return click.echo("\n".join(filter(None, lines)))
+    return common.print_lines(describe(branches, standing.caveat(job.past, job.project)))

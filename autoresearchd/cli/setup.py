@@ -1,6 +1,5 @@
 """Commands that set up a project and check it."""
 
-import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from autoresearchd.cli import common
-from autoresearchd.state import signals
+from autoresearchd.state import paths, signals
 from autoresearchd.state.errors import Failure, UsageError
 from autoresearchd.state.text import count, printable
 
@@ -64,7 +63,7 @@ def init(path: Path, assume_yes: bool, **flags: Any) -> None:
         if value not in (None, ())
     }
     signals.raise_on_end()
-    add(Path(os.path.abspath(path.expanduser())), common.config_file(), given, assume_yes=assume_yes)
+    add(paths.typed(path), common.config_file(), given, assume_yes=assume_yes)
 
 
 @click.command()

@@ -1,14 +1,32 @@
 """Taking turns. Without this, whoever has just given money back would be the first to reserve it again."""
 
+import time
+
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.gate import budget, gate, organization
 from autoresearchd.ledger import standing
-from autoresearchd.ledger.history import History
+from autoresearchd.ledger.history import History, Past
 from autoresearchd.state import locks
+
+_LONGEST_BACK_OFF = 30 * 60
 
 
 def reasons(config: Config, history: History, project: Project) -> list[str]:
-    """For a project whose gate is open: is what remains needed by others, whose last turn was longer ago?"""
+    """Why a worker of the daemon's should wait, though its gate is open."""
+    return _back_off(config, history.of(project.name)) or _others_first(config, history, project)
+
+
+def _back_off(config: Config, past: Past) -> list[str]:
+    """After an agent's failure, wait twice as long as after the one before."""
+    if not (failures := past.agent_failures()):
+        return []
+    until = failures[0].time.timestamp() + min(config.poll_seconds * 2 ** len(failures), _LONGEST_BACK_OFF)
+    cause, when = failures[0].detail.split("\n")[0], time.strftime("%H:%M:%S", time.localtime(until))
+    return [f"trying again at {when}, after: {cause}"] if time.time() < until else []
+
+
+def _others_first(config: Config, history: History, project: Project) -> list[str]:
+    """Is what remains needed by others, whose last turn was longer ago?"""
     pots = [
         organization.month(config, history),
         budget.today(config, history) if budget.binds(config, project.agent) else None,
@@ -28,8 +46,8 @@ def reasons(config: Config, history: History, project: Project) -> list[str]:
 
 
 def _is_ready(config: Config, history: History, project: Project) -> bool:
-    """Nobody waits for a project that has no worker, or whose agent has just failed."""
+    """Nobody waits for a project that has no worker, or that is backing off."""
     past = history.of(project.name)
-    if past.open or not gate.is_paid(project.agent) or past.agent_failures() or standing.halt(project, past):
+    if past.open or not gate.is_paid(project.agent) or _back_off(config, past) or standing.halt(project, past):
         return False
     return locks.is_held(locks.of_project(project.name)) and not gate.reasons(config, history, project)

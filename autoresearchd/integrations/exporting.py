@@ -69,9 +69,26 @@ def _segments(logged: list[rows.Known], project: Project | None) -> list[_Segmen
     for row in logged:
         if isinstance(row, rows.Baseline):
             found.setdefault(row.segment, _Segment(row, name, direction))
-        elif isinstance(row, rows.Experiment) and found and (closed := final.pop(row.id, None)):
+        elif isinstance(row, rows.Experiment) and (closed := final.pop(row.id, None)):
+            found = found or {0: _Segment(_implied_baseline([closed, *final.values()]), name, direction)}
             found.get(closed.segment, found[max(found)]).add(closed)
     return list(found.values())
+
+
+def _implied_baseline(closed: list[rows.Experiment]) -> rows.Baseline:
+    """For a log that has no row for it."""
+    first, value = closed[0], next((row.metric.before for row in closed if row.metric), None)
+    return rows.Baseline(
+        time=first.time,
+        project=first.project,
+        path="",
+        commit=first.base,
+        roots=[],
+        segment=0,
+        commands="",
+        frozen="",
+        value=value,
+    )
 
 
 def _described(row: rows.Experiment) -> str:

@@ -103,7 +103,7 @@ class Tools:
         """
         config = self.config()[0]
         name = self.find_project(config, project).name if project else None
-        file = Path(path).expanduser().absolute() if path else _default_report(name)
+        file = paths.typed(path) if path else _default_report(name)
         await asyncio.to_thread(page.write, config, name, file)
         return {"path": printable(str(file))}
 
@@ -166,7 +166,7 @@ def _explaining(tool: Tool) -> Tool:
             return await tool(**arguments)
         except Failure as failure:
             raise ToolError(printable(str(failure))) from None
-        except OSError as error:
+        except (OSError, ValueError) as error:
             raise ToolError(printable(f"{error}. Check the path, its rights and the free space.")) from None
 
     return call

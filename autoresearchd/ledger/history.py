@@ -202,7 +202,11 @@ class Past(Struct):
             self.segment.note_proved(row.commit or "", row.metric.after if row.metric else None)
         if row.id in self.open:
             self.landing = row
-        self.held = [rows.Experiment.of(row, time=each.time) if each.id == row.id else each for each in self.held]
+            return
+        if row.metric and row.id in self.memory.gains:
+            self.memory.gains[row.id] = row.metric
+        for kind in (self.held, self.wins, self.recent):
+            kind[:] = [rows.Experiment.of(row, time=each.time) if each.id == row.id else each for each in kind]
 
     def _resolve(self, row: rows.Resolution) -> None:
         before = next((each for each in (*self.held, *self.recent, *self.wins) if each.id == row.id), None)
@@ -242,7 +246,8 @@ class Past(Struct):
     def _clear(self) -> None:
         old = self.segment.baseline
         self.segment = Segment(baseline=old and structs.replace(old, commands=""))
-        self.memory, self.streak, self.streak_files = Memory(outcomes=self.memory.outcomes), 0, []
+        self.memory = Memory(outcomes=self.memory.outcomes, gains=self.memory.gains)
+        self.streak, self.streak_files = 0, []
         self.allowance, self.done, self.watch, self.imported = Allowance(), None, Watch(), []
 
     def _resume(self, row: rows.Resume) -> None:

@@ -15,7 +15,7 @@ from autoresearchd.ledger.reader import Cursor
 from autoresearchd.state import files, locks, paths, signals
 from autoresearchd.state.errors import Failure
 
-_FOLD_VERSION = 8  # Raise it whenever the fold computes something new, so that old checkpoints are dropped.
+_FOLD_VERSION = 9  # Raise it whenever the fold computes something new, so that old checkpoints are dropped.
 _CHECKPOINT_EVERY = 128 * 1024
 
 

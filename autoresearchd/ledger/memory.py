@@ -39,7 +39,7 @@ class Memory(Struct):
     lessons: list[Lesson] = []
     outcomes: dict[str, int] = {}  # By `outcome`.
     files: dict[str, Tally] = {}
-    gains: dict[int, float] = {}  # Of the last winners that stand.
+    gains: dict[int, rows.Measurement] = {}  # Of the last winners that stand.
     last_win: int = 0
     since_win: int = 0  # Experiments, not counting errors.
     hypotheses: list[tuple[int, str]] = []  # Of the last four of those.
@@ -51,8 +51,10 @@ class Memory(Struct):
         self._tally(row)
         if row.status in rows.WON:
             self.last_win = row.id
-            if row.segment and row.metric and row.metric.gain is not None:
-                self.gains = dict([*self.gains.items(), (row.id, row.metric.gain)][-GAINS:])
+            if row.metric:
+                self.gains[row.id] = row.metric
+            if len(self.gains) > GAINS:
+                del self.gains[next(iter(self.gains))]
             self.lessons = [each for each in self.lessons if each.id != row.revisits]
         else:
             self.since_win += 1

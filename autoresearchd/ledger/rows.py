@@ -29,6 +29,13 @@ class Measurement(Struct, kw_only=True):
     interval: tuple[float, float] | None = None
     unit: str = ""
 
+    @property
+    def direction(self) -> str | None:
+        """Which way was better at the time, where the numbers tell."""
+        if not self.gain or self.after == self.before:
+            return None
+        return "higher" if (self.after > self.before) == (self.gain > 0) else "lower"
+
 
 class Finding(Struct, kw_only=True):
     """A bug with its reproduction, or a security flaw with its place. One that is found again keeps its id."""
@@ -114,6 +121,14 @@ class Outcome(Row, kw_only=True):
     def account(self) -> str:
         """The description, if it is the agent's own."""
         return "" if self.description == describe(self.files) else self.description
+
+    @property
+    def gain(self) -> float | None:
+        """Where a row has only the two readings, its reason gives the sign."""
+        metric = self.metric
+        if metric and metric.gain is None and metric.before and self.reason in ("improved", "worse"):
+            return abs((metric.after - metric.before) / metric.before) * (-1 if self.reason == "worse" else 1)
+        return metric.gain if metric else None
 
     @property
     def is_specification(self) -> bool:

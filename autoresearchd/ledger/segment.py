@@ -24,6 +24,10 @@ class Segment(Struct):
     tries: int = 0
     failures: int = 0
 
+    @property
+    def is_slow(self) -> bool:
+        return bool(self.baseline and self.baseline.slow)
+
     def note_proved(self, commit: str, value: float | None) -> None:
         self.proved = dict([*self.proved.items(), (commit, value)][-PROVED:])
 

@@ -1,6 +1,6 @@
 """The total gain of a project's winners: as it was last measured, or as their own readings would have it."""
 
-from itertools import accumulate
+from datetime import datetime
 
 import msgspec
 
@@ -8,11 +8,14 @@ from autoresearchd.config.schema import Project
 from autoresearchd.ledger import rows, standing
 from autoresearchd.ledger.history import Past
 from autoresearchd.state import live, paths
+from autoresearchd.verdict.comparison import fraction
 
 
 class Total(msgspec.Struct):
     detail: str  # What was compared, or why nothing could be.
     metric: rows.Measurement | None = None
+    time: datetime | None = None
+    setting: str = ""  # A digest of the commits and the frozen files that it holds for.
 
 
 def measured(project: Project, past: Past) -> Total | None:
@@ -28,18 +31,26 @@ def save(project: Project, subject: str, total: Total) -> None:
     live.write(_name(project), of=subject, total=msgspec.to_builtins(total))
 
 
+def forget(project: Project) -> None:
+    live.file(_name(project)).unlink(missing_ok=True)
+
+
 def curve(project: Project, past: Past, points: int) -> list[float]:
     """The compounded gain at evenly spaced experiments. Each reading was picked for being good, so it runs high."""
-    sign, gains = -1 if project.direction == "lower" else 1, past.memory.gains
-    marks = (
-        [round(past.last_id * step / (points - 1)) for step in range(points)]
-        if past.last_id >= points
-        else range(past.last_id + 1)
-    )
-    levels = dict(zip(gains, accumulate((1 + sign * gain for gain in gains.values()), lambda a, b: a * b), strict=True))
-    return [
-        sign * (levels.get(max((number for number in levels if number <= mark), default=0), 1.0) - 1) for mark in marks
-    ]
+    won = {
+        number: metric
+        for number, metric in past.memory.gains.items()
+        if metric.name == project.label and metric.direction in (None, project.direction)
+    }
+    if not (first := next((metric.before for metric in won.values()), 0)):
+        return []
+    level, gains = first, {0: 0.0}
+    for number, metric in won.items():
+        level = level * (metric.after / metric.before) if metric.before else metric.after
+        gains[number] = fraction(first - level if project.direction == "lower" else level - first, first)
+    steps = min(points - 1, past.last_id)
+    marks = (round(past.last_id * step / max(steps, 1)) for step in range(steps + 1))
+    return [gains[max(number for number in gains if number <= mark)] for mark in marks]
 
 
 def subject_of(project: Project, past: Past) -> str:

@@ -1,7 +1,9 @@
 """Measurements in words, the same in commits, prompts and views."""
 
+from collections.abc import Iterable
+
 from autoresearchd.ledger import rows
-from autoresearchd.state.text import count
+from autoresearchd.state.text import count, listing
 from autoresearchd.verdict.comparison import CONFIDENCE
 
 
@@ -67,3 +69,7 @@ def claim(row: rows.Imported) -> str:
 
 def exploratory(specifications: int) -> str:
     return f"EXPLORATORY: {count(specifications, 'specification')} tried"
+
+
+def ids(numbers: Iterable[int]) -> str:
+    return listing([f"#{number}" for number in numbers], 20)

@@ -5,26 +5,27 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 
 from autoresearchd.ledger import rows
+from autoresearchd.ledger.segment import Segment
 from autoresearchd.loop.compare import measurement
 from autoresearchd.loop.job import Job
-from autoresearchd.loop.runner import RunFailed, Runner, Side, awake, dice, new_seed, rule_for
+from autoresearchd.loop.runner import RunFailed, Runner, Side, awake, dice, new_seed, noise_of, rule_for
 from autoresearchd.loop.survey import survey
 from autoresearchd.state import locks
 from autoresearchd.verdict.comparison import Decision, Pair
-from autoresearchd.verdict.noise import Noise
 from autoresearchd.verdict.paths import PathRules
 from autoresearchd.verdict.sequential import CONSTANT_PAIRS, decide, pair_order
 from autoresearchd.workspace import compose
 from autoresearchd.workspace.checkout import Checkout
 
-_PAIRS = 6
+_PAIRS, _SLOW_PAIRS = 6, 2
 
 
 class Duel:
     """Its methods raise RunFailed."""
 
-    def __init__(self, job: Job, noise: Noise, subject: str, stack: ExitStack) -> None:
-        self._job, self._noise, self._subject, self._stack = job, noise, subject, stack
+    def __init__(self, job: Job, segment: Segment, subject: str, stack: ExitStack) -> None:
+        self._job, self._subject, self._stack = job, subject, stack
+        self._noise, self._is_slow = noise_of(job.project, segment), segment.is_slow
         self._runner, self._rule = Runner(job.workspace), rule_for(job.project)
         self._places: dict[Side, Checkout] = {}
         self._pairs: list[Pair] = []
@@ -39,12 +40,24 @@ class Duel:
         for command in job.project.checks:
             with suppress(*() if must_pass else (RunFailed,)):
                 runner.check(side, place, [command])
-        if job.project.measured:
+        if job.project.measured and not self._is_slow:
             runner.sample(side, place, "metric", new_seed())
+
+    def require_passing(self, commit: str) -> None:
+        job, runner = self._job, self._runner
+        job.progress.phase("measuring", f"{self._subject}: checks")
+        with ExitStack() as stack:
+            place = runner.repeating(
+                "candidate", lambda: stack.enter_context(job.workspace.checkout("run-0000-c", commit))
+            )
+            runner.check("candidate", place, job.project.benchmarks or job.project.measured)
 
     def estimate(self) -> rows.Measurement:
         """From a fixed number of pairs. To stop when the result looks good would bias it."""
-        for _ in range(CONSTANT_PAIRS if self._noise.constant else min(_PAIRS, self._rule.max_pairs)):
+        pairs = CONSTANT_PAIRS if self._noise.constant else _SLOW_PAIRS if self._is_slow else _PAIRS
+        if self._is_slow:
+            self._job.progress.note(f"{self._subject}: this takes {2 * pairs} runs of a slow metric")
+        for _ in range(min(pairs, self._rule.max_pairs)):
             self._add_pair()
         return self._measurement(decide(self._pairs, self._noise, self._rule))
 
@@ -77,11 +90,11 @@ class Duel:
 
 
 @contextmanager
-def duel(job: Job, noise: Noise, subject: str, *, patience: float | None = None) -> Iterator[Duel]:
+def duel(job: Job, segment: Segment, subject: str, patience: float | None = None) -> Iterator[Duel]:
     """Raises locks.Taken if another project has been measuring for longer than `patience`."""
     job.progress.phase("measuring", f"{subject}: waiting for its turn")
     with locks.hold(locks.MEASURE, patience=patience), ExitStack() as stack:
-        yield Duel(job, noise, subject, stack)
+        yield Duel(job, segment, subject, stack)
 
 
 def under_yardstick_of(job: Job, commit: str, newer: str) -> str:

@@ -2,17 +2,17 @@
 
 from msgspec import Struct
 
-from autoresearchd.ledger import rows, standing
+from autoresearchd.ledger import rows, standing, wording
+from autoresearchd.ledger.segment import Segment
 from autoresearchd.loop import census, wins
 from autoresearchd.loop.attempt import Dropped
 from autoresearchd.loop.census import Census
 from autoresearchd.loop.duel import duel
 from autoresearchd.loop.job import Job
-from autoresearchd.loop.runner import RunFailed, noise_of
+from autoresearchd.loop.runner import RunFailed
 from autoresearchd.state import locks, paths, signals
 from autoresearchd.state.errors import Failure, UsageError
-from autoresearchd.state.text import listing, one_line, printable, slug
-from autoresearchd.verdict.noise import Noise
+from autoresearchd.state.text import count, one_line, printable, slug
 from autoresearchd.workspace.workspace import CommandFailed
 
 _NONE_MADE = "No branch was made."
@@ -27,17 +27,16 @@ class Branch(Struct):
     metric: rows.Measurement | None = None
 
 
-def finalize(job: Job, base: str | None, joins: list[set[int]]) -> list[Branch]:
+def finalize(job: Job, base: str | None, joins: list[set[int]], *, measure: bool) -> list[Branch]:
     kept, base = _subject(job, base)
     if unknown := sorted(set().union(*joins) - {row.id for row in kept}):
-        raise UsageError(f"--join names #{unknown[0]}, which is not among {_named(kept)}.")
-    noise = noise_of(job.project, job.past.segment)
+        raise UsageError(f"--join names #{unknown[0]}, which is not among {wording.ids(row.id for row in kept)}.")
     with wins.beside_worker(job) as aside:
         branches = [_build(job, aside, group, base) for group in _groups(job, kept, joins)]
         new = [branch for branch in branches if not _exists(job, branch)]
         for branch in branches:
             try:
-                branch.metric = _measure(aside, branch, noise)
+                branch.metric = _measure(aside, branch, job.past.segment, measure=measure)
             except (RunFailed, Dropped, CommandFailed) as failure:
                 raise Failure(_explain(job, branch, failure)) from None
     with signals.deferred():
@@ -50,22 +49,25 @@ def finalize(job: Job, base: str | None, joins: list[set[int]]) -> list[Branch]:
 def _subject(job: Job, named: str | None) -> tuple[list[rows.Experiment], str]:
     """By default, the experiments that no remote has yet, and the commit on which the first of them was made."""
     repository = job.repository
-    base = (
-        repository.git.maybe("rev-parse", "--verify", "-q", "--end-of-options", f"{named}^{{commit}}")
-        if named
-        else None
-    )
+    base = named and repository.git.maybe("rev-parse", "--verify", "-q", "--end-of-options", named + "^{commit}")
     if named and not base:
         raise UsageError(f"--base {one_line(named)} is no commit of {paths.shorten(repository.root)}.")
-    beyond = repository.experiments_in(job.name, job.workspace.tip(), "--not", base or "--remotes")
-    kept = [row for row in wins.standing(job) if row.status == "keep" and row.id in beyond]
+    winners = wins.standing(job, base or "--remotes")
+    kept = [row for row in winners.rows if row.status == "keep"]
+    if winners.missing:
+        job.progress.note(f"left out, as reverted, reworded or gone from the branch: {wording.ids(winners.missing)}")
     if not kept:
         held = " Accept its held winners first." * bool(job.past.held)
         where = f"that {one_line(named)} lacks" if named else "that is not pushed yet"
         raise Failure(
             f"{job.name} has no merged experiment {where}.{held} See `{standing.command('log', job.project)}`."
         )
-    return kept, base or kept[0].base
+    base = base or winners.ground
+    if repository.has_remote() and (beneath := int(repository.git("rev-list", "--count", base, "--not", "--remotes"))):
+        job.progress.note(
+            f"the base holds {count(beneath, 'unpushed commit')}, which a pull request would too; see --base"
+        )
+    return kept, base
 
 
 def _groups(job: Job, kept: list[rows.Experiment], joins: list[set[int]]) -> list[list[rows.Experiment]]:
@@ -90,10 +92,17 @@ def _build(job: Job, aside: Job, group: list[rows.Experiment], base: str) -> Bra
         advice = "It builds on a commit of yours: name a --base that has it."
         raise Failure(f"{conflict} does not apply to {base[:7]}. {advice} {_NONE_MADE}") from None
     title = f"{group[0].id}-{slug(group[0].description, 40)}".rstrip("-")
-    name = f"autoresearch/{slug(job.name, 40) or paths.tag(job.name)}/{title}"
+    name = _folder(job) + title
     return Branch(
         name, base, commit, [row.id for row in group], [*map(printable, job.repository.changed(base, commit))]
     )
+
+
+def _folder(job: Job) -> str:
+    """git cannot have a branch, and a folder of branches by the same name."""
+    folder = f"autoresearch/{slug(job.name, 40) or paths.tag(job.name)}"
+    is_taken = any(map(job.repository.find_tip, ("autoresearch", folder)))
+    return folder.replace("/", "-") + "-" if is_taken else folder + "/"
 
 
 def _exists(job: Job, branch: Branch) -> bool:
@@ -107,12 +116,15 @@ def _exists(job: Job, branch: Branch) -> bool:
     return True
 
 
-def _measure(job: Job, branch: Branch, noise: Noise) -> rows.Measurement | None:
+def _measure(job: Job, branch: Branch, segment: Segment, *, measure: bool) -> rows.Measurement | None:
     if job.project.mode in ("improve", "judge"):
-        with duel(job, noise, branch.name) as both:
+        with duel(job, segment, branch.name) as both:
+            if not (measure and job.project.measured):
+                both.require_passing(branch.commit)
+                return None
             both.enter("base", branch.base)
             both.enter("candidate", branch.commit)
-            return both.estimate() if job.project.measured else None
+            return both.estimate()
     job.progress.phase("measuring", f"{branch.name}: counting errors")
     with locks.hold(locks.MEASURE):  # In these modes commands may fail, as long as nothing gets worse.
         before, after = (_census(job, commit) for commit in (branch.base, branch.commit))
@@ -133,7 +145,3 @@ def _explain(job: Job, branch: Branch, failure: Exception) -> str:
         f"{standing.command('finalize', job.project, f'--join {branch.experiments[0]},ID')}"
     )
     return f"{branch.name} fails on its own. {advice}\n{_NONE_MADE}\n{failure}"
-
-
-def _named(group: list[rows.Experiment]) -> str:
-    return listing([f"#{row.id}" for row in group], 20)

@@ -12,7 +12,6 @@ from autoresearchd.state import files, locks, paths, switch
 from autoresearchd.state.errors import Failure
 from autoresearchd.state.pace import Pace
 
-_LONGEST_BACK_OFF = 30 * 60
 _MOST_POLLS = 120  # Without a turn. That bounds the delay for whatever no stamp shows.
 
 Pause = Callable[[Job, Standing, float], None]
@@ -24,7 +23,7 @@ def hindrance(job: Job) -> Standing | None:
     if gate.is_paid(job.project.agent):
         organization.refresh(job.config)
     reasons = gate.reasons(job.config, job.ledger.history(), job.project)
-    reasons = reasons or _back_off(job) or queue.reasons(job.config, job.ledger.history(), job.project)
+    reasons = reasons or queue.reasons(job.config, job.ledger.history(), job.project)
     return Standing("waiting", "; ".join(reasons)) if reasons else None
 
 
@@ -62,17 +61,6 @@ def branch_stamp(job: Job) -> object:
         return job.repository.stamp(job.workspace.branch), not clock.reasons(job.config)
     except Failure:
         return None
-
-
-def _back_off(job: Job) -> list[str]:
-    """After an agent's failure, wait twice as long as after the one before."""
-    if not (failures := job.past.agent_failures()):
-        return []
-    until = failures[0].time.timestamp() + min(job.config.poll_seconds * 2 ** len(failures), _LONGEST_BACK_OFF)
-    cause = failures[0].detail.split("\n")[0]
-    return [f"trying again at {time.strftime('%H:%M:%S', time.localtime(until))}, after: {cause}"] * (
-        time.time() < until
-    )
 
 
 def _news() -> list[object]:

@@ -5,7 +5,7 @@ from autoresearchd.ledger import rows, standing, watch, wording
 from autoresearchd.loop import baseline, hooks
 from autoresearchd.loop.duel import Duel, duel, under_yardstick_of
 from autoresearchd.loop.job import Job
-from autoresearchd.loop.runner import RunFailed, noise_of
+from autoresearchd.loop.runner import RunFailed
 from autoresearchd.loop.survey import survey
 from autoresearchd.state.text import count, head, printable
 
@@ -51,7 +51,7 @@ def _log(job: Job, logged: list[rows.Known], alarm: tuple[str, str] | None) -> N
 
 def _observe(job: Job, base: str, tip: str) -> rows.Observation:
     row = rows.Observation(project=job.name, commit=tip, base=base, outcome="unknown", loss=job.past.watch.loss)
-    with duel(job, noise_of(job.project, job.past.segment), f"watching {tip[:7]}") as both:
+    with duel(job, job.past.segment, f"watching {tip[:7]}") as both:
         try:
             _compare(job, both, row)
         except RunFailed as failure:

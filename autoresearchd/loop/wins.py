@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from autoresearchd.ledger import reader, rows
+from autoresearchd.ledger.standing import Standing
 from autoresearchd.loop import recovery
 from autoresearchd.loop.job import Job
 from autoresearchd.loop.progress import Progress
-from autoresearchd.workspace import checkout
+from autoresearchd.workspace import checkout, merges
 
 
 class Conflict(Exception):
@@ -16,17 +17,32 @@ class Conflict(Exception):
         super().__init__(f"#{row.id}")
 
 
-def standing(job: Job) -> list[rows.Experiment]:
-    """Those that are held or on the branch, oldest first. Where the user has rebased one, it has its new commit."""
-    merged = job.repository.experiments_in(job.name, job.workspace.tip())
-    found = []
+@dataclass(frozen=True)
+class Winners:
+    rows: list[rows.Experiment]  # Oldest first. Where the user has rebased one, it has its new commit.
+    ground: str  # A commit beneath them all, with no experiment in it that was taken back.
+    missing: list[int]  # Merged, but no longer to be found on the branch.
+
+
+def standing(job: Job, *beyond: str) -> Winners:
+    """Those that are held or on the branch, less those that the revisions `beyond` have."""
+    git, tip, found, missing = job.repository.git, job.workspace.tip(), [], []
+    every = merges.among(job.repository, job.name, tip)
+    new = merges.among(job.repository, job.name, tip, "--not", *beyond) if beyond else every
     for row in reader.experiments(reader.Cursor(), job.name):
         if row.status == "held":
             found.append(row)
-        elif row.status == "keep" and row.id in merged:
-            commit, base = merged[row.id]
-            found.append(rows.Experiment.of(row, time=row.time, commit=commit, base=base))
-    return found
+        elif row.status != "keep":
+            continue
+        elif row.id in every.standing:
+            commit, base = every.standing[row.id]
+            found += [rows.Experiment.of(row, time=row.time, commit=commit, base=base)] * (row.id in new.standing)
+        elif row.commit in every.reverted or not job.repository.contains(job.workspace.branch, row.commit or ""):
+            missing.append(row.id)
+        elif git("rev-list", "-1", row.commit or "", "--not", *beyond, "--"):  # It has no trailers.
+            found.append(row)
+    is_known = found and found[0].id in new.standing
+    return Winners(found, new.ground or "" if is_known else found[0].base if found else tip, missing)
 
 
 def replay(job: Job, wins: list[rows.Experiment], base: str, action: str = "cherry-pick") -> str:
@@ -42,8 +58,9 @@ def replay(job: Job, wins: list[rows.Experiment], base: str, action: str = "cher
 
 
 @contextmanager
-def beside_worker(job: Job) -> Iterator[Job]:
+def beside_worker(job: Job, patience: float | None = None) -> Iterator[Job]:
     """The project under another name, so that it can be measured while a worker holds it. Nothing may be logged."""
     project = recovery.stand_in(job.project)
-    with recovery.claim(project.name, project, job.ledger, patience=None):
+    job.progress.listener.standing(Standing("waiting", "for any other report, finalize or doctor of this project"))
+    with recovery.claim(project.name, project, job.ledger, patience=patience):
         yield replace(job, project=project, progress=Progress(project.name, job.progress.listener))

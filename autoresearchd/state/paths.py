@@ -7,6 +7,11 @@ from pathlib import Path
 from autoresearchd.state.text import slug
 
 
+def typed(path: str | Path) -> Path:
+    """A path from the user. Unlike pathlib, this takes `~report.html` for a name."""
+    return Path(os.path.abspath(os.path.expanduser(path)))
+
+
 def claude_dir() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser().absolute()
 

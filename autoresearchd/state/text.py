@@ -56,5 +56,7 @@ def fit(text: str, most_bytes: int, *, keep_end: bool = False) -> str:
 
 
 def plain(text: str) -> str:
-    """One line that a Markdown viewer does not take for a link, an image, HTML or the cells of a table."""
-    return re.sub(r"[][<|\\]", r"\\\g<0>", one_line(text, 3000))
+    """One line that a Markdown viewer does not take for a link, an image, HTML, emphasis or a table's cells."""
+    parts = re.split(r"(`[^`]*`)", re.sub(r"[][<|\\]", r"\\\g<0>", one_line(text, 3000)))
+    parts[::2] = [re.sub(r"\*|(?<![^\W_])_", r"\\\g<0>", prose) for prose in parts[::2]]
+    return "".join(parts)

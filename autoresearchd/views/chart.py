@@ -53,7 +53,8 @@ def _segments(closed: list[rows.Experiment]) -> list[tuple[int, list[rows.Experi
 
 
 def _panel(segment: int, group: list[rows.Experiment], direction: str, left: float, right: float) -> Panel:
-    readings = {row.id: row.metric for row in group if row.metric and row.segment}
+    readings = {row.id: row.metric for row in group if row.metric and row.segment == segment}
+    direction = next((metric.direction for metric in readings.values() if metric.direction), direction)
     low, high = _range([row for row in group if row.id in readings])
     step = (right - left) / len(group)
 
@@ -75,7 +76,7 @@ def _panel(segment: int, group: list[rows.Experiment], direction: str, left: flo
         f"H{point.x}V{point.y}" for point in points if point.row.status in rows.WON and point.shape != "none"
     )
     return Panel(
-        title=f"segment {segment}" + (f": {first.name}, {direction} is better" if first else ""),
+        title=f"segment {segment or 1}" + (f": {first.name}, {direction} is better" if first else ""),
         left=round(left, 1),
         right=round(right, 1),
         points=points,

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from datetime import datetime
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.gate import quota
@@ -68,6 +68,7 @@ class Digest(Struct):
     needs: list[Need]
     projects: list[Chapter]
     is_on_subscription: bool  # Every one of these projects.
+    removed: list[str]  # Projects that the log has and the config has not. They get a chapter only if named.
 
 
 def gather(
@@ -77,16 +78,20 @@ def gather(
     ledger, closed = Ledger(), defaultdict(list)
     for row in reader.experiments(reader.Cursor(), only):
         closed[row.project].append(row)
-    now = status.gather(config, ledger)
+    removed = [name for name in closed if not config.project(name)]
+    projects = [project for project in config.projects if only in (None, project.name)]
+    if only and not projects:
+        projects = [Project(path=ledger.past(only).path, name=only)]
+    now = status.gather(config := structs.replace(config, projects=projects), ledger)
     status.count_unpushed(config, now)
+    if only in removed:
+        now.projects[0].state, now.projects[0].detail, now.projects[0].needs = "removed", "no longer in the config", []
     chapters = [
         _chapter(project, ledger.past(project.name), shown, closed[project.name], fresh.get(project.name))
-        for project, shown in zip(config.projects, now.projects, strict=True)
-        if only in (None, project.name)
+        for project, shown in zip(projects, now.projects, strict=True)
     ]
-    needs = [need for need in status.in_order(now) if only in (None, need.project)]
-    covered = {quota.binds(project.agent) for project in config.projects if only in (None, project.name)}
-    return Digest(rows.now(), needs, chapters, covered == {True}), closed
+    is_covered = {quota.binds(project.agent) for project in projects} == {True} and only not in removed
+    return Digest(rows.now(), status.in_order(now), chapters, is_covered, [] if only else removed), closed
 
 
 def _chapter(
@@ -117,9 +122,8 @@ def _chapter(
 def _known_total(project: Project, past: Past) -> Total | None:
     if project.mode != "improve":
         return Total("a model would have to be paid to measure it") if project.cases else None
-    is_slow = past.segment.baseline and past.segment.baseline.slow
     return totals.measured(project, past) or Total(
-        f"{'the metric is slow; ' * bool(is_slow)}`autoresearchd report --measure` measures it"
+        f"{'the metric is slow; ' * past.segment.is_slow}`autoresearchd report --measure` measures it"
     )
 
 

@@ -29,7 +29,7 @@ class Columns:
 
     def line(self, row: rows.Experiment) -> Text:
         colour = style.COLOURS.get(row.status, "")
-        gain = wording.short_percent(row.metric.gain) if row.metric and row.metric.gain is not None else ""
+        gain = "" if row.gain is None else wording.short_percent(row.gain)
         if row.status in rows.WON and row.basis != "measured":
             gain = "judged" if row.judgement else "review"
         if self._roomy:

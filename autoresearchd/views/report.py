@@ -2,7 +2,7 @@
 
 from autoresearchd.ledger import rows, wording
 from autoresearchd.ledger.totals import Total
-from autoresearchd.state.text import count, one_line, plain
+from autoresearchd.state.text import count, listing, one_line, plain
 from autoresearchd.views.digest import Chapter, Digest, Failures
 
 _MOST_WINS = 50
@@ -24,8 +24,9 @@ def headline(digest: Digest) -> str:
         f"{count(sum(each.experiments for each in chapters), 'experiment')}, {kept} merged"
         + f", {held} held" * bool(held)
     )
+    gone = f" Left out, as no longer in the config: {listing(digest.removed)}." * bool(digest.removed)
     unpaid = " These are list prices, and you are on a subscription." * digest.is_on_subscription
-    return f"{tally}. {cost(sum(each.cost_usd for each in chapters), kept + held)}.{unpaid}"
+    return f"{tally}. {cost(sum(each.cost_usd for each in chapters), kept + held)}.{unpaid}{gone}"
 
 
 def cost(usd: float, wins: int) -> str:
@@ -35,11 +36,12 @@ def cost(usd: float, wins: int) -> str:
 def total(found: Total) -> str:
     if found.metric is None:
         return f"Not measured: {found.detail.rstrip('.')}."
-    return f"{wording.evidence(found.metric)}. Measured afresh: {found.detail}."
+    when = f" on {found.time.astimezone():%Y-%m-%d at %H:%M}" if found.time else ""
+    return f"{wording.evidence(found.metric)}. Measured afresh{when}: {found.detail}."
 
 
 def _why(row: rows.Experiment) -> str:
-    gain = f"gain {wording.percent(row.metric.gain)}" if row.metric and row.metric.gain is not None else ""
+    gain = "" if row.gain is None else f"gain {wording.percent(row.gain)}"
     parts = [
         gain * (row.status not in rows.TAKEN_BACK),
         row.detail.split("\n")[0],
@@ -56,7 +58,8 @@ def _needs(digest: Digest) -> list[str]:
             f"- **{plain(need.project)}** {need.brief}:" + ("" if held else f" {plain(need.detail.splitlines()[0])}")
         )
         for row in held:
-            lines += [f"  - {_win(row)} ({plain(row.detail)})", *(f"    - {plain(note)}" for note in row.notes)]
+            lines += [f"  - {_win(row)}" + f" ({plain(row.detail)})" * bool(row.detail)]
+            lines += [f"    - {plain(note)}" for note in row.notes]
         lines += [f"  - {need.detail.splitlines()[-1]}:"] * bool(held)
         lines += [f"  - `{need.command}`"] * bool(need.command)
     return lines

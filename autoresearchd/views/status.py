@@ -15,7 +15,7 @@ from autoresearchd.ledger.standing import Standing
 from autoresearchd.state import live, locks, switch
 from autoresearchd.state.errors import Failure
 from autoresearchd.views import needs, spending
-from autoresearchd.workspace import sandbox
+from autoresearchd.workspace import merges, sandbox
 from autoresearchd.workspace.repository import Repository, folder_problem
 
 _REPORT_SECONDS = 3
@@ -69,6 +69,7 @@ class ProjectStatus(Struct):
     steering: list[str]
     questions: list[Question]
     ideas: int
+    has_imports: bool
     trend: str | None
     suggestion: rows.Suggestion | None
     spent_usd: float
@@ -139,9 +140,8 @@ def _unpushed(project: Project, kept: int) -> int:
     repository = Repository(project.path)
     if not repository.has_remote():
         return kept
-    return len(
-        repository.experiments_in(project.name, f"refs/heads/{repository.branch_of(project)}", "--not", "--remotes")
-    )
+    branch = f"refs/heads/{repository.branch_of(project)}"
+    return min(len(merges.among(repository, project.name, branch, "--not", "--remotes").standing), kept)
 
 
 def _project(config: Config, history: History, project: Project, *, served: bool) -> ProjectStatus:
@@ -149,13 +149,9 @@ def _project(config: Config, history: History, project: Project, *, served: bool
     held = [
         Held(row.id, row.description, needs.held_because(past, index), row.basis) for index, row in enumerate(past.held)
     ]
-    kept = [
-        Win(row.id, row.description, row.metric.gain if row.metric else None)
-        for row in past.wins
-        if row.status == "keep"
-    ]
-    curve = totals.curve(project, past, _CURVE_POINTS) if past.memory.gains else []
-    total = found.metric if curve and (found := totals.measured(project, past)) else None
+    kept = [Win(row.id, row.description, row.gain) for row in past.wins if row.status == "keep"]
+    curve = totals.curve(project, past, _CURVE_POINTS)
+    total = found.metric if past.wins and (found := totals.measured(project, past)) else None
     return ProjectStatus(
         name=project.name,
         state=now.state,
@@ -172,6 +168,7 @@ def _project(config: Config, history: History, project: Project, *, served: bool
         steering=past.dialogue.steering,
         questions=past.dialogue.questions,
         ideas=len(past.ideas.having("proposed")),
+        has_imports=bool(past.imported),
         trend=past.watch.trend(),
         suggestion=past.watch.suggestion,
         spent_usd=round(past.spent_usd, 6),

@@ -1,6 +1,9 @@
 """`status` for people, on one screen."""
 
+import math
+
 from rich.cells import cell_len
+from rich.console import Console
 from rich.text import Text
 
 from autoresearchd.gate import clock
@@ -36,12 +39,12 @@ def full(status: Status) -> list[Text]:
         return [*lines, _fact("Projects", "none yet; add one with `autoresearchd init`")]
     screen, in_full = style.console(), len(status.projects) <= _IN_FULL
     width = screen.width if screen.is_terminal and not in_full else None
-    waiting = [line for need in in_order(status) for line in _need(need, width, in_full=in_full)]
-    waiting = [Text(), style.text(("Needs you", "bold")), *waiting] if waiting else []
-    room = screen.height - 3 - sum(len(line.wrap(screen, screen.width)) for line in lines + waiting)
+    room = screen.height - 3 - _height(lines, screen) if width else math.inf
+    waiting = _needs(in_order(status), screen, width, room - min(len(status.projects), _AT_LEAST), in_full=in_full)
+    room -= _height(waiting, screen)
     shown = status.projects
     if width and len(shown) > max(room, _AT_LEAST):
-        shown = busiest(shown, max(room, _AT_LEAST) - 1)
+        shown = busiest(shown, int(max(room, _AT_LEAST)) - 1)
         rest = f"and {len(status.projects) - len(shown)} more: `autoresearchd status | cat` lists all"
         waiting.insert(0, style.text((rest, "dim")))
     return lines + _table(shown, width, in_full=in_full) + waiting
@@ -108,9 +111,24 @@ def _details(project: ProjectStatus) -> list[str]:
         f"since it was done: {project.trend}" if project.trend else "",
         f"steering: {one_line('; '.join(project.steering))}" if project.steering else "",
         f"{count(project.ideas, 'idea')} waiting" if project.ideas else "",
+        "remembers imported runs, which are unverified: see `autoresearchd wiki`" * project.has_imports,
         f"next: {project.command}" if project.command and project.state not in ("blocked", "stuck") else "",
     ]
     return [line for line in lines if line]
+
+
+def _needs(needs: list[Need], screen: Console, width: int | None, room: float, *, in_full: bool) -> list[Text]:
+    lines = [Text(), style.text(("Needs you", "bold"))] * bool(needs)
+    for index, need in enumerate(needs):
+        more = _need(need, width, in_full=in_full)
+        if index and _height(lines + more, screen) + (need is not needs[-1]) > room:
+            return [*lines, style.text((f"  and {len(needs) - index} more: see `autoresearchd report`", "yellow"))]
+        lines += more
+    return lines
+
+
+def _height(lines: list[Text], screen: Console) -> int:
+    return sum(len(line.wrap(screen, screen.width)) for line in lines)
 
 
 def _need(need: Need, width: int | None, *, in_full: bool) -> list[Text]:

@@ -92,19 +92,6 @@ class Repository:
     def roots(self, commit: str) -> list[str]:
         return self.git("rev-list", "--max-parents=0", commit).split()[:20]
 
-    def experiments_in(self, project: str, *revisions: str) -> dict[int, tuple[str, str]]:
-        """By id, the commit and the parent of each of a project's experiments among these revisions."""
-        trailers = (f"%(trailers:key=Autoresearch-{key},valueonly)" for key in ("Project", "Experiment"))
-        form = "--format=" + "%x00".join(["%H %P", *trailers])
-        fields = self.git.fields(
-            "log", "-z", "--reverse", "--no-show-signature", form, "--grep=^Autoresearch-Project: ", *revisions, "--"
-        )
-        return {
-            int(number): (commits.split()[0], commits.split()[1])
-            for commits, name, number in zip(fields[::3], fields[1::3], fields[2::3], strict=False)
-            if name.strip() == project and number.strip().isdecimal() and len(commits.split()) > 1
-        }
-
     def has_remote(self) -> bool:
         return bool(self.git("for-each-ref", "--count=1", "refs/remotes"))
 
