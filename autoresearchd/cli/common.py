@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -31,6 +32,13 @@ def _remember(context: click.Context, _option: click.Parameter, value: Path | No
         context.meta[_CONFIG] = paths.typed(value)
 
 
+def complete_project(context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+    """A missing or broken config offers nothing, as an error would spoil the line that is being typed."""
+    with context.scope(cleanup=False), suppress(UsageError, OSError):
+        return [project.name for project in config_in_force()[0].projects if project.name.startswith(typed)]
+    return []
+
+
 config_option = click.option(
     "--config",
     type=click.Path(path_type=Path),
@@ -40,7 +48,8 @@ config_option = click.option(
     help="The config, instead of ~/.claude/autoresearch.yaml.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-project_argument = click.argument("name", metavar="PROJECT")
+project_argument = click.argument("name", metavar="PROJECT", shell_complete=complete_project)
+optional_project_argument = click.argument("name", metavar="[PROJECT]", required=False, shell_complete=complete_project)
 
 
 def named_config() -> Path | None:

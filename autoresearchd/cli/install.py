@@ -1,4 +1,4 @@
-"""Commands that tie the daemon to Claude Code and systemd."""
+"""Commands that tie the daemon to Claude Code, systemd and the shell."""
 
 import sys
 from pathlib import Path
@@ -20,7 +20,7 @@ _dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would c
 @_dry_run_option
 @common.config_option
 def install(no_systemd: bool, statusline: bool, dry_run: bool) -> None:
-    """Start with Claude Code and at login: add the hook, skill and unit."""
+    """Add the hook, skill and unit, so that it starts by itself."""
     from autoresearchd.config.load import load
     from autoresearchd.integrations import claude_repo, install
     from autoresearchd.integrations.install_files import Editor
@@ -54,6 +54,16 @@ def uninstall(no_systemd: bool, dry_run: bool) -> None:
     if not dry_run:
         running = " The daemon still runs: `autoresearchd stop` ends it." if locks.is_held(locks.DAEMON) else ""
         _say(f"\nUninstalled. The config and the log stay.{running}")
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@click.pass_context
+def completion(context: click.Context, shell: str) -> None:
+    """Print the script that makes your shell complete these commands."""
+    from click.shell_completion import shell_complete
+
+    shell_complete(context.find_root().command, {}, "autoresearchd", "_AUTORESEARCHD_COMPLETE", f"{shell}_source")
 
 
 # __main__ runs the usual forms of these two without loading this module.
@@ -100,4 +110,4 @@ def _say(line: str) -> None:
     click.echo(printable(line))
 
 
-COMMANDS: list[click.Command] = [install, uninstall, hook, statusline, clear_away]
+COMMANDS: list[click.Command] = [install, uninstall, completion, hook, statusline, clear_away]

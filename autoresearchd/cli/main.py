@@ -31,10 +31,56 @@ _SECTIONS: dict[str, list[click.Command]] = {
     "Other tools": [*exchange.COMMANDS, *mcp.COMMANDS],
 }
 
+# What is typed after `autoresearchd`, and what it does. Each is shown in its command's help.
+_EXAMPLES = {
+    "init": "The repository that you are in, with questions",
+    "init ~/.claude": "Your skills and instructions",
+    "init --yes --benchmark 'make test' --scope src/": "With no questions",
+    "install --dry-run": "See what would change",
+    "install --no-systemd": "Start only with Claude Code",
+    "completion bash >> ~/.bashrc": "For bash 4.4 or later",
+    "completion zsh >> ~/.zshrc": "For zsh, after compinit",
+    "completion fish > ~/.config/fish/completions/autoresearchd.fish": "For fish",
+    "run billing -n 1": "One experiment",
+    "run audit --diff --fail-on high": "In CI, for a project in `mode: security`",
+    "report --html report.html --watch": "A page that stays up to date",
+    "log billing --status keep --since 12h": "Last night's wins",
+    "log --follow": "Experiments as they end",
+    "show billing 7": "Why experiment 7 won or lost",
+    "config --schema > autoresearch.schema.json": "For your editor",
+    "steer billing 'Leave the public API alone'": "Add to every later prompt",
+    "idea billing 'Cache the tax table'": "Have this tried next",
+    "idea billing --drop 3": "Reject idea 3",
+    "answer billing narrow src/tax": "Keep a stuck project to one folder",
+    "answer billing --question 7 'Yes, it may change'": "Reply to the agent of experiment 7",
+    "finalize billing --join 3,7": "With experiments 3 and 7 on one branch",
+    "export billing --format tsv > results.tsv": "For a spreadsheet",
+}
+_FIRST_STEPS = {
+    "demo": "See it work, with no login",
+    "init ~/work/billing": "Add a project",
+    "start": "Let it work in the background",
+    "status": "See what was won, and what needs you",
+    "log --help": "Each command has help of its own",
+}
+
+
+def _epilog(examples: dict[str, str]) -> str | None:
+    """click leaves the lines of a paragraph as they are if it starts with a backspace."""
+    lines = [f"  # {meaning}\n  autoresearchd {typed}" for typed, meaning in examples.items()]
+    return "\n".join(["\b", "Examples:", *lines]) if lines else None
+
+
+def _with_examples(command: click.Command) -> click.Command:
+    command.epilog = _epilog({typed: does for typed, does in _EXAMPLES.items() if typed.split()[0] == command.name})
+    return command
+
 
 class _Group(click.Group):
     def invoke(self, context: click.Context) -> Any:
         context.meta[common.CALLERS_TMUX] = os.environ.get("TMUX", "")
+        if os.environ.get("NO_COLOR"):  # rich looks at this by itself, and click does not.
+            context.color = False
         environment.adopt(os.environ)
         try:
             return super().invoke(context)
@@ -61,7 +107,8 @@ class _Group(click.Group):
 
 @click.group(
     cls=_Group,
-    commands=[command for commands in _SECTIONS.values() for command in commands],
+    commands=[_with_examples(command) for commands in _SECTIONS.values() for command in commands],
+    epilog=_epilog(_FIRST_STEPS),
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="autoresearchd")

@@ -17,7 +17,7 @@ def _moment(typed: str) -> datetime:
 
 
 @click.command()
-@click.argument("name", metavar="[PROJECT]", required=False)
+@common.optional_project_argument
 @common.json_option
 @common.config_option
 def status(name: str | None, as_json: bool) -> None:
@@ -38,7 +38,7 @@ def status(name: str | None, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("name", metavar="[PROJECT]", required=False)
+@common.optional_project_argument
 @click.option("-n", "last", type=click.IntRange(min=1), metavar="N", help="Only the last N.")
 @click.option(
     "--status", "outcomes", multiple=True, metavar="WORD", help="Only this status or reason, such as keep or worse."
@@ -128,7 +128,7 @@ def wiki(name: str) -> None:
 
 
 @click.command()
-@click.argument("name", metavar="[PROJECT]", required=False)
+@common.optional_project_argument
 @common.json_option
 @common.config_option
 def audit(name: str | None, as_json: bool) -> None:
@@ -150,10 +150,20 @@ def audit(name: str | None, as_json: bool) -> None:
 
 
 @click.command()
+@click.option("--schema", is_flag=True, help="Print the config's JSON Schema instead, for editors.")
 @common.json_option
 @common.config_option
-def config(as_json: bool) -> None:
+def config(schema: bool, as_json: bool) -> None:
     """Print the config with every default filled in."""
+    if schema:
+        from autoresearchd.config import json_schema
+
+        click.echo(json_schema.text(), nl=False)
+    else:
+        _print_config(as_json)
+
+
+def _print_config(as_json: bool) -> None:
     import msgspec
     import yaml
 

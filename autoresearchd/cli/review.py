@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("name", metavar="[PROJECT]", required=False)
+@common.optional_project_argument
 @click.option("--html", "file", type=click.Path(path_type=Path), metavar="FILE", help="Write one self-contained page.")
 @click.option("--watch", is_flag=True, help="Write that page again after each experiment. It reloads itself.")
 @click.option(
@@ -29,7 +29,10 @@ if TYPE_CHECKING:
 @common.json_option
 @common.config_option
 def report(name: str | None, file: Path | None, watch: bool, measure: bool | None, as_json: bool) -> None:
-    """Print a digest in Markdown: what needs you, the gains, the failures, the cost."""
+    """Print a digest in Markdown, or write it as a page.
+
+    It has what needs you, the gains, the failures and the cost.
+    """
     from autoresearchd.views import digest, page, report
 
     if (watch and not file) or (as_json and file):

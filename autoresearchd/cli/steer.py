@@ -62,9 +62,16 @@ def idea(name: str, words: tuple[str, ...], as_json: bool, **numbers: int | None
         click.echo(said) if said else common.print_lines(ideas.as_lines(project, listed))
 
 
+def _complete_choice(context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+    is_past_choice = context.params.get("words") or context.params.get("question") is not None
+    return [] if is_past_choice else [choice for choice in _CHOICES if choice.startswith(typed)]
+
+
 @click.command()
 @common.project_argument
-@click.argument("words", metavar="CHOICE [DIR] | --question N TEXT", nargs=-1, required=True)
+@click.argument(
+    "words", metavar="CHOICE [DIR] | --question N TEXT", nargs=-1, required=True, shell_complete=_complete_choice
+)
 @click.option("--question", type=common.experiment_id, metavar="N", help="Reply to an agent's question instead.")
 @common.config_option
 def answer(name: str, words: tuple[str, ...], question: int | None) -> None:

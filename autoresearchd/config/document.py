@@ -12,7 +12,7 @@ import yaml
 from autoresearchd.state.text import one_line
 
 MOST_VALUES = 50_000  # Counted after aliases are expanded, so that a few lines cannot fill the memory.
-_LIMITS = (".stop.experiments", ".stop.hours")
+LIMITS = (".stop.experiments", ".stop.hours")
 
 T = TypeVar("T")
 
@@ -147,7 +147,7 @@ def _is_unset(node: yaml.Node, key: str) -> bool:
     word = node.value.lower() if isinstance(node, yaml.ScalarNode) else None
     if word == "~" and key.endswith(".path"):  # Elsewhere `~` is YAML's null, but this key must have a value.
         return False
-    says_no_limit = (key, word) == ("hours", "always") or (word == "none" and key.endswith(_LIMITS))
+    says_no_limit = (key, word) == ("hours", "always") or (word == "none" and key.endswith(LIMITS))
     return says_no_limit or _is_empty(node)
 
 

@@ -10,7 +10,7 @@ import re
 from typing import Annotated, Literal
 
 _NUMBER = re.compile(r"[+-]?(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:[eE][+-]?\d+)?")
-_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _CLOCK = r"(\d{1,2})(?:[:.](\d\d))?"
 
 
@@ -26,9 +26,9 @@ def number(text: str) -> float:
 
 
 def flag(text: str) -> bool:
-    if text.strip().lower() not in _FLAGS:
+    if text.strip().lower() not in FLAGS:
         raise ValueError("true or false")
-    return _FLAGS[text.strip().lower()]
+    return FLAGS[text.strip().lower()]
 
 
 def _flag_or_auto(text: str) -> bool | str:

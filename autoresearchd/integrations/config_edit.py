@@ -14,7 +14,7 @@ from typing import Any
 import yaml
 from msgspec import structs
 
-from autoresearchd.config import load
+from autoresearchd.config import json_schema, load
 from autoresearchd.config.schema import Config
 from autoresearchd.state import locks, paths
 from autoresearchd.state.errors import Failure
@@ -40,7 +40,7 @@ def render(value: Keys | list[Keys]) -> str:
 
 def edited(file: Path, project: Keys, budget: Keys) -> tuple[bytes, Config]:
     """The file with a project added and keys of `budget` set, and the config that this gives. Nothing is written."""
-    before, data = current(file), file.read_bytes() if file.exists() else b""
+    before, data = current(file), file.read_bytes() if file.exists() else _first_line(file)
     codec = _codec(data)
     try:
         text = _Text(data.decode(codec)).with_project(project)
@@ -72,6 +72,12 @@ def save(file: Path, project: Keys, budget: Keys) -> None:
             os.replace(aside, target)
         finally:
             Path(aside).unlink(missing_ok=True)
+        json_schema.save()
+
+
+def _first_line(file: Path) -> bytes:
+    """A config elsewhere may be shared, so it gets no path of this machine."""
+    return json_schema.modeline().encode() if file == paths.default_config() else b""
 
 
 def _is_only_change(before: Config, after: Config, project: Keys, budget: Keys, file: Path) -> bool:

@@ -8,6 +8,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from autoresearchd.config import json_schema
 from autoresearchd.integrations import unit
 from autoresearchd.integrations.install_files import Editor
 from autoresearchd.integrations.install_settings import Settings
@@ -30,6 +31,8 @@ def install(editor: Editor, config: Path, *, systemd: bool, status_line: bool) -
         settings.add_status_line()
     editor.put("settings", settings.file, settings.content())
     _put_skill(editor, config, remove=False)
+    if json_schema.saved_copy().exists() and not editor.dry_run:  # An upgrade may have added keys.
+        json_schema.save()
     if systemd:
         _install_unit(editor, config)
     if settings.data.get("disableAllHooks"):
