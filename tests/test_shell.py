@@ -11,7 +11,7 @@ from harness.screen import Terminal
 
 from autoresearchd.cli.main import cli
 
-COLOUR = re.compile(r"\x1b\[[34][0-8]\b|\x1b\[9[0-7]m")
+COLOUR = re.compile(r"\x1b\[[349][0-8][m;]")
 
 
 def offered(world, line):

@@ -68,7 +68,7 @@ def outside_worktrees() -> Path:
 
 
 def bundled(relative: str) -> Path:
-    """A file from `skills/`, `systemd/`, `config/` or `docs/`: inside the package in a wheel, beside it in a checkout."""
+    """A file that ships with the code, such as the skill: inside the package in a wheel, beside it in a checkout."""
     package = Path(__file__).parent.parent
     return (package / "bundled" if (package / "bundled").is_dir() else package.parent) / relative
 

@@ -23,7 +23,7 @@ TOOLS = Path(sys.executable).parent
 BUNDLED = ("config/", "skills/", "systemd/", "docs/config.md")
 INSTALLERS = {
     "uv": [TOOLS / "uv", "tool", "install", "--python", sys.executable],
-    "pipx": [TOOLS / "pipx", "install", "--backend", "pip", "--python", sys.executable],
+    "pipx": [TOOLS / "pipx", "install", "--backend=pip", "--pip-args=--no-compile", "--python", sys.executable],
 }
 # How this machine reaches packages. Only the installers get these.
 INDEX_SETTINGS = re.compile(
@@ -42,7 +42,8 @@ class Release:
 
     def __init__(self, world):
         settings = {name: value for name, value in os.environ.items() if INDEX_SETTINGS.fullmatch(name)}
-        self.settings = settings | {"XDG_CACHE_HOME": str(world.root / "cache"), "UV_PYTHON_DOWNLOADS": "never"}
+        shared = {"XDG_CACHE_HOME": str(world.root / "cache"), "PIPX_SHARED_LIBS": str(world.root / "pip")}
+        self.settings = settings | shared | {"UV_PYTHON_DOWNLOADS": "never"}
         source = Repo(world, world.home / "source")
         shutil.copytree(ROOT, source.path, ignore=shutil.ignore_patterns(".git", ".venv", "node_modules"))
         source.git("init", "-q")
