@@ -146,7 +146,7 @@ def test_a_file_that_is_too_large_or_not_text_is_refused(tmp_path):
 
 def keys_of(schema, prefix=""):
     for name, hint in get_type_hints(schema).items():
-        inner = [each for each in (hint, *get_args(hint)) if isinstance(each, msgspec.StructMeta)]
+        inner = [each for each in (hint, *get_args(hint)) if hasattr(each, "__struct_fields__")]
         yield from keys_of(inner[0], "" if name == "projects" else f"{prefix}{name}.") if inner else [prefix + name]
 
 
