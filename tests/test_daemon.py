@@ -81,7 +81,7 @@ def test_bad_projects_are_blocked_and_the_others_run(world):
 
     failing.git("rm", "-q", "broken")
     failing.git("commit", "-qm", "mend")
-    wait_for(lambda: failing.read("value.txt") == "90\n" and "failing" in world.window_names())
+    wait_for(lambda: failing.subjects()[0].startswith("experiment") and "failing" in world.window_names())
 
 
 def test_windows_follow_the_config_and_a_broken_one_changes_nothing(world):
