@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 AGENTS := tests/agents
+NODE_TOOLS := tests/node
 
-.PHONY: demo test nights lint pictures lock tmux agents
+.PHONY: demo test nights lint pictures lock tmux agents node-tools
 
 demo: tmux .venv/.product
 	@$(BIN)/autoresearchd demo
@@ -10,7 +11,7 @@ demo: tmux .venv/.product
 test: tmux .venv/.dev agents
 	$(BIN)/pytest -n 3 -m "not night" $(ARGS)
 
-nights: tmux .venv/.dev agents
+nights: tmux .venv/.dev agents node-tools
 	$(BIN)/pytest -m night $(ARGS)
 
 lint: .venv/.dev
@@ -44,13 +45,18 @@ $(BIN)/pip:
 	@touch $@ .venv/.product
 
 ifeq ($(shell command -v npm),)
-agents:
-	@echo "WARNING: npm is missing, so the tests that drive real agent programs will be skipped." >&2
+agents node-tools:
+	@echo "WARNING: npm is missing, so the tests that drive programs from npm will be skipped." >&2
 else
 agents: $(AGENTS)/node_modules/.installed
+node-tools: $(NODE_TOOLS)/node_modules/.installed
 endif
 
 $(AGENTS)/node_modules/.installed: $(AGENTS)/package-lock.json
 	cd $(AGENTS) && npm ci --ignore-scripts --no-audit --no-fund
 	node $(AGENTS)/node_modules/@anthropic-ai/claude-code/install.cjs
+	@touch $@
+
+$(NODE_TOOLS)/node_modules/.installed: $(NODE_TOOLS)/package-lock.json
+	cd $(NODE_TOOLS) && npm ci --ignore-scripts --no-audit --no-fund
 	@touch $@

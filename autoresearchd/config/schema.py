@@ -122,6 +122,7 @@ class Project(Struct, kw_only=True):
     scope: list[v.Pattern] = []
     frozen: list[v.Pattern] = []
     unfrozen: list[v.Pattern] = []
+    new_tests: list[v.Pattern] = []
     max_files: v.Count = 10
     max_lines: v.Count = 500
     keep_simpler: v.Flag = False

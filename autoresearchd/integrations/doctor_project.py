@@ -84,6 +84,7 @@ def _frozen(project: Project, files: Survey, tracked: list[str]) -> Finding:
     frozen = [path for path in tracked if not is_outside(path) and rules.is_frozen(path)]
     values = {"frozen": [printable(path) for path in frozen], "editable": len(files.editable)}
     text = f"{listing(frozen, 8) or 'none'}; the agent may edit {count(len(files.editable), 'file')}"
+    text += f", and add {listing(project.new_tests)}" * bool(project.new_tests)
     for key in ("scope", "frozen"):
         if idle := [pattern for pattern in getattr(project, key) if _matches_nothing(pattern, tracked)]:
             fix = f"In `{key}`, {listing(idle)} matches no tracked file. Correct it, unless it is for new files."

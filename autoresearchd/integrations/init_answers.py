@@ -36,7 +36,7 @@ class Answers:
     integrity: str = ""  # Or `none`, once the user has said so.
     study_data: list[str] = field(default_factory=list)
     analysis_plan: list[str] = field(default_factory=list)
-    further: Keys = field(default_factory=dict)  # Keys that follow from another tool's files.
+    further: Keys = field(default_factory=dict)  # Keys that follow from the stack, or from another tool's files.
 
     def project(self, path: str) -> Keys:
         metric = _filled({"name": self.metric, "command": self.metric_command, "direction": self.direction})

@@ -34,6 +34,7 @@ def propose(files: stacks.Files, theirs: Theirs, branch: str) -> Found | None:
     answers.setup, answers.link, answers.copy = stack.setup, stack.link, stack.copy + _to_copy(files)
     hooks = {event: theirs.find(f"hooks/{event}.sh") for event in ("before", "after")}
     answers.further = {
+        "worktree_dir": stack.worktree_dir,
         "frozen": [f"/{name}" for name in FLAT_NAMES.values() if name in files.tracked],
         "hooks": {event: _command(file, _path(file, theirs)) for event, file in hooks.items() if file},
         "stop": {"experiments": theirs.max_iterations} if theirs.max_iterations else {},

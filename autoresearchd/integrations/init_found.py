@@ -51,4 +51,6 @@ def _of_stack(files: stacks.Files, branch: str) -> Answers:
     say(f"Found {kind} on {branch}{', with no tests' if found.stack and not found.benchmarks else ''}.")
     for note in found.notes:
         say(note)
-    return Answers(benchmarks=found.benchmarks, scope=found.scope, setup=found.setup, copy=found.copy, link=found.link)
+    answers = Answers(benchmarks=found.benchmarks, scope=found.scope, setup=found.setup, copy=found.copy)
+    answers.link, answers.further = found.link, {"worktree_dir": found.worktree_dir}
+    return answers

@@ -12,12 +12,16 @@ from pathlib import Path
 from typing import Any
 
 from autoresearchd.agents.protocol import json_object
+from autoresearchd.state import paths
 from autoresearchd.verdict.paths import is_outside
+from autoresearchd.workspace import node
 from autoresearchd.workspace.repository import Repository
 
 _SETTINGS_FILES = (".env", ".env.test")
 _PROBE_SECONDS = 60
 _MOST_TESTS_READ = 20
+_WHY_OUTSIDE = "Worktrees go outside the repository, where your test runner will not find them, nor they your packages."
+_NO_RESULT_CACHE = "Turbo's and Nx's result caches are off for these commands: each run does all its tasks, builds too."
 
 
 @dataclass
@@ -31,6 +35,7 @@ class Proposal:
     link: list[str] = field(default_factory=list)
     scope: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    worktree_dir: str = ""
     variables: str = ""  # What any command of the project's must start with.
 
 
@@ -96,31 +101,40 @@ def _rust(files: Files) -> Proposal | None:
 def _node(files: Files) -> Proposal | None:
     if "package.json" not in files.tracked:
         return None
-    manifest = json_object(files.text("package.json"))
-    scripts = _table(manifest, "scripts")
+    manifest, workspace = json_object(files.text("package.json")), node.workspace_root(files.folder)
     needed = _table(manifest, "dependencies") | _table(manifest, "devDependencies")
-    manager, install = next((each for lock, each in _NODE_MANAGERS.items() if lock in files.tracked), _PLAIN_NPM)
-    has_tests = "no test specified" not in str(scripts.get("test", "no test specified"))
-    proposal = Proposal("Node", [f"{manager} run test"] if has_tests else [])
-    has_workspaces = "workspaces" in manifest or "pnpm-workspace.yaml" in files.tracked
-    if has_workspaces or (needed and not files.untracked("node_modules")):
+    top = workspace or files.folder
+    manager, install = node.manager(
+        each.name for each in top.iterdir() if files.has(os.path.relpath(each, files.folder))
+    )
+    proposal = Proposal("Node", _node_script(files, manager, "test"), notes=[_WHY_OUTSIDE])
+    proposal.worktree_dir = paths.shorten(paths.outside_worktrees())
+    if workspace or (needed and not files.untracked("node_modules")):
         proposal.setup.append(install)  # A workspace's links in node_modules would lead to the user's checkout.
     elif needed.keys() & {"vite", "vitest"}:  # These write in node_modules, and a link is read-only.
         proposal.copy += files.untracked("node_modules")
     else:
         proposal.link += files.untracked("node_modules")
-    if "build" in scripts and os.path.normpath(str(manifest.get("main", "index.js"))) not in files.tracked:
-        proposal.setup.append(f"{manager} run build")
+    if any(files.has(os.path.relpath(top / name, files.folder)) for name in ("turbo.json", "turbo.jsonc", "nx.json")):
+        proposal.notes.append(_NO_RESULT_CACHE)
+    if workspace and top != files.folder and manager == "pnpm":
+        proposal.setup.append('pnpm --filter "{.}..." run --if-present build')  # With the packages that it imports.
+    elif workspace or os.path.normpath(str(manifest.get("main", "index.js"))) not in files.tracked:
+        proposal.setup += _node_script(files, manager, "build")
     return proposal
 
 
-_PLAIN_NPM = ("npm", "npm install --no-package-lock --no-audit --no-fund")
-_NODE_MANAGERS = {
-    "pnpm-lock.yaml": ("pnpm", "pnpm install --frozen-lockfile"),
-    "yarn.lock": ("yarn", "yarn install --frozen-lockfile"),
-    "bun.lock": ("bun", "bun install --frozen-lockfile"),
-    "package-lock.json": ("npm", "npm ci --no-audit --no-fund"),
-}
+def _node_script(files: Files, manager: str, name: str) -> list[str]:
+    """The command for a script, if the manifest has it, or else the packages of a pnpm workspace do."""
+
+    def has_script(manifest: str) -> bool:
+        script = _table(json_object(files.text(manifest)), "scripts").get(name)
+        return bool(script) and "no test specified" not in str(script)
+
+    if has_script("package.json"):
+        return [f"{manager} run {name}"]
+    is_in_packages = files.has("pnpm-workspace.yaml") and any(map(has_script, files.matching(r"/package\.json$")))
+    return [f"pnpm --recursive run {name}"] if is_in_packages else []
 
 
 def _python(files: Files) -> Proposal | None:

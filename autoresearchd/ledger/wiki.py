@@ -145,6 +145,7 @@ def _imported(row: rows.Imported) -> str:
 def _attempt(row: rows.Experiment) -> list[str]:
     facts = {
         "Outcome": f"{row.status} ({row.reason}), {row.time.astimezone():%Y-%m-%d %H:%M}",
+        "Caution": "an error says nothing about the idea, which may be tried again" * (row.status == "error"),
         "Revisits": f"[#{row.revisits}]({row.revisits:04d}.md)" if row.revisits else "",
         "Files": ", ".join(f"[{plain(path)}](../{_page('files', path)})" for path in row.files),
         "Evidence": plain(wording.grounds(row)),

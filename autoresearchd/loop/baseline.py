@@ -13,6 +13,7 @@ from autoresearchd.state import locks, paths
 from autoresearchd.state.errors import Blocked
 from autoresearchd.state.text import printable
 from autoresearchd.verdict.metric import MetricError
+from autoresearchd.workspace import node
 from autoresearchd.workspace.workspace import CommandFailed
 
 _MOST_LEFTOVERS = 200
@@ -69,7 +70,7 @@ def _begin(job: Job, commit: str) -> Proof:
         standing.evaluation_digest(job.project),
         job.past.segment.baseline,
     )
-    if not files.editable and not job.project.is_inquiry:
+    if not files.editable and not (job.project.is_inquiry or job.project.new_tests):
         job.progress.note("the scope matches no tracked file, so the agent can only add new ones; check `scope`")
     earlier = old if old and (old.commands, old.frozen) == (commands, files.frozen_digest) else None
     row = rows.Baseline(
@@ -95,9 +96,17 @@ def explain(job: Job, commit: str, failure: RunFailed | CommandFailed) -> str:
         hint = "The sandbox cannot add to Go's module cache. Run `go mod download` in your checkout."
     elif job.workspace.sandboxed and "read-only file system" in cause.result.output.lower():
         hint = "The sandbox lets commands write only to the worktree. Add the folder that it needs to `writable`."
+    elif _lacks_node_modules(job):
+        install = node.manager(job.repository.entries(commit))[1]
+        hint = f"A fresh worktree has no node_modules. Add `setup: [{install}]`, and any command that builds."
     else:
         hint = (
             "A fresh worktree has only committed files: commit a fix, or bring in more with `setup`, `copy` or `link`."
         )
     summary, _, output = str(cause).partition("\n")
     return f"The baseline fails on {job.workspace.branch} ({commit[:7]}): {summary}. {hint}\n{output}".rstrip()
+
+
+def _lacks_node_modules(job: Job) -> bool:
+    project = job.project
+    return (job.repository.folder / "node_modules").is_dir() and not (project.setup or project.copy or project.link)

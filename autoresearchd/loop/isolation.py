@@ -4,11 +4,12 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from autoresearchd.loop.job import Job
-from autoresearchd.loop.runner import Runner, new_seed
+from autoresearchd.loop.runner import RunFailed, Runner, new_seed
+from autoresearchd.state import paths
 from autoresearchd.state.errors import Blocked
-from autoresearchd.state.text import count
+from autoresearchd.state.text import count, listing
 from autoresearchd.verdict.comparison import alike
-from autoresearchd.verdict.metric import MetricError
+from autoresearchd.workspace import node
 from autoresearchd.workspace.checkout import Checkout
 from autoresearchd.workspace.workspace import CommandFailed
 
@@ -21,8 +22,9 @@ def verify(job: Job, commit: str, editable: list[str], constant: float | None) -
 
     def is_unmoved(place: Checkout) -> bool:
         try:
-            value = Runner(job.workspace).read("base", place, "metric", new_seed()).value
-        except (CommandFailed, MetricError):
+            # One failure could be a flaky test's, and so proves nothing.
+            value = Runner(job.workspace, candidate_tries=2).sample("candidate", place, "metric", new_seed()).value
+        except RunFailed:
             return False
         return constant is None or alike(value, constant)
 
@@ -43,6 +45,7 @@ def require_notice(
         for command in job.project.setup:
             with suppress(CommandFailed):  # A build is meant to fail. What matters is whether the metric then does.
                 job.workspace.check(place, command)
+        _require_own_packages(job, place)
         if is_unmoved(place):
             raise Blocked(
                 f"{subject} does not come from the worktree: with a syntax error in "
@@ -51,4 +54,16 @@ def require_notice(
                 "build folder. Install or build inside the worktree (`setup: [uv sync]`, or "
                 "`PYTHONPATH=src` before the "
                 "command). If it does not depend on that code, set `verify_isolation: false`."
+            )
+
+
+def _require_own_packages(job: Job, place: Checkout) -> None:
+    """The syntax errors cannot show this: one package notices its own, while it imports the user's copy of another."""
+    above = [] if (place.root / "node_modules").exists() else [each / "node_modules" for each in place.root.parents]
+    for modules in (each for each in (*job.workspace.linked, *above) if each.name == "node_modules"):
+        if names := node.packages_of(job.repository.root, modules):
+            raise Blocked(
+                f"Through {paths.shorten(modules)}, a worktree would import {listing(names)} from your own checkout. "
+                "Do not `link` node_modules in a workspace: install in `setup`, with a command such as "
+                "`pnpm install --frozen-lockfile` or `npm ci`."
             )

@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Literal, TypeVar
 
 from autoresearchd.config.schema import Project
@@ -45,6 +46,7 @@ class Runner:
         self.tries: Counter[Side] = Counter()
         self.failures: Counter[Side] = Counter()
         self.last_failure: dict[Side, CommandFailed] = {}
+        self.passed: set[tuple[Path, str]] = set()  # Each command that has, with its checkout.
         self.last_seconds = 0.0
 
     def check(self, side: Side, place: Checkout, commands: list[str]) -> None:
@@ -68,6 +70,7 @@ class Runner:
         for command in commands:
             result = self._workspace.check(place, command, env=env, on_line=on_line)
             watch.stop(command, result.seconds)
+            self.passed.add((place.root, command))
             self.last_seconds += result.seconds
         return round(watch.seconds, 6), result.output
 

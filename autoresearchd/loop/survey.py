@@ -46,7 +46,7 @@ def survey(repository: Repository, project: Project, commit: str) -> Survey:
     editable = [path for path in in_scope if path not in frozen and path not in links_out]
     if links_out and not editable and not project.is_inquiry:
         raise Blocked(f"There is nothing to work on. {explain_links(links_out)}")
-    if in_scope and not editable and not project.is_inquiry:
+    if in_scope and not editable and not (project.is_inquiry or project.new_tests):
         raise Misconfigured(
             f"Every file in the scope of {project.name} is frozen: {listing(in_scope)}. Tests and the files that "
             "commands name are frozen unless you list them under `unfrozen`. Do that, or widen `scope`."

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from autoresearchd.config.schema import Project
 from autoresearchd.ledger import rows
 from autoresearchd.loop.attempt import Attempt, Dropped
-from autoresearchd.loop.runner import TRIES, RunFailed, Runner, Side, dice
+from autoresearchd.loop.runner import TRIES, RunFailed, Runner, Side, dice, new_seed
 from autoresearchd.state import locks
 from autoresearchd.state.text import listing
 from autoresearchd.verdict.metric import MetricError, Scanner
@@ -16,6 +16,7 @@ from autoresearchd.workspace.workspace import CommandFailed
 
 _BY_CHANCE = 0.001  # Failures that flakiness alone would cause more often than this teach nothing.
 _SEARCH_RUNS = 40  # Runs of the base in search of a failure that only the candidate has shown.
+_MOST_FAILURES = 6  # Of the candidate in a row, to tell a broken change from a flaky base.
 
 
 class Trial:
@@ -83,17 +84,31 @@ class Trial:
             return Dropped("metric_error", str(cause))
         if cause.result.timed_out:
             return Dropped("timeout", str(cause))
-        if self._may_be_flakiness():
+        if self._may_be_flakiness(cause.command):
             return Dropped("flaky", f"the base fails at times too: {cause}", status="error")
         is_check = cause.command in project.benchmarks + project.setup and not _printed_metric(project, cause)
         return Dropped("checks_failed" if is_check else "metric_error", str(cause), repairable=True)
 
-    def _may_be_flakiness(self) -> bool:
-        before = self.runner.failures["base"]
-        if not self.attempt.baseline.slow:
-            self._search_base(1)
-        rate = self._base_failures() / max(self.job.past.segment.tries + self.runner.tries["base"], 1)
-        return self.runner.failures["base"] > before or rate**self._tries > _BY_CHANCE
+    def _may_be_flakiness(self, command: str) -> bool:
+        runner, place, is_slow = self.runner, self._places.get("candidate"), self.attempt.baseline.slow
+        before, has_passed = runner.failures["base"], place and (place.root, command) in runner.passed
+        if not is_slow:
+            self._search_base(_SEARCH_RUNS if has_passed and not self._base_failures() else 1)
+        if runner.failures["base"] > before:
+            return True
+        rate = self._base_failures() / max(self.job.past.segment.tries + runner.tries["base"], 1)
+        failed = self._tries
+        while rate**failed > _BY_CHANCE:  # A change that is really broken deserves its repair, and its lesson.
+            if is_slow or not place or failed >= _MOST_FAILURES or self._passes(place, command):
+                return True
+            failed += 1
+        return False
+
+    def _passes(self, place: Checkout, command: str) -> bool:
+        with suppress(CommandFailed):
+            self.runner.run(place, [command], new_seed())
+            return True
+        return False
 
     def _search_base(self, runs: int) -> None:
         """Run on the base the command that failed on the candidate, until it fails there too."""

@@ -19,13 +19,14 @@ RUNNER_CONFIG = ["conftest.py", "pytest.ini", "jest.config.*", "vitest.config.*"
 
 # Test runners' config, package manifests, lock files, and files that change how git checks others out.
 TOOLING = """
-    conftest.py pytest.ini .pytest.ini pytest.toml .pytest.toml tox.ini tox.toml noxfile.py .coveragerc
+    conftest.py pytest.ini .pytest.ini pytest.toml .pytest.toml tox.ini tox.toml noxfile.py .coveragerc*
     pyproject.toml setup.cfg setup.py requirements*.txt constraints*.txt Pipfile Pipfile.lock pylock*.toml
     poetry.lock pdm.lock uv.lock uv.toml .python-version sitecustomize.py usercustomize.py sitecustomize/ *.pth
     *.dist-info/ *.egg-info/
     go.mod go.sum go.work go.work.sum
     package.json package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml pnpm-workspace.yaml bun.lock bun.lockb
-    bunfig.toml deno.json deno.jsonc deno.lock .npmrc .yarnrc .yarnrc.yml .pnpmfile.cjs turbo.json nx.json
+    bunfig.toml deno.json deno.jsonc deno.lock .npmrc .yarnrc .yarnrc.yml .pnpmfile.cjs
+    turbo.json turbo.jsonc nx.json project.json .nxignore lerna.json
     jest.config.* jest.setup.* vitest.config.* vitest.setup.* vitest.workspace.* vite.config.* setupTests.*
     .mocharc .mocharc.* karma.conf.* playwright.config.* cypress.config.* ava.config.* .taprc .nycrc* .c8rc*
     babel.config.* .babelrc .babelrc.* tsconfig*.json node_modules/
@@ -45,6 +46,7 @@ OURS += [".gitignore"]  # It is what keeps the login out of the repository.
 # What tools leave behind. It is never part of a change, even where no ignore rule covers it.
 LITTER = """
     __pycache__/ *.pyc .pytest_cache/ .mypy_cache/ .ruff_cache/ .hypothesis/ .coverage .DS_Store .venv/ .worktrees/
+    .turbo/ **/.nx/cache/ **/.nx/workspace-data/
 """.split()
 
 _RECIPES = {

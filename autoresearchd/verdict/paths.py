@@ -25,6 +25,7 @@ class PathRules:
         is_listed = project.is_claude_config and project.mode == "judge"
         self._allowed = implied.CLAUDE_CONFIG if is_listed else None
         self._unfrozen = GitIgnoreSpec.from_lines(project.unfrozen)
+        self._new_tests = GitIgnoreSpec.from_lines(project.new_tests)
         self._ours = GitIgnoreSpec.from_lines(implied.OURS if project.is_claude_config else [])
 
     def is_frozen(self, path: str, *, new: bool = False) -> bool:
@@ -35,7 +36,7 @@ class PathRules:
             return True
         if is_within(path, self._cases):
             return True
-        if self._unfrozen.match_file(path):
+        if self._unfrozen.match_file(path) or (new and self._is_wanted_test(path)):
             return False
         is_pinned = not self._pinned.isdisjoint(accumulate(path.split("/"), "{}/{}".format))  # Or a folder above it.
         if is_pinned or (new and self._stands_in(path)):
@@ -67,7 +68,13 @@ class PathRules:
         """Of a new file: is it a test, which is left out of the candidate at no cost?"""
         caseless = path.lower()
         is_test = _TESTS.match_file(caseless) and not _TOOLING.match_file(caseless)
-        return is_test and not self._unfrozen.match_file(path)
+        return is_test and not self._unfrozen.match_file(path) and not self._is_wanted_test(path)
+
+    def _is_wanted_test(self, new_path: str) -> bool:
+        """A runner's config is none, nor is a module that would be imported in place of a library."""
+        module = implied.module_of(new_path)
+        shadows = module is not None and implied.shadows_library(module, [os.path.dirname(module)])
+        return self._new_tests.match_file(new_path) and not _TOOLING.match_file(new_path.lower()) and not shadows
 
     def is_litter(self, path: str) -> bool:
         return _LITTER.match_file(path)

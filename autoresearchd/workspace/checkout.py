@@ -14,6 +14,7 @@ from autoresearchd.config.schema import Project
 from autoresearchd.state import paths
 from autoresearchd.state.errors import Blocked
 from autoresearchd.state.text import one_line
+from autoresearchd.workspace import node
 from autoresearchd.workspace.git import Git, GitError
 from autoresearchd.workspace.repository import SUBMODULE, Repository
 from autoresearchd.workspace.sandbox import TEMP
@@ -163,8 +164,8 @@ def parent_of(project: Project) -> Path:
     if project.worktree_dir:
         return Path(project.worktree_dir).resolve()
     folder = Path(project.path).resolve()
-    # Claude Code refuses every edit below a folder of its own.
-    if folder.is_relative_to(paths.claude_dir().resolve()) or ".claude" in folder.parts:
+    # Claude Code refuses every edit below a folder of its own. Node looks upward, and would find the user's packages.
+    if folder.is_relative_to(paths.claude_dir().resolve()) or ".claude" in folder.parts or node.workspace_root(folder):
         return paths.outside_worktrees().resolve()
     return (folder / ".worktrees").resolve()
 

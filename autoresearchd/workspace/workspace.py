@@ -123,7 +123,7 @@ class Workspace:
         return {
             **os.environ,
             **toolchains.fair_settings(place.root, place.folder),
-            **(toolchains.caches_in(self.cache(who)) if self.sandboxed else {}),
+            **(toolchains.caches_in(self.cache(who), place.root, place.folder) if self.sandboxed else {}),
             environment.OWNER: paths.tag(self.project.name),
             "PWD": str(place.folder),
             "GIT_CEILING_DIRECTORIES": str(place.root.parent),  # Git must never find the user's checkout above.

@@ -121,6 +121,11 @@ def _measurement(attempt: Attempt) -> str:
         lines.append("The metric is slow. Do not run it yourself: it is measured for you when you finish.")
     if checks := project.checks if attempt.baseline.slow else project.benchmarks:
         lines.append(f"These must pass: {commands(checks)}.")
+    if attempt.job.past.segment.failures:
+        lines.append(
+            "The commands are flaky: at times they fail on unchanged code. Repeat a run that fails before you blame "
+            "your change, and put no such failure in `learned`."
+        )
     for guard in project.guards:
         lines.append(f"`{guard.name}` ({guard.direction} is better) may lose {guard.max_regression:.1%} in all.")
     if project.holdout:
