@@ -10,7 +10,7 @@ from harness.world import says, verdicts
 EXAMPLE = Path(__file__).parent.parent / "config" / "coverage.yaml"
 FILES = {
     ".gitignore": ".venv\n",
-    "src/prices.py": "def net(x):\n    return x\n\n\ndef tax(x):\n    return x / 5\n\n\ndef tip(x):\n    return x / 10\n",
+    "src/prices.py": "def net(x):\n    return x\n\ndef tax(x):\n    return x / 5\n\ndef tip(x):\n    return x / 10\n",
     "tests/test_net.py": "import prices\n\n\ndef test_net():\n    assert prices.net(1) == 1\n",
 }
 

@@ -59,6 +59,20 @@ def test_a_lucky_pass_merges_only_if_the_base_is_flaky_too(world):
     assert verdicts(world.run(WIN)) == [("keep", "improved")]
 
 
+def test_a_change_that_has_passed_is_not_blamed_before_the_base_is_searched_for_flakiness(world):
+    calls = '"$SHARED/calls-$(cat value.txt)"'  # The candidate fails its second and third, and the base its 20th.
+    flaky = f'echo >> {calls}; case "$(cat value.txt):$(wc -l < {calls})" in 90:[23]|100:20) exit 1; esac; '
+    world.app({"bench.sh": flaky + SAMPLE["bench.sh"]}, rework=0)
+    assert verdicts(world.run(WIN)) == [("error", "flaky")]
+
+
+def test_a_flaky_failure_is_no_proof_that_the_worktree_is_measured(world):
+    world.app({"bench.sh": f"{FLAKY} && {SAMPLE['bench.sh']}", "unused.py": ""}, benchmarks=None)
+    fail_next(world, 8)  # The baseline takes seven runs.
+    assert "does not come from the worktree" in world.cli("run", "app", "-n", 1, code=1).stderr
+    assert len((world.shared / "checks").read_text()) == 9
+
+
 def test_a_base_that_stops_passing_is_not_blamed_on_the_idea(world):
     world.app({"check.sh": '[ ! -e "$SHARED/outage" ]'})
     world.plan(f'{WIN}; touch "$SHARED/outage"')
