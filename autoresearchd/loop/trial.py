@@ -97,12 +97,15 @@ class Trial:
         if runner.failures["base"] > before:
             return True
         rate = self._base_failures() / max(self.job.past.segment.tries + runner.tries["base"], 1)
-        failed = self._tries
-        while rate**failed > _BY_CHANCE:  # A change that is really broken deserves its repair, and its lesson.
-            if is_slow or not place or failed >= _MOST_FAILURES or self._passes(place, command):
+        if is_slow or not place or not rate:
+            return rate**self._tries > _BY_CHANCE
+        # Flaky failures come in bursts, so the candidate must fail again now that the base has passed.
+        for failed in range(self._tries + 1, _MOST_FAILURES + 1):
+            if self._passes(place, command):
                 return True
-            failed += 1
-        return False
+            if rate**failed <= _BY_CHANCE:
+                return False
+        return True
 
     def _passes(self, place: Checkout, command: str) -> bool:
         with suppress(CommandFailed):
