@@ -3,14 +3,15 @@
 import json
 import os
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from autoresearchd.agents.protocol import json_object
 from autoresearchd.config import schema
 from autoresearchd.state import environment, files, live, paths, sessions
 from autoresearchd.state.errors import Blocked
-from autoresearchd.workspace import process
-from autoresearchd.workspace.workspace import Workspace
+from autoresearchd.state.text import json_object
+
+if TYPE_CHECKING:
+    from autoresearchd.workspace.workspace import Workspace
 
 Billing = Literal["subscription", "api"]
 
@@ -42,7 +43,7 @@ def in_force(settings: schema.Agent) -> Billing:
     return "subscription" if _seems_logged_in() else "api"
 
 
-def verify(program: str, settings: schema.Agent, workspace: Workspace) -> Billing:
+def verify(program: str, settings: schema.Agent, workspace: "Workspace") -> Billing:
     """Ask Claude Code, which spends nothing. Raises Blocked if it has nothing to pay with."""
     both: list[Billing] = ["subscription", "api"]
     for billing in both if settings.billing == "auto" else [settings.billing]:
@@ -70,7 +71,9 @@ def key_helper(env: Mapping[str, str]) -> dict[str, str]:
     return {"apiKeyHelper": f'eval "${environment.KEY_HELPER}"'} if environment.KEY_HELPER in env else {}
 
 
-def _auth_status(program: str, env: dict[str, str], workspace: Workspace) -> dict[str, Any]:
+def _auth_status(program: str, env: dict[str, str], workspace: "Workspace") -> dict[str, Any]:
+    from autoresearchd.workspace import process  # `status` asks who pays, and runs nothing.
+
     lines: list[str] = []
     argv = [program, "--setting-sources", "", "--settings", json.dumps(key_helper(env)), "auth", "status"]
     process.run(argv, cwd=workspace.cache("agent"), env=env, seconds=_SECONDS, on_stdout=lines.append)

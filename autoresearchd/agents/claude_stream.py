@@ -8,8 +8,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from autoresearchd.agents.protocol import json_object
 from autoresearchd.state import plan
+from autoresearchd.state.text import json_object
 
 _OVERAGE_PAUSE = 3600  # If Claude Code does not say when the plan resets.
 _SUBJECTS = ("file_path", "command", "pattern", "query")

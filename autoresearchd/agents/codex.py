@@ -8,10 +8,10 @@ from pathlib import Path
 
 from autoresearchd.agents import codex_settings
 from autoresearchd.agents.codex_stream import Meter, Stream, Usage
-from autoresearchd.agents.protocol import Ending, Reply, Schema, Task, json_object
+from autoresearchd.agents.protocol import Ending, Reply, Schema, Task
 from autoresearchd.config import codex_home, schema
 from autoresearchd.state.errors import Blocked
-from autoresearchd.state.text import one_line
+from autoresearchd.state.text import json_object, one_line
 from autoresearchd.workspace import process
 from autoresearchd.workspace.workspace import Workspace, last_lines
 

@@ -3,9 +3,9 @@
 import shlex
 from typing import Any
 
-from autoresearchd.agents.protocol import Reply, Task, json_object
+from autoresearchd.agents.protocol import Reply, Task
 from autoresearchd.config import schema
-from autoresearchd.state.text import uncoloured
+from autoresearchd.state.text import json_object, uncoloured
 from autoresearchd.workspace import process
 from autoresearchd.workspace.workspace import CommandFailed, Workspace
 

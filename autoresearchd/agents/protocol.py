@@ -1,6 +1,5 @@
 """What the loop asks of an agent, and what it gets back."""
 
-import json
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -66,13 +65,3 @@ def list_of(item: Schema) -> Schema:
 
 def one_of(choices: Iterable[str]) -> Schema:
     return {"type": "string", "enum": list(choices)}
-
-
-def json_object(text: str) -> dict[str, Any]:
-    """The object that `text` holds, or an empty one."""
-    try:
-        # Unlike msgspec, this reads a raw tab or half a surrogate pair, and so the cost that stands beside it.
-        value = json.loads(text.strip().removeprefix("\ufeff"), strict=False)
-    except (ValueError, RecursionError):
-        return {}
-    return value if isinstance(value, dict) else {}

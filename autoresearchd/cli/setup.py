@@ -67,7 +67,7 @@ def init(path: Path, assume_yes: bool, **flags: Any) -> None:
 
 
 @click.command()
-@click.argument("name", metavar="[PROJECT]", required=False)
+@common.optional_project_argument
 @common.json_option
 @common.config_option
 def doctor(name: str | None, as_json: bool) -> None:
@@ -112,7 +112,7 @@ def _examine(name: str | None) -> "Iterator[Finding]":
 def _show_phase(phase: str) -> None:
     """On one line, which the next finding overwrites."""
     if sys.stderr.isatty():
-        click.echo(f"\x1b[K  {phase}\r" if phase else "\x1b[K", nl=False, err=True)
+        click.echo(f"\x1b[K  {phase}\r" if phase else "\x1b[K", nl=False, err=True, color=True)
 
 
 def _show(finding: "Finding", *, is_first: bool) -> None:

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from autoresearchd.agents.protocol import json_object
 from autoresearchd.state import paths
+from autoresearchd.state.text import json_object
 from autoresearchd.verdict.paths import is_outside
 from autoresearchd.workspace import node
 from autoresearchd.workspace.repository import Repository

@@ -4,11 +4,10 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from autoresearchd.agents.protocol import json_object
 from autoresearchd.config.load import encoding_of
 from autoresearchd.state import paths
 from autoresearchd.state.errors import Failure
-from autoresearchd.state.text import one_line
+from autoresearchd.state.text import json_object, one_line
 
 FOLDER = ".auto"
 FLAT_NAMES = {  # The older name of each file in that folder.

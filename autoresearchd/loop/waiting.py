@@ -11,6 +11,7 @@ from autoresearchd.loop.job import Job
 from autoresearchd.state import files, locks, paths, switch
 from autoresearchd.state.errors import Failure
 from autoresearchd.state.pace import Pace
+from autoresearchd.workspace import wardens
 
 _MOST_POLLS = 120  # Without a turn. That bounds the delay for whatever no stamp shows.
 
@@ -30,6 +31,7 @@ def hindrance(job: Job) -> Standing | None:
 def wait(job: Job, halted: Standing, branch: object, pause: Pause, on_change: Callable[[Job, Standing], None]) -> None:
     """`branch` is its stamp from before the turn. The turn's own rows are no news, or a retry would never rest."""
     pace, logged = Pace(0.5, min(5, job.config.poll_seconds)), job.past.logged
+    wardens.dismiss()
     polls, next_poll, seen = 0, time.monotonic() + job.config.poll_seconds, None
     while True:
         is_poll = time.monotonic() >= next_poll

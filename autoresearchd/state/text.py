@@ -1,6 +1,8 @@
 """Making foreign text safe to store and show."""
 
+import json
 import re
+from typing import Any
 
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])")
 # Control characters, the marks that reorder text, and surrogates, which stand for bytes that are not UTF-8.
@@ -60,3 +62,13 @@ def plain(text: str) -> str:
     parts = re.split(r"(`[^`]*`)", re.sub(r"[][<|\\]", r"\\\g<0>", one_line(text, 3000)))
     parts[::2] = [re.sub(r"\*|(?<![^\W_])_", r"\\\g<0>", prose) for prose in parts[::2]]
     return "".join(parts)
+
+
+def json_object(text: str) -> dict[str, Any]:
+    """The object that `text` holds, or an empty one."""
+    try:
+        # Unlike msgspec, this reads a raw tab or half a surrogate pair, and so the cost that stands beside it.
+        value = json.loads(text.strip().removeprefix("\ufeff"), strict=False)
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}

@@ -3,9 +3,7 @@
 import os
 import select
 import socket
-import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -14,12 +12,11 @@ from pathlib import Path
 
 from autoresearchd.state import environment
 from autoresearchd.state.signals import Ended
-from autoresearchd.workspace import strays
+from autoresearchd.workspace import strays, wardens
 from autoresearchd.workspace.output import Excerpt, LineReader, Stream
 
 _GRACE_WHEN_ENDING = 3
 _POLL_SECONDS = 0.1
-_WARDEN = [sys.executable, "-I", "-S", str(Path(__file__).with_name("warden.py"))]
 
 
 @dataclass(frozen=True)
@@ -51,38 +48,20 @@ def run(
     Its time is up at once when `must_stop` is true, which is asked after each output and ten times a second.
     """
     excerpt, secrets = Excerpt(), environment.key_values(env)
-    ours, theirs = socket.socketpair()
-    with theirs, tempfile.TemporaryFile() as given:
-        given.write(stdin.encode(errors="replace"))
-        given.seek(0)
-        warden = subprocess.Popen(
-            [*_WARDEN, str(theirs.fileno()), *argv],
-            cwd=cwd,
-            env=environment.without_admin_keys(env),
-            stdin=given,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            pass_fds=[theirs.fileno(), *strays.tether],
-            start_new_session=True,
-        )
-    assert warden.stdout and warden.stderr
-    streams = {
-        warden.stdout.fileno(): Stream(excerpt, on_stdout, secrets),
-        warden.stderr.fileno(): Stream(excerpt, on_stderr, secrets),
-    }
     report, timed_out = b"", False
     try:
-        with warden, ours:  # Closing our end of the line makes the warden kill what is left.
+        with wardens.running(argv, cwd, environment.without_admin_keys(env), stdin) as (line, out, err):
+            streams = {out: Stream(excerpt, on_stdout, secrets), err: Stream(excerpt, on_stderr, secrets)}
             try:
-                timed_out = not _pump(streams, ours, seconds, must_stop)
+                timed_out = not _pump(streams, line, seconds, must_stop)
             except Ended:
-                _end(streams, ours, min(grace, _GRACE_WHEN_ENDING))
+                _end(streams, line, min(grace, _GRACE_WHEN_ENDING))
                 _drain(streams)
                 raise
             if timed_out:
-                _end(streams, ours, grace)
+                _end(streams, line, grace)
             with suppress(ConnectionResetError):
-                report = ours.recv(64)
+                report = line.recv(64)
             _drain(streams)
     finally:
         if (not report or sys.platform != "linux") and environment.OWNER in env:

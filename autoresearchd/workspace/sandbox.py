@@ -14,7 +14,7 @@ TEMP = Path("/tmp")
 
 _BASE = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]
 _BASE += ["--unshare-pid", "--unshare-ipc", "--new-session", "--die-with-parent", "--cap-drop", "ALL"]
-_GPUS = ("nvidia*", "dri", "kfd", "dxg", "accel")
+_GPUS = ("nvidia", "dri", "kfd", "dxg", "accel")
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def is_on(setting: bool | str) -> bool:
 
 
 def confine(argv: list[str], walls: Walls, cwd: Path) -> list[str]:
-    gpus = [device for pattern in _GPUS for device in Path("/dev").glob(pattern)]
+    gpus = [Path("/dev", name) for name in sorted(os.listdir("/dev")) if name.startswith(_GPUS)]
     mounts = [*_binds("--dev-bind-try", gpus), "--bind", str(walls.temp), str(TEMP)]
     mounts += _binds("--ro-bind-try", _entries_of_temp(walls.mentioned))
     mounts += _binds("--bind-try", walls.granted)
@@ -58,12 +58,12 @@ def confine(argv: list[str], walls: Walls, cwd: Path) -> list[str]:
 
 
 def _binds(flag: str, places: Iterable[Path]) -> list[str]:
-    return [word for place in places for word in (flag, os.path.realpath(place), os.path.realpath(place))]
+    return [word for real in map(os.path.realpath, places) for word in (flag, real, real)]
 
 
 def _entries_of_temp(mentioned: list[Path]) -> list[Path]:
-    places = {Path(form(path)) for path in mentioned for form in (os.path.normpath, os.path.realpath)}
-    return sorted({TEMP / place.parts[2] for place in places if place.is_relative_to(TEMP) and place != TEMP})
+    places = {form(path) for path in mentioned for form in (os.path.normpath, os.path.realpath)}
+    return sorted(TEMP / name for name in {place.split("/")[2] for place in places if place.startswith(f"{TEMP}/")})
 
 
 def _outermost(places: list[Path]) -> list[Path]:

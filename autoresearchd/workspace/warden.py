@@ -1,32 +1,60 @@
-"""Runs one command, and sees to it that nothing the command started outlives it.
+"""Runs commands, and sees to it that nothing a command started outlives it.
 
-A script, started as `python -I -S warden.py LINE_FD ARGV...`. It imports little, since it starts once per command.
-The line is a socket to the caller. A byte on it interrupts the command; its closing, also by the caller's death,
-kills everything. The warden answers with the exit code and the wall time.
+A script, started as `python -I -S warden.py` with a socket as its input. For each message on that it forks a warden,
+which is much quicker than to start one. The message carries descriptors: the command's three streams, a file with its
+arguments, the line, and locks to hold until all has ended. The line is a socket to the caller. A byte on it interrupts
+the command; its closing, also by the caller's death, kills everything. The warden answers with the exit code and the
+wall time.
 """
 
-import _signal as signal  # type: ignore[import-not-found]  # `signal` would import `enum`, which doubles start-up.
+import ctypes
+import marshal
 import os
 import select
+import signal
+import socket
 import sys
 import time
+from collections.abc import Callable
+from contextlib import suppress
 
 PR_SET_CHILD_SUBREAPER = 36
+MOST_DESCRIPTORS = 64
+
+Request = tuple[list[bytes], dict[bytes, bytes], bytes]  # Arguments, environment and folder.
 
 
-def main(line: int, argv: list[str]) -> None:
-    if argv[0] != "bwrap":  # It ends its own, and ctypes is slow to load.
-        adopt_orphans()
-    for descriptor in os.listdir("/dev/fd"):  # The caller's locks stay with the warden, and never reach the command.
-        if int(descriptor) > 2:
-            attempt(os.set_inheritable, int(descriptor), False)
+def serve() -> None:
+    """Until the caller has gone."""
+    requests = socket.socket(fileno=os.dup(0))
+    signal.pthread_sigmask(signal.SIG_SETMASK, [])
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # Wardens need no waiting for.
+    while descriptors := socket.recv_fds(requests, 1, MOST_DESCRIPTORS)[1]:
+        if os.fork() == 0:
+            try:
+                requests.close()
+                guard(descriptors)
+            finally:
+                os._exit(0)
+        for descriptor in descriptors:
+            os.close(descriptor)
+
+
+def guard(descriptors: list[int]) -> None:
+    for descriptor in descriptors:  # The caller's locks stay with the warden, and never reach the command.
+        os.set_inheritable(descriptor, False)
+    for stream, descriptor in enumerate(descriptors[:3]):
+        os.dup2(descriptor, stream)
+    request, line = marshal.loads(os.pread(descriptors[3], os.fstat(descriptors[3]).st_size, 0)), descriptors[4]
+    os.setsid()
+    adopt_orphans()
     woken, waker = os.pipe()
     os.set_blocking(waker, False)
     signal.set_wakeup_fd(waker, warn_on_full_buffer=False)
     for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
         signal.signal(number, lambda *_: None)
     started = time.perf_counter()
-    child = launch(argv)
+    child = launch(request)
     code = wait(child, line, woken)
     seconds = time.perf_counter() - started
     kill_all(child)
@@ -36,22 +64,23 @@ def main(line: int, argv: list[str]) -> None:
 def adopt_orphans() -> None:
     """On Linux, a descendant whose parent dies becomes our child, however it detached itself."""
     if sys.platform == "linux":
-        import ctypes
-
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
-def launch(argv: list[str]) -> int:
+def launch(request: Request) -> int:
+    argv, env, folder = request
     if child := os.fork():
         return child
     try:
         os.setsid()
         for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, and the command would inherit that.
             signal.signal(number, signal.SIG_DFL)
-        os.execvp(argv[0], argv)
-    except OSError as error:
-        os.write(2, os.fsencode(f"cannot run {argv[0]}: {error.strerror}\n"))
-    os._exit(127)
+        os.chdir(folder)
+        os.execvpe(argv[0], argv, env)
+    except (OSError, ValueError) as error:
+        os.write(2, b"cannot run %s: %s\n" % (argv[0], os.fsencode(getattr(error, "strerror", None) or str(error))))
+    finally:
+        os._exit(127)
 
 
 def wait(child: int, line: int, woken: int) -> int:
@@ -94,16 +123,10 @@ def children() -> list[int]:
     return found
 
 
-def attempt(action: "Callable[..., object]", *arguments: object) -> None:
-    try:  # noqa: SIM105
+def attempt(action: Callable[..., object], *arguments: object) -> None:
+    with suppress(OSError):
         action(*arguments)
-    except OSError:
-        pass
 
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]), sys.argv[2:])
+    serve()
