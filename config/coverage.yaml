@@ -1,5 +1,5 @@
 # Raise test coverage. The agent adds test files, and can change nothing that exists.
-# See docs/getting-started.md.
+# See docs/projects.md.
 
 projects:
   - path: ~/work/billing
