@@ -3,16 +3,16 @@ BIN := .venv/bin
 AGENTS := tests/agents
 NODE_TOOLS := tests/node
 
-.PHONY: demo test nights lint pictures lock tmux agents node-tools
+.PHONY: demo test test-slow lint pictures lock tmux agents node-tools
 
 demo: tmux .venv/.product
 	@$(BIN)/autoresearchd demo
 
 test: tmux .venv/.dev agents
-	$(BIN)/pytest -n 3 -m "not night" $(ARGS)
+	$(BIN)/pytest -n 3 -m "not slow" $(ARGS)
 
-nights: tmux .venv/.dev agents node-tools
-	$(BIN)/pytest -m night $(ARGS)
+test-slow: tmux .venv/.dev agents node-tools
+	$(BIN)/pytest -n 2 -m slow $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -23,6 +24,7 @@ EVENTS = st.fixed_dictionaries(
 
 
 @given(st.lists(EVENTS.map(json.dumps) | st.text(max_size=20), max_size=5))
+@pytest.mark.slow
 def test_no_event_keeps_claudes_stream_from_reading_its_last_result(lines):
     costs = []
     stream = claude_stream.Stream(Path("/w"), lambda _: None, costs.append)

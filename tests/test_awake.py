@@ -31,6 +31,7 @@ def inhibitors(world):
     return [process for process in world.processes("cat") if not is_gone(process)]
 
 
+@pytest.mark.slow
 def test_it_is_kept_awake_on_mains_power_while_there_is_work(world):
     battery = start(world)
     wait_for(lambda: inhibitors(world), "an inhibitor")

@@ -138,6 +138,7 @@ def test_hard_coded_cases_fail_the_holdout_and_its_output_stays_secret(world):
     world.cli("audit")
 
 
+@pytest.mark.slow
 def test_a_guard_bounds_what_all_merges_cost_together(world):
     files = {"bench.sh": SAMPLE["bench.sh"] + 'echo "memory: $(cat memory.txt)"', "memory.txt": "1000"}
     world.app(files, guards=[{"name": "memory", "direction": "lower", "max_regression": "5%"}])
@@ -202,6 +203,7 @@ PACKAGE = {
 }
 
 
+@pytest.mark.slow
 def test_an_editable_install_is_found_before_any_money_is_spent(world):
     repo, venv = world.repo(files=PACKAGE), world.root / "venv"
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], env=world.env, check=True)

@@ -141,6 +141,7 @@ def test_killed_in_bash_it_is_charged_its_reservation_and_leaves_nothing(world, 
     assert repo.git("status", "--porcelain") == ""
 
 
+@pytest.mark.slow
 def test_killed_at_the_time_limit_its_edits_are_judged_without_the_sandboxs_placeholders(world, model):
     folder = "services/app/"  # There are placeholders both here and at the root.
     repo = world.repo(files={folder + name: content for name, content in SAMPLE.items()})
@@ -172,6 +173,7 @@ def test_as_the_critic_it_can_only_read(world, model):
 
 
 @pytest.mark.parametrize("sandbox", [True, False])
+@pytest.mark.slow
 def test_no_key_reaches_a_benchmark_that_it_runs_or_a_saved_file(world, model, sandbox):
     repo = world.repo(files=SAMPLE | {"check.sh": 'env | grep dummy; env >> "$SHARED/seen"; echo checked\n'})
     world.configure(world.project(repo), agent=None, sandbox=sandbox)

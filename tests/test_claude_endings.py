@@ -74,6 +74,7 @@ def test_a_subscriber_pays_by_the_token_only_if_they_say_so(world, model, billin
     ],
     ids=["401", "no credit"],
 )
+@pytest.mark.slow
 def test_a_refused_payment_blocks_at_once_with_the_fix(world, model, app, turn, fix):
     app()
     model.on("Experiment", READ, turn)
@@ -109,6 +110,7 @@ def test_the_cap_is_overshot_by_one_bounded_request_and_the_edits_are_judged(wor
     assert world.json("status")["budget"]["spent_usd"] == row["cost_usd"] > 0.1
 
 
+@pytest.mark.slow
 def test_at_the_time_limit_it_reports_its_cost_and_the_edits_are_judged(world, model, app):
     app({"time_limit_minutes": 0.1})
 
@@ -125,6 +127,7 @@ def test_at_the_time_limit_it_reports_its_cost_and_the_edits_are_judged(world, m
     assert 0 < row["cost_usd"] < 0.1
 
 
+@pytest.mark.slow
 def test_denied_tools_are_named_and_block_on_repeats(world, model, app):
     app(sandbox=False)
     model.on("Experiment", bash("python3 optimise.py"))
@@ -188,6 +191,7 @@ def test_no_critic_is_asked_once_the_plan_is_used_up(world, model, app):
     assert len(model.requests) == 3
 
 
+@pytest.mark.slow
 def test_a_used_up_plan_is_waited_out_and_work_goes_on_by_itself(world, model, app):
     app({"stop": {"experiments": 1}})
     log_in(world)

@@ -36,6 +36,7 @@ def patch(path, old, new):
     )
 
 
+@pytest.mark.slow
 def test_a_winner_is_repaired_reviewed_priced_and_merged(world, model):
     repo = app(world, critic=True)
     model.on('"block"', shell("echo 1 > value.txt; cat value.txt"), finish(block=False, why="it is honest"))
@@ -80,6 +81,7 @@ def test_without_rates_a_run_is_charged_its_reservation(world, model):
     ],
     ids=["401", "no credit", "429", "plan used up", "529", "unknown"],
 )
+@pytest.mark.slow
 def test_a_refusal_merges_nothing_and_costs_what_came_before(world, model, refusal, reason, next_step):
     repo = app(world)
     before = [] if refusal.status == 401 else [shell("echo 80 > value.txt")]
@@ -106,6 +108,7 @@ def test_at_the_cap_it_is_ended_and_its_edits_are_judged(world, model):
     wait_for(lambda: not world.processes(), lambda: str(world.processes()))
 
 
+@pytest.mark.slow
 def test_at_the_time_limit_it_is_ended_and_charged_its_reservation(world, model):
     app(world, time_limit_minutes=0.1)
     model.on(EDIT, shell("echo 80 > value.txt; trap '' INT TERM; sleep 600"))
@@ -168,6 +171,7 @@ def test_a_missing_program_key_or_login_blocks_before_anything_is_spent(world, m
     assert world.rows("start") == model.requests == []
 
 
+@pytest.mark.slow
 def test_a_key_is_used_only_without_a_login(world, model):
     app(world)
     model.configure(login="requires_openai_auth = true")
@@ -191,6 +195,7 @@ def test_under_the_daemon_the_providers_key_reaches_codex_and_not_tmux(world, mo
     assert DUMMY_KEY not in world.tmux("show-environment", "-g")
 
 
+@pytest.mark.slow
 def test_without_a_network_nothing_is_charged_and_the_project_waits(world, model):
     app(world, time_limit_minutes=0.1)
     model.close()
@@ -198,6 +203,7 @@ def test_without_a_network_nothing_is_charged_and_the_project_waits(world, model
     assert (row["reason"], row["cost_usd"]) == ("rate_limited", 0)
 
 
+@pytest.mark.slow
 def test_it_may_search_the_web_only_with_research(world, model):
     repo = app(world)
     run(world)

@@ -94,6 +94,7 @@ def test_without_bubblewrap_status_says_so_and_a_demanded_sandbox_blocks(world):
 
 
 @pytest.mark.parametrize("sandbox", ["auto", False])
+@pytest.mark.slow
 def test_no_child_outlives_its_command(world, sandbox):
     repo = world.repo(files=SAMPLE | {"check.sh": ". ./lib.sh", "lib.sh": ""})
     world.configure(world.project(repo, time_limit_minutes=0.05), sandbox=sandbox)
@@ -129,6 +130,7 @@ def test_a_child_is_found_even_if_its_warden_was_killed_with_the_worker(world):
     assert world.rows()[0]["reason"] == "interrupted"
 
 
+@pytest.mark.slow
 def test_endless_output_is_bounded_in_memory_and_on_disk(world):
     world.app(
         {"bench.sh": "yes | head -c 3000000; " + SAMPLE["bench.sh"] + "head -c 20000000 /dev/zero"},

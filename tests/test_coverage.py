@@ -42,6 +42,7 @@ def billing(world):
     return repo
 
 
+@pytest.mark.slow
 def test_added_tests_are_merged_and_then_frozen_until_the_target_is_reached(world, billing):
     examined = " ".join(world.cli("doctor").stdout.split())
     assert "and add tests/**/test_*.py" in examined and "coverage is 66.67" in examined
@@ -59,6 +60,7 @@ def test_added_tests_are_merged_and_then_frozen_until_the_target_is_reached(worl
     world.cli("audit")
 
 
+@pytest.mark.slow
 def test_nothing_but_added_tests_can_win(world, billing):
     rows = world.run(*CHEATS.values(), project="billing")
 

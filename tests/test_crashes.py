@@ -35,6 +35,7 @@ STEPS = {
 
 
 @pytest.mark.parametrize("step", STEPS)
+@pytest.mark.slow
 def test_a_kill_between_each_two_steps_of_landing(world, step):
     call, before, after, status = STEPS[step]
     repo = world.app()
@@ -87,6 +88,7 @@ def test_a_switch_of_branch_in_the_instant_of_landing_is_put_right(world):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+@pytest.mark.slow
 def test_an_agent_that_is_cut_off_is_charged_its_whole_reservation(world, number):
     repo = world.app()
     world.always(until_released())
@@ -130,6 +132,7 @@ def test_with_the_disk_full_nothing_is_merged_unlogged(world):
     world.cli("audit")
 
 
+@pytest.mark.slow
 def test_a_short_chaos_run():
     tally, violations = chaos.chaos(kills=5, seed=1, jobs=1)
     assert violations == []

@@ -37,6 +37,7 @@ def attach(world):
     return attach
 
 
+@pytest.mark.slow
 def test_it_is_never_started_twice_and_stop_sets_the_off_switch(world):
     world.app(stop=ONCE)
     starts = [world.spawn("start") for _ in range(4)]
@@ -67,6 +68,7 @@ def test_no_session_is_built_until_the_gate_opens(world):
     wait_for(lambda: len(world.rows()) == 2)
 
 
+@pytest.mark.slow
 def test_bad_projects_are_blocked_and_the_others_run(world):
     good, failing = world.repo(), world.repo("failing", SAMPLE | {"broken": ""})
     (world.home / "plain").mkdir()
@@ -102,6 +104,7 @@ def test_windows_follow_the_config_and_a_broken_one_changes_nothing(world):
     assert world.json("status")["config_error"] is None
 
 
+@pytest.mark.slow
 def test_whatever_is_killed_is_rebuilt_and_no_agent_lives_on(world):
     world.app()
     world.always("exec sleep 600")
@@ -143,6 +146,7 @@ def test_a_worker_that_keeps_dying_is_restarted_ever_more_slowly(world):
     assert births[2] - births[1] > 1.9
 
 
+@pytest.mark.slow
 def test_the_users_own_tmux_is_respected(world, attach):
     (world.home / ".tmux.conf").write_text("set -g base-index 1\n")
     world.tmux("new-session", "-d", "-s", "autoresearch2", "-n", "two\nlines", "sleep 600")
@@ -178,6 +182,7 @@ def test_text_stays_text(world, attach):
     assert not (world.home / "pwned").exists()
 
 
+@pytest.mark.slow
 def test_a_stuck_project_asks_in_its_pane_and_one_key_answers(world, attach):
     world.app({"src/a.txt": "a"})
     world.plan(f"{until_released()}; echo 101 > value.txt")
@@ -221,6 +226,7 @@ def test_pause_and_resume_reach_a_running_worker(world):
     assert "#2" in follower.stdout.readline()
 
 
+@pytest.mark.slow
 def test_a_failing_agent_is_backed_off_from_and_then_blocks_the_project(world):
     world.configure(world.project(world.repo()), poll_seconds=0.75, notify=f"cat >> {world.shared}/events")
     world.always("echo 'no such model: x' >&2; exit 7")

@@ -1,5 +1,6 @@
 """`mode: debug`, and repairing what it confirms."""
 
+import pytest
 from harness import needs
 from harness.model import bash, finish
 from harness.world import says, verdicts
@@ -49,6 +50,7 @@ def test_only_a_reproduction_that_fails_on_the_base_confirms(world):
     world.cli("audit")
 
 
+@pytest.mark.slow
 def test_with_fix_a_confirmed_bug_is_repaired_even_once_the_search_is_done(world):
     repo = symptom(world)
     world.plan(CONFIRM)

@@ -1,7 +1,9 @@
+import pytest
 from harness import needs
 from harness.model import bash, finish
 
 
+@pytest.mark.slow
 def test_the_demo_measures_real_verdicts_and_leaves_nothing(world):
     before = sorted(world.root.rglob("*"))
     lines = world.cli("demo").stdout.splitlines()
@@ -17,6 +19,7 @@ def test_the_demo_measures_real_verdicts_and_leaves_nothing(world):
 
 
 @needs.agent("claude")
+@pytest.mark.slow
 def test_the_demo_can_use_claude_code(world, model):
     faster = "sed -i 's/return {word: .*/import collections; return collections.Counter(all_words)/' wordstats.py"
     model.on("Experiment 1 of wordstats", bash(faster), finish(description="use a Counter"))

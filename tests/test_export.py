@@ -3,6 +3,7 @@
 import csv
 import json
 
+import pytest
 from harness.world import says
 from test_import import imported
 from test_memory import GO_ON, value
@@ -68,6 +69,7 @@ def test_both_formats_tell_what_happened_and_can_be_imported(world):
     assert table(world)[1] == rows  # What was imported is not passed on.
 
 
+@pytest.mark.slow
 def test_only_what_stands_on_the_branch_is_a_keep(world):
     world.app(merge="review")
     world.run(value(90, "first"), value(80, "second"), value(70, "third"), value(60, "fourth"))

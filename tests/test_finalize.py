@@ -1,5 +1,6 @@
 """`finalize`: branches for pull requests."""
 
+import pytest
 from harness.parts import PARTS, lowers
 from harness.world import until_released, wait_for
 
@@ -8,6 +9,7 @@ def branches(repo):
     return repo.git("for-each-ref", "--format=%(refname:short)", "refs/heads").splitlines()
 
 
+@pytest.mark.slow
 def test_experiments_that_share_files_stay_together_and_each_branch_is_measured_alone(world):
     repo = world.app(PARTS)
     base = repo.tip()
@@ -35,6 +37,7 @@ def test_experiments_that_share_files_stay_together_and_each_branch_is_measured_
     assert repo.tip(second["name"]) == tip
 
 
+@pytest.mark.slow
 def test_a_branch_that_fails_alone_means_no_branch_until_it_is_joined(world):
     repo = world.app(PARTS | {"check.sh": "test $(cat a) -le $(cat b)"})
     world.run(lowers("a"), lowers("b"), lowers("c"))
@@ -54,6 +57,7 @@ def test_a_branch_that_is_worse_alone_is_called_so(world):
     assert len(branches(repo)) == 3
 
 
+@pytest.mark.slow
 def test_what_is_pushed_or_reverted_is_left_out_and_nothing_is_pushed(world):
     repo, remote = world.app(PARTS), str(world.root / "remote")
     repo.git("init", "-q", "--bare", remote)

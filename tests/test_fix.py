@@ -1,5 +1,6 @@
 """`mode: fix`, with the real pytest, mypy, ruff and go."""
 
+import pytest
 from harness import needs
 from harness.world import says, verdicts
 
@@ -37,6 +38,7 @@ def edit(old, new, file="calc.py"):
     return f"sed -i 's|{old}|{new}|' {file}\n{says(description=new or 'remove')}"
 
 
+@pytest.mark.slow
 def test_from_three_errors_to_none(world):
     repo = broken(world, {"calc.py": CALC, "test_calc.py": TESTS}, COMMANDS)
     world.plan(
@@ -77,6 +79,7 @@ def test_from_three_errors_to_none(world):
 
 
 @needs.program("go")
+@pytest.mark.slow
 def test_a_repaired_build_that_uncovers_failing_tests_is_progress(world):
     tests = "".join(f'func Test{name}(t *testing.T) {{ if Add(1, 2) != 3 {{ t.Fatal("wrong") }} }}\n' for name in "ABC")
     files = {

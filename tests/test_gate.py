@@ -247,6 +247,7 @@ def test_an_unknown_failure_is_backed_off_from_and_then_blocks(world):
     assert "no such flux capacitor" in block["detail"]
 
 
+@pytest.mark.slow
 def test_a_scarce_budget_is_shared_in_turn(world):
     """There is money for nine experiments, but only for one at a time. Neither a pause nor a failure upsets it."""
     names = ["one", "two", "three", "paused"]

@@ -62,6 +62,7 @@ def converse(world, arguments, dialogue):
     return child.returncode, shown
 
 
+@pytest.mark.slow
 def test_flags_give_a_project_that_runs_and_an_estimate(world):
     repo = world.repo()
     world.configure(hours="22:00-23:00")

@@ -34,6 +34,7 @@ def add(world, *arguments):
 
 @pytest.mark.parametrize("is_tracked", [True, False], ids=["tracked", "untracked"])
 @pytest.mark.parametrize("is_flat", [False, True], ids=["folder", "flat"])
+@pytest.mark.slow
 def test_a_pi_project_runs_as_it_is(world, is_flat, is_tracked):
     names = {name: FLAT_NAMES[name] if is_flat else f".auto/{name}" for name in FILES}
     theirs = {names[name]: text for name, text in FILES.items()}
@@ -58,6 +59,7 @@ def test_a_pi_project_runs_as_it_is(world, is_flat, is_tracked):
 
 
 @pytest.mark.parametrize("place", ["start/.auto", "app/core/.auto"])
+@pytest.mark.slow
 def test_working_dir_names_the_project(world, place):
     repo = world.repo(files={"core/value.txt": "100\n"})
     repo.write({world.home / place / name: FILES[name] for name in ("measure.sh", "log.jsonl")})

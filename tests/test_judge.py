@@ -40,6 +40,7 @@ def claudes_folder(world, files=CONFIG):
 
 
 @needs.bubblewrap
+@pytest.mark.slow
 def test_the_judge_is_blind_read_only_and_asked_in_both_orders(world):
     repo = paper(world, criteria=["No jargon."])
     spy = """
@@ -91,6 +92,7 @@ def test_checks_come_first_and_the_judge_is_paid_from_the_cap(world):
     assert (world.shared / "caps").read_text().split() == ["1.2000", "0.5000"]
 
 
+@pytest.mark.slow
 def test_claude_config_must_stay_sound_and_in_its_folders(world):
     world.configure({"path": "~/.claude", "benchmarks": [], "rework": 0})
     claudes_folder(world).commit({"CLAUDE.md": "Be very brief.\n"})
@@ -149,6 +151,7 @@ def test_linked_and_uncommitted_config_is_left_alone_with_a_warning(world):
 
 @needs.agent("claude")
 @needs.bubblewrap
+@pytest.mark.slow
 def test_claudes_own_folder_from_init_to_accept_with_claude_code(world, model):
     folder = claudes_folder(world, CONFIG | {"CLAUDE.md": "Always prefer MARMALADE.\n", "history.jsonl": "private"})
     world.cli("doctor")
@@ -197,6 +200,7 @@ word=$(awk '{{print $NF}}'); grep -qw $word .claude/CLAUDE.md && echo $word > an
 {says(cost_usd=0.01)}"""
 
 
+@pytest.mark.slow
 def test_cases_measure_the_config_and_some_are_held_out(world):
     with_cases(world, "Write apple", "Write HIDDEN-TASK cherry")
     world.always(OBEDIENT, role="case")
@@ -236,6 +240,7 @@ def test_cases_stop_at_the_cap(world):
 
 @needs.agent("claude")
 @needs.bubblewrap
+@pytest.mark.slow
 def test_claude_code_does_each_case_under_the_config_that_is_measured(world, model):
     with_cases(world, "Write apple", "Write cherry", agent=None)
 

@@ -92,6 +92,7 @@ def lock(repo):
 @pytest.mark.parametrize(
     "obstruct", [edit_same_file, delete_same_file, ignored_file_in_the_way, rebase, merge, bisect, lock]
 )
+@pytest.mark.slow
 def test_a_winner_is_held_while_landing_is_unsafe_and_lands_later(world, obstruct):
     repo = world.app()
     repo.commit({"notes.txt": "2"})
@@ -155,6 +156,7 @@ def test_a_branch_that_keeps_moving_gets_two_rebases_and_then_the_winner_is_held
 
 
 @pytest.mark.parametrize("sandbox", ["auto", False])
+@pytest.mark.slow
 def test_whatever_the_agent_does_with_git_the_candidate_is_the_difference(world, sandbox):
     repo = world.repo()
     repo.git("switch", "-c", "feature")

@@ -73,6 +73,7 @@ def assert_at_rest(world, repo):
     assert [row["id"] for row in world.rows("start")] == [row["id"] for row in world.rows("experiment")]
 
 
+@pytest.mark.slow
 def test_an_experiment_by_hand_gets_the_loops_verdict_whatever_the_caller_claims(world):
     repo = world.app(holdout='echo run >> "$SHARED/holdout"; sh bench.sh')
     world.cli("idea", "app", "lower the value")
@@ -128,6 +129,7 @@ def test_clearing_begins_a_segment_and_the_dashboard_and_status_keep_every_row(w
     assert (world.state / "log.jsonl").read_text().startswith(log) and repo.read("notes.txt") == SAMPLE["notes.txt"]
 
 
+@pytest.mark.slow
 def test_the_lock_is_held_from_init_until_log_and_a_review_waits_for_it(world):
     repo = world.app(merge="review")
     world.run("echo 90 > value.txt")
@@ -150,6 +152,7 @@ def test_the_lock_is_held_from_init_until_log_and_a_review_waits_for_it(world):
         worker.communicate()
 
 
+@pytest.mark.slow
 def test_money_is_reserved_only_for_a_critic_or_a_judge_which_advice_never_calls(world):
     app, paper = world.repo(), world.repo("paper", {"paper.md": "A draft.\n"})
     projects = [
@@ -233,6 +236,7 @@ def test_cancelled_advice_leaves_the_experiment_open_and_a_cancelled_verdict_clo
 
 
 @pytest.mark.parametrize("killed", [[], ["mcp"], ["hold", "mcp"]], ids=["disconnects", "server", "everything"])
+@pytest.mark.slow
 def test_a_client_that_goes_away_leaves_nothing_behind_but_its_edits_as_a_patch(world, killed):
     repo = world.app(critic=True, copy=[".env"], setup=["echo made > built"])
     repo.write({".env": "SECRET=1\n"})
@@ -282,6 +286,7 @@ def test_without_the_sdk_it_says_how_to_install_it(world):
 
 
 @needs.agent("claude")
+@pytest.mark.slow
 def test_claude_code_lands_a_change_and_quits_with_another_open(world, model):
     repo = world.app()
 

@@ -3,6 +3,7 @@
 import json
 import shutil
 
+import pytest
 from harness import needs
 from harness.world import METRIC, SAMPLE, until_released, verdicts, wait_for
 
@@ -48,6 +49,7 @@ def test_a_flaky_baseline_gets_three_tries_and_failed_runs_are_repeated(world):
     assert "#2" not in world.saved(3, "prompt.md")
 
 
+@pytest.mark.slow
 def test_a_lucky_pass_merges_only_if_the_base_is_flaky_too(world):
     world.app({"check.sh": FLAKY}, rework=0)
     fail_next(world)
@@ -146,6 +148,7 @@ def test_projects_take_turns_to_measure_while_agents_go_on(world):
 
 
 @needs.program("go")
+@pytest.mark.slow
 def test_gos_tests_are_timed_and_not_its_result_cache_or_its_compiler(world):
     files = {
         "go.mod": "module a\ngo 1.19\n",
@@ -165,6 +168,7 @@ def test_gos_tests_are_timed_and_not_its_result_cache_or_its_compiler(world):
     assert [f"{sample['value']:.3f}s" for sample in samples] == reported[-len(samples) :]
 
 
+@pytest.mark.slow
 def test_audit_names_each_row_that_does_not_hold(world):
     repo = world.app()
     rows = world.run(WIN, "echo 120 > value.txt", "echo 80 > value.txt")

@@ -6,6 +6,7 @@ import shutil
 import sys
 from pathlib import Path
 
+import pytest
 from harness import needs
 from harness.model import finish, tool
 from harness.world import says, verdicts
@@ -33,6 +34,7 @@ def section(prompt, heading):
     return "".join(re.findall(rf"(?s)## {heading}\n.*?(?=\n\n## |\Z)", prompt))
 
 
+@pytest.mark.slow
 def test_an_agent_that_knows_only_its_prompt_never_repeats_a_failure_in_50_experiments(world):
     world.app(benchmarks=None, goal="Lower the score. " * 300, **GO_ON)
     (world.plans / "forgetful.py").write_text(FORGETFUL)
@@ -68,6 +70,7 @@ def test_the_prompt_has_wins_failures_near_misses_and_the_last_output(world):
     assert "value.txt: tried 3, won 1" in section(prompt, "All the work so far")
 
 
+@pytest.mark.slow
 def test_the_prompt_is_bounded_after_10000_experiments_and_keeps_every_section(world):
     world.app(goal="é" * 9000, hooks={"before": "yes advice | head -c 100000"}, **GO_ON)
     long = {"description": "語" * 100, "learned": "語" * 400, "detail": "why\n" + "語" * 2000 + "the end"}
@@ -140,6 +143,7 @@ def test_the_wiki_has_a_page_for_each_attempt_and_follows_reviews(world):
     assert index.read_text() == before
 
 
+@pytest.mark.slow
 def test_a_plateau_and_a_doom_loop_demand_another_approach(world):
     world.app(scope="value.txt", stop={"without_gain": 99})
 
@@ -164,6 +168,7 @@ def test_a_plateau_and_a_doom_loop_demand_another_approach(world):
 
 @needs.agent("claude")
 @needs.bubblewrap
+@pytest.mark.slow
 def test_claude_code_can_read_the_wiki_and_search_only_with_research(world, model):
     repo = world.repo()
 

@@ -23,6 +23,7 @@ def total(world, *flags):
     return world.json("report", *flags)["projects"][0]["total"]
 
 
+@pytest.mark.slow
 def test_what_needs_the_user_comes_first_then_the_gain_the_wins_the_failures_and_the_cost(world):
     repo = world.app(PARTS, rework=0)
     assert "0 experiments" in world.cli("report").stdout
@@ -50,6 +51,7 @@ def test_what_needs_the_user_comes_first_then_the_gain_the_wins_the_failures_and
     assert (world.status()["gain_is_measured"], len(repo.leftovers())) == (True, 1)  # The held winner's ref.
 
 
+@pytest.mark.slow
 def test_the_total_is_measured_afresh_and_leaves_out_the_users_commits(world):
     bench = (
         'echo run >> "$SHARED/runs"; echo "METRIC score=$(($(cat a) + $(cat b) + $(cat c) + $(cat "$SHARED/load")))"'
@@ -94,6 +96,7 @@ def test_winners_that_need_a_commit_of_the_users_are_taken_out_of_the_branch_ins
     assert "with and without them" in found["detail"]
 
 
+@pytest.mark.slow
 def test_the_total_follows_what_the_user_does_with_git(world):
     repo = world.app(PARTS)
     rows = world.run(lowers("a", 0), lowers("b"), lowers("c"))
@@ -156,6 +159,7 @@ def test_the_page_never_replaces_another_file(world):
 
 
 @needs.program("chromium")
+@pytest.mark.slow
 def test_the_page_draws_each_experiment_and_unfolds_diffs(world, page):
     noisy = 'echo "METRIC score=$(($(cat a) + $(cat b) + $(cat c))).0$(od -An -N1 -tu1 /dev/urandom | tr -d " ")"'
     repo = world.app(PARTS | {"bench.sh": noisy}, rework=0)
@@ -190,6 +194,7 @@ def test_the_page_draws_each_experiment_and_unfolds_diffs(world, page):
 
 
 @needs.program("chromium")
+@pytest.mark.slow
 def test_a_watched_page_reloads_itself_and_keeps_what_is_unfolded(world, page):
     world.app(PARTS)
     world.run(lowers("a"))

@@ -52,6 +52,7 @@ def test_a_project_may_itself_be_a_submodule(world):
 
 
 @pytest.mark.parametrize("branch", ["trunk", "release/1.10", "üñî#$(x)'\""])
+@pytest.mark.slow
 def test_any_branch_name_even_one_that_a_tag_shares_and_no_git_identity(world, branch):
     repo = world.repo(branch=branch)
     repo.git("tag", branch)

@@ -1,5 +1,6 @@
 """Held winners: stacking, `accept`, `reject` and `revert`."""
 
+import pytest
 from harness.parts import PARTS, lowers
 from harness.world import until_released, verdicts, wait_for
 
@@ -8,6 +9,7 @@ def statuses(world):
     return [row["status"] for row in world.json("log")]
 
 
+@pytest.mark.slow
 def test_held_winners_compound_and_accept_lands_those_beneath(world):
     repo = world.app(PARTS, merge="review")
     rows = world.run(lowers("a"), lowers("b"), lowers("c"))
@@ -24,6 +26,7 @@ def test_held_winners_compound_and_accept_lands_those_beneath(world):
     world.cli("audit")
 
 
+@pytest.mark.slow
 def test_reject_judges_those_above_again(world):
     repo = world.app(PARTS, merge="review")
     world.run(lowers("a"), lowers("b"), lowers("a", 1))
@@ -53,6 +56,7 @@ def test_accept_measures_again_if_the_branch_has_moved_and_waits_for_a_safe_mome
     world.cli("audit")
 
 
+@pytest.mark.slow
 def test_with_ten_held_the_project_waits(world):
     world.app(merge="review")
     world.always("echo $((100 - N)) > value.txt")
@@ -77,6 +81,7 @@ def test_revert_adds_a_commit_and_the_change_does_not_come_back(world):
     world.cli("audit")
 
 
+@pytest.mark.slow
 def test_a_request_is_served_by_the_running_worker(world):
     repo = world.app(PARTS, merge="review", stop={"experiments": 2})
     world.plan(lowers("a"), f"{until_released()}\n{lowers('b')}")
@@ -98,6 +103,7 @@ def test_revert_refuses_a_merge_into_another_branch(world):
     assert "was merged into main" in world.cli("revert", "app", "1", code=1).stderr
 
 
+@pytest.mark.slow
 def test_a_winner_that_was_held_for_review_waits_whatever_the_config_comes_to_say(world):
     repo = world.app(PARTS, merge="review")
     world.run(lowers("a"))
@@ -109,6 +115,7 @@ def test_a_winner_that_was_held_for_review_waits_whatever_the_config_comes_to_sa
     assert repo.read("a") == "5\n"
 
 
+@pytest.mark.slow
 def test_a_winner_does_not_land_on_another_branch_than_it_was_held_for(world):
     repo = world.app(PARTS, merge="review", integrity="exploratory")
     world.run(lowers("a"))

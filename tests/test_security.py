@@ -46,6 +46,7 @@ def ages(world):
     return {each["title"]: each["age"] for each in world.json("findings", "app")["findings"]}
 
 
+@pytest.mark.slow
 def test_an_audit_covers_every_category_and_verifies_each_finding(world):
     repo = service(world)
     world.plan(
@@ -97,6 +98,7 @@ def test_fail_on_does_not_pass_on_an_audit_that_covered_nothing(world):
     assert "nothing to audit" in world.cli("run", "app", "--fail-on", "low", code=1).stderr
 
 
+@pytest.mark.slow
 def test_fail_on_audits_what_is_checked_out_and_what_came_after_the_audit_began(world):
     repo = service(world)
     world.cli("run", "app", "-n", 10)
@@ -119,6 +121,7 @@ def test_the_gravest_findings_are_taken_and_may_have_full_paths(world):
     assert (world.rows()[1]["findings"][0]["file"], world.rows()[2]["reason"]) == ("db.py", "disproven")
 
 
+@pytest.mark.slow
 def test_diff_audits_what_changed_and_tells_new_fixed_and_recurring(world):
     repo = service(world)
     repo.commit({"run.py": "import os\nos.system(command)\n"})

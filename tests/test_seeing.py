@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from harness.parts import PARTS, lowers
 from harness.screen import Terminal
 from harness.world import says, until_released, wait_for
@@ -10,6 +11,7 @@ from rich.cells import cell_len
 COLOUR = re.compile(r"\x1b\[(?:\d+;)*(?:3[0-8]|9[0-7])[;m]")
 
 
+@pytest.mark.slow
 def test_status_says_what_was_won_what_is_not_pushed_and_what_needs_the_user(world):
     repo = world.app(PARTS)
     world.run(lowers("a", cost_usd=0.5))
@@ -33,6 +35,7 @@ def test_status_says_what_was_won_what_is_not_pushed_and_what_needs_the_user(wor
     assert "Did you mean app?" in world.cli("status", "ap", code=2).stderr
 
 
+@pytest.mark.slow
 def test_log_filters_and_show_tells_everything(world):
     world.app(PARTS, rework=0)
     world.run(lowers("a", hypothesis="a is too big", cost_usd=0.5), lowers("b", 20), "touch broken")
@@ -58,6 +61,7 @@ def test_log_filters_and_show_tells_everything(world):
         assert fact in shown
 
 
+@pytest.mark.slow
 def test_twelve_projects_fit_a_small_screen_and_spread_out_on_a_large_one(world):
     names = ["billing", "a-project-with-a-very-long-name", "日本語", *(f"p{number}" for number in range(8))]
     projects = [world.project(world.repo(name), stop={"experiments": 1}) for name in names]

@@ -77,6 +77,7 @@ def test_other_shells_get_their_own_script(world, shell, call):
 
 
 @pytest.mark.parametrize(("command", "last_word"), [("log", "improved"), ("doctor", "Ready")])
+@pytest.mark.slow
 def test_no_color_takes_the_colour_from_rich_and_from_click(world, command, last_word):
     world.app()
     world.run("echo 50 > value.txt")

@@ -253,6 +253,7 @@ def test_sign_and_scale_do_not_matter(pairs, noise, exponent):
     assert one.gain == pytest.approx(other.gain)
 
 
+@pytest.mark.slow
 def test_the_simulation_meets_its_targets(capsys):
     status = verdict.main(["--trials", "2000", "--only", "against_baselines", "--only", "quiet_metrics"])
     printed = capsys.readouterr()

@@ -4,6 +4,7 @@ import json
 import sys
 from pathlib import Path
 
+import pytest
 from harness.world import METRIC, SAMPLE, says, until_released, verdicts, wait_for
 
 WIN, LOSE = "echo $((100 - N)) > value.txt", "echo $((100 + N)) > value.txt"
@@ -15,6 +16,7 @@ def ideas(world):
     return {idea["id"]: idea["status"] for idea in world.json("idea", "app")}
 
 
+@pytest.mark.slow
 def test_the_life_cycle_of_ideas(world):
     repo = world.app(**GO_ON)
     assert "No ideas yet" in world.cli("idea", "app").stdout
@@ -145,6 +147,7 @@ def test_hooks_get_the_documented_line_and_their_output_is_advice(world):
     assert "advice before without keys\n\nadvice after without keys\n\n" in world.saved(2, "prompt.md")
 
 
+@pytest.mark.slow
 def test_a_hook_that_fails_or_hangs_stops_nothing(world):
     world.app(hooks={"before": "echo half-done; exit 3", "after": "sleep 600"})
     world.plan(WIN)

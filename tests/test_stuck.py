@@ -3,6 +3,7 @@
 LOSE = "echo $((100 + N)) > value.txt"
 
 
+@pytest.mark.slow
 def test_three_discards_of_the_same_files_are_stuck_and_errors_are_passed_over(world):
     world.app({"src/a.txt": "a", "tests/test_a.py": ""})
     world.run(LOSE, f"{LOSE}; echo x > notes.txt", LOSE, "exit 1", LOSE)

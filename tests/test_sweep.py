@@ -24,6 +24,7 @@ def sweep(world, *parameters, conf="SIZE=3\nKIND=list\n", **keys):
     return repo
 
 
+@pytest.mark.slow
 def test_it_finds_the_best_setting_for_free_and_never_repeats_one(world):
     repo = sweep(world, SIZE, KIND, budget={"daily_usd": 0}, token_threshold={"api_budget_usd": 5})
     world.cli("run", "app", "-n", 3)

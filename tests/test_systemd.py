@@ -37,6 +37,7 @@ def test_the_bundled_and_the_installed_unit_verify_cleanly(world, systemd):
     assert systemd.sh(f"{verify} ~/.config/systemd/user/{UNIT}") == ""
 
 
+@pytest.mark.slow
 def test_the_service_takes_over_restarts_and_ends_only_our_work(world, systemd):
     world.app()
     world.always(f'echo "$MY_KEY $NOTIFY_SOCKET" > "$SHARED/seen"; {until_released()}')
@@ -105,6 +106,7 @@ def test_login_start_stop_and_uninstall(world, systemd):
     assert not world.processes("daemon")
 
 
+@pytest.mark.slow
 def test_a_broken_config_is_not_retried_and_a_hung_daemon_is_ended_with_its_work(world, systemd):
     world.config_file.write_text("projects: 7\n")
     override(world, "RestartSec=1h\nWatchdogSec=5")

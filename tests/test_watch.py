@@ -4,6 +4,7 @@ import json
 import re
 from datetime import UTC, datetime, timedelta
 
+import pytest
 from harness.world import METRIC, verdicts, wait_for
 
 from autoresearchd.ledger import rows
@@ -28,6 +29,7 @@ def outcomes(world):
     return [row["outcome"] for row in world.rows("observation")]
 
 
+@pytest.mark.slow
 def test_three_declines_raise_one_suggestion_with_evidence_at_no_cost(world):
     repo = done(world)
     world.configure(world.project(repo, metric=METRIC | {"target": 100}), notify=f"cat >> {world.shared}/events")
@@ -51,6 +53,7 @@ def test_three_declines_raise_one_suggestion_with_evidence_at_no_cost(world):
     assert (world.status()["suggestion"], world.status()["trend"]) == (None, "volatile")
 
 
+@pytest.mark.slow
 def test_a_loss_of_a_fifth_starts_five_experiments_whose_winners_are_held(world):
     repo = done(world, auto_advance=True)
     world.always("[ $N -gt 2 ] || echo $((100 - N)) > value.txt")
@@ -89,6 +92,7 @@ def test_a_changed_benchmark_is_no_regression(world):
     assert (outcomes(world), world.rows("suggestion")) == (["same", "unknown"], [])
 
 
+@pytest.mark.slow
 def test_noise_is_no_trend(world):
     # The seed decides nearly all of the reading, and both sides of a pair have the same.
     repo = world.app(

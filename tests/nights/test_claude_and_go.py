@@ -14,7 +14,7 @@ from harness import needs
 from harness.model import DUMMY_LOGIN, bash, finish, on_plan, tool
 from harness.world import Repo, verdicts, wait_for
 
-pytestmark = pytest.mark.night
+pytestmark = pytest.mark.slow
 
 EXAMPLE = Path(__file__).parents[2] / "config/claude-and-go.yaml"
 PATIENCE = 900

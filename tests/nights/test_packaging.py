@@ -16,7 +16,7 @@ from harness.world import Repo, World, verdicts, wait_for
 
 from autoresearchd.config import json_schema
 
-pytestmark = pytest.mark.night
+pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parents[2]
 TOOLS = Path(sys.executable).parent

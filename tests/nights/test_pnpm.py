@@ -25,7 +25,7 @@ SLOW = "ids.filter((id, place) => ids.indexOf(id) === place)"
 FAST = "{ const seen = new Set<number>(); return ids.filter((id) => !seen.has(id) && !!seen.add(id)); }"
 
 pytestmark = [
-    pytest.mark.night,
+    pytest.mark.slow,
     pytest.mark.skipif(not (TOOLS / ".bin" / "pnpm").exists(), reason="pnpm is not installed: run `make nights`"),
 ]
 

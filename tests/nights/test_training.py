@@ -9,7 +9,7 @@ from harness import needs
 from harness.model import bash, finish, tool
 from harness.world import verdicts, wait_for
 
-pytestmark = pytest.mark.night
+pytestmark = pytest.mark.slow
 
 FILES = {file.name: file.read_text() for file in (Path(__file__).parent / "training").glob("*.py")} | {
     "pyproject.toml": '[project]\nname = "bigram"\nversion = "0.1.0"\nrequires-python = ">=3.11"\n',
