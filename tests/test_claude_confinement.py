@@ -129,7 +129,7 @@ def test_killed_in_bash_it_is_charged_its_reservation_and_leaves_nothing(world, 
 
     worker = world.spawn("run", "app", "-n", 1)
     world.wait_at()
-    (agent,) = [process for process in world.processes("stream-json") if "-I" not in process.cmdline()]
+    (agent,) = world.processes("stream-json")
     agent.kill()
     worker.communicate()
 

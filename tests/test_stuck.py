@@ -1,5 +1,7 @@
 """When a project counts as stuck, and what each answer does."""
 
+import pytest
+
 LOSE = "echo $((100 + N)) > value.txt"
 
 

@@ -1,5 +1,6 @@
 """Asking for a warden, from the process that forks them. That is started when first needed, and ends with this one."""
 
+import atexit
 import marshal
 import os
 import socket
@@ -34,6 +35,7 @@ def running(
         yield line, out, err
 
 
+@atexit.register
 def dismiss() -> None:
     """For a process that will run nothing for a while."""
     while _forker:

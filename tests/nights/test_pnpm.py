@@ -26,7 +26,7 @@ FAST = "{ const seen = new Set<number>(); return ids.filter((id) => !seen.has(id
 
 pytestmark = [
     pytest.mark.slow,
-    pytest.mark.skipif(not (TOOLS / ".bin" / "pnpm").exists(), reason="pnpm is not installed: run `make nights`"),
+    pytest.mark.skipif(not (TOOLS / ".bin" / "pnpm").exists(), reason="pnpm is not installed: run `make test-slow`"),
 ]
 
 
