@@ -135,7 +135,7 @@ def one_experiment(world):
 
 
 def experiment():
-    for files, rounds in ((100, ROUNDS), (20_000, 5)):
+    for files, rounds in ((100, ROUNDS), (20_000, 3)):
         with closing(sample_world(files)) as world, closing(sample_world(files)) as twin:
             cases = {"floor": lambda: bare_git(twin), "ours": lambda: one_experiment(world)}
             times = medians(cases | {"whole": lambda: timed(world, "autoresearchd", "run", "app", "-n", "1")}, rounds)
@@ -167,7 +167,8 @@ def idle():
             world.always("echo 90 > value.txt")
             session_of(world, projects, {"daily_usd": 1000}, stop={"experiments": 1})
             wait_for(lambda: sum("✓" in name for name in world.windows()) == projects, seconds=900)  # noqa: B023
-            processes = [each for each in world.processes() if "git" not in each.name()]
+            time.sleep(IDLE_SECONDS)  # After work, everything stays alert for a while.
+            processes = world.processes()
             before = cpu_seconds(processes)
             time.sleep(IDLE_SECONDS)
             share = (cpu_seconds(processes) - before) / IDLE_SECONDS
