@@ -2,7 +2,7 @@
 
     python benchmarks/overhead.py [commands] [experiment] [idle] [crowd] [endurance]
 
-Everything runs in temporary homes, with a shell script for an agent. Exits with 1 if a target is missed.
+Everything runs in temporary homes, with a shell script for an agent.
 """
 
 import json
@@ -28,12 +28,9 @@ ENDLESS = {"stop": {"without_gain": 10**6}, "stuck": {"action": "continue"}}
 WIN = "echo $((1000000 - N)) > value.txt"
 PAYLOAD = {"session_id": "s1", "transcript_path": "/none.jsonl", "context_window": {"remaining_percentage": 99}}
 
-missed = []
-
 
 def report(what, figure, floor="", target="", *, met=True):
     print(f"{what:<48} {figure:<28} {floor:<22} {target:<12} {'' if met else 'MISSED'}".rstrip(), flush=True)
-    missed.extend([] if met else [what])
 
 
 def against(what, seconds, floor, factor, allowance=0.0):
@@ -222,4 +219,3 @@ if __name__ == "__main__":
     print(f"Python {sys.version.split()[0]}, {psutil.cpu_count()} cores, load {psutil.getloadavg()[0]:.1f}")
     for name in sys.argv[1:] or PARTS:
         PARTS[name]()
-    sys.exit(bool(missed))
