@@ -19,8 +19,9 @@ def main() -> None:
             import atexit
             import gc
 
-            gc.set_threshold(20_000)  # Imports make no garbage, and at the exit nobody needs it collected.
-            atexit.register(gc.freeze)
+            atexit.register(gc.freeze)  # At the exit, nobody needs garbage collected.
+            if sys.argv[1:2] == ["status"]:  # It is mostly imports, which make none.
+                gc.set_threshold(20_000)
 
             from autoresearchd.cli.main import cli
 
