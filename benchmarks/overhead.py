@@ -193,7 +193,7 @@ def endurance(experiments=2000):
     with closing(World()) as world:
         world.app({"value.txt": "1000000\n"}, **ENDLESS)
         gate = 'touch "$SHARED/at-$N"; until [ -e "$SHARED/$N" ]; do sleep 0.05; done'
-        stops = [experiments // 4, experiments // 2, experiments]  # By the first, what is bounded has filled up.
+        stops = [experiments // 4, experiments // 2, experiments]
         world.always(
             f"case $N in {'|'.join(map(str, stops))}) {gate} ;; esac\n{WIN}\n[ $((N % 3)) = 0 ] || touch broken"
         )
