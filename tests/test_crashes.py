@@ -1,34 +1,23 @@
 """Any process may die at any moment."""
 
-import shutil
 import signal
 
 import chaos
 import pytest
+from harness.gits import KILL, intercept
 from harness.promises import broken_promises
 from harness.world import says, until_released, verdicts, wait_for
 
 WIN = f"echo $((100 - N)) > value.txt\n{says(cost_usd=0.25)}"
 
 
-def intercept(world, call, before="", after=""):
-    """Put a git on PATH that runs shell around the first call whose arguments match the pattern `call`."""
-    git = world.bin / "git"
-    git.write_text(
-        f'#!/bin/sh\nreal={shutil.which("git")}\ncase "$*" in {call}) ;; *) exec $real "$@" ;; esac\n'
-        f'mkdir "$SHARED/intercepted" 2>/dev/null || exec $real "$@"\n'
-        f'{before}\n$real "$@"; code=$?\n{after}\nexit $code\n'
-    )
-    git.chmod(0o755)
-
-
-KILL = "kill -9 $PPID"
 STEPS = {
     "checking out": ("*worktree\\ add*exp-*", KILL, "", "error"),
     "before the ref": ("*update-ref\\ refs/autoresearch*", f"{KILL}; exit", "", "error"),
     "between the ref and the landing row": ("*update-ref\\ refs/autoresearch*", "", KILL, "error"),
     "between the landing row and the merge": ("*worktree\\ list*", f"{KILL}; exit", "", "held"),
     "during the merge": ("*--ff-only*", KILL, "", "keep"),
+    "between the merge and looking it over": ("*--ff-only*", "", KILL, "keep"),
     "between the merge and the experiment row": ("*--is-ancestor*", f"{KILL}; exit", "", "keep"),
     "between the experiment row and dropping the ref": ("*update-ref\\ -d*", f"{KILL}; exit", "", "keep"),
 }
@@ -77,14 +66,6 @@ def test_a_power_cut_between_the_files_and_the_branch(world):
     assert repo.git("status", "--short") == "M  value.txt"
     world.run("true")
     assert (repo.git("status", "--short"), world.status()["kept"], broken_promises(world, repo)) == ("", 1, [])
-
-
-def test_a_switch_of_branch_in_the_instant_of_landing_is_put_right(world):
-    repo = world.app()
-    intercept(world, "*--ff-only*", '$real -C "$HOME/app" switch -qc feature')
-    world.run(WIN, "true")
-    assert (repo.subjects("feature"), repo.read("value.txt"), repo.git("status", "--short")) == (["first"], "100\n", "")
-    assert (repo.git("show", "main:value.txt"), broken_promises(world, repo)) == ("99", [])
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])

@@ -1,0 +1,177 @@
+"""A git command of the user's that overlaps a landing.
+
+Git runs the `reference-transaction` hook as it moves a ref, and a smudge filter as it writes a file. They hold the
+user's command at the point where it has read the branch and has yet to act.
+"""
+
+import json
+import signal
+import subprocess
+
+import pytest
+from harness.gits import KILL, intercept
+from harness.promises import broken_promises
+from harness.world import says, until_released, verdicts, wait_for
+
+WIN = "echo 90 > value.txt; echo new > new.txt"
+MERGE, PUSH = "*--ff-only*", "*--force-with-lease*"
+THEIRS = '$real -C "$HOME/app"'
+
+
+def in_the_background(command):
+    """Shell that starts a command of the user's, and goes on once that is held."""
+    wait = 'until [ -e "$SHARED/at-go" ]; do sleep 0.05; done'
+    return f'({THEIRS} {command}; echo $? > "$SHARED/code") >/dev/null 2>&1 & {wait}'
+
+
+def hold_after(repo, hook, condition="true"):
+    repo.write({f".git/hooks/{hook}": f"#!/bin/sh\nif {condition}; then {until_released()}; fi\n"})
+    (repo.path / ".git/hooks" / hook).chmod(0o755)
+
+
+def away_from_main(repo):
+    """On another branch, from which `git switch main` is held while it writes notes.txt."""
+    repo.git("switch", "-c", "feature")
+    repo.commit({"notes.txt": "feature"})
+    repo.write({".git/info/attributes": "notes.txt filter=slow\n"})
+    repo.git("config", "filter.slow.smudge", f'cat; if [ "$PWD" = "$HOME/app" ]; then {until_released()}; fi')
+
+
+def run_and_release_once_main_has_moved(world, repo):
+    base = repo.tip()
+    world.plan(WIN)
+    run = world.spawn("run", "app", "-n", 1)
+    wait_for(lambda: repo.tip() != base)
+    world.release()
+    assert run.wait() == 0, run.communicate()
+    assert wait_for(lambda: (world.shared / "code").exists() and (world.shared / "code").read_text()) == "0\n"
+
+
+def seen(repo):
+    return repo.git("branch", "--show-current"), repo.read("value.txt"), repo.git("status", "--short")
+
+
+def test_a_new_branch_that_starts_before_the_landing_and_ends_after_it(world):
+    repo = world.app()
+    repo.write({"notes.txt": "mine"})
+    hold_after(repo, "reference-transaction", '[ "$1" = committed ]')
+    intercept(world, MERGE, in_the_background("switch -c feature"))
+    run_and_release_once_main_has_moved(world, repo)
+    assert (seen(repo), verdicts(world.rows())) == (("feature", "100\n", "M notes.txt"), [("keep", "improved")])
+
+
+def test_a_switch_to_the_branch_that_starts_before_the_landing_and_ends_after_it(world):
+    repo = world.app()
+    away_from_main(repo)
+    intercept(world, PUSH, in_the_background("switch main"))
+    run_and_release_once_main_has_moved(world, repo)
+    assert (seen(repo), repo.read("new.txt")) == (("main", "90\n", ""), "new\n")
+
+
+def test_a_winner_waits_for_a_long_switch_even_under_an_alias(world):
+    repo = world.app()
+    away_from_main(repo)
+    repo.git("config", "alias.sw", "switch")
+    switch = subprocess.Popen(["git", "-C", repo.path, "-c", "advice.x=1", "sw", "-q", "main"], env=world.env)
+    world.wait_at()
+    (row,) = world.run(WIN)
+    assert (row["status"], row["detail"]) == ("held", "you are running `git switch` in ~/app")
+    world.release()
+    assert switch.wait() == 0
+    world.run("true")
+    assert seen(repo) == ("main", "90\n", "")
+
+
+@pytest.mark.parametrize(("branch", "command"), [("feature", "commit --allow-empty"), ("main", "stash list")])
+def test_a_command_that_a_landing_cannot_upset_does_not_hold_it_up(world, branch, command):
+    repo = world.app()
+    repo.git("checkout", "-B", branch)
+    repo.write({"notes.txt": "put aside"})
+    repo.git("stash")
+    waits = {"GIT_EDITOR": f"{until_released()}; echo mine >", "GIT_EXTERNAL_DIFF": f"{until_released()}; true"}
+    more = ["-p", "--ext-diff"] if command == "stash list" else []
+    theirs = subprocess.Popen(["git", *command.split(), *more], cwd=repo.path, env=world.env | waits)
+    world.wait_at()
+    assert verdicts(world.run(WIN)) == [("keep", "improved")]
+    world.release()
+    assert theirs.wait() == 0
+
+
+def test_a_switch_of_branch_just_before_the_merge(world):
+    repo = world.app()
+    intercept(world, MERGE, f"{THEIRS} switch -qc feature")
+    world.run(f"echo 90 > value.txt; {says(cost_usd=0.25)}", "true")
+    assert (repo.subjects("feature"), seen(repo)) == (["first"], ("feature", "100\n", ""))
+    assert (repo.git("show", "main:value.txt"), broken_promises(world, repo)) == ("90", [])
+
+
+def test_a_switch_of_branch_in_the_middle_of_the_merge(world):
+    repo = world.app()
+    repo.write({".git/info/attributes": "value.txt filter=switch\n"})
+    switch = "git branch feature; git symbolic-ref HEAD refs/heads/feature"
+    repo.git("config", "filter.switch.smudge", f'cat; case "$GIT_REFLOG_ACTION" in merge*) {switch};; esac')
+    world.run(WIN, "true")
+    assert (repo.subjects("feature"), seen(repo)) == (["first"], ("feature", "100\n", ""))
+    assert repo.git("show", "main:value.txt") == "90"
+
+
+def test_a_commit_that_is_dropped_just_before_the_merge_does_not_come_back(world):
+    repo = world.app()
+    repo.commit({"secret.txt": "oops"}, "leak")
+    intercept(world, MERGE, f"{THEIRS} reset -q --hard HEAD^")
+    assert verdicts(world.run(WIN)) == [("keep", "improved")]
+    assert (repo.subjects()[1:], seen(repo)) == (["first"], ("main", "90\n", ""))
+
+
+@pytest.mark.parametrize("kind", ["--soft", "--mixed"])
+def test_a_reset_that_undoes_the_landing_leaves_none_of_its_files_and_it_lands_later(world, kind):
+    repo = world.app()
+    intercept(world, MERGE, after=f"{THEIRS} reset -q {kind} HEAD^")
+    assert (world.run(WIN)[0]["status"], seen(repo)) == ("held", ("main", "100\n", ""))
+    world.run("true")
+    assert seen(repo) == ("main", "90\n", "")
+
+
+# What is left by a `git switch -c` that read HEAD before the merge, and wrote it afterwards.
+TORN = f"{THEIRS} branch feature HEAD^; {THEIRS} symbolic-ref HEAD refs/heads/feature"
+
+
+@pytest.mark.parametrize(
+    "edit", ["echo mine > value.txt", "echo mine > value.txt; git add value.txt; echo 90 > value.txt"]
+)
+def test_a_file_that_the_user_has_written_or_staged_since_is_not_mended(world, edit):
+    repo = world.app()
+    intercept(world, MERGE, after=f'{TORN}; cd "$HOME/app"; {edit}')
+    world.run(WIN)
+    assert "mine" in (repo.read("value.txt").strip(), repo.git("show", ":value.txt"))
+
+
+@pytest.mark.parametrize(("seconds_later", "value"), [(0, "100\n"), (3600, "90\n")])
+def test_after_a_kill_the_next_worker_mends_unless_the_user_has_had_time_to_act(world, seconds_later, value):
+    repo = world.app()
+    intercept(world, MERGE, after=f"{TORN}; {KILL}")
+    world.run(WIN, code=-signal.SIGKILL)
+    (file,) = (world.state / "live").glob("landing-*.json")
+    note = json.loads(file.read_text())
+    file.write_text(json.dumps(note | {"time": note["time"] - seconds_later}))
+    world.cli("stop")
+    assert (repo.read("value.txt"), verdicts(world.rows()), file.exists()) == (value, [("keep", "improved")], False)
+
+
+def test_a_winner_that_the_user_is_trying_out_on_another_branch_stays_there(world):
+    repo = world.app(merge="review")
+    (row,) = world.run(WIN)
+    repo.git("switch", "-c", "trial")
+    repo.git("cherry-pick", "-n", row["commit"])
+    world.cli("accept", "app", "1")
+    assert (repo.tip(), seen(repo)) == (row["commit"], ("trial", "90\n", "A  new.txt\nM  value.txt"))
+
+
+def test_the_users_undo_point_survives_a_kill_during_the_merge(world):
+    repo = world.app()
+    undo_point = repo.commit({"notes.txt": "dropped"})
+    repo.git("reset", "--hard", "HEAD^")
+    intercept(world, MERGE, KILL)
+    world.run(WIN, code=-signal.SIGKILL)
+    world.cli("stop")
+    assert (world.status()["kept"], repo.tip("ORIG_HEAD")) == (1, undo_point)
