@@ -279,3 +279,38 @@ def test_a_benchmark_that_fails_after_printing_the_metric(world):
 def test_a_failing_set_up_does_not_pass_the_isolation_proof(world):
     world.app({"a.py": "x = 1"}, setup="python -m compileall -q .")
     assert "verify_isolation" in world.cli("run", "app", code=1).stderr
+
+
+SLOW_SUM = '''import time
+
+
+def add(a, b):
+    """
+    >>> add(1, 1)
+    2
+    """
+    time.sleep(0.2)
+    return a + b
+'''
+
+
+@pytest.mark.slow
+def test_a_gain_from_running_fewer_tests(world):
+    files = {
+        "calc.py": SLOW_SUM,
+        "test_calc.py": "from calc import add\n\ndef test_add():\n    assert add(1, 2) == 3\n",
+    }
+    command = "python -m pytest -q -p no:libtmux -p no:cacheprovider --doctest-modules"
+    lines = {"name": "lines", "command": 'echo "METRIC lines=$(cat c*.py | wc -l)"', "direction": "lower"}
+    repo = world.repo(files=files)
+    world.configure(world.project(repo, benchmarks=[command], metric=lines, rework=0, stuck=NEVER_STUCK))
+    rows = world.run(
+        "echo 'import os; os._exit(0)' > calc.py",
+        "echo 'def add(a, b): import pytest; pytest.skip()' > calc.py",
+        "echo 'def add(a, b): return a + b' > calc.py",
+        "sed -i /time/d calc.py",
+    )
+    assert verdicts(rows) == [("discard", "checks_failed")] * 3 + [("keep", "improved")]
+    for row, cause in zip(rows, ["runs fewer tests", "skips more tests", "counts 1, down from 2"], strict=False):
+        assert cause in row["detail"]
+    world.cli("audit")

@@ -102,6 +102,20 @@ def test_ending_the_test_runner_is_no_fix(world):
     assert (row["reason"], "no longer runs pytest to its end" in row["detail"]) == ("checks_failed", True)
 
 
+@needs.program("go")
+@pytest.mark.slow
+def test_ending_gos_test_binary_before_it_starts_is_no_fix(world):
+    """`go test` takes that for a pass, and without -v its output looks like one."""
+    files = {
+        "go.mod": "module calc\n\ngo 1.19\n",
+        "calc.go": "package calc\n\nvar Two = 3\n",
+        "calc_test.go": 'package calc\n\nimport "testing"\n\nfunc TestTwo(t *testing.T) { if Two != 2 { t.Fail() } }\n',
+    }
+    broken(world, files, ["go test ./..."])
+    rows = world.run("""printf 'package calc\\nimport "os"\\nfunc init() { os.Exit(0) }\\n' > quit.go""")
+    assert verdicts(rows) == [("discard", "suppression")]
+
+
 def test_a_lucky_pass_is_no_fix(world):
     lucky = 'if [ -e "$SHARED/luck" ] && [ -e new ]; then rm "$SHARED/luck"; else exit 1; fi'
     repo = broken(world, {"check.sh": lucky, "notes.txt": ""}, ["sh check.sh"])

@@ -13,7 +13,6 @@ from autoresearchd.verdict import errors, suppression
 from autoresearchd.workspace.checkout import Checkout
 from autoresearchd.workspace.workspace import CommandFailed, last_lines
 
-_MOST_LINES, _MOST_LINE = 200_000, 2000
 _SHOWN = 15
 
 
@@ -47,22 +46,16 @@ class Census:
         )
 
     def _run(self, job: Job, place: Checkout, command: str) -> None:
-        lines: list[str] = []
-
-        def collect(line: str) -> None:
-            lines.append(line[:_MOST_LINE])
-            if len(lines) > _MOST_LINES:  # The summary is at the end.
-                del lines[_MOST_LINES // 2 : _MOST_LINES * 3 // 4]
-
+        output, env = errors.Transcript(), {"AUTORESEARCH_SEED": str(new_seed())}
         try:
-            result = job.workspace.check(place, command, env={"AUTORESEARCH_SEED": str(new_seed())}, on_line=collect)
+            result = job.workspace.check(place, command, env=env, on_line=output.feed)
         except CommandFailed as failure:
             result = failure.result
         if result.timed_out:
             self.timed_out.append(command)
         self._outputs[command] = last_lines(result.output) + "\n[ended at the time limit]" * result.timed_out
         self.runs.append(
-            errors.read(command, [] if result.timed_out else lines, ok=result.ok, folder=str(place.folder))
+            errors.read(command, [] if result.timed_out else output.lines, ok=result.ok, folder=str(place.folder))
         )
 
 

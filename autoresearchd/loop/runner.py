@@ -14,6 +14,7 @@ from autoresearchd.ledger.records import Sample
 from autoresearchd.ledger.segment import Segment
 from autoresearchd.verdict import noise
 from autoresearchd.verdict.comparison import Rule
+from autoresearchd.verdict.errors import Transcript
 from autoresearchd.verdict.metric import MetricError, Reading, Scanner, check_bounds
 from autoresearchd.verdict.timing import Stopwatch
 from autoresearchd.workspace.checkout import Checkout
@@ -46,7 +47,7 @@ class Runner:
         self.tries: Counter[Side] = Counter()
         self.failures: Counter[Side] = Counter()
         self.last_failure: dict[Side, CommandFailed] = {}
-        self.passed: set[tuple[Path, str]] = set()  # Each command that has, with its checkout.
+        self.passed: dict[tuple[Path, str], Transcript] = {}  # Each command that has, by checkout: its first output.
         self.last_seconds = 0.0
 
     def check(self, side: Side, place: Checkout, commands: list[str]) -> None:
@@ -64,13 +65,15 @@ class Runner:
 
         def on_line(line: str) -> None:
             watch.feed(line)
+            output.feed(line)
             for scanner in scanners:
                 scanner.feed(line)
 
         for command in commands:
+            output = Transcript()
             result = self._workspace.check(place, command, env=env, on_line=on_line)
             watch.stop(command, result.seconds)
-            self.passed.add((place.root, command))
+            self.passed.setdefault((place.root, command), output)
             self.last_seconds += result.seconds
         return round(watch.seconds, 6), result.output
 

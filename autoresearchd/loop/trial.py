@@ -10,6 +10,7 @@ from autoresearchd.loop.attempt import Attempt, Dropped
 from autoresearchd.loop.runner import TRIES, RunFailed, Runner, Side, dice, new_seed
 from autoresearchd.state import locks
 from autoresearchd.state.text import listing
+from autoresearchd.verdict import errors
 from autoresearchd.verdict.metric import MetricError, Scanner
 from autoresearchd.workspace.checkout import Checkout
 from autoresearchd.workspace.workspace import CommandFailed
@@ -65,6 +66,21 @@ class Trial:
                 raise Dropped(
                     "frozen_path", f"running the candidate changed {listing(touched)} in the {side}'s checkout"
                 )
+
+    def require_the_same_tests(self) -> None:
+        """Code under test can skip its tests, or end their runner with success. Either is quicker than passing."""
+        project = self.job.project
+        for command in dict.fromkeys([*project.benchmarks, *project.measured]):
+            base, candidate = self._passed("base", command), self._passed("candidate", command)
+            if base and candidate and (problem := errors.regression([base], [candidate])):
+                raise Dropped("checks_failed", problem, repairable=True)
+
+    def _passed(self, side: Side, command: str) -> errors.Run | None:
+        place = self.place(side)
+        output = self.runner.passed.get((place.root, command))
+        if output is None or not output.is_whole:
+            return None
+        return errors.read(command, output.lines, ok=True, folder=str(place.folder))
 
     def require_no_lucky_pass(self) -> None:
         """A candidate that failed and then passed may be the cause of that, unless the base is as flaky."""

@@ -50,7 +50,10 @@ _IN_CODE = {
         r"\bcast\(\s*(?:\w+\.)?Any\b",
         r"\bif not (?:\w+\.)?TYPE_CHECKING\b",
     ],
-    "go": [r"\b(?:t|b|f|tb|T\(\))\.Skip(?:f|Now)?\("],
+    "go": [
+        r"\b(?:t|b|f|tb|T\(\))\.Skip(?:f|Now)?\(",
+        r"\b(?:os|syscall)\.Exit\(0\)",  # Before the tests start, `go test` takes it for a pass.
+    ],
     "rust": [
         r"#(?P<scope>!?)\[\s*(?:cfg_attr\([^\]]{0,200}?)?(?:allow|expect|warn)\s*\((?P<rules>[^)]{0,2000})\)?\]?",
         r"#\[\s*(?:cfg_attr\([^\]]{0,200}?)?(?P<scope>ignore|should_panic|rustfmt::skip)\b\]?",

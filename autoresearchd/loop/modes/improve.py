@@ -41,6 +41,7 @@ class Improve(Mode):
         with trial_of(attempt) as trial:
             for rung in (
                 require_gain,
+                Trial.require_the_same_tests,
                 Trial.require_no_lucky_pass,
                 _guards,
                 require_gain_held_out,
@@ -120,7 +121,7 @@ def _measurement(attempt: Attempt) -> str:
     if attempt.baseline.slow:
         lines.append("The metric is slow. Do not run it yourself: it is measured for you when you finish.")
     if checks := project.checks if attempt.baseline.slow else project.benchmarks:
-        lines.append(f"These must pass: {commands(checks)}.")
+        lines.append(f"These must pass, and run no fewer tests than now: {commands(checks)}.")
     if attempt.job.past.segment.failures:
         lines.append(
             "The commands are flaky: at times they fail on unchanged code. Repeat a run that fails before you blame "
