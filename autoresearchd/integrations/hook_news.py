@@ -5,8 +5,10 @@ from pathlib import Path
 
 from autoresearchd.integrations import hook_input
 from autoresearchd.state import files, live, locks, paths
+from autoresearchd.state.text import listing
 
 _QUESTIONS, _REFUSAL, _TOLD = "questions", "refusal", "told"
+_NAMES = 3
 
 # The cost of looking for merges must not grow with the log.
 _MOST_BYTES = 1024 * 1024
@@ -28,7 +30,7 @@ def questions() -> list[str]:
     needs = [
         f"{name} {'needs an answer' if state == 'stuck' else 'is blocked'}" for name, state in note["states"].items()
     ]
-    return [f"{_listing(needs)} (/autoresearch status)."]
+    return [f"{listing(needs, _NAMES)} (/autoresearch status)."]
 
 
 def note_refusal(config: Path, cause: str | None) -> None:
@@ -60,7 +62,7 @@ def _merged(added: bytes, is_all: bool) -> list[str]:
         return []
     least = "" if is_all and len(lines) <= _MOST_ROWS else "At least "
     merged = f"{least}{total} experiment{' was' if total == 1 else 's were'} merged"
-    return [f"{merged} in {_listing(list(projects))} since you last looked (/autoresearch log)."]
+    return [f"{merged} in {listing(list(projects), _NAMES)} since you last looked (/autoresearch log)."]
 
 
 def _for_review(added: bytes) -> list[str]:
@@ -72,7 +74,9 @@ def _for_review(added: bytes) -> list[str]:
     if not (waiting := won and won - about(b'"resolution"', "resolution")):
         return []
     winners = "1 new winner waits" if len(waiting) == 1 else f"{len(waiting)} new winners wait"
-    return [f"{winners} for your review in {_listing(sorted({name for name, _ in waiting}))} (/autoresearch status)."]
+    return [
+        f"{winners} for your review in {listing(sorted({name for name, _ in waiting}), _NAMES)} (/autoresearch status)."
+    ]
 
 
 def _lines_with(added: bytes, marker: bytes) -> list[bytes]:
@@ -94,8 +98,3 @@ def _added_to_log() -> tuple[bytes, bool]:
     whole = data[: data.rfind(b"\n") + 1]
     live.write(_TOLD, inode=inode, offset=start + len(whole))
     return whole, start == known
-
-
-def _listing(names: list[str]) -> str:
-    shown = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if names[3:] else "")
-    return "".join(filter(str.isprintable, shown))

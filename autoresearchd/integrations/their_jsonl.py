@@ -1,11 +1,10 @@
 """Reading the log of pi-autoresearch, and that of its ZCode port."""
 
-import json
 from datetime import UTC, datetime
 from typing import Any
 
 from autoresearchd.integrations.their_runs import BadLine, Runs, direction, run_number, word
-from autoresearchd.state.text import one_line
+from autoresearchd.state.text import json_object, one_line
 
 _FIRST_MILLISECONDS = 1e11  # In 1973. As seconds, it would be in the year 5138.
 
@@ -30,12 +29,8 @@ def read(lines: list[str], runs: Runs) -> None:
 
 
 def _object(line: str) -> dict[str, Any]:
-    try:
-        row = json.loads(line.strip().lstrip("\ufeff"))
-    except (ValueError, RecursionError):
-        row = None
-    if not isinstance(row, dict):
-        raise BadLine("it is not a JSON object")
+    if not (row := json_object(line)):
+        raise BadLine("it is not a JSON object with fields")
     return row
 
 
