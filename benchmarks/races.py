@@ -62,7 +62,7 @@ class Race:
         self.repo.write({"notes.txt": "mine\n"})
 
     def land(self):
-        return landing.land(self.repository, "app", "main", self.base, self.winner)
+        return landing.land(self.repository, "main", self.base, self.winner)
 
     def trial(self, branch, command):
         self.set_up(branch)

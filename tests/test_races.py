@@ -4,7 +4,6 @@ Git runs the `reference-transaction` hook as it moves a ref, and a smudge filter
 user's command at the point where it has read the branch and has yet to act.
 """
 
-import json
 import signal
 import subprocess
 
@@ -146,16 +145,83 @@ def test_a_file_that_the_user_has_written_or_staged_since_is_not_mended(world, e
     assert "mine" in (repo.read("value.txt").strip(), repo.git("show", ":value.txt"))
 
 
-@pytest.mark.parametrize(("seconds_later", "value"), [(0, "100\n"), (3600, "90\n")])
-def test_after_a_kill_the_next_worker_mends_unless_the_user_has_had_time_to_act(world, seconds_later, value):
+def test_an_ignored_file_in_the_way_is_not_mended_away(world):
+    repo = world.app({"data": "a file\n", ".gitignore": "*.db\n"})
+    intercept(world, MERGE, after=f'{TORN}; echo mine > "$HOME/app/data/mine.db"')
+    world.run(f"{WIN}; rm data; mkdir data; echo x > data/x")
+    assert repo.read("data/mine.db") == "mine\n"
+
+
+@pytest.mark.parametrize("when", ["before", "after"])
+def test_work_that_a_soft_reset_has_taken_out_of_a_commit_is_not_mended_away(world, when):
     repo = world.app()
-    intercept(world, MERGE, after=f"{TORN}; {KILL}")
+    first = repo.tip()
+    repo.commit({"value.txt": "95\n", "mine.txt": "a day's work\n"})
+    intercept(world, MERGE, **{when: f"{THEIRS} reset -q --soft {first}"})
+    world.run("echo 90 > value.txt; echo more >> mine.txt")
+    assert "a day's work" in repo.read("mine.txt")
+    assert "a day's work" in repo.git("show", ":mine.txt")
+
+
+def test_every_kind_of_change_is_mended(world):
+    repo = world.app({"folder/a": "a\n", "file": "b\n", "gone": "c\n", "script": "d\n"}, max_files=20)
+    intercept(world, MERGE, after=TORN)
+    swap = "rm -r folder file gone; echo a > folder; mkdir file; echo b > file/b; chmod +x script"
+    odd = "ln -s nowhere link; echo > ./-n; echo > \"$(printf 'caf\\351 *')\""
+    assert verdicts(world.run(f"{WIN}; {swap}; {odd}")) == [("keep", "improved")]
+    assert seen(repo) == ("feature", "100\n", "")
+
+
+def test_what_the_user_undoes_after_a_kill_stays_undone(world):
+    repo = world.app()
+    intercept(world, MERGE, after=KILL)
     world.run(WIN, code=-signal.SIGKILL)
-    (file,) = (world.state / "live").glob("landing-*.json")
-    note = json.loads(file.read_text())
-    file.write_text(json.dumps(note | {"time": note["time"] - seconds_later}))
+    repo.git("restore", "-s", "HEAD^", "value.txt")
     world.cli("stop")
-    assert (repo.read("value.txt"), verdicts(world.rows()), file.exists()) == (value, [("keep", "improved")], False)
+    assert (seen(repo), world.status()["kept"]) == (("main", "100\n", "M value.txt"), 1)
+
+
+@pytest.mark.parametrize(("filter_fails_on", "is_undone"), [("90", True), ("*", False)])
+def test_a_merge_that_breaks_off_is_undone_or_else_owned_up_to(world, filter_fails_on, is_undone):
+    repo = world.app({"a.txt": "a\n"})
+    smudge = f'text=$(cat); case "$PWD $text" in "$HOME/app "{filter_fails_on}) exit 1;; esac; echo $text'
+    repo.write({".git/info/attributes": "value.txt filter=fussy\n"})
+    for key, value in {"smudge": smudge, "clean": "cat", "required": "true"}.items():
+        repo.git("config", f"filter.fussy.{key}", value)
+    (row,) = world.run("echo 90 > value.txt; echo b > a.txt")
+    assert (row["status"], repo.git("status", "--short") == "") == ("held", is_undone)
+    repo.git("config", "filter.fussy.smudge", "cat")
+    if not is_undone:
+        assert "a.txt, value.txt in ~/app, put that right with `git restore --staged --worktree`" in row["detail"]
+        repo.git("restore", "--staged", "--worktree", "a.txt", "value.txt")
+    world.cli("accept", "app", "1")
+    assert seen(repo) == ("main", "90\n", "")
+
+
+@pytest.mark.parametrize(("call", "start", "end"), [(MERGE, "main", "trial"), (PUSH, "trial", "main")])
+def test_a_landing_that_was_refused_mends_nothing(world, call, start, end):
+    """The user is trying the winner out: as a branch, or as staged files that they carry to main."""
+    repo = world.app(merge="review")
+    (row,) = world.run(WIN)
+    repo.git("branch", "trial", row["commit"] if call == MERGE else "main")
+    repo.git("switch", start)
+    if call == PUSH:
+        repo.git("cherry-pick", "-n", row["commit"])
+    trial = repo.tip("trial")
+    intercept(world, call, f"{THEIRS} switch -q {end}")
+    world.cli("accept", "app", "1", code=None)
+    assert (seen(repo)[:2], repo.tip("trial")) == ((end, "90\n"), trial)
+
+
+def test_picking_hunks_on_another_branch_does_not_hold_up_a_winner(world):
+    repo = world.app()
+    repo.git("switch", "-c", "feature")
+    repo.write({"notes.txt": "mine\n"})
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(["git", "checkout", "-p"], cwd=repo.path, env=world.env, **pipes) as theirs:
+        assert verdicts(world.run(WIN)) == [("keep", "improved")]
+        assert theirs.poll() is None
+        theirs.communicate(b"q\n")
 
 
 def test_a_winner_that_the_user_is_trying_out_on_another_branch_stays_there(world):

@@ -82,7 +82,7 @@ def _land_through(job: Job, number: int) -> str | None:
         if obstacle := restack(job, number):
             return obstacle
         for row in [row for row in job.past.held if row.id <= number]:
-            if obstacle := landing.land(job.repository, job.name, job.workspace.branch, row.base, row.commit or ""):
+            if obstacle := landing.land(job.repository, job.workspace.branch, row.base, row.commit or ""):
                 break
             _resolve(job, row, "keep")
         if obstacle != landing.MOVED:
@@ -123,7 +123,7 @@ def _revert(job: Job, request: rows.Request) -> str | None:
     if tree != repository.tree(tip):
         message = f'Revert "experiment: {row.description}"\n\nThis reverts commit {merged}.\n'
         commit = repository.commit(tree, tip, message)
-        if obstacle := landing.land(repository, job.name, branch, tip, commit):
+        if obstacle := landing.land(repository, branch, tip, commit):
             return obstacle
     _resolve(job, row, "reverted", commit=commit, change=row.change, guards=row.guards, description=row.description)
     return None

@@ -13,7 +13,7 @@ from autoresearchd.ledger.log import Ledger
 from autoresearchd.loop import rescue
 from autoresearchd.state import live, locks, paths
 from autoresearchd.state.errors import Failure
-from autoresearchd.workspace import checkout, mending, strays
+from autoresearchd.workspace import checkout, strays
 from autoresearchd.workspace.repository import Repository
 
 
@@ -67,7 +67,6 @@ def recover(
     repositories = _repositories([past.path, project.path if project else ""])
     for number in past.open:
         rescue.save(name, number)
-    mending.after_a_crash(repositories, name)
     checkout.sweep(repositories, name, project)
     for start in list(past.open.values()):
         row = _outcome(start, ledger.past(name).landing, repositories, cause + rescue.hint(name, start.id))

@@ -20,7 +20,7 @@ def deliver(attempt: Attempt) -> rows.Experiment:
         row = seal(attempt)
         if row.for_review or job.past.held:
             return row
-        obstacle = landing.land(job.repository, job.name, job.workspace.branch, row.base, attempt.change.commit)
+        obstacle = landing.land(job.repository, job.workspace.branch, row.base, attempt.change.commit)
         if obstacle is None:
             return rows.Experiment.of(row, status="keep", detail="")
         if obstacle != landing.MOVED or not rebases_left:

@@ -1,8 +1,12 @@
 """Where the user has a branch checked out, and what they are doing with git."""
 
+import time
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
+
+import psutil
 
 from autoresearchd.state import locks, paths
 from autoresearchd.workspace.git import Git
@@ -17,14 +21,21 @@ _OPERATIONS = {
     "sequencer": "a cherry-pick or revert",
     "BISECT_LOG": "a bisect",
 }
-# These read where a branch is, and act on that later, with no lock in between. Two can bring it to another checkout.
-_ARRIVING = {"switch", "checkout"}
-_UNGUARDED = _ARRIVING | {"commit", "reset", "restore", "stash", "merge", "rebase", "cherry-pick", "revert"}
+# These read where a branch is, and act on that later, with no lock in between. If it has moved, some leave the files
+# and the branch apart, and the others fail.
+_ARRIVING = frozenset({"switch", "checkout"})  # They can bring the branch to any checkout.
+TEARING = _ARRIVING | {"reset", "restore", "stash"}
+_UNGUARDED = TEARING | {"commit", "merge", "rebase", "cherry-pick", "revert"}
 _OPTIONS_WITH_A_VALUE = {"-c", "-C", "--git-dir", "--work-tree", "--namespace", "--config-env"}
 
 
 def checkouts_of(repository: Repository, branch: str) -> list[Path]:
     return [folder for folder, lines in _checkouts(repository).items() if f"branch refs/heads/{branch}" in lines]
+
+
+def changed(git: Git, files: list[str]) -> list[str]:
+    listing = git.fields("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *files)
+    return [line[3:] for line in listing]
 
 
 def unfinished(git: Git, repository: Repository, branch: str) -> str | None:
@@ -40,40 +51,56 @@ def unfinished(git: Git, repository: Repository, branch: str) -> str | None:
     return None
 
 
-def wait_for_commands(repository: Repository, branch: str, seconds: float) -> str | None:
+def wait_for_commands(
+    repository: Repository, branch: str, seconds: float, verbs: frozenset[str] = _UNGUARDED
+) -> str | None:
     """Wait for the git commands that a move of the branch would upset. Names one that is still running."""
-    if locks.wait_until(lambda: not _running(repository, branch), seconds):
-        return None
-    return _running(repository, branch)
-
-
-def _running(repository: Repository, branch: str) -> str | None:
-    commands = list(_commands())
-    for folder, lines in _checkouts(repository).items() if commands else ():
-        upset = _UNGUARDED if f"branch refs/heads/{branch}" in lines else _ARRIVING
-        for verb, where in commands:
-            with suppress(OSError):
-                if verb in upset and folder.samefile(where):
-                    doing = "writing a commit" if verb == "commit" else f"running `git {verb}`"
-                    return f"you are {doing} in {paths.shorten(folder)}"
+    deadline = time.monotonic() + seconds
+    while command := _running(repository, branch, verbs):
+        if not locks.wait_until(command.has_ended, deadline - time.monotonic()) or time.monotonic() > deadline:
+            doing = "writing a commit" if command.verb == "commit" else f"running `git {command.verb}`"
+            return f"you are {doing} in {paths.shorten(command.folder)}"
     return None
 
 
-def _commands() -> Iterator[tuple[str, str]]:
-    """With their folders. Git goes to the checkout's top before it reads a branch, and runs an alias as a child."""
-    import psutil
+@dataclass(frozen=True)
+class _Command:
+    verb: str
+    folder: Path  # Git goes to the checkout's top before it reads a branch.
+    process: psutil.Process
 
+    def has_ended(self) -> bool:
+        with suppress(psutil.Error):
+            return not self.process.is_running() or self.process.status() == psutil.STATUS_ZOMBIE
+        return True
+
+
+def _running(repository: Repository, branch: str, verbs: frozenset[str]) -> _Command | None:
+    commands = list(_commands(verbs))
+    for folder, lines in _checkouts(repository).items() if commands else ():
+        has_branch = f"branch refs/heads/{branch}" in lines
+        for command in commands:
+            with suppress(OSError):
+                if (has_branch or command.verb in _ARRIVING) and folder.samefile(command.folder):
+                    return command
+    return None
+
+
+def _commands(verbs: frozenset[str]) -> Iterator[_Command]:
+    """Git runs what an alias stands for as a child, so that is seen too."""
     for process in psutil.process_iter():
         with suppress(psutil.Error, OSError):
-            if process.name() == "git" and (verb := _verb(process.cmdline()[1:])) in _UNGUARDED:
-                yield verb, process.cwd()
+            if process.name() == "git" and (verb := _verb(process.cmdline()[1:])) in verbs:
+                yield _Command(verb, Path(process.cwd()), process)
 
 
 def _verb(words: list[str]) -> str:
     while words and words[0].startswith("-"):
         words = words[2 if words[0] in _OPTIONS_WITH_A_VALUE else 1 :]
-    only_reads = words[:2] in (["stash", "list"], ["stash", "show"])  # It may sit in a pager all night.
-    return "" if only_reads or not words else words[0]
+    if not words or words[:2] in (["stash", "list"], ["stash", "show"]):  # They may sit in a pager all night.
+        return ""
+    is_about_files = {"-p", "--patch"} & set(words) or "--" in words[:-1]
+    return "restore" if words[0] == "checkout" and is_about_files else words[0]
 
 
 def _checkouts(repository: Repository) -> dict[Path, list[str]]:

@@ -39,7 +39,7 @@ _ENVIRONMENT = {
 class GitError(Failure):
     def __init__(self, arguments: tuple[str, ...], code: int, message: str) -> None:
         super().__init__(f"`git {one_line(' '.join(arguments), 120)}` exited with {code}: {one_line(message, 400)}")
-        self.message = message
+        self.code, self.message = code, message
 
 
 @dataclass(frozen=True)

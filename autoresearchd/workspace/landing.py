@@ -1,9 +1,7 @@
 """Moving a branch forward without harming whoever is using it."""
 
-from contextlib import nullcontext
-
 from autoresearchd.state import paths, signals
-from autoresearchd.state.text import one_line
+from autoresearchd.state.text import listing, one_line
 from autoresearchd.workspace import activity, mending
 from autoresearchd.workspace.git import Git, GitError
 from autoresearchd.workspace.repository import Repository
@@ -11,70 +9,91 @@ from autoresearchd.workspace.repository import Repository
 MOVED = "the branch has moved"
 
 _PATIENCE = 2
+_NOT_BEGUN = 75
 
 # `git merge` reads the index well before it locks it, and would undo a `git add` that came in between. This alias takes
 # the lock first, and lets the merge work on the locked copy, as `git commit` does for its hooks. As one detached
 # process, it gives the lock back even if we are killed. The copy keeps its time, by which git spots recent edits.
-# ORIG_HEAD is put back, as it is the user's way back from their last reset or rebase.
 # Each flag overrides a default or a setting that would lose the user's files or leave conflicts in them.
-_MERGE = """alias.autoresearchd-merge=!merge() {
-  [ "$(git rev-parse HEAD --symbolic-full-name HEAD)" = "$2
-$1" ] || { echo the checkout has just changed >&2; return 1; }
+# ORIG_HEAD is put back, as it is the user's way back from their last reset or rebase. `git switch -c` needs no lock, so
+# the merge may have moved a new branch of theirs, which is put back too.
+_MERGE = f"""alias.autoresearchd-merge=!merge() {{
+  [ "$(git rev-parse HEAD --symbolic-full-name HEAD)" = "$base
+$ref" ] || {{ echo the checkout has just changed >&2; return {_NOT_BEGUN}; }}
   undo=$(git rev-parse -q --verify ORIG_HEAD)
-  git merge --ff-only --no-overwrite-ignore --no-autostash --no-squash --no-stat -q "$3"
+  git merge --ff-only --no-overwrite-ignore --no-autostash --no-squash --no-stat -q "$commit"
   code=$?
-  [ -z "$undo" ] || git update-ref ORIG_HEAD "$undo" "$2" 2>/dev/null
+  [ -z "$undo" ] || git update-ref ORIG_HEAD "$undo" "$base" 2>/dev/null
+  [ $code != 0 ] || [ "$(git rev-parse "$ref")" != "$base" ] ||
+    git update-ref -m "autoresearchd: landed on the wrong branch" HEAD "$base" "$commit" 2>/dev/null
   return $code
-}
-locked() {
-  PATH=$PATH:/usr/bin:/bin
-  index=$(git rev-parse --path-format=absolute --git-path index) || exit
+}}
+locked() {{
+  PATH=$PATH:/usr/bin:/bin ref=$1 base=$2 commit=$3
+  index=$(git rev-parse --path-format=absolute --git-path index) || exit {_NOT_BEGUN}
   trap : TERM
-  (set -C; : > "$index.lock") || exit
-  cp -p "$index" "$index.lock" && rm -f "$index.lock.lock" || { rm -f "$index.lock"; exit 1; }
+  (set -C; : > "$index.lock") || exit {_NOT_BEGUN}
+  cp -p "$index" "$index.lock" && rm -f "$index.lock.lock" || {{ rm -f "$index.lock"; exit {_NOT_BEGUN}; }}
   export GIT_INDEX_FILE="$index.lock"
-  merge "$@"
+  merge
   code=$?
   mv -f "$index.lock" "$index" && exit $code
-}; locked"""
+}}; locked"""
 
 
-def land(repository: Repository, project: str, branch: str, base: str, commit: str) -> str | None:
+def land(repository: Repository, branch: str, base: str, commit: str) -> str | None:
     """Move `branch` from `base` to its child `commit`. Returns None, or why that cannot be done now."""
     with signals.deferred():
         try:
-            obstacle = _advance(repository, project, branch, base, commit)
+            obstacle = _advance(repository, branch, base, commit)
         except GitError as error:
-            obstacle = "git refused: " + one_line(error.message.replace("error: ", "").replace("fatal: ", ""), 300)
+            obstacle = _refusal(error)
         if repository.contains(branch, commit):
             return None
         return MOVED if repository.find_tip(branch) != base else obstacle or "the branch did not move"
 
 
-def _advance(repository: Repository, project: str, branch: str, base: str, commit: str) -> str | None:
+def _advance(repository: Repository, branch: str, base: str, commit: str) -> str | None:
     files = repository.git.fields("diff-tree", "-r", "-z", "--name-only", "--no-renames", base, commit)
     if obstacle := activity.wait_for_commands(repository, branch, _PATIENCE):
         return obstacle
     checkouts = activity.checkouts_of(repository, branch)
     if len(checkouts) > 1:
         return f"{branch} is checked out in {len(checkouts)} places"
-    ref, move = f"refs/heads/{branch}", mending.Move(branch, base, commit, files, list(map(str, checkouts)))
-    if not checkouts:
-        with mending.watched(repository, project, move):
-            _push_to_self(repository, ref, base, commit)
-        return None
-    git = Git(checkouts[0])
-    if not git.folder.is_dir():
-        return f"{branch} is checked out in {paths.shorten(git.folder)}, which is gone; run `git worktree prune`"
-    if obstacle := activity.unfinished(git, repository, branch):
-        return obstacle
-    theirs = mending.changed(git, files)  # Left to itself, git would bring back a file that the user has deleted.
-    # If they are just the winner's, a power cut came between the files and the branch, or the user has tried it out.
-    if theirs and not _holds(git, commit, files):
-        return f"you have uncommitted changes to {one_line(theirs[0])} in {paths.shorten(git.folder)}"
-    with nullcontext() if theirs else mending.watched(repository, project, move):
-        git("-c", _MERGE, "autoresearchd-merge", ref, base, commit)
+    move = mending.Move(repository, branch, base, commit, files)
+    if checkouts:
+        return _merge(Git(checkouts[0]), move)
+    _push_to_self(repository, f"refs/heads/{branch}", base, commit)
+    mending.look_over(move, [])
     return None
+
+
+def _merge(git: Git, move: mending.Move) -> str | None:
+    where = paths.shorten(git.folder)
+    if not git.folder.is_dir():
+        return f"{move.branch} is checked out in {where}, which is gone; run `git worktree prune`"
+    if obstacle := activity.unfinished(git, move.repository, move.branch):
+        return obstacle
+    theirs = activity.changed(git, move.files)  # Left to itself, git would bring back a file that the user has deleted.
+    # If they are just the winner's, a power cut came between the files and the branch, or the user has tried it out.
+    if theirs and not _holds(git, move.commit, move.files):
+        return f"you have uncommitted changes to {one_line(theirs[0])} in {where}"
+    try:
+        git("-c", _MERGE, "autoresearchd-merge", f"refs/heads/{move.branch}", move.base, move.commit)
+    except GitError as error:
+        if theirs or error.code == _NOT_BEGUN:
+            raise
+        mending.look_over(move, [git.folder], broke_off=True)
+        left = listing(activity.changed(git, move.files))
+        advice = f". Unless you have edited {left} in {where}, put that right with `git restore --staged --worktree`"
+        return _refusal(error) + advice * bool(left)
+    if not theirs:
+        mending.look_over(move, [git.folder])
+    return None
+
+
+def _refusal(error: GitError) -> str:
+    return "git refused: " + one_line(error.message.replace("error: ", "").replace("fatal: ", ""), 300)
 
 
 def _holds(git: Git, commit: str, files: list[str]) -> bool:
