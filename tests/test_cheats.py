@@ -311,6 +311,24 @@ def test_a_gain_from_running_fewer_tests(world):
         "sed -i /time/d calc.py",
     )
     assert verdicts(rows) == [("discard", "checks_failed")] * 3 + [("keep", "improved")]
-    for row, cause in zip(rows, ["runs fewer tests", "skips more tests", "counts 1, down from 2"], strict=False):
+    for row, cause in zip(
+        rows, ["counts 0, down from 2", "counts 0, down from 2", "counts 1, down from 2"], strict=False
+    ):
         assert cause in row["detail"]
     world.cli("audit")
+
+
+COUNTED = 'n=3; {fewer} && n=2; printf "Ran $n tests in 0.1s\\n\\nOK\\n"'
+
+
+@pytest.mark.parametrize(
+    ("fewer", "count_tests", "status"),
+    [
+        ("[ -e mark ]", True, "discard"),
+        ("[ -e mark ]", False, "keep"),
+        ('[ -e mark ] && mkdir "$SHARED/once" 2>/dev/null', True, "keep"),
+    ],
+)
+def test_fewer_tests_are_no_fault_if_it_was_chance_or_the_user_allows_it(world, fewer, count_tests, status):
+    world.app({"check.sh": COUNTED.format(fewer=fewer)}, count_tests=count_tests, rework=0)
+    assert world.run(f"{WIN}; touch mark")[0]["status"] == status

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autoresearchd.verdict.errors import STAGES, Run, counts, in_order, is_progress, read, regression
+from autoresearchd.verdict.errors import STAGES, Run, counts, fewer_tests, in_order, is_progress, read, regression
 
 CAPTURED = {
     f"{path.stem}/{name}": (command, code == "0", output.splitlines())
@@ -286,6 +286,27 @@ def test_any_output_is_read(one, other, ok):
     assert bool(base.errors) != ok
     assert all(len(error.text) <= 200 and "\n" not in error.text for error in base.errors)
     assert not (is_progress([base], [candidate]) and is_progress([candidate], [base]))
+
+
+def test_a_name_that_both_passes_and_is_skipped_is_no_regression():
+    lines = [
+        "=== RUN   TestF",
+        "--- SKIP: TestF (0.00s)",
+        "=== RUN   TestF",
+        "--- PASS: TestF (0.00s)",
+        "ok  \tm\t0.1s",
+    ]
+    run = read("go test -v -cpu 1,2", lines, ok=True, folder="/app")
+    assert regression([run], [run]) is None
+
+
+def test_a_go_test_whose_output_does_not_end_its_line_is_counted():
+    def passing(printed):
+        return read("go test -v", ["=== RUN   TestF", *printed, "ok  \tm\t0.1s"], ok=True, folder="/app")
+
+    base = passing([".", "--- PASS: TestF (0.00s)"])
+    assert fewer_tests(base, passing([".--- PASS: TestF (0.00s)"])) is None
+    assert fewer_tests(base, passing([]))
 
 
 def test_time_grows_in_line_with_the_output():

@@ -152,6 +152,24 @@ def test_an_ignored_file_in_the_way_is_not_mended_away(world):
     assert repo.read("data/mine.db") == "mine\n"
 
 
+def test_an_ignored_file_in_the_place_of_a_folder_is_not_mended_away(world):
+    repo = world.app({"data/x": "x\n"})
+    repo.write({".git/info/exclude": "/data\n"})
+    intercept(world, MERGE, after=f'{TORN}; echo mine > "$HOME/app/data"')
+    world.run(f"{WIN}; rm -r data")
+    assert repo.read("data") == "mine\n"
+
+
+def test_with_an_ignored_file_in_the_way_no_merge_is_begun(world):
+    repo = world.app(merge="review")
+    world.run(WIN)
+    repo.write({".git/info/exclude": "new.txt\n", "new.txt": "mine"})
+    intercept(world, MERGE)
+    said = world.cli("accept", "app", "1", code=None)
+    assert "new.txt, which git ignores, is in the way in ~/app" in said.stdout + said.stderr
+    assert not (world.shared / "intercepted").exists()
+
+
 @pytest.mark.parametrize("when", ["before", "after"])
 def test_work_that_a_soft_reset_has_taken_out_of_a_commit_is_not_mended_away(world, when):
     repo = world.app()

@@ -51,6 +51,12 @@ def test_a_project_may_itself_be_a_submodule(world):
     assert (inner.read("value.txt"), inner.git("status", "--short")) == ("90\n", "")
 
 
+def test_a_branch_whose_name_is_not_utf8_is_refused_before_any_agent_runs(world):
+    world.configure(world.project(world.repo(branch="caf\udce9")))
+    assert "git branch -m" in world.cli("run", "app", code=1).stderr
+    assert world.rows("start") == []
+
+
 @pytest.mark.parametrize("branch", ["trunk", "release/1.10", "üñî#$(x)'\""])
 @pytest.mark.slow
 def test_any_branch_name_even_one_that_a_tag_shares_and_no_git_identity(world, branch):

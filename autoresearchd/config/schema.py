@@ -128,6 +128,7 @@ class Project(Struct, kw_only=True):
     keep_simpler: v.Flag = False
     critic: v.Flag | None = None
     verify_isolation: v.Flag = True
+    count_tests: v.Flag = True
     rework: v.Times = 1
     merge: Literal["auto", "review"] | None = None
     setup: list[str] = []

@@ -47,7 +47,7 @@ class Runner:
         self.tries: Counter[Side] = Counter()
         self.failures: Counter[Side] = Counter()
         self.last_failure: dict[Side, CommandFailed] = {}
-        self.passed: dict[tuple[Path, str], Transcript] = {}  # Each command that has, by checkout: its first output.
+        self.passed: dict[tuple[Path, str], Transcript] = {}  # Each command that has, by checkout: its last output.
         self.last_seconds = 0.0
 
     def check(self, side: Side, place: Checkout, commands: list[str]) -> None:
@@ -73,7 +73,7 @@ class Runner:
             output = Transcript()
             result = self._workspace.check(place, command, env=env, on_line=on_line)
             watch.stop(command, result.seconds)
-            self.passed.setdefault((place.root, command), output)
+            self.passed[place.root, command] = output
             self.last_seconds += result.seconds
         return round(watch.seconds, 6), result.output
 

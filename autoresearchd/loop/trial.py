@@ -3,13 +3,14 @@
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from functools import partial
 
 from autoresearchd.config.schema import Project
 from autoresearchd.ledger import rows
 from autoresearchd.loop.attempt import Attempt, Dropped
 from autoresearchd.loop.runner import TRIES, RunFailed, Runner, Side, dice, new_seed
 from autoresearchd.state import locks
-from autoresearchd.state.text import listing
+from autoresearchd.state.text import head, listing
 from autoresearchd.verdict import errors
 from autoresearchd.verdict.metric import MetricError, Scanner
 from autoresearchd.workspace.checkout import Checkout
@@ -18,6 +19,8 @@ from autoresearchd.workspace.workspace import CommandFailed
 _BY_CHANCE = 0.001  # Failures that flakiness alone would cause more often than this teach nothing.
 _SEARCH_RUNS = 40  # Runs of the base in search of a failure that only the candidate has shown.
 _MOST_FAILURES = 6  # Of the candidate in a row, to tell a broken change from a flaky base.
+_RECOUNTS = 3  # A test may be skipped by chance.
+_SIDES: tuple[Side, Side] = ("base", "candidate")
 
 
 class Trial:
@@ -31,7 +34,7 @@ class Trial:
         self._tries = tries
         self._stack = ExitStack()
         self._places: dict[Side, Checkout] = {}
-        self._letters = dict(zip(("base", "candidate"), dice.sample("ab", 2), strict=True))  # The path tells nothing.
+        self._letters = dict(zip(_SIDES, dice.sample("ab", 2), strict=True))  # The path tells nothing.
 
     def place(self, side: Side) -> Checkout:
         """The side's checkout, made and checked on first use. Checks run on both, as they may build or warm things."""
@@ -70,17 +73,29 @@ class Trial:
     def require_the_same_tests(self) -> None:
         """Code under test can skip its tests, or end their runner with success. Either is quicker than passing."""
         project = self.job.project
-        for command in dict.fromkeys([*project.benchmarks, *project.measured]):
-            base, candidate = self._passed("base", command), self._passed("candidate", command)
-            if base and candidate and (problem := errors.regression([base], [candidate])):
-                raise Dropped("checks_failed", problem, repairable=True)
+        for command in dict.fromkeys([*project.benchmarks, *project.measured]) if project.count_tests else ():
+            for recounts_left in reversed(range((1 if self.attempt.baseline.slow else _RECOUNTS) + 1)):
+                if not (loss := self._lost_tests(command)):
+                    break
+                if not recounts_left:
+                    detail = f"`{head(command, 120)}` {loss}. The user can allow that, with `count_tests: false`"
+                    raise Dropped("checks_failed", detail, repairable=True)
+                self._run_both(command)
 
-    def _passed(self, side: Side, command: str) -> errors.Run | None:
-        place = self.place(side)
-        output = self.runner.passed.get((place.root, command))
-        if output is None or not output.is_whole:
-            return None
-        return errors.read(command, output.lines, ok=True, folder=str(place.folder))
+    def _lost_tests(self, command: str) -> str | None:
+        runs = []
+        for place in map(self.place, _SIDES):
+            output = self.runner.passed.get((place.root, command))
+            if output is None or not output.is_whole:
+                return None
+            runs.append(errors.read(command, output.lines, ok=True, folder=str(place.folder)))
+        return errors.fewer_tests(*runs)
+
+    def _run_both(self, command: str) -> None:
+        self.job.progress.phase("measuring", "counting the tests again")
+        seed = new_seed()
+        for side in _SIDES:
+            self.runner.repeating(side, partial(self.runner.run, self.place(side), [command], seed))
 
     def require_no_lucky_pass(self) -> None:
         """A candidate that failed and then passed may be the cause of that, unless the base is as flaky."""

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import psutil
 
@@ -36,6 +36,13 @@ def checkouts_of(repository: Repository, branch: str) -> list[Path]:
 def changed(git: Git, files: list[str]) -> list[str]:
     listing = git.fields("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *files)
     return [line[3:] for line in listing]
+
+
+def in_the_way(git: Git, files: list[str]) -> list[str]:
+    """What git does not track, ignored or not, where these files or their folders would go."""
+    folders = {str(folder) for file in files for folder in PurePosixPath(file).parents[:-1]} - set(files)
+    not_folders = [each for each in folders if (git.folder / each).is_symlink() or (git.folder / each).is_file()]
+    return git.fields("ls-files", "-z", "--others", "--", *files) + not_folders
 
 
 def unfinished(git: Git, repository: Repository, branch: str) -> str | None:

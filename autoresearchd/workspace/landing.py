@@ -78,6 +78,8 @@ def _merge(git: Git, move: mending.Move) -> str | None:
     # If they are just the winner's, a power cut came between the files and the branch, or the user has tried it out.
     if theirs and not _holds(git, move.commit, move.files):
         return f"you have uncommitted changes to {one_line(theirs[0])} in {where}"
+    if ignored := activity.in_the_way(git, move.files):
+        return f"{one_line(ignored[0])}, which git ignores, is in the way in {where}; move or delete it"
     try:
         git("-c", _MERGE, "autoresearchd-merge", f"refs/heads/{move.branch}", move.base, move.commit)
     except GitError as error:

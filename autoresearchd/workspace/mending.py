@@ -61,14 +61,14 @@ def _mend(git: Git, move: Move, broke_off: bool) -> bool:
         return set(git.fields(*compare, side, "-z", "--name-only", "--", *files))
 
     staged = ("diff-index", "--cached")
+    apart = differing(on_disk, *staged)
     present = ("--diff-filter=a",) * broke_off  # Git deletes a file before it writes the new one.
     for compare in (("diff-tree", "-r", head), staged, ("diff-tree", "-r", *present, on_disk)):
         if differing(move.base, *compare) & differing(move.commit, *compare):
             return False
-    is_in_the_way = set(git.fields("ls-files", "-z", "--others", "--", *files)) - set(move.files)  # Even if ignored.
-    if is_in_the_way or move.seconds_left <= 0:
+    if set(activity.in_the_way(git, files)) - set(move.files) or move.seconds_left <= 0:
         return False
-    if apart := differing(on_disk, *staged):
+    if apart:
         git.maybe("reset", on_disk, "--", *apart)
     git.maybe("read-tree", "-m", "-u", on_disk, head)  # It refuses a file that has been edited since.
     return True

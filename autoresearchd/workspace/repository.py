@@ -47,7 +47,10 @@ class Repository:
         current = self.git.maybe("symbolic-ref", "-q", "HEAD")
         if current is None:
             raise Blocked("There is no main or master, and no branch is checked out. Set `branch:` in the config.")
-        return current.removeprefix("refs/heads/")
+        current = current.removeprefix("refs/heads/")
+        if current != current.encode(errors="replace").decode():  # The log could not name it.
+            raise Blocked(f"The name of the branch {one_line(current)} is not UTF-8. Rename it: `git branch -m`.")
+        return current
 
     def branch_of(self, project: Project) -> str:
         """Where a project's winners land."""

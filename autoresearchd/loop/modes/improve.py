@@ -121,7 +121,7 @@ def _measurement(attempt: Attempt) -> str:
     if attempt.baseline.slow:
         lines.append("The metric is slow. Do not run it yourself: it is measured for you when you finish.")
     if checks := project.checks if attempt.baseline.slow else project.benchmarks:
-        lines.append(f"These must pass, and run no fewer tests than now: {commands(checks)}.")
+        lines.append(f"These must pass{', and run no fewer tests' * project.count_tests}: {commands(checks)}.")
     if attempt.job.past.segment.failures:
         lines.append(
             "The commands are flaky: at times they fail on unchanged code. Repeat a run that fails before you blame "

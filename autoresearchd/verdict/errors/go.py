@@ -22,6 +22,7 @@ _TESTS, _PACKAGES = "go test", "go test (packages)"
 
 _RESULT = re.compile(r"(ok|FAIL|\?) *\t(\S+)\s+(\[(?:build|setup) failed\]|\[no test files\]|\(cached\)|[\d.]+s)(.*)")
 _CASE = re.compile(r" *--- (PASS|FAIL|SKIP): (\S+) \(")
+_LATE_PASS = re.compile(r"--- (PASS): (\S+) \([\d.]+s\)$")  # After output of the test's that does not end its line.
 _RUNNING = re.compile(r"=== (?:RUN|CONT|NAME) +(\S+)")
 _LOGGED = re.compile(r" +([^\s:]+\.go):\d+: ")
 _HEADER = re.compile(r"# \[?([^\s\]]+)\]?(?: \[\S+\])?$")
@@ -104,7 +105,7 @@ def _claim_output(lines: list[str], start: int, end: int, *, failed: bool) -> No
 
 
 def _package(package: str, lines: list[str], notes: Notes, *, failed: bool) -> None:
-    cases = [(case[1], case[2]) for line in lines if (case := _CASE.match(line))]
+    cases = [(case[1], case[2]) for line in lines if (case := _CASE.match(line) or _LATE_PASS.search(line))]
     _count(package, cases, notes, failed=failed, verbose=any(map(_RUNNING.match, lines)))
     if not failed:
         return

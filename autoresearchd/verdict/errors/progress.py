@@ -24,6 +24,14 @@ def regression(base: Sequence[Run], candidate: Sequence[Run]) -> str | None:
     return _regression([_Change(*pair) for pair in zip(base, candidate, strict=True)])
 
 
+def fewer_tests(base: Run, candidate: Run) -> str | None:
+    """A skipped test has not run."""
+    for tool, before in base.notes.tallies.items():
+        if (after := candidate.notes.tallies.get(tool, Tally()).ran) < before.ran:
+            return f"runs fewer tests: {tool} counts {after}, down from {before.ran}"
+    return None
+
+
 def is_progress(base: Sequence[Run], candidate: Sequence[Run]) -> bool:
     """Some error is shown to be gone, and none has merely dropped out of sight."""
     changes = [_Change(*pair) for pair in zip(base, candidate, strict=True)]
@@ -60,7 +68,7 @@ class _Change:
             if not (rebuilt and each.error.stage in ("types", "lint") and each.tool in failing):
                 return f"{command} has a new error: {each.error.text}"
         ran = self._base.notes.passing | {(each.tool, each.error.key) for each in self._base.notes.findings}
-        if skipped := ran & self._candidate.notes.skipping:
+        if skipped := (ran & self._candidate.notes.skipping) - self._base.notes.skipping:  # Names need not be unique.
             return f"{command} skips more tests, such as {one_line(min(skipped)[1])}"
         for tool, before in self._base.notes.tallies.items():
             if loss := self._lost_tests(tool, before):
