@@ -95,10 +95,17 @@ def _running(repository: Repository, branch: str, verbs: frozenset[str]) -> _Com
 
 def _commands(verbs: frozenset[str]) -> Iterator[_Command]:
     """Git runs what an alias stands for as a child, so that is seen too."""
-    for process in psutil.process_iter():
+    for pid in psutil.pids():
         with suppress(psutil.Error, OSError):
-            if process.name() == "git" and (verb := _verb(process.cmdline()[1:])) in verbs:
+            if _is_git(pid) and (verb := _verb((process := psutil.Process(pid)).cmdline()[1:])) in verbs:
                 yield _Command(verb, Path(process.cwd()), process)
+
+
+def _is_git(pid: int) -> bool:
+    if not psutil.LINUX:
+        return bool(psutil.Process(pid).name() == "git")
+    with open(f"/proc/{pid}/comm", "rb", buffering=0) as name:  # Several times as quick, and a landing looks thrice.
+        return name.read() == b"git\n"
 
 
 def _verb(words: list[str]) -> str:

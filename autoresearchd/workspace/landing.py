@@ -80,6 +80,9 @@ def _merge(git: Git, move: mending.Move) -> str | None:
         return f"you have uncommitted changes to {one_line(theirs[0])} in {where}"
     if ignored := activity.in_the_way(git, move.files):
         return f"{one_line(ignored[0])}, which git ignores, is in the way in {where}; move or delete it"
+    # Once more, at the last moment: a stash that overlaps the merge takes in some of it, and cannot be mended.
+    if obstacle := activity.wait_for_commands(move.repository, move.branch, 0):
+        return obstacle
     try:
         git("-c", _MERGE, "autoresearchd-merge", f"refs/heads/{move.branch}", move.base, move.commit)
     except GitError as error:
