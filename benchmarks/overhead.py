@@ -132,7 +132,7 @@ def one_experiment(world):
 
 
 def experiment():
-    for files, rounds in ((100, ROUNDS), (20_000, 3)):
+    for files, rounds in ((100, ROUNDS), (20_000, 11)):
         with closing(sample_world(files)) as world, closing(sample_world(files)) as twin:
             cases = {"floor": lambda: bare_git(twin), "ours": lambda: one_experiment(world)}
             times = medians(cases | {"whole": lambda: timed(world, "autoresearchd", "run", "app", "-n", "1")}, rounds)

@@ -1,7 +1,7 @@
 """Git cannot move a branch and its files at once, so a command of the user's in the same instant can tear them apart.
 
-This is the only other place that writes in their checkout. It acts only just after a move of ours, and only ever puts
-one side of that move in the place of the other. In any doubt it does nothing: what is torn is untidy, and not lost.
+This writes in their checkout, so it acts only just after a move of ours, and only ever puts one side of that move in
+the place of the other. In any doubt it does nothing: what is torn is untidy, and not lost.
 """
 
 import tempfile
