@@ -32,8 +32,7 @@ def settings(task: Task) -> dict[str, Any]:
     hidden = _real([*workspace.private, *_logins()])
     fixed = _real([*workspace.linked, workspace.cache("measure")])
     links = [str(place.folder / path) for path in workspace.project.link]  # Both ends of a link must be allowed.
-    commands = dict.fromkeys([*workspace.project.benchmarks, *workspace.project.measured])
-    bash = ["Bash"] if is_confined else [f"Bash({command})" for command in commands]
+    bash = ["Bash"] if is_confined else [f"Bash({command})" for command in workspace.project.commands]
     theirs = [
         rule for folder in dict.fromkeys((place.root, place.folder)) for rule in _denials(folder / ".claude", folder)
     ]

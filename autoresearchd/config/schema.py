@@ -183,9 +183,14 @@ class Project(Struct, kw_only=True):
         return [self.metric.command] if self.metric.command else self.benchmarks
 
     @property
+    def commands(self) -> list[str]:
+        """The benchmarks and the measured commands, each once. Neither the set-up nor the holdout is among them."""
+        return list(dict.fromkeys([*self.benchmarks, *self.measured]))
+
+    @property
     def runs_commands(self) -> bool:
         """If not, it disturbs no other project's measurement, and need not wait for one."""
-        return bool(self.benchmarks or self.measured or self.setup)
+        return bool(self.commands or self.setup)
 
     @property
     def checks(self) -> list[str]:

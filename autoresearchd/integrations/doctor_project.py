@@ -134,7 +134,7 @@ def _holdout(project: Project, tracked: list[str]) -> Iterator[Finding]:
     """A file that the visible commands name too, such as the script that both run, is no secret."""
     if not project.holdout:
         return
-    named = implied.named_paths([project.holdout]) - implied.named_paths([*project.benchmarks, *project.measured])
+    named = implied.named_paths([project.holdout]) - implied.named_paths(project.commands)
     if exposed := [path for path in tracked if is_within(path, named) or any(fnmatch(path, each) for each in named)]:
         yield Finding(
             "holdout",

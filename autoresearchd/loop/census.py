@@ -23,7 +23,7 @@ class Census:
         self.runs: list[errors.Run] = []
         self.timed_out: list[str] = []
         self._outputs: dict[str, str] = {}
-        for command in dict.fromkeys([*job.project.benchmarks, *job.project.measured]):
+        for command in job.project.commands:
             self._run(job, place, command)
         self.errors = errors.in_order(self.runs)
 

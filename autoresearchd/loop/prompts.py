@@ -115,7 +115,7 @@ def _instructions() -> str:
 
 def _limits(attempt: Attempt) -> str:
     job, project = attempt.job, attempt.job.project
-    known = [*project.benchmarks, *project.measured, *project.setup]
+    known = [*project.commands, *project.setup]
     named = (implied.named_paths(known) | implied.recipe_paths(known)) & set(attempt.baseline.pinned)
     frozen = [*project.frozen, *sorted(path for path in named if attempt.rules.is_frozen(path))]
     frozen += project.analysis_plan

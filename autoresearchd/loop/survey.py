@@ -34,7 +34,7 @@ def survey(repository: Repository, project: Project, commit: str) -> Survey:
     if all(map(is_outside, entries)):
         raise Blocked(f"git tracks no file in {project.path}. Commit the project's files, or correct `path:`.")
     _require_lfs(repository, entries)
-    commands = [*project.benchmarks, *project.measured, *project.setup, project.holdout or ""]
+    commands = [*project.commands, *project.setup, project.holdout or ""]
     pinned = (implied.named_paths(commands) & entries.keys()) | implied.recipe_paths(commands)
     pinned |= _make_targets(repository, entries, pinned)
     pinned |= _behind_links(repository, entries, PathRules(project, pinned))

@@ -73,14 +73,17 @@ class Trial:
     def require_the_same_tests(self) -> None:
         """Code under test can skip its tests, or end their runner with success. Either is quicker than passing."""
         project = self.job.project
-        for command in dict.fromkeys([*project.benchmarks, *project.measured]) if project.count_tests else ():
-            for recounts_left in reversed(range((1 if self.attempt.baseline.slow else _RECOUNTS) + 1)):
-                if not (loss := self._lost_tests(command)):
-                    break
-                if not recounts_left:
-                    detail = f"`{head(command, 120)}` {loss}. The user can allow that, with `count_tests: false`"
-                    raise Dropped("checks_failed", detail, repairable=True)
-                self._run_both(command)
+        for command in project.commands if project.count_tests else ():
+            if loss := self._lasting_loss(command):
+                detail = f"`{head(command, 120)}` {loss}. The user can allow that, with `count_tests: false`"
+                raise Dropped("checks_failed", detail, repairable=True)
+
+    def _lasting_loss(self, command: str) -> str | None:
+        for _ in range(1 if self.attempt.baseline.slow else _RECOUNTS):
+            if not self._lost_tests(command):
+                return None
+            self._run_both(command)
+        return self._lost_tests(command)
 
     def _lost_tests(self, command: str) -> str | None:
         runs = []

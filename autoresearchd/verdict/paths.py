@@ -14,7 +14,7 @@ class PathRules:
     def __init__(self, project: Project, pinned: Iterable[str], *, narrowed: str | None = None) -> None:
         """`pinned` are the files that the commands name or that frozen links point at."""
         self._pinned = set(pinned)
-        self._modules = implied.module_paths([*project.benchmarks, *project.measured])
+        self._modules = implied.module_paths(project.commands)
         self.hooked = _hooked(project)
         self._narrowed = narrowed
         self._script_folders = {"", "src"} | {os.path.dirname(path) for path in self._pinned if path.endswith(".py")}

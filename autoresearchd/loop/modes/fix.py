@@ -56,11 +56,7 @@ class Fix(Mode):
         return None if baseline.value else "no errors are left"
 
     def brief(self, attempt: Attempt) -> list[Section]:
-        project = attempt.job.project
-        aim = (
-            "These must come to pass, and for now nothing else counts: "
-            f"{commands([*dict.fromkeys(project.benchmarks + project.measured)])}."
-        )
+        aim = f"These must come to pass, and for now nothing else counts: {commands(attempt.job.project.commands)}."
         return [
             Section("## The task", bullets([aim, *_RULES]), 2),
             Section("## The errors, in the order to take them", attempt.baseline.detail, 6),

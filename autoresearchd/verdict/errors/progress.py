@@ -27,9 +27,13 @@ def regression(base: Sequence[Run], candidate: Sequence[Run]) -> str | None:
 def fewer_tests(base: Run, candidate: Run) -> str | None:
     """A skipped test has not run."""
     for tool, before in base.notes.tallies.items():
-        if (after := candidate.notes.tallies.get(tool, Tally()).ran) < before.ran:
-            return f"runs fewer tests: {tool} counts {after}, down from {before.ran}"
+        if loss := _fewer_ran(tool, before, candidate.notes.tallies.get(tool, Tally())):
+            return loss
     return None
+
+
+def _fewer_ran(tool: str, before: Tally, after: Tally) -> str | None:
+    return f"runs fewer tests: {tool} counts {after.ran}, down from {before.ran}" if after.ran < before.ran else None
 
 
 def is_progress(base: Sequence[Run], candidate: Sequence[Run]) -> bool:
@@ -91,8 +95,8 @@ class _Change:
         after = self._candidate.notes.tallies.get(tool, Tally())
         if after.skipped > before.skipped and not self._before.has_gap(tool):
             return f"skips more tests: {tool} counts {after.skipped}, up from {before.skipped}"
-        if after.ran < before.ran:
-            return f"runs fewer tests: {tool} counts {after.ran}, down from {before.ran}"
+        if loss := _fewer_ran(tool, before, after):
+            return loss
         if after.passed < before.passed:
             return f"passes fewer tests: {tool} counts {after.passed}, down from {before.passed}"
         return None
