@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-AGENTS := tests/agents
-NODE_TOOLS := tests/node
+AGENTS := tests/programs/agents
+NODE_TOOLS := tests/programs/node
 
 .PHONY: demo test test-slow lint pictures lock tmux agents node-tools
 

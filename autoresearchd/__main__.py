@@ -7,12 +7,12 @@ import sys
 def main() -> None:
     match sys.argv[1:]:
         case ["hook"] | ["hook", "--config", _]:
-            from autoresearchd.integrations import hook
+            from autoresearchd.claude_code import hook
 
             hook.main(*sys.argv[3:])
             os._exit(0)  # Taking the interpreter apart would add a tenth to the time.
         case ["statusline"] | ["statusline", "--wrap", _]:
-            from autoresearchd.integrations import statusline
+            from autoresearchd.claude_code import statusline
 
             os._exit(statusline.main(*sys.argv[3:]))
         case _:

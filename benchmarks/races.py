@@ -20,8 +20,8 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
 from harness.world import World
 
-from autoresearchd.workspace import landing
-from autoresearchd.workspace.repository import Repository
+from autoresearchd.git import landing
+from autoresearchd.git.repository import Repository
 
 LONGEST_STALL = 0.2
 # The branch that the user is on, and what they type. They have edited notes.txt.

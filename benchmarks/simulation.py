@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from itertools import islice
 from random import Random
 
-from autoresearchd.verdict.comparison import Decision, Direction, Pair, Rule
-from autoresearchd.verdict.noise import Noise, Readings, learn_noise
-from autoresearchd.verdict.screen import needs_base_run, screen
-from autoresearchd.verdict.sequential import decide, pair_order
+from autoresearchd.stats.comparison import Decision, Direction, Pair, Rule
+from autoresearchd.stats.noise import Noise, Readings, learn_noise
+from autoresearchd.stats.screen import needs_base_run, screen
+from autoresearchd.stats.sequential import decide, pair_order
 
 SIGMA = 0.05
 BASELINE_PAIRS = 3

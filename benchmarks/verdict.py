@@ -14,9 +14,9 @@ from statistics import fmean, median
 
 from simulation import SIGMA, Metric, Project, SlowProject, project_after, usual_gain
 
-from autoresearchd.verdict.comparison import CONFIDENCE, Decision, Pair, Rule, variance
-from autoresearchd.verdict.noise import Noise, detectable_gain
-from autoresearchd.verdict.student import critical_value
+from autoresearchd.stats.comparison import CONFIDENCE, Decision, Pair, Rule, variance
+from autoresearchd.stats.noise import Noise, detectable_gain
+from autoresearchd.stats.student import critical_value
 
 FALSE_MERGES = 0.01
 EARLIER_PAIRS = 20

@@ -11,9 +11,9 @@ from rich.console import Console
 from rich.terminal_theme import MONOKAI
 from rich.text import Text
 
+from autoresearchd.base import locks
 from autoresearchd.daemon import control
 from autoresearchd.demo.stage import staged
-from autoresearchd.state import locks
 
 HERE = Path(__file__).parent
 COLUMNS, LINES = 130, 16

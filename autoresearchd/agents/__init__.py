@@ -1,1 +1,1 @@
-"""One file per agent, behind one small protocol."""
+"""The programs that can act as an agent, behind `protocol.py`."""

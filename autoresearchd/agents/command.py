@@ -3,10 +3,10 @@
 import shlex
 from typing import Any
 
-from autoresearchd.agents.protocol import Reply, Task
+from autoresearchd.agents.protocol import Ending, Reply, Task
+from autoresearchd.base.text import json_object, uncoloured
 from autoresearchd.config import schema
-from autoresearchd.state.text import json_object, uncoloured
-from autoresearchd.workspace import process
+from autoresearchd.process import child
 from autoresearchd.workspace.workspace import CommandFailed, Workspace
 
 _KILLED = range(129, 193)  # As a shell or the sandbox reports a signal.
@@ -21,7 +21,7 @@ class Command:
 
     def run(self, task: Task) -> Reply:
         command = f"{self._settings.command} {shlex.join(self._settings.args)}".strip()
-        argv, env = task.workspace.shell(task.checkout, command, "agent", read_only=task.read_only)
+        argv, env = task.workspace.shell(task.worktree, command, "agent", read_only=task.read_only)
         last = ""
 
         def on_stdout(line: str) -> None:
@@ -30,9 +30,9 @@ class Command:
             if not line.lstrip().startswith("{"):
                 task.on_activity(line)
 
-        result = process.run(
+        result = child.run(
             argv,
-            cwd=task.checkout.folder,
+            cwd=task.worktree.folder,
             env=env | self._variables(task),
             seconds=task.workspace.seconds,
             stdin=task.prompt,
@@ -43,10 +43,10 @@ class Command:
         was_killed = result.timed_out or result.code < 0 or result.code in _KILLED
         _report_cost(task, answer, may_be_free=not was_killed and bool(answer or "cost_usd" not in last))
         if result.timed_out:
-            return Reply("limit", answer, "the agent reached its time limit", output=result.output)
+            return Reply(Ending.LIMIT, answer, "the agent reached its time limit", output=result.output)
         if result.code:
-            return Reply("failed", answer, str(CommandFailed(command, result)), output=result.output)
-        return Reply("finished", answer, output=result.output)
+            return Reply(Ending.FAILED, answer, str(CommandFailed(command, result)), output=result.output)
+        return Reply(Ending.FINISHED, answer, output=result.output)
 
     def _variables(self, task: Task) -> dict[str, str]:
         return {

@@ -2,17 +2,12 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
-from autoresearchd.workspace.checkout import Checkout
 from autoresearchd.workspace.workspace import Workspace
-
-Role = Literal["edit", "rework", "critic", "judge", "case"]
-
-# finished, limit (of time, turns or money): the edits are judged.
-# failed: backed off from, then blocked. rate_limited: waited out. blocked: needs a person at once.
-Ending = Literal["finished", "limit", "failed", "rate_limited", "blocked"]
+from autoresearchd.workspace.worktrees import Worktree
 
 REPORT_FIELDS = ("description", "hypothesis", "learned", "next", "question")
 
@@ -20,12 +15,36 @@ Schema = dict[str, Any]  # JSON Schema.
 TEXT: Schema = {"type": "string"}
 
 
+class Role(StrEnum):
+    """What an agent is asked to do. A `command` agent gets the word as AUTORESEARCH_ROLE."""
+
+    EDIT = "edit"
+    REWORK = "rework"
+    CRITIC = "critic"
+    JUDGE = "judge"
+    CASE = "case"
+
+    @property
+    def is_author(self) -> bool:
+        return self in (Role.EDIT, Role.REWORK)
+
+
+class Ending(StrEnum):
+    """How an agent's run ended."""
+
+    FINISHED = "finished"
+    LIMIT = "limit"  # Of time, turns or money. Its edits so far are judged.
+    FAILED = "failed"  # The worker backs off, and blocks the project if that goes on.
+    RATE_LIMITED = "rate_limited"  # This is waited out.
+    BLOCKED = "blocked"  # A person is needed at once.
+
+
 @dataclass(frozen=True)
 class Task:
     role: Role
     prompt: str
     workspace: Workspace
-    checkout: Checkout
+    worktree: Worktree
     number: int
     budget_usd: float
     on_activity: Callable[[str], None]

@@ -6,13 +6,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 
-from autoresearchd.agents.protocol import Reply, Task
+from autoresearchd.agents.protocol import Ending, Reply, Task
+from autoresearchd.base.errors import Blocked
+from autoresearchd.base.text import count, one_line
 from autoresearchd.config import schema
+from autoresearchd.config.digests import digest
 from autoresearchd.config.schema import Parameter
-from autoresearchd.ledger.standing import digest
-from autoresearchd.state.errors import Blocked
-from autoresearchd.state.text import count, one_line
-from autoresearchd.verdict.paths import PathRules
+from autoresearchd.workspace.path_rules import PathRules
 from autoresearchd.workspace.workspace import Workspace
 
 _FILE_MODES = ("100644", "100755")
@@ -47,15 +47,15 @@ class Sweep:
 
     def run(self, task: Task) -> Reply:
         task.on_cost(0.0)
-        move = next_move(self._parameters, committed(task.workspace, task.checkout.commit), task.tried)
+        move = next_move(self._parameters, committed(task.workspace, task.worktree.commit), task.tried)
         if move is None:
-            return Reply("finished")
-        file = task.checkout.folder / move.parameter.file
+            return Reply(Ending.FINISHED)
+        file = task.worktree.folder / move.parameter.file
         text = _text(file.read_bytes())
         file.write_bytes(_with_value(text, move.parameter, move.new).encode(errors="surrogateescape"))
         description = f"set {_name(text, move.parameter)} from {move.old} to {move.new}"
         task.on_activity(description)
-        return Reply("finished", {"description": description}, settings=move.settings)
+        return Reply(Ending.FINISHED, {"description": description}, settings=move.settings)
 
 
 def next_move(parameters: list[Parameter], read: Reader, tried: Mapping[str, bool]) -> Move | None:

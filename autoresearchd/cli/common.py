@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from autoresearchd.state import live, locks, paths
-from autoresearchd.state.errors import UsageError
-from autoresearchd.state.text import listing, one_line
+from autoresearchd.base import live, locks, paths
+from autoresearchd.base.errors import UsageError
+from autoresearchd.base.text import listing, one_line
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -86,9 +86,9 @@ def find_project(config: "Config", name: str) -> "Project":
 
 def logged_name(name: str) -> str:
     """Results stay readable after a project has left the config, and while the config is broken."""
-    from autoresearchd.ledger.log import Ledger
+    from autoresearchd.log.log import Log
 
-    return name if name in Ledger().history().projects else find_project(config_in_force()[0], name).name
+    return name if name in Log().history().projects else find_project(config_in_force()[0], name).name
 
 
 def unknown_project(name: str, known: list[str]) -> UsageError:

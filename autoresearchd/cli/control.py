@@ -5,9 +5,9 @@ import sys
 
 import click
 
+from autoresearchd.base import live, locks
+from autoresearchd.base.errors import Failure
 from autoresearchd.cli import common
-from autoresearchd.state import live, locks
-from autoresearchd.state.errors import Failure
 
 
 @click.command()
@@ -16,16 +16,16 @@ def start() -> None:
     """Start the daemon in the background, and clear the off switch."""
     from autoresearchd.config.load import load
     from autoresearchd.daemon import control
-    from autoresearchd.integrations import unit
-    from autoresearchd.ledger.log import Ledger
-    from autoresearchd.loop import survey
-    from autoresearchd.views import status, status_text
+    from autoresearchd.log.log import Log
+    from autoresearchd.setup.install import unit
+    from autoresearchd.views.status import status, status_text
+    from autoresearchd.workspace import survey
 
     file = common.config_file()
     config = load(file)
     survey.check_scopes(config)
     click.echo("Started." if control.start(file) else "Already running.")
-    status.count_unpushed(config, now := status.gather(config, Ledger()))
+    status.count_unpushed(config, now := status.gather(config, Log()))
     common.print_lines(status_text.full(now))
     if live.read(locks.DAEMON).get("service") and (warning := unit.key_warning()):
         click.echo(warning, err=True)

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
+from autoresearchd.base import paths
+from autoresearchd.base.errors import UsageError
+from autoresearchd.base.text import printable
 from autoresearchd.cli import common
-from autoresearchd.state import paths
-from autoresearchd.state.errors import UsageError
-from autoresearchd.state.text import printable
 
 
 @click.command("import")
@@ -22,13 +22,13 @@ def import_(path: Path, name: str | None, as_json: bool) -> None:
     PATH is a project's folder, or a log in it: the JSONL of pi-autoresearch or its ZCode port, or the results table of
     karpathy/autoresearch or maxsim. Runs that were imported before are not added again.
     """
-    from autoresearchd.integrations import importing
-    from autoresearchd.ledger.log import Ledger
+    from autoresearchd.exchange import importing
+    from autoresearchd.log.log import Log
 
     path = paths.typed(path)
     logs, config = importing.logs_at(path), common.config_in_force()[0]
     project = common.find_project(config, name).name if name else importing.owner(config, path)
-    results = importing.bring(Ledger(), project, logs)
+    results = importing.bring(Log(), project, logs)
     if as_json:
         common.print_json({"project": project, "added": sum(each.added for each in results), "logs": results})
     for result in results:
@@ -50,7 +50,7 @@ def import_(path: Path, name: str | None, as_json: bool) -> None:
 @common.config_option
 def export(name: str, form: str) -> None:
     """Print a project's experiments in another tool's format."""
-    from autoresearchd.integrations import exporting
+    from autoresearchd.exchange import exporting
 
     name, project = common.logged_name(name), None
     with suppress(UsageError):  # Results stay readable without a config.

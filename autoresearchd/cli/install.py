@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
+from autoresearchd.base import locks, paths, switch
+from autoresearchd.base.errors import UsageError
+from autoresearchd.base.text import printable
 from autoresearchd.cli import common
-from autoresearchd.state import locks, paths, switch
-from autoresearchd.state.errors import UsageError
-from autoresearchd.state.text import printable
 
 _no_systemd_option = click.option("--no-systemd", is_flag=True, help="Leave the systemd unit alone.")
 _dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
@@ -22,11 +22,12 @@ _dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would c
 def install(no_systemd: bool, statusline: bool, dry_run: bool) -> None:
     """Add the hook, skill and unit, so that it starts by itself."""
     from autoresearchd.config.load import load
-    from autoresearchd.integrations import claude_repo, install
-    from autoresearchd.integrations.install_files import Editor
+    from autoresearchd.setup.init import claude_repo
+    from autoresearchd.setup.install import installer
+    from autoresearchd.setup.install.changes import Editor
 
-    file = common.named_config() or install.installed_config() or paths.default_config()
-    install.install(Editor(_say, dry_run), file, systemd=not no_systemd, status_line=statusline)
+    file = common.named_config() or installer.installed_config() or paths.default_config()
+    installer.install(Editor(_say, dry_run), file, systemd=not no_systemd, status_line=statusline)
     if dry_run:
         return
     try:
@@ -47,10 +48,10 @@ def install(no_systemd: bool, statusline: bool, dry_run: bool) -> None:
 @common.config_option
 def uninstall(no_systemd: bool, dry_run: bool) -> None:
     """Take out the hook, skill and unit. The config and the log stay."""
-    from autoresearchd.integrations import install
-    from autoresearchd.integrations.install_files import Editor
+    from autoresearchd.setup.install import installer
+    from autoresearchd.setup.install.changes import Editor
 
-    install.uninstall(Editor(_say, dry_run), systemd=not no_systemd)
+    installer.uninstall(Editor(_say, dry_run), systemd=not no_systemd)
     if not dry_run:
         running = " The daemon still runs: `autoresearchd stop` ends it." if locks.is_held(locks.DAEMON) else ""
         _say(f"\nUninstalled. The config and the log stay.{running}")
@@ -73,7 +74,7 @@ def completion(context: click.Context, shell: str) -> None:
 @common.config_option
 def hook() -> None:
     """What Claude Code calls when a session starts."""
-    from autoresearchd.integrations import hook
+    from autoresearchd.claude_code import hook
 
     hook.main(str(common.config_file(follow_daemon=False)))
 
@@ -83,7 +84,7 @@ def hook() -> None:
 @common.config_option
 def statusline(wrap: str | None) -> None:
     """What Claude Code calls to draw its status line."""
-    from autoresearchd.integrations import statusline
+    from autoresearchd.claude_code import statusline
 
     sys.exit(statusline.main(wrap))
 

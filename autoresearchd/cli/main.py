@@ -7,11 +7,11 @@ from typing import Any
 
 import click
 
+from autoresearchd.base import environment
+from autoresearchd.base.errors import Failure
+from autoresearchd.base.signals import Ended
+from autoresearchd.base.text import printable
 from autoresearchd.cli import common, control, exchange, install, mcp, results, review, run, setup, steer
-from autoresearchd.state import environment
-from autoresearchd.state.errors import Failure
-from autoresearchd.state.signals import Ended
-from autoresearchd.state.text import printable
 
 _SECTIONS: dict[str, list[click.Command]] = {
     "Set up": [*setup.COMMANDS, *install.COMMANDS],

@@ -4,8 +4,8 @@ from importlib.util import find_spec
 
 import click
 
+from autoresearchd.base.errors import Failure
 from autoresearchd.cli import common
-from autoresearchd.state.errors import Failure
 
 
 @click.command()
@@ -13,9 +13,9 @@ from autoresearchd.state.errors import Failure
 def mcp() -> None:
     """Let your own agent run experiments, as an MCP server on stdio."""
     _require_sdk()
-    from autoresearchd.integrations import mcp_server
+    from autoresearchd.mcp import server
 
-    mcp_server.serve(mcp_server.Tools(common.config_file, common.config_in_force, common.find_project))
+    server.serve(server.Tools(common.config_file, common.config_in_force, common.find_project))
 
 
 @click.command(hidden=True)
@@ -24,16 +24,16 @@ def mcp() -> None:
 @common.config_option
 def hold(name: str, takes_idea: bool) -> None:
     """What the MCP server runs for each open experiment."""
-    from autoresearchd.integrations import mcp_holder
-    from autoresearchd.ledger.log import Ledger
+    from autoresearchd.log.log import Log
+    from autoresearchd.log.progress import Listener, Progress
     from autoresearchd.loop.job import Job
-    from autoresearchd.loop.progress import Listener, Progress
+    from autoresearchd.mcp import holder
 
     def job_for(listener: Listener) -> Job:
         config = common.config_in_force()[0]
-        return Job(config, common.config_file(), common.find_project(config, name), Ledger(), Progress(name, listener))
+        return Job(config, common.config_file(), common.find_project(config, name), Log(), Progress(name, listener))
 
-    mcp_holder.main(job_for, takes_idea=takes_idea)
+    holder.main(job_for, takes_idea=takes_idea)
 
 
 def _require_sdk() -> None:

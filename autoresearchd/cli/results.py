@@ -5,9 +5,9 @@ from datetime import datetime
 
 import click
 
+from autoresearchd.base.errors import Failure, UsageError
+from autoresearchd.base.text import count, printable
 from autoresearchd.cli import common
-from autoresearchd.state.errors import Failure, UsageError
-from autoresearchd.state.text import count, printable
 
 
 def _moment(typed: str) -> datetime:
@@ -22,17 +22,17 @@ def _moment(typed: str) -> datetime:
 @common.config_option
 def status(name: str | None, as_json: bool) -> None:
     """Show what is going on, what was won, and what needs you."""
-    from autoresearchd.ledger.log import Ledger
-    from autoresearchd.views.status import count_unpushed, gather
+    from autoresearchd.log.log import Log
+    from autoresearchd.views.status.status import count_unpushed, gather
 
     config, error = common.config_in_force()
     config.projects = [common.find_project(config, name)] if name else config.projects
-    now = gather(config, Ledger(), error)
+    now = gather(config, Log(), error)
     count_unpushed(config, now)
     if as_json:
         common.print_json(now)
     else:
-        from autoresearchd.views import status_text
+        from autoresearchd.views.status import status_text
 
         common.print_lines(status_text.full(now))
 
@@ -55,7 +55,7 @@ def log(
 
     import msgspec
 
-    from autoresearchd.ledger import reader
+    from autoresearchd.log import reader
     from autoresearchd.views import filters, style
     from autoresearchd.views.follow import updates
     from autoresearchd.views.lines import Columns
@@ -87,7 +87,7 @@ def log(
 @common.config_option
 def show(name: str, number: int, as_json: bool) -> None:
     """Show one experiment: its verdict, samples, cost and diff."""
-    from autoresearchd.ledger import reader
+    from autoresearchd.log import reader
     from autoresearchd.views import show
 
     row = reader.find(common.logged_name(name), number)
@@ -104,17 +104,17 @@ def show(name: str, number: int, as_json: bool) -> None:
 @common.config_option
 def findings(name: str, dismiss: int | None, as_json: bool) -> None:
     """List what `debug` or `security` has found."""
-    from autoresearchd.ledger.log import Ledger
-    from autoresearchd.loop import steering
+    from autoresearchd.log.log import Log
     from autoresearchd.views import findings
+    from autoresearchd.worker import steering
 
-    ledger, project = Ledger(), common.logged_name(name)
+    log, project = Log(), common.logged_name(name)
     if dismiss is not None:
-        steering.dismiss(ledger, project, dismiss)
+        steering.dismiss(log, project, dismiss)
     if as_json:
-        return common.print_json(findings.as_data(ledger.past(project).findings))
+        return common.print_json(findings.as_data(log.past(project).findings))
     _print_caveats(project)
-    return common.print_lines(findings.in_full(ledger.past(project).findings))
+    return common.print_lines(findings.in_full(log.past(project).findings))
 
 
 @click.command()
@@ -122,7 +122,7 @@ def findings(name: str, dismiss: int | None, as_json: bool) -> None:
 @common.config_option
 def wiki(name: str) -> None:
     """Print the path of a project's wiki of Markdown pages."""
-    from autoresearchd.ledger import wiki
+    from autoresearchd.experiment import wiki
 
     click.echo(wiki.update(common.logged_name(name)) / "index.md")
 
@@ -168,7 +168,7 @@ def _print_config(as_json: bool) -> None:
     import yaml
 
     from autoresearchd.config.load import load
-    from autoresearchd.loop import survey
+    from autoresearchd.workspace import survey
 
     resolved = load(common.config_file())
     survey.check_scopes(resolved)
@@ -182,9 +182,9 @@ def _print_config(as_json: bool) -> None:
 
 
 def _print_caveats(only: str | None) -> None:
-    from autoresearchd.ledger import standing
-    from autoresearchd.ledger.log import Ledger
+    from autoresearchd.log import summary
+    from autoresearchd.log.log import Log
 
-    for name, past in Ledger().history().projects.items():
-        if only in (None, name) and (caveat := standing.caveat(past)):
+    for name, past in Log().history().projects.items():
+        if only in (None, name) and (caveat := summary.caveat(past)):
             click.secho(printable(caveat if only else f"{caveat} in {name}"), bold=True)

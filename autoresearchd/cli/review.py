@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 import click
 
+from autoresearchd.base import paths, signals
+from autoresearchd.base.text import printable
 from autoresearchd.cli import common
-from autoresearchd.state import paths, signals
-from autoresearchd.state.text import printable
 
 if TYPE_CHECKING:
     from autoresearchd.config.schema import Config, Project
-    from autoresearchd.ledger.totals import Total
     from autoresearchd.loop.job import Job
+    from autoresearchd.review.saved_total import Total
 
 
 @click.command()
@@ -33,7 +33,7 @@ def report(name: str | None, file: Path | None, watch: bool, measure: bool | Non
 
     It has what needs you, the gains, the failures and the cost.
     """
-    from autoresearchd.views import digest, page, report
+    from autoresearchd.views.report import digest, markdown, page
 
     if (watch and not file) or (as_json and file):
         raise click.UsageError("--watch needs --html FILE, and --json cannot go with it.")
@@ -42,7 +42,7 @@ def report(name: str | None, file: Path | None, watch: bool, measure: bool | Non
     signals.raise_on_end()
     if file is None:
         found = digest.gather(config, only, _totals(config, only, measure))[0]
-        return common.print_json(found) if as_json else click.echo(printable(report.markdown(found)))
+        return common.print_json(found) if as_json else click.echo(printable(markdown.markdown(found)))
     page.require_free(file := paths.typed(file))
     page.write(config, only, file, fresh=_totals(config, only, measure), reloads=watch)
     click.echo(printable(f"Wrote {file.absolute().as_uri()}" + ". It is kept up to date until Ctrl-C." * watch))
@@ -50,8 +50,9 @@ def report(name: str | None, file: Path | None, watch: bool, measure: bool | Non
 
 
 def _keep_written(only: str | None, file: Path, measure: bool | None) -> None:
-    from autoresearchd.state.errors import UsageError
-    from autoresearchd.views import follow, page
+    from autoresearchd.base.errors import UsageError
+    from autoresearchd.views import follow
+    from autoresearchd.views.report import page
 
     config = common.config_in_force()[0]
     with suppress(signals.Ended):
@@ -65,7 +66,7 @@ def _keep_written(only: str | None, file: Path, measure: bool | None) -> None:
 
 
 def _totals(config: "Config", only: str | None, measure: bool | None) -> "dict[str, Total]":
-    from autoresearchd.loop import total
+    from autoresearchd.review import total
 
     found = {}
     for project in (each for each in config.projects if only in (None, each.name)):
@@ -78,13 +79,13 @@ def _totals(config: "Config", only: str | None, measure: bool | None) -> "dict[s
 
 @contextmanager
 def _job(config: "Config", project: "Project") -> "Iterator[Job]":
-    from autoresearchd.ledger.log import Ledger
+    from autoresearchd.log.log import Log
+    from autoresearchd.log.progress import Progress
     from autoresearchd.loop.job import Job
-    from autoresearchd.loop.progress import Progress
-    from autoresearchd.views.worker import Display
+    from autoresearchd.views.panes.worker import Display
 
     with Display(stderr=True).showing() as display:
-        yield Job(config, common.config_file(), project, Ledger(), Progress(project.name, display))
+        yield Job(config, common.config_file(), project, Log(), Progress(project.name, display))
 
 
 def _ids(typed: str) -> set[int]:
@@ -104,8 +105,8 @@ def _ids(typed: str) -> set[int]:
 @common.config_option
 def finalize(name: str, base: str | None, joins: tuple[set[int], ...], measure: bool, as_json: bool) -> None:
     """Split merged experiments into branches for pull requests."""
-    from autoresearchd.ledger import standing
-    from autoresearchd.loop.finalize import finalize
+    from autoresearchd.log import summary
+    from autoresearchd.review.finalize import finalize
     from autoresearchd.views.branches import describe
 
     config = common.config_in_force()[0]
@@ -114,4 +115,4 @@ def finalize(name: str, base: str | None, joins: tuple[set[int], ...], measure: 
         branches = finalize(job, base, list(joins), measure=measure)
     if as_json:
         return common.print_json(branches)
-    return common.print_lines(describe(branches, standing.caveat(job.past, job.project)))
+    return common.print_lines(describe(branches, summary.caveat(job.past, job.project)))

@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from autoresearchd.base import paths, signals
+from autoresearchd.base.errors import Failure, UsageError
+from autoresearchd.base.text import count, printable
 from autoresearchd.cli import common
-from autoresearchd.state import paths, signals
-from autoresearchd.state.errors import Failure, UsageError
-from autoresearchd.state.text import count, printable
 
 if TYPE_CHECKING:
-    from autoresearchd.integrations.doctor_findings import Finding
+    from autoresearchd.setup.doctor.diagnosis import Finding
 
 _COLOURS = {"ok": "green", "warning": "yellow", "failure": "red"}
 
 
 def _amount(typed: str) -> float:
-    from autoresearchd.integrations.init_answers import amount
+    from autoresearchd.setup.init.answers import amount
 
     return amount(typed)
 
@@ -55,7 +55,7 @@ def init(path: Path, assume_yes: bool, **flags: Any) -> None:
     layout. A flag replaces the proposal, and an empty one (--copy '') drops it. --benchmark, --scope, --setup, --copy,
     --link and --writable may be repeated.
     """
-    from autoresearchd.integrations.init import add
+    from autoresearchd.setup.init.wizard import add
 
     given = {
         name: [item for item in value if item.strip()] if isinstance(value, tuple) else value
@@ -90,9 +90,9 @@ def doctor(name: str | None, as_json: bool) -> None:
 def _examine(name: str | None) -> "Iterator[Finding]":
     from autoresearchd.config.load import load
     from autoresearchd.config.schema import Config
-    from autoresearchd.integrations.doctor import of_machine
-    from autoresearchd.integrations.doctor_findings import Finding
-    from autoresearchd.integrations.doctor_project import of_project
+    from autoresearchd.setup.doctor.diagnosis import Finding
+    from autoresearchd.setup.doctor.machine import of_machine
+    from autoresearchd.setup.doctor.project import of_project
 
     file = common.config_file()
     try:

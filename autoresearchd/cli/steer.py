@@ -18,15 +18,15 @@ def steer(name: str, words: tuple[str, ...], clear: bool, as_json: bool) -> None
 
     With no text, show the steering that is in force.
     """
-    from autoresearchd.ledger.log import Ledger
-    from autoresearchd.loop import steering
+    from autoresearchd.log.log import Log
+    from autoresearchd.worker import steering
 
-    ledger, project = Ledger(), common.find_project(common.config_in_force()[0], name)
-    in_force = steering.steer(ledger, project, " ".join(words) if words else None, clear=clear)
+    log, project = Log(), common.find_project(common.config_in_force()[0], name)
+    in_force = steering.steer(log, project, " ".join(words) if words else None, clear=clear)
     if as_json:
         common.print_json(in_force)
     elif in_force:
-        click.echo(f"Each prompt of {project.name} has this.{steering.rest_note(ledger, project)}")
+        click.echo(f"Each prompt of {project.name} has this.{steering.rest_note(log, project)}")
         click.echo("\n".join(f"- {line}" for line in in_force))
     else:
         click.echo(f"{project.name} has no steering.")
@@ -45,17 +45,17 @@ def idea(name: str, words: tuple[str, ...], as_json: bool, **numbers: int | None
 
     With no text, list the ideas.
     """
-    from autoresearchd.ledger.log import Ledger
-    from autoresearchd.loop import backlog
+    from autoresearchd.log.log import Log
     from autoresearchd.views import ideas
+    from autoresearchd.worker import backlog
 
     changes = [(action, number) for action, number in numbers.items() if number is not None]
     if len(changes) + bool(words) > 1:
         raise click.UsageError("Give only one of TEXT, --park, --free and --drop.")
-    ledger, project, said = Ledger(), common.find_project(common.config_in_force()[0], name), ""
+    log, project, said = Log(), common.find_project(common.config_in_force()[0], name), ""
     if words or changes:
-        said = backlog.add(ledger, project, " ".join(words)) if words else backlog.change(ledger, project, *changes[0])
-    listed = ideas.in_order(ledger.past(project.name).ideas)
+        said = backlog.add(log, project, " ".join(words)) if words else backlog.change(log, project, *changes[0])
+    listed = ideas.in_order(log.past(project.name).ideas)
     if as_json:
         common.print_json(listed)
     else:
@@ -79,8 +79,8 @@ def answer(name: str, words: tuple[str, ...], question: int | None) -> None:
 
     The choices are more-time, narrow DIR, skip and continue.
     """
-    from autoresearchd.ledger.log import Ledger
-    from autoresearchd.loop import steering
+    from autoresearchd.log.log import Log
+    from autoresearchd.worker import steering
 
     if question is None and (words[0].lower() not in _CHOICES or len(words) > 2):
         raise click.UsageError(
@@ -88,9 +88,9 @@ def answer(name: str, words: tuple[str, ...], question: int | None) -> None:
         )
     project = common.find_project(common.config_in_force()[0], name)
     if question is None:
-        click.echo(steering.answer(Ledger(), project, words[0].lower(), *words[1:]))
+        click.echo(steering.answer(Log(), project, words[0].lower(), *words[1:]))
     else:
-        click.echo(steering.reply(Ledger(), project, question, " ".join(words)))
+        click.echo(steering.reply(Log(), project, question, " ".join(words)))
 
 
 @click.command()
@@ -98,10 +98,10 @@ def answer(name: str, words: tuple[str, ...], question: int | None) -> None:
 @common.config_option
 def pause(name: str) -> None:
     """Start no more experiments in a project."""
-    from autoresearchd.ledger.log import Ledger
-    from autoresearchd.loop import steering
+    from autoresearchd.log.log import Log
+    from autoresearchd.worker import steering
 
-    click.echo(steering.pause(Ledger(), common.find_project(common.config_in_force()[0], name)))
+    click.echo(steering.pause(Log(), common.find_project(common.config_in_force()[0], name)))
 
 
 @click.command()
@@ -110,10 +110,10 @@ def pause(name: str) -> None:
 @common.config_option
 def resume(name: str, reset: bool) -> None:
     """Let a paused, blocked or finished project go on."""
-    from autoresearchd.ledger.log import Ledger
-    from autoresearchd.loop import steering
+    from autoresearchd.log.log import Log
+    from autoresearchd.worker import steering
 
-    click.echo(steering.resume(Ledger(), common.find_project(common.config_in_force()[0], name), reset=reset))
+    click.echo(steering.resume(Log(), common.find_project(common.config_in_force()[0], name), reset=reset))
 
 
 def _review_command(action: str, summary: str) -> click.Command:
@@ -122,19 +122,19 @@ def _review_command(action: str, summary: str) -> click.Command:
     @click.argument("number", metavar="ID", type=common.experiment_id)
     @common.config_option
     def command(name: str, number: int) -> None:
-        from autoresearchd.ledger.log import Ledger
-        from autoresearchd.loop import review
+        from autoresearchd.base import signals
+        from autoresearchd.log.log import Log
+        from autoresearchd.log.progress import Progress
         from autoresearchd.loop.job import Job
-        from autoresearchd.loop.progress import Progress
-        from autoresearchd.state import signals
-        from autoresearchd.views.worker import Display
+        from autoresearchd.review import requests
+        from autoresearchd.views.panes.worker import Display
 
         config = common.config_in_force()[0]
         project = common.find_project(config, name)
         signals.raise_on_end()
         with Display().showing() as display:
-            job = Job(config, common.config_file(), project, Ledger(), Progress(project.name, display))
-            said = review.ask_for(job, action, number)
+            job = Job(config, common.config_file(), project, Log(), Progress(project.name, display))
+            said = requests.ask_for(job, action, number)
         click.echo(said)
 
     return command

@@ -2,14 +2,15 @@
 
 import difflib
 from collections.abc import Callable, Iterable
+from enum import EnumType
 from functools import cache
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import msgspec
 import yaml
 
-from autoresearchd.state.text import one_line
+from autoresearchd.base.text import one_line
 
 MOST_VALUES = 50_000  # Counted after aliases are expanded, so that a few lines cannot fill the memory.
 LIMITS = (".stop.experiments", ".stop.hours")
@@ -52,8 +53,8 @@ class Document:
             return self._list(node, arguments[0], key)
         if origin is Annotated:
             return _scalar(node, arguments[1], key)
-        if origin is Literal:
-            return _scalar(node, lambda text: _choice(text, arguments), key)
+        if isinstance(hint, EnumType):
+            return _scalar(node, lambda text: hint(_choice(text, tuple(hint))), key)
         return _scalar(node, str.strip, key) if hint is str else self._struct(node, hint, key)
 
     def _list(self, node: yaml.Node, hint: Any, key: str) -> list[Any]:

@@ -6,17 +6,18 @@ may be typed. Rules that span several keys are left to `resolve`.
 
 import json
 import os
+from enum import EnumType
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
 
 import msgspec
 
+from autoresearchd.base import files, paths
 from autoresearchd.config import values as v
 from autoresearchd.config.document import LIMITS
 from autoresearchd.config.reference import Reference
 from autoresearchd.config.schema import Config
-from autoresearchd.state import files, paths
 
 Schema = dict[str, Any]
 
@@ -61,7 +62,7 @@ def saved_copy() -> Path:
 
 
 def save() -> None:
-    files.replace(saved_copy(), text().encode())
+    files.write_state(saved_copy(), text().encode())
 
 
 def modeline() -> str:
@@ -77,8 +78,8 @@ def _forms(hint: Any, key: str, reference: Reference) -> list[Schema]:
     if origin is list:
         one = _forms(arguments[0], key, reference)
         return [{"type": "array", "items": {"anyOf": [*one, *_UNSET]}}, *one]
-    if origin is Literal:
-        return [{"enum": list(arguments)}, _any_case(*arguments)]
+    if isinstance(hint, EnumType):
+        return [{"enum": list(hint)}, _any_case(*hint)]
     if origin is Annotated:
         return _TEXT if arguments[0] is str else _FORMS[hint]
     return _TEXT if hint is str else [_object(hint, key, reference)]

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import yaml
 
+from autoresearchd.base import paths
+from autoresearchd.base.errors import UsageError
 from autoresearchd.config.document import Document, Problem
 from autoresearchd.config.resolve import resolve
 from autoresearchd.config.schema import Config
-from autoresearchd.state import paths
-from autoresearchd.state.errors import UsageError
 
 MOST_BYTES = 256 * 1024
 

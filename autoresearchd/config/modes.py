@@ -3,7 +3,9 @@
 import re
 from pathlib import Path
 
+from autoresearchd.config.choices import Merge
 from autoresearchd.config.document import Problem
+from autoresearchd.config.kinds import ModeKind
 from autoresearchd.config.schema import Metric, Project, Stop
 
 _GOALS = {
@@ -28,12 +30,12 @@ _HOLD_OUT_ONE_IN = 3
 def resolve(project: Project, key: str, written: set[str]) -> None:
     has_metric = f"{key}.metric" in written
     is_judged = bool(project.criteria or project.cases) or not (project.benchmarks or has_metric)
-    project.mode = project.mode or ("judge" if is_judged else "improve")
+    project.mode = project.mode or (ModeKind.JUDGE if is_judged else ModeKind.IMPROVE)
     _require_what_the_mode_needs(project, key)
     _sweep(project, key, written)
     _cases(project, key)
     _integrity(project, key)
-    project.merge = project.merge or ("review" if project.mode == "judge" else "auto")
+    project.merge = project.merge or (Merge.REVIEW if project.mode == "judge" else Merge.AUTO)
     project.goal = project.goal or _goal(project)
     if project.critic is None:
         project.critic = project.mode == "improve" and not has_metric
@@ -65,7 +67,7 @@ def _goal(project: Project) -> str:
     if project.mode == "improve":
         subject = "the wall time of the measured commands" if project.metric.is_wall_time else project.metric.label
         return f"Make {subject} {project.direction}, without changing what the code does for its users."
-    return _CLAUDE_GOAL if project.is_judged_config else _GOALS.get(project.mode or "", "")
+    return _CLAUDE_GOAL if project.edits_claude_config else _GOALS.get(project.mode or "", "")
 
 
 def _cases(project: Project, key: str) -> None:

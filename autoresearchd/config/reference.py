@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from autoresearchd.state import paths
+from autoresearchd.base import paths
 
 _ROW = re.compile(r"(?m)^\| (?P<keys>`.*?) \|(?P<default>.*?)\| (?P<meaning>.*) \|$")
 _LINK = re.compile(r"\[([^\]]+)\]\([^)]*\)")

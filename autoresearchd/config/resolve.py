@@ -6,10 +6,10 @@ from pathlib import Path
 
 from msgspec import structs
 
+from autoresearchd.base import environment
 from autoresearchd.config import codex_home, modes, values
 from autoresearchd.config.document import Problem
 from autoresearchd.config.schema import Agent, Config, Organization, Project
-from autoresearchd.state import environment
 
 # A key must not cross a network in the clear.
 _ADDRESS = r"(https://(\w[\w.-]*|\[[\da-f:]+\])|http://(localhost|127(\.\d+){3}|\[::1\]))(:\d{1,5})?(/[^\s?#]*)?"

@@ -4,14 +4,14 @@ A default that depends on other keys is empty here, and is filled in by `resolve
 """
 
 from pathlib import Path
-from typing import Literal
 
 from msgspec import Struct, field
 
+from autoresearchd.base import paths
 from autoresearchd.config import values as v
-from autoresearchd.state import paths
-
-Direction = Literal["lower", "higher"]
+from autoresearchd.config.choices import Billing, Integrity, Merge, StuckAction
+from autoresearchd.config.kinds import AgentKind, ModeKind
+from autoresearchd.stats.comparison import Direction
 
 
 class Threshold(Struct, kw_only=True):
@@ -48,11 +48,11 @@ class Parameter(Struct, kw_only=True):
 
 
 class Agent(Struct, kw_only=True):
-    kind: Literal["claude", "codex", "command", "sweep"] = "claude"
+    kind: AgentKind = AgentKind.CLAUDE
     command: str | None = None
     model: str | None = None
     args: list[str] = []
-    billing: Literal["auto", "subscription", "api"] = "auto"
+    billing: Billing = Billing.AUTO
     rates: Rates | None = None
     parameters: list[Parameter] = []
 
@@ -85,7 +85,7 @@ class Guard(Struct, kw_only=True):
 
 class Stuck(Struct, kw_only=True):
     after: v.Count = 3
-    action: Literal["ask", "continue", "skip"] = "ask"
+    action: StuckAction = StuckAction.ASK
 
 
 class Stop(Struct, kw_only=True):
@@ -111,7 +111,7 @@ class Project(Struct, kw_only=True):
     name: v.Name = ""
     branch: str | None = None
     goal: str = ""
-    mode: Literal["improve", "judge", "fix", "debug", "security"] | None = None
+    mode: ModeKind | None = None
     criteria: list[str] = []
     cases: list[Case] = []
     benchmarks: list[str] = []
@@ -130,7 +130,7 @@ class Project(Struct, kw_only=True):
     verify_isolation: v.Flag = True
     count_tests: v.Flag = True
     rework: v.Times = 1
-    merge: Literal["auto", "review"] | None = None
+    merge: Merge | None = None
     setup: list[str] = []
     copy: list[v.Inside] = []
     link: list[v.Inside] = []
@@ -144,7 +144,7 @@ class Project(Struct, kw_only=True):
     research: v.Flag = False
     watch: v.Flag = True
     auto_advance: v.Flag = False
-    integrity: Literal["confirmatory", "exploratory"] | None = None
+    integrity: Integrity | None = None
     study_data: list[v.Folder] = []
     analysis_plan: list[v.Pattern] = []
 
@@ -153,7 +153,7 @@ class Project(Struct, kw_only=True):
         return self.agent.kind == "sweep"
 
     @property
-    def is_inquiry(self) -> bool:
+    def makes_findings(self) -> bool:
         """Does it make findings, rather than changes?"""
         return self.mode in ("debug", "security")
 
@@ -162,13 +162,13 @@ class Project(Struct, kw_only=True):
         return Path(self.path).resolve() in (paths.claude_dir().resolve(), (Path.home() / ".claude").resolve())
 
     @property
-    def is_judged_config(self) -> bool:
+    def edits_claude_config(self) -> bool:
         """Is it Claude config that is judged, rather than prose?"""
         return self.mode == "judge" and (self.is_claude_config or bool(self.cases))
 
     @property
     def direction(self) -> Direction:
-        return "higher" if self.cases else self.metric.direction or "lower"
+        return Direction.HIGHER if self.cases else self.metric.direction or Direction.LOWER
 
     @property
     def label(self) -> str:

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import msgspec
 
+from autoresearchd.base import files, live
 from autoresearchd.config.schema import Config
-from autoresearchd.state import files, live
 
 _NAME = "config"
 
@@ -15,7 +15,7 @@ def file() -> Path:
 
 
 def write(config: Config) -> None:
-    files.replace(file(), msgspec.json.encode(config))
+    files.write_state(file(), msgspec.json.encode(config))
 
 
 def read() -> Config | None:

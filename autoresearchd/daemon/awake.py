@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from autoresearchd.state import environment
+from autoresearchd.base import environment
 
 # Each holds for as long as its `cat` reads a pipe from the daemon, which closes however the daemon ends.
 _INHIBITORS = (

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import psutil
 
+from autoresearchd.base import live, locks, paths, spawn, switch
+from autoresearchd.base.errors import Failure
 from autoresearchd.config import snapshot
 from autoresearchd.daemon import tmux, windows
-from autoresearchd.integrations import unit
-from autoresearchd.ledger.log import Ledger
-from autoresearchd.loop import recovery
-from autoresearchd.state import live, locks, paths, spawn, switch
-from autoresearchd.state.errors import Failure
+from autoresearchd.log.log import Log
+from autoresearchd.setup.install import unit
+from autoresearchd.worker import recovery
 
 _PATIENCE = 60
 
@@ -64,7 +64,7 @@ def clear_away() -> None:
     """What a daemon does as it ends, for one that was killed."""
     if shutil.which("tmux"):
         windows.end_session()
-    recovery.recover_all(snapshot.read(), Ledger())
+    recovery.recover_all(snapshot.read(), Log())
 
 
 def attach_command(own_server: str) -> list[str]:

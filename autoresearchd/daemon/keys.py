@@ -7,12 +7,12 @@ import sys
 import termios
 from contextlib import suppress
 
-from autoresearchd.ledger.standing import Standing
-from autoresearchd.loop import steering
+from autoresearchd.base.errors import Failure
+from autoresearchd.base.signals import Ended
+from autoresearchd.log.situation import Situation
 from autoresearchd.loop.job import Job
-from autoresearchd.state.errors import Failure
-from autoresearchd.state.signals import Ended
-from autoresearchd.views.worker import Display
+from autoresearchd.views.panes.worker import Display
+from autoresearchd.worker import steering
 
 _ANSWERS = {"m": "more-time", "s": "skip", "c": "continue"}
 _RESUMABLE = ("paused", "blocked", "done")
@@ -25,7 +25,7 @@ class Keys:
         self._asked: object = None
         self._folder: str | None = None
 
-    def pause(self, job: Job, halted: Standing, seconds: float) -> None:
+    def pause(self, job: Job, halted: Situation, seconds: float) -> None:
         if (halted.state, job.past.last_id) != self._asked:
             self._asked = halted.state, job.past.last_id
             with suppress(termios.error):
@@ -46,20 +46,20 @@ class Keys:
             except Failure as error:
                 self._display.note(str(error))
 
-    def _press(self, job: Job, halted: Standing, key: str) -> str | None:
+    def _press(self, job: Job, halted: Situation, key: str) -> str | None:
         if self._folder is not None:
             return self._spell(job, self._folder, key)
         key = key.lower()
         if halted.state == "stuck" and key in _ANSWERS:
-            return steering.answer(job.ledger, job.project, _ANSWERS[key])
+            return steering.answer(job.log, job.project, _ANSWERS[key])
         if halted.state == "stuck" and key == "n":
             self._type("")
-        return steering.resume(job.ledger, job.project) if halted.state in _RESUMABLE and key == "r" else None
+        return steering.resume(job.log, job.project) if halted.state in _RESUMABLE and key == "r" else None
 
     def _spell(self, job: Job, folder: str, key: str) -> str | None:
         if key in "\r\n" + _ESCAPE:
             self._type(None)
-            return steering.answer(job.ledger, job.project, "narrow", folder) if folder and key != _ESCAPE else None
+            return steering.answer(job.log, job.project, "narrow", folder) if folder and key != _ESCAPE else None
         self._type(folder[:-1] if key in _BACKSPACES else folder + key * key.isprintable())
         return None
 

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import psutil
 
+from autoresearchd.base import environment, live, locks, paths, signals
+from autoresearchd.base.errors import Failure
 from autoresearchd.config import snapshot
-from autoresearchd.state import environment, live, locks, paths, signals
-from autoresearchd.state.errors import Failure
 
 _TERMINAL = ("TERM", "COLORTERM")
 
@@ -37,12 +37,12 @@ def main(daemon_pid: int, kind: str, tag: str | None) -> None:
 
 def _run(kind: str, tag: str | None) -> None:
     if kind != "worker":
-        from autoresearchd.views import overview
+        from autoresearchd.views.panes import overview
 
         return overview.log_pane() if kind == "log" else overview.summary_pane()
     from autoresearchd.daemon.keys import Keys
     from autoresearchd.loop import worker
-    from autoresearchd.views.worker import Display
+    from autoresearchd.views.panes.worker import Display
 
     signals.raise_on_end()
     locks.wait_until(lambda: live.read(locks.DAEMON) and snapshot.read(), 5)  # The daemon renews deleted ones.

@@ -6,6 +6,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from autoresearchd.base import files, live, locks, paths, signals, switch
+from autoresearchd.base.errors import Failure, UsageError
+from autoresearchd.base.pace import Pace
+from autoresearchd.base.text import one_line
+from autoresearchd.claude_code import news
 from autoresearchd.config import snapshot
 from autoresearchd.config.load import load
 from autoresearchd.config.schema import Config
@@ -13,15 +18,9 @@ from autoresearchd.config.watch import watching
 from autoresearchd.daemon import control, service, tmux, windows
 from autoresearchd.daemon.awake import Awake
 from autoresearchd.gate import gate, organization
-from autoresearchd.integrations import hook_news
-from autoresearchd.ledger import standing
-from autoresearchd.ledger.log import Ledger
-from autoresearchd.loop import recovery
-from autoresearchd.state import files, live, locks, paths, signals, switch
-from autoresearchd.state.errors import Failure, UsageError
-from autoresearchd.state.pace import Pace
-from autoresearchd.state.text import one_line
-from autoresearchd.workspace.repository import folder_problem
+from autoresearchd.git.repository import folder_problem
+from autoresearchd.log.log import Log
+from autoresearchd.worker import halts, recovery
 
 _TICK, _IDLE_TICK = 1.0, 10.0
 _SETTLE = 0.2  # An editor may empty the file before it writes, and an empty config would close every window.
@@ -33,7 +32,7 @@ def main(config_file: Path) -> None:
         stamp, config = files.stamp(config_file), _first_config(config_file)  # Before a working daemon is ended.
         with _sole_daemon() as lock:
             live.write(locks.DAEMON, **_identity(config_file))
-            hook_news.note_refusal(config_file, None)
+            news.note_refusal(config_file, None)
             _Supervisor(config_file, stamp, config).run(lock)
     except locks.Taken:
         raise Failure(f"A daemon is already running (pid {live.read(locks.DAEMON).get('pid')}).") from None
@@ -46,7 +45,7 @@ def _first_config(file: Path) -> Config:
         tmux.require_installed()
         return load(file)
     except Failure as error:
-        hook_news.note_refusal(file, one_line(str(error), 400))
+        news.note_refusal(file, one_line(str(error), 400))
         raise
 
 
@@ -73,7 +72,7 @@ class _Supervisor:
     def __init__(self, config_file: Path, stamp: object, config: Config) -> None:
         self._file, self._stamp = config_file, stamp
         self._config, self._config_error = config, ""
-        self._ledger = Ledger()
+        self._ledger = Log()
         self._awake = Awake()
         self._windows: windows.Windows | None = None  # None until the gate has opened.
         self._next_look = 0.0
@@ -130,12 +129,12 @@ class _Supervisor:
         asking, is_pending = {}, False
         for project in self._config.projects:
             past = history.of(project.name)
-            halted = standing.halt(project, past)
+            halted = halts.halt(project, past)
             state = halted.state if halted else "blocked" if folder_problem(project.path) else None
             if state == "blocked" or (state == "stuck" and project.stuck.action == "ask"):
                 asking[project.name] = state
             is_pending = is_pending or state is None or bool(past.open)
-        hook_news.note_questions(asking, stamp)
+        news.note_questions(asking, stamp)
         self._awake.keep(is_pending and self._config.keep_awake and not switch.is_off())
 
     def _maintain(self) -> None:

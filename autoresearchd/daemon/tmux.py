@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from libtmux import Server
 
+from autoresearchd.base import environment, paths
+from autoresearchd.base.errors import Failure
+from autoresearchd.base.text import one_line
 from autoresearchd.daemon import service
-from autoresearchd.state import environment, paths
-from autoresearchd.state.errors import Failure
-from autoresearchd.state.text import one_line
 
 SESSION = "autoresearch"
 

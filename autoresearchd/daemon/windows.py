@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 import psutil
 
+from autoresearchd.base import live, locks, paths, spawn
 from autoresearchd.daemon import tmux
-from autoresearchd.state import live, locks, paths, spawn
 
 _OVERVIEW = ""  # Its key among the projects' names, none of which is empty.
 _MARKS = {"stuck": " ?", "blocked": " !", "waiting": " ~", "paused": " =", "done": " ✓"}  # At work, it has none.

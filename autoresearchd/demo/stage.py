@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from autoresearchd.state import environment, paths
-from autoresearchd.state.errors import Failure
-from autoresearchd.workspace.checkout import remove_tree
-from autoresearchd.workspace.git import Git
+from autoresearchd.base import environment, paths
+from autoresearchd.base.errors import Failure
+from autoresearchd.git.command import Git
+from autoresearchd.workspace.worktrees import remove_tree
 
 _SAMPLE = Path(__file__).parent / "sample"
 _CLAUDE_EXPERIMENTS = 3

@@ -5,22 +5,23 @@ import subprocess
 import sys
 import time
 
+from autoresearchd.base import locks, signals
+from autoresearchd.base.errors import Failure
 from autoresearchd.config.load import load
 from autoresearchd.config.schema import Config
 from autoresearchd.daemon import control, tmux
 from autoresearchd.demo.stage import staged
 from autoresearchd.gate import gate
-from autoresearchd.ledger import wording
-from autoresearchd.ledger.log import Ledger
-from autoresearchd.ledger.reader import Cursor, fold_experiments
-from autoresearchd.loop import total
+from autoresearchd.log import wording
+from autoresearchd.log.log import Log
+from autoresearchd.log.progress import Progress
+from autoresearchd.log.reader import Cursor, fold_experiments
 from autoresearchd.loop.job import Job
-from autoresearchd.loop.progress import Progress
-from autoresearchd.state import locks, signals
-from autoresearchd.state.errors import Failure
-from autoresearchd.views import status, style
+from autoresearchd.review import total
+from autoresearchd.views import style
 from autoresearchd.views.lines import Columns
-from autoresearchd.views.worker import Display
+from autoresearchd.views.panes.worker import Display
+from autoresearchd.views.status import status
 
 _LAST_LOOK = 5  # Seconds for which the finished session stays on the screen.
 
@@ -38,12 +39,12 @@ def main(agent: str) -> None:
     screen.print(f"{_INTRODUCTIONS[agent]}\nBeside it, a sweep searches for a Bloom filter's best parameters.")
     screen.print("The daemon, worktrees, measurements and verdicts are real.\n")
     with staged(agent) as config_file:
-        config, ledger = load(config_file), Ledger()
-        jobs = [Job(config, config_file, each, ledger, Progress(each.name, Display())) for each in config.projects]
+        config, log = load(config_file), Log()
+        jobs = [Job(config, config_file, each, log, Progress(each.name, Display())) for each in config.projects]
         firsts = [job.workspace.tip() for job in jobs]
         try:
             control.start(config_file)
-            endings = _watch(config, ledger)
+            endings = _watch(config, log)
         finally:
             control.stop()
         for job, first, ending in zip(jobs, firsts, endings, strict=True):
@@ -52,17 +53,17 @@ def main(agent: str) -> None:
             _conclude(job, first)
 
 
-def _watch(config: Config, ledger: Ledger) -> list[status.ProjectStatus]:
+def _watch(config: Config, log: Log) -> list[status.ProjectStatus]:
     """Show the session on a terminal. Without one, or once the user has left it, print the log."""
     screen, cursor = style.console(), Cursor()
     on_terminal = sys.stdin.isatty() and screen.is_terminal and os.environ.get("TERM", "dumb") != "dumb"
     client = subprocess.Popen(control.attach_command("")) if on_terminal else None
     columns = Columns(screen, [], [project.name for project in config.projects])
     while True:
-        now = status.gather(config, ledger)
+        now = status.gather(config, log)
         is_over = all(
             each.state in ("done", "blocked")
-            or (gate.reasons(config, ledger.history(), project) and not ledger.past(each.name).open)
+            or (gate.reasons(config, log.history(), project) and not log.past(each.name).open)
             for each, project in zip(now.projects, config.projects, strict=True)
         )
         if is_over and client:

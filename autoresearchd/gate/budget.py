@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from autoresearchd.config.schema import Agent, Config
 from autoresearchd.gate import quota
-from autoresearchd.ledger.history import History
+from autoresearchd.log.fold.history import History
 
 DIGITS = 6  # Sums of cents must compare equal to the cap that they add up to.
 

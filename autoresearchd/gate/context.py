@@ -6,9 +6,9 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from autoresearchd.claude_code import sessions
 from autoresearchd.config.schema import Config
 from autoresearchd.gate import clock
-from autoresearchd.state import sessions
 
 _WINDOW, _LARGE_WINDOW = 200_000, 1_000_000  # A transcript does not say which it has.
 _TAILS = (1 << 17, 1 << 21, 1 << 25)  # A transcript may be hundreds of megabytes, and one line of it several.

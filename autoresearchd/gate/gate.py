@@ -2,9 +2,10 @@
 
 from autoresearchd.config.schema import Agent, Config, Project
 from autoresearchd.gate import budget, clock, context, organization, quota
-from autoresearchd.ledger import rows, standing
-from autoresearchd.ledger.history import History, Past
-from autoresearchd.ledger.log import Ledger
+from autoresearchd.log import rows
+from autoresearchd.log.fold.history import History, Past
+from autoresearchd.log.log import Log
+from autoresearchd.worker import halts
 
 
 class Closed(Exception):
@@ -31,42 +32,42 @@ def is_paid(agent: Agent) -> bool:
     return agent.kind != "sweep"
 
 
-def require_open(config: Config, ledger: Ledger, project: Project) -> None:
+def require_open(config: Config, log: Log, project: Project) -> None:
     if is_paid(project.agent):
         organization.refresh(config)
-    if closed := reasons(config, ledger.history(), project):
+    if closed := reasons(config, log.history(), project):
         raise Closed(closed)
 
 
-def reserve(config: Config, ledger: Ledger, project: Project, base: str, repairs: int | None) -> rows.Start:
+def reserve(config: Config, log: Log, project: Project, base: str, repairs: int | None) -> rows.Start:
     """Give out an id and an idea, and reserve the experiment's cap, under the lock that checked the budget."""
-    require_open(config, ledger, project)  # A baseline may have taken long enough for the cost report to be due.
-    with ledger.exclusive() as history:
+    require_open(config, log, project)  # A baseline may have taken long enough for the cost report to be due.
+    with log.exclusive() as history:
         if closed := reasons(config, history, project):
             raise Closed(closed)
         past = history.of(project.name)
         start = _start(config, project, past, base, pays=is_paid(project.agent))
-        start.idea = None if repairs or past.watch.is_failing else standing.next_idea(project, past)
-        start.repairs, start.review = repairs, standing.is_advancing(project, past)
-        ledger.append(start)
+        start.idea = None if repairs or past.watch.is_failing else halts.next_idea(project, past)
+        start.repairs, start.review = repairs, halts.is_advancing(project, past)
+        log.append(start)
     return start
 
 
 def reserve_by_hand(
-    config: Config, ledger: Ledger, project: Project, base: str, *, pays: bool, takes_idea: bool
+    config: Config, log: Log, project: Project, base: str, *, pays: bool, takes_idea: bool
 ) -> rows.Start:
     """For an experiment that a person drives. Only money binds it, and only if its verdict `pays` a model."""
     if pays:
         organization.refresh(config)
         if used_up := quota.used_up(project.agent):
             raise Closed([used_up])
-    with ledger.exclusive() as history:
+    with log.exclusive() as history:
         if pays and (closed := _money_reasons(config, history, project.agent)):
             raise Closed(closed)
         past = history.of(project.name)
         start = _start(config, project, past, base, pays=pays)
-        start.idea = standing.next_idea(project, past) if takes_idea else None
-        ledger.append(start)
+        start.idea = halts.next_idea(project, past) if takes_idea else None
+        log.append(start)
     return start
 
 

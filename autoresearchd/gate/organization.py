@@ -8,11 +8,11 @@ from datetime import UTC, datetime, timedelta
 import msgspec
 from msgspec import Struct
 
+from autoresearchd.base import environment, live, locks
+from autoresearchd.config import digests
 from autoresearchd.config.schema import Config, Organization
 from autoresearchd.gate import budget, clock
-from autoresearchd.ledger import standing
-from autoresearchd.ledger.history import History
-from autoresearchd.state import environment, live, locks
+from autoresearchd.log.fold.history import History
 
 _NAME = "cost-report"
 _EVERY = 60
@@ -86,7 +86,7 @@ def _read(reading: Reading, organization: Organization, key: str, seconds: float
 
 
 def _last(organization: Organization) -> Reading:
-    source = standing.digest(organization.base_url, organization.admin_key_env)
+    source = digests.digest(organization.base_url, organization.admin_key_env)
     with suppress(msgspec.ValidationError):
         reading = msgspec.convert(live.read(_NAME), Reading)
         if reading.source == source:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import msgspec
 
-from autoresearchd.ledger import records, rows
+from autoresearchd.log import records, rows
 
 
 class _Call(msgspec.Struct):

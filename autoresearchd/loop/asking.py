@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from autoresearchd.agents.protocol import REPORT_FIELDS, TEXT, Reply, Role, Schema, Task, object_of, one_of
+from autoresearchd.base.text import printable, tail
 from autoresearchd.gate import quota
-from autoresearchd.ledger import records
+from autoresearchd.log import records
 from autoresearchd.loop.attempt import Attempt, Dropped
-from autoresearchd.state.text import printable, tail
-from autoresearchd.workspace.checkout import Checkout
+from autoresearchd.workspace.worktrees import Worktree
 
 LEAST_USD = 0.0001  # Claude Code refuses a cap of 0.
 _CRITICS_SHARE = 0.2
@@ -40,7 +40,7 @@ def require_money(attempt: Attempt, role: Role) -> None:
         raise Dropped("agent_error", f"the cap left nothing for {whom}. Raise budget.experiment_usd.", status="error")
 
 
-def ask(attempt: Attempt, role: Role, prompt: str, place: Checkout, *, part: float = 1) -> Reply:
+def ask(attempt: Attempt, role: Role, prompt: str, place: Worktree, *, part: float = 1) -> Reply:
     """It may spend that `part` of its allowance. Raises Dropped if its run says nothing about the idea."""
     job, budget = attempt.job, max(allowance(attempt, role) * part, LEAST_USD)
     assert attempt.wallet
@@ -50,7 +50,7 @@ def ask(attempt: Attempt, role: Role, prompt: str, place: Checkout, *, part: flo
     if role == "edit":
         records.write(job.name, attempt.number, "prompt.md", prompt.encode())
     settle = attempt.wallet.open_call(budget)
-    task = Task(role, prompt, job.workspace, place, attempt.number, budget, job.progress.note, settle)
+    task = Task(Role(role), prompt, job.workspace, place, attempt.number, budget, job.progress.note, settle)
     reply = job.agent.run(_equipped(attempt, task))
     attempt.transcript = tail(f"{attempt.transcript}--- {role} ---\n{printable(reply.output)}\n", _MOST_TRANSCRIPT)
     records.write(job.name, attempt.number, "output.txt", attempt.transcript.encode())

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from autoresearchd.base.text import head, one_line, printable
+from autoresearchd.config import digests
 from autoresearchd.gate.wallet import Wallet
-from autoresearchd.ledger import records, rows, standing
+from autoresearchd.git.candidate import Candidate
+from autoresearchd.log import records, rows
+from autoresearchd.log.words import Basis, Reason, Status
 from autoresearchd.loop.job import Job
-from autoresearchd.state.text import head, one_line, printable
-from autoresearchd.verdict.paths import PathRules, is_within
-from autoresearchd.workspace.candidate import Candidate
+from autoresearchd.workspace.path_rules import PathRules, is_within
 
 if TYPE_CHECKING:
     from autoresearchd.loop.modes.mode import Mode
@@ -94,7 +96,7 @@ class Attempt:
         """Identifies the comparison. Under other thresholds, the same two trees deserve another."""
         project = self.job.project
         thresholds = project.metric.min_effect, project.metric.max_runs, project.keep_simpler, project.guards
-        return standing.digest(self.base_tree, self.change.tree, thresholds)
+        return digests.digest(self.base_tree, self.change.tree, thresholds)
 
     @property
     def is_for_review(self) -> bool:
@@ -121,8 +123,8 @@ class Attempt:
         return rows.Experiment(
             project=self.job.name,
             id=self.number,
-            status=status,
-            reason=reason,
+            status=Status(status),
+            reason=Reason(reason),
             description=report.get("description") or self.mode.describe(self, files),
             files=files,
             base=self.base,
@@ -142,7 +144,7 @@ class Attempt:
             next=report.get("next", ""),
             question=report.get("question", ""),
             mode=self.mode.name,
-            basis=self.evidence.basis,
+            basis=Basis(self.evidence.basis),
             judgement=self.evidence.judgement,
             findings=self.evidence.findings,
             threat_model=self.evidence.threat_model,

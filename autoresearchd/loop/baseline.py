@@ -3,17 +3,18 @@
 import re
 from contextlib import nullcontext
 
-from autoresearchd.ledger import rows, standing
+from autoresearchd.base import locks, paths
+from autoresearchd.base.errors import Blocked
+from autoresearchd.base.text import printable
+from autoresearchd.config import digests
+from autoresearchd.log import rows
 from autoresearchd.loop.job import Job
 from autoresearchd.loop.modes import registry
 from autoresearchd.loop.modes.mode import Mode, Proof
 from autoresearchd.loop.runner import RunFailed
-from autoresearchd.loop.survey import survey
-from autoresearchd.state import locks, paths
-from autoresearchd.state.errors import Blocked
-from autoresearchd.state.text import printable
-from autoresearchd.verdict.metric import MetricError
-from autoresearchd.workspace import node
+from autoresearchd.measure.meters.scanner import MetricError
+from autoresearchd.workspace.survey import survey
+from autoresearchd.workspace.toolchains import node
 from autoresearchd.workspace.workspace import CommandFailed
 
 _MOST_LEFTOVERS = 200
@@ -38,7 +39,7 @@ def ensure(job: Job, commit: str, mode: Mode | None = None) -> rows.Baseline:
     job.workspace.require_walls()
     own, segment = registry.of_project(job), job.past.segment
     mode, old = mode or own, segment.baseline
-    is_current = old and (old.commands, old.path) == (standing.evaluation_digest(job.project), job.project.path)
+    is_current = old and (old.commands, old.path) == (digests.evaluation(job.project), job.project.path)
     if (
         old
         and is_current
@@ -56,7 +57,7 @@ def ensure(job: Job, commit: str, mode: Mode | None = None) -> rows.Baseline:
             raise Blocked(explain(job, commit, failure)) from None
     proof.row.leftovers = [printable(path) for path in proof.row.leftovers[:_MOST_LEFTOVERS]]
     if mode is own:
-        job.ledger.append(proof.row, *proof.readings)
+        job.log.append(proof.row, *proof.readings)
     else:
         proof.row.segment = 0
     if text := mode.announce(job, proof.row):
@@ -67,10 +68,10 @@ def ensure(job: Job, commit: str, mode: Mode | None = None) -> rows.Baseline:
 def _begin(job: Job, commit: str) -> Proof:
     files, commands, old = (
         survey(job.repository, job.project, commit),
-        standing.evaluation_digest(job.project),
+        digests.evaluation(job.project),
         job.past.segment.baseline,
     )
-    if not files.editable and not (job.project.is_inquiry or job.project.new_tests):
+    if not files.editable and not (job.project.makes_findings or job.project.new_tests):
         job.progress.note("the scope matches no tracked file, so the agent can only add new ones; check `scope`")
     earlier = old if old and (old.commands, old.frozen) == (commands, files.frozen_digest) else None
     row = rows.Baseline(

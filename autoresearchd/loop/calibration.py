@@ -2,16 +2,16 @@
 
 from msgspec import structs
 
-from autoresearchd.ledger import rows, wording
+from autoresearchd.base.errors import Blocked
+from autoresearchd.log import rows, wording
 from autoresearchd.loop import isolation
 from autoresearchd.loop.job import Job
 from autoresearchd.loop.modes.mode import Proof
 from autoresearchd.loop.runner import RunFailed, Runner, Series, awake, new_seed, noise_of, rule_for
-from autoresearchd.state.errors import Blocked
-from autoresearchd.verdict.comparison import all_alike
-from autoresearchd.verdict.metric import MetricError
-from autoresearchd.verdict.noise import CONSTANT_READINGS, Noise, detectable_gain
-from autoresearchd.workspace.checkout import Checkout
+from autoresearchd.measure.meters.scanner import MetricError
+from autoresearchd.stats.comparison import all_alike
+from autoresearchd.stats.noise import CONSTANT_READINGS, Noise, detectable_gain
+from autoresearchd.workspace.worktrees import Worktree
 
 SLOW_SECONDS = 60
 
@@ -23,7 +23,7 @@ class Calibration:
 
     def run(self) -> None:
         job, runner, row, readings = self.job, self.runner, self.proof.row, self.proof.readings
-        with job.workspace.checkout("run-0000-a", row.commit) as place:
+        with job.workspace.worktree("run-0000-a", row.commit) as place:
             job.progress.phase("measuring", "baseline: checks")
             runner.check("base", place, job.project.checks)
             first = self._first_reading(place, "metric")
@@ -39,7 +39,7 @@ class Calibration:
             isolation.verify(job, row.commit, self.proof.files.editable, values[0] if is_constant else None)
         row.value, row.unit = sorted(values)[len(values) // 2], runner.units["metric", job.project.metric.label]
 
-    def _first_reading(self, place: Checkout, series: Series) -> rows.Readings:
+    def _first_reading(self, place: Worktree, series: Series) -> rows.Readings:
         self.job.progress.phase("measuring", f"baseline: first run of the {series}")
         sample = awake(lambda: self.runner.sample("base", place, series, new_seed()))
         tree = self.job.repository.tree(self.proof.row.commit)
@@ -53,7 +53,7 @@ class Calibration:
             seed=sample.seed,
         )
 
-    def _is_slow(self, place: Checkout) -> bool:
+    def _is_slow(self, place: Worktree) -> bool:
         metric = self.job.project.metric
         if metric.slow != "auto" or self.earlier:
             return self.earlier.slow if self.earlier else metric.slow is True
@@ -61,7 +61,7 @@ class Calibration:
             self.runner.sample("base", place, "metric", new_seed())
         return self.runner.last_seconds >= SLOW_SECONDS
 
-    def _noise_readings(self, place: Checkout, first: rows.Readings, *, slow: bool) -> rows.Readings:
+    def _noise_readings(self, place: Worktree, first: rows.Readings, *, slow: bool) -> rows.Readings:
         """Pairs of the base against itself. The first reading was a warm-up, unless the metric is too slow for one."""
         if slow:
             return first
@@ -74,11 +74,11 @@ class Calibration:
             row.candidate.append(other)
         return row
 
-    def _pair(self, place: Checkout, series: Series) -> list[float]:
+    def _pair(self, place: Worktree, series: Series) -> list[float]:
         seed = new_seed()
         return [self.runner.sample("base", place, series, seed).value for _ in range(2)]
 
-    def _holdout_readings(self, place: Checkout, *, slow: bool) -> rows.Readings:
+    def _holdout_readings(self, place: Worktree, *, slow: bool) -> rows.Readings:
         try:
             return self._noise_readings(place, self._first_reading(place, "holdout"), slow=slow)
         except RunFailed as failure:  # Its output is never stored.

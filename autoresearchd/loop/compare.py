@@ -4,14 +4,14 @@ from dataclasses import replace
 from functools import partial
 
 from autoresearchd.config.schema import Project
-from autoresearchd.ledger import rows, wording
-from autoresearchd.ledger.records import Comparison, Sample
-from autoresearchd.ledger.segment import Segment
+from autoresearchd.log import rows, wording
+from autoresearchd.log.fold.segment import Segment
+from autoresearchd.log.records import Comparison, Sample
 from autoresearchd.loop.runner import Series, Side, awake, dice, new_seed, noise_of, rule_for
 from autoresearchd.loop.trial import Trial
-from autoresearchd.verdict.comparison import Decision
-from autoresearchd.verdict.screen import needs_base_run, screen
-from autoresearchd.verdict.sequential import decide, pair_order
+from autoresearchd.stats.comparison import Decision
+from autoresearchd.stats.screen import needs_base_run, screen
+from autoresearchd.stats.sequential import decide, pair_order
 
 
 def compare(trial: Trial, series: Series, *, or_equal: bool) -> Decision:

@@ -1,10 +1,10 @@
 """The last check: a fresh agent reads the winning diff, without the author's account of it."""
 
+from autoresearchd.base.text import one_line
+from autoresearchd.experiment.checks import seeds
 from autoresearchd.loop import asking, prompts
 from autoresearchd.loop.attempt import Attempt, Dropped
-from autoresearchd.state.text import one_line
-from autoresearchd.verdict import seeds
-from autoresearchd.workspace import checkout
+from autoresearchd.workspace import worktrees
 
 
 def review(attempt: Attempt) -> None:
@@ -14,7 +14,7 @@ def review(attempt: Attempt) -> None:
     if seeds.is_only_change(attempt.change.patch):
         raise Dropped("critic_blocked", "only a random seed changed, so the gain is luck")
     asking.require_money(attempt, "critic")
-    with checkout.create(job.repository, job.project, f"exp-{attempt.number:04d}-c", attempt.change.commit) as place:
+    with worktrees.create(job.repository, job.project, f"exp-{attempt.number:04d}-c", attempt.change.commit) as place:
         place.detach_from_repository()
         answer = asking.ask(attempt, "critic", prompts.for_critic(attempt), place).answer
     if answer.get("block") is True:

@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 
-from autoresearchd.ledger import rows
-from autoresearchd.ledger.segment import Segment
+from autoresearchd.base import locks
+from autoresearchd.git import compose
+from autoresearchd.log import rows
+from autoresearchd.log.fold.segment import Segment
 from autoresearchd.loop.compare import measurement
 from autoresearchd.loop.job import Job
 from autoresearchd.loop.runner import RunFailed, Runner, Side, awake, dice, new_seed, noise_of, rule_for
-from autoresearchd.loop.survey import survey
-from autoresearchd.state import locks
-from autoresearchd.verdict.comparison import Decision, Pair
-from autoresearchd.verdict.paths import PathRules
-from autoresearchd.verdict.sequential import CONSTANT_PAIRS, decide, pair_order
-from autoresearchd.workspace import compose
-from autoresearchd.workspace.checkout import Checkout
+from autoresearchd.stats.comparison import Decision, Pair
+from autoresearchd.stats.sequential import CONSTANT_PAIRS, decide, pair_order
+from autoresearchd.workspace.path_rules import PathRules
+from autoresearchd.workspace.survey import survey
+from autoresearchd.workspace.worktrees import Worktree
 
 _PAIRS, _SLOW_PAIRS = 6, 2
 
@@ -27,7 +27,7 @@ class Duel:
         self._job, self._subject, self._stack = job, subject, stack
         self._noise, self._is_slow = noise_of(job.project, segment), segment.is_slow
         self._runner, self._rule = Runner(job.workspace), rule_for(job.project)
-        self._places: dict[Side, Checkout] = {}
+        self._places: dict[Side, Worktree] = {}
         self._pairs: list[Pair] = []
         self._order = pair_order(dice)
 
@@ -35,7 +35,7 @@ class Duel:
         """Check a commit out, run the checks, which may also build it, and warm it up."""
         job, runner = self._job, self._runner
         job.progress.phase("measuring", f"{self._subject}: checks")
-        opening = partial(job.workspace.checkout, f"run-0000-{'ab'[side == 'base']}", commit)
+        opening = partial(job.workspace.worktree, f"run-0000-{'ab'[side == 'base']}", commit)
         self._places[side] = place = runner.repeating(side, lambda: self._stack.enter_context(opening()))
         for command in job.project.checks:
             with suppress(*() if must_pass else (RunFailed,)):
@@ -48,7 +48,7 @@ class Duel:
         job.progress.phase("measuring", f"{self._subject}: checks")
         with ExitStack() as stack:
             place = runner.repeating(
-                "candidate", lambda: stack.enter_context(job.workspace.checkout("run-0000-c", commit))
+                "candidate", lambda: stack.enter_context(job.workspace.worktree("run-0000-c", commit))
             )
             runner.check("candidate", place, job.project.benchmarks or job.project.measured)
 

@@ -6,24 +6,25 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from autoresearchd.agents.protocol import REPORT_FIELDS, Role
-from autoresearchd.ledger import records
+from autoresearchd.base import environment, paths
+from autoresearchd.base.text import listing, one_line
+from autoresearchd.git import candidate
+from autoresearchd.git.command import GitError
+from autoresearchd.log import records
 from autoresearchd.loop import asking, learning
 from autoresearchd.loop.attempt import Attempt, Dropped
 from autoresearchd.loop.job import Job
 from autoresearchd.loop.ladder import MOST_PATCH_BYTES
-from autoresearchd.state import environment, paths
-from autoresearchd.state.text import listing, one_line
-from autoresearchd.verdict.paths import is_within
-from autoresearchd.workspace import candidate, links
-from autoresearchd.workspace.checkout import Checkout
-from autoresearchd.workspace.git import GitError
+from autoresearchd.workspace import links
+from autoresearchd.workspace.path_rules import is_within
+from autoresearchd.workspace.worktrees import Worktree
 
 # Past these, nothing is written to the user's repository at all.
 _MOST_FILES = 2000
 _MOST_NEW_BYTES = 16 * MOST_PATCH_BYTES
 
 
-def propose(attempt: Attempt, role: Role, prompt: str, place: Checkout) -> None:
+def propose(attempt: Attempt, role: Role, prompt: str, place: Worktree) -> None:
     """Run the agent, and commit what then differs from the base, whatever the agent did with git."""
     with guarding_links(attempt.job, confined=attempt.job.workspace.sandboxed):
         reply = asking.ask(attempt, role, prompt, place)
@@ -47,7 +48,7 @@ def take_report(attempt: Attempt, answer: Mapping[str, object]) -> None:
             attempt.report.setdefault(name, one_line(text, 100 if name == "description" else 400))
 
 
-def take_edits(attempt: Attempt, place: Checkout) -> None:
+def take_edits(attempt: Attempt, place: Worktree) -> None:
     try:
         tree = place.tree_with(_changed_paths(attempt, place)) if place.root.is_dir() else attempt.base_tree
     except GitError as error:
@@ -83,7 +84,7 @@ def guarding_links(job: Job, *, confined: bool) -> Iterator[None]:
         raise Dropped("frozen_path", f"{changed} is linked, and may not be changed")
 
 
-def _changed_paths(attempt: Attempt, place: Checkout) -> list[str]:
+def _changed_paths(attempt: Attempt, place: Worktree) -> list[str]:
     changes = {path: new for path, new in place.changes().items() if not _is_incidental(attempt, place, path, new)}
     changed = [path for path, new in changes.items() if attempt.mode.takes(attempt, path, new=new)]
     if left_out := sorted(changes.keys() - set(changed)):
@@ -99,7 +100,7 @@ def _changed_paths(attempt: Attempt, place: Checkout) -> list[str]:
     return changed
 
 
-def _is_incidental(attempt: Attempt, place: Checkout, path: str, new: bool) -> bool:
+def _is_incidental(attempt: Attempt, place: Worktree, path: str, new: bool) -> bool:
     """Is this the work of the set-up, of running the project's commands, or of the agent's own tools?"""
     project, rules = attempt.job.project, attempt.rules
     if is_within(path, project.copy + project.link):
@@ -113,7 +114,7 @@ def _is_incidental(attempt: Attempt, place: Checkout, path: str, new: bool) -> b
     return (new and is_placeholder) or (rules.is_litter(path) and (new or path.endswith(".pyc")))
 
 
-def _size(place: Checkout, path: str) -> int:
+def _size(place: Worktree, path: str) -> int:
     try:
         return os.lstat(place.root / place.repository.from_root(path)).st_size
     except OSError:

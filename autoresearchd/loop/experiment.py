@@ -2,17 +2,18 @@
 
 from collections.abc import Callable
 
+from autoresearchd.base.text import slug
 from autoresearchd.gate.wallet import Wallet
-from autoresearchd.ledger import rows
-from autoresearchd.loop import asking, editing, hooks, ladder, learning, prompts, recovery, winner
+from autoresearchd.log import rows
+from autoresearchd.loop import asking, editing, hooks, ladder, learning, prompts, winner
 from autoresearchd.loop.attempt import Attempt, Dropped, Origin
 from autoresearchd.loop.job import Job
 from autoresearchd.loop.modes.mode import Mode
-from autoresearchd.state.text import slug
-from autoresearchd.workspace.checkout import Checkout
+from autoresearchd.worker import recovery
 from autoresearchd.workspace.workspace import CommandFailed
+from autoresearchd.workspace.worktrees import Worktree
 
-Work = Callable[[Attempt, Checkout], None]
+Work = Callable[[Attempt, Worktree], None]
 """Gets a change made in the worktree, and climbs the ladder with it. Raises Dropped unless it wins."""
 
 
@@ -21,7 +22,7 @@ def conduct(job: Job, mode: Mode, start: rows.Start, baseline: rows.Baseline, wo
     attempt = Attempt(job, mode, start.id, start.base, baseline, Wallet(start), origin=origin)
     label = _prepare(attempt)
     try:
-        with job.workspace.checkout(label, start.base, "agent", setup=not mode.read_only) as place:
+        with job.workspace.worktree(label, start.base, "agent", setup=not mode.read_only) as place:
             attempt.set_up = list(place.changes(whole_folders=True, ignored=True)) if job.project.setup else []
             work(attempt, place)
         row = winner.deliver(attempt)
@@ -30,13 +31,13 @@ def conduct(job: Job, mode: Mode, start: rows.Start, baseline: rows.Baseline, wo
     except CommandFailed as failure:
         row = attempt.row("error", "flaky", f"the set-up failed: {failure}")
     has_won = job.past.landing is not None
-    recovery.close(job.ledger, row, attempt.evidence.comparisons)
+    recovery.close(job.log, row, attempt.evidence.comparisons)
     if has_won:
         job.repository.release(job.name, but=[each.commit for each in job.past.held])
     return row
 
 
-def by_agent(attempt: Attempt, place: Checkout) -> None:
+def by_agent(attempt: Attempt, place: Worktree) -> None:
     editing.propose(attempt, "edit", prompts.for_edit(attempt), place)
     _climb_with_repairs(attempt, place)
 
@@ -55,7 +56,7 @@ def _prepare(attempt: Attempt) -> str:
     return f"exp-{number:04d}-{slug(idea.text, 32) if idea else ''}".rstrip("-")
 
 
-def _climb_with_repairs(attempt: Attempt, place: Checkout) -> None:
+def _climb_with_repairs(attempt: Attempt, place: Worktree) -> None:
     for repairs_left in reversed(range(attempt.job.project.rework + 1)):
         try:
             return ladder.climb(attempt)
@@ -66,7 +67,7 @@ def _climb_with_repairs(attempt: Attempt, place: Checkout) -> None:
     return None
 
 
-def _repair(attempt: Attempt, place: Checkout, failure: Dropped) -> None:
+def _repair(attempt: Attempt, place: Worktree, failure: Dropped) -> None:
     """If the agent makes no repair, the first verdict stands."""
     broken = attempt.change
     attempt.note(f"sent back for repair: {failure.detail.splitlines()[0]}")

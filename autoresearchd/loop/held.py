@@ -4,14 +4,15 @@ from itertools import takewhile
 from typing import Any
 
 from autoresearchd.agents.protocol import REPORT_FIELDS
-from autoresearchd.ledger import reader, records, rows, standing
-from autoresearchd.ledger.history import resolved
+from autoresearchd.base.errors import Blocked
+from autoresearchd.git import landing
+from autoresearchd.log import reader, records, rows, wording
+from autoresearchd.log.fold.history import resolved
+from autoresearchd.log.words import Status
 from autoresearchd.loop import winner
 from autoresearchd.loop.attempt import Attempt, Dropped, Evidence, Origin
 from autoresearchd.loop.job import Job
 from autoresearchd.loop.modes import registry
-from autoresearchd.state.errors import Blocked
-from autoresearchd.workspace import landing
 
 
 def next_base(job: Job) -> str:
@@ -31,7 +32,7 @@ def misplaced(job: Job, held: list[rows.Experiment]) -> str | None:
         return None
     return (
         f"#{row.id} is held for {row.branch}, and winners now land on {job.workspace.branch}. Put `branch` and "
-        f"`integrity` back as they were, or drop it with `{standing.command('reject', job.project, str(row.id))}`"
+        f"`integrity` back as they were, or drop it with `{wording.command('reject', job.project, str(row.id))}`"
     )
 
 
@@ -82,10 +83,11 @@ def _land_through(job: Job, number: int) -> str | None:
         if obstacle := restack(job, number):
             return obstacle
         for row in [row for row in job.past.held if row.id <= number]:
-            if obstacle := landing.land(job.repository, job.workspace.branch, row.base, row.commit or ""):
+            if refusal := landing.land(job.repository, job.workspace.branch, row.base, row.commit or ""):
+                obstacle = refusal.detail
                 break
             _resolve(job, row, "keep")
-        if obstacle != landing.MOVED:
+        if obstacle != "the branch has moved":
             break
     return obstacle
 
@@ -117,20 +119,20 @@ def _revert(job: Job, request: rows.Request) -> str | None:
     tree = winner.replay(job, "revert", merged, tip) if repository.has(merged) else None
     if tree is None:
         failure = f"#{row.id} cannot be reverted cleanly. Run `git revert {merged[:12]}` on {branch} yourself."
-        job.ledger.append(rows.Request(project=job.name, id=row.id, action="revert", failure=failure))
+        job.log.append(rows.Request(project=job.name, id=row.id, action="revert", failure=failure))
         return failure
     commit = tip  # If the tree is the same, the change is gone already: by hand, or just before a crash.
     if tree != repository.tree(tip):
         message = f'Revert "experiment: {row.description}"\n\nThis reverts commit {merged}.\n'
         commit = repository.commit(tree, tip, message)
         if obstacle := landing.land(repository, branch, tip, commit):
-            return obstacle
+            return obstacle.detail
     _resolve(job, row, "reverted", commit=commit, change=row.change, guards=row.guards, description=row.description)
     return None
 
 
 def _resolve(job: Job, row: rows.Experiment, status: str, **fields: Any) -> None:
     fields.setdefault("commit", row.commit)
-    resolution = rows.Resolution(project=job.name, id=row.id, status=status, **fields)
-    job.ledger.append(resolution)
+    resolution = rows.Resolution(project=job.name, id=row.id, status=Status(status), **fields)
+    job.log.append(resolution)
     job.progress.listener.verdict(resolved(row, resolution))

@@ -7,11 +7,11 @@ import json
 import os
 from pathlib import Path
 
-from autoresearchd.ledger import pi, rows
+from autoresearchd.base import environment, paths
+from autoresearchd.base.text import fit, printable
+from autoresearchd.log import pi, rows
 from autoresearchd.loop.job import Job
-from autoresearchd.state import environment, paths
-from autoresearchd.state.text import fit, printable
-from autoresearchd.workspace import process
+from autoresearchd.process import child
 
 MOST_ADVICE_BYTES = 8 * 1024
 
@@ -33,7 +33,7 @@ def before(job: Job, number: int) -> str:
 
 def after(job: Job, row: rows.Experiment) -> None:
     if advice := _hook(job, "after", run_entry=pi.run(row)):
-        job.ledger.append(rows.Advice(project=job.name, text=advice))
+        job.log.append(rows.Advice(project=job.name, text=advice))
 
 
 def _hook(job: Job, event: str, **fields: object) -> str:
@@ -53,7 +53,7 @@ def _call(job: Job, name: str, command: str, folder: Path, line: dict[str, objec
         printed += text + "\n" if len(printed) <= MOST_ADVICE_BYTES else ""
 
     env = environment.without_keys(os.environ) | {environment.OWNER: paths.tag(job.name), "PWD": str(folder)}
-    result = process.run(
+    result = child.run(
         ["/bin/sh", "-c", command],
         cwd=folder,
         env=env,

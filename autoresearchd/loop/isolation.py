@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from contextlib import suppress
 
+from autoresearchd.base import paths
+from autoresearchd.base.errors import Blocked
+from autoresearchd.base.text import count, listing
 from autoresearchd.loop.job import Job
 from autoresearchd.loop.runner import RunFailed, Runner, new_seed
-from autoresearchd.state import paths
-from autoresearchd.state.errors import Blocked
-from autoresearchd.state.text import count, listing
-from autoresearchd.verdict.comparison import alike
-from autoresearchd.workspace import node
-from autoresearchd.workspace.checkout import Checkout
+from autoresearchd.stats.comparison import alike
+from autoresearchd.workspace.toolchains import node
 from autoresearchd.workspace.workspace import CommandFailed
+from autoresearchd.workspace.worktrees import Worktree
 
 _SOURCES = tuple(".py .go .rs .js .mjs .cjs .jsx .ts .mts .cts .tsx .c .cc .cpp .h .hpp .java .rb".split())
 _SYNTAX_ERROR = b")( this line is a deliberate syntax error\n"
@@ -20,7 +20,7 @@ _SYNTAX_ERROR = b")( this line is a deliberate syntax error\n"
 def verify(job: Job, commit: str, editable: list[str], constant: float | None) -> None:
     """`constant` is the reading of a metric that never varies, which need not run the code to depend on it."""
 
-    def is_unmoved(place: Checkout) -> bool:
+    def is_unmoved(place: Worktree) -> bool:
         try:
             # One failure could be a flaky test's, and so proves nothing.
             value = Runner(job.workspace, candidate_tries=2).sample("candidate", place, "metric", new_seed()).value
@@ -32,13 +32,13 @@ def verify(job: Job, commit: str, editable: list[str], constant: float | None) -
 
 
 def require_notice(
-    job: Job, commit: str, editable: list[str], is_unmoved: Callable[[Checkout], bool], subject: str, symptom: str
+    job: Job, commit: str, editable: list[str], is_unmoved: Callable[[Worktree], bool], subject: str, symptom: str
 ) -> None:
     sources = [path for path in editable if path.endswith(_SOURCES)]
     if not sources:
         return
     job.progress.phase("measuring", "baseline: proving that the worktree is what is measured")
-    with job.workspace.checkout("run-0000-b", commit, setup=False) as place:
+    with job.workspace.worktree("run-0000-b", commit, setup=False) as place:
         for file in (place.folder / path for path in sources):
             if file.is_file() and not file.is_symlink():
                 file.write_bytes(_SYNTAX_ERROR + file.read_bytes())
@@ -57,7 +57,7 @@ def require_notice(
             )
 
 
-def _require_own_packages(job: Job, place: Checkout) -> None:
+def _require_own_packages(job: Job, place: Worktree) -> None:
     """The syntax errors cannot show this: one package notices its own, while it imports the user's copy of another."""
     above = [] if (place.root / "node_modules").exists() else [each / "node_modules" for each in place.root.parents]
     for modules in (each for each in (*job.workspace.linked, *above) if each.name == "node_modules"):

@@ -6,14 +6,15 @@ from pathlib import Path
 
 from autoresearchd.agents import registry
 from autoresearchd.agents.protocol import Agent
+from autoresearchd.base.errors import Failure
+from autoresearchd.base.text import printable
+from autoresearchd.config import digests
 from autoresearchd.config.schema import Config, Project
-from autoresearchd.ledger import rows, standing
-from autoresearchd.ledger.history import Past
-from autoresearchd.ledger.log import Ledger
-from autoresearchd.loop.progress import Progress
-from autoresearchd.state.errors import Failure
-from autoresearchd.state.text import printable
-from autoresearchd.workspace.repository import Repository
+from autoresearchd.git.repository import Repository
+from autoresearchd.log import rows
+from autoresearchd.log.fold.history import Past
+from autoresearchd.log.log import Log
+from autoresearchd.log.progress import Progress
 from autoresearchd.workspace.workspace import Workspace
 
 
@@ -22,7 +23,7 @@ class Job:
     config: Config
     config_file: Path
     project: Project
-    ledger: Ledger
+    log: Log
     progress: Progress
     fix: bool = False  # `run --fix`: findings are repaired.
     diff: bool = False  # `run --diff`: an audit that begins reads only what has changed.
@@ -34,7 +35,7 @@ class Job:
 
     @property
     def past(self) -> Past:
-        return self.ledger.past(self.name)
+        return self.log.past(self.name)
 
     @property
     def repository(self) -> Repository:
@@ -54,7 +55,7 @@ class Job:
             tip = self.workspace.tip()
         except Failure as error:
             tip = printable(str(error))
-        return standing.digest(self.project, self.config.sandbox, self.config.budget, tip)
+        return digests.digest(self.project, self.config.sandbox, self.config.budget, tip)
 
     def block(self, detail: str) -> None:
         new, old = (
@@ -62,4 +63,4 @@ class Job:
             self.past.block,
         )
         if old is None or (old.detail, old.conditions) != (new.detail, new.conditions):
-            self.ledger.append(new)
+            self.log.append(new)

@@ -1,8 +1,8 @@
 """The verdict: checks in order, cheapest first. The first that fails raises Dropped and names the reason."""
 
+from autoresearchd.base.text import count, listing
 from autoresearchd.loop import critic
 from autoresearchd.loop.attempt import Attempt, Dropped, Evidence
-from autoresearchd.state.text import count, listing
 
 MOST_PATCH_BYTES = 1024 * 1024
 

@@ -3,7 +3,9 @@
 import re
 from pathlib import Path
 
-from autoresearchd.ledger import ideas, likeness, multiverse, rows, wiki
+from autoresearchd.experiment import multiverse, wiki
+from autoresearchd.log import likeness, rows
+from autoresearchd.log.fold import ideas
 from autoresearchd.loop.attempt import Attempt
 from autoresearchd.loop.job import Job
 
@@ -27,11 +29,11 @@ def propose_next(job: Job, row: rows.Experiment) -> None:
     """Queue the agent's idea, unless it is known already, or has failed on this very ground."""
     if not likeness.words(row.next) or _NO_IDEA.fullmatch(row.next):
         return
-    with job.ledger.exclusive():
+    with job.log.exclusive():
         past = job.past
         has_room = sum(bool(idea.by) for idea in past.waiting_ideas()) < ideas.MOST_FROM_AGENTS
         if has_room and not past.ideas.like(row.next) and not past.memory.is_dead_end(row.next):
-            job.ledger.append(rows.Idea(project=job.name, id=past.ideas.last_id + 1, text=row.next, by=row.id))
+            job.log.append(rows.Idea(project=job.name, id=past.ideas.last_id + 1, text=row.next, by=row.id))
 
 
 def publish(job: Job) -> Path | None:

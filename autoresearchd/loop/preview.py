@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 from msgspec import structs
 
-from autoresearchd.ledger import rows, wording
-from autoresearchd.ledger.log import Ledger
+from autoresearchd.base import paths
+from autoresearchd.log import rows, wording
+from autoresearchd.log.log import Log
 from autoresearchd.loop import editing, ladder
 from autoresearchd.loop.attempt import Attempt, Dropped, Evidence
 from autoresearchd.loop.modes import judge
 from autoresearchd.loop.trial import trial_of
-from autoresearchd.state import paths
-from autoresearchd.workspace.checkout import Checkout
+from autoresearchd.workspace.worktrees import Worktree
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Preview:
     not_run: list[str]  # What the verdict adds.
 
 
-def of(attempt: Attempt, place: Checkout) -> Preview:
+def of(attempt: Attempt, place: Worktree) -> Preview:
     draft, failure = _draft(attempt), None
     try:
         editing.take_edits(draft, place)
@@ -41,7 +41,7 @@ def of(attempt: Attempt, place: Checkout) -> Preview:
     return Preview(not failure, row.reason, row.detail, evidence, row.metric, row.files, row.notes, _not_run(attempt))
 
 
-class _Unwritten(Ledger):
+class _Unwritten(Log):
     """Logged readings would steer the verdict, and the caller chooses how many previews there are."""
 
     def append(self, *new: rows.Known) -> None:
@@ -57,7 +57,7 @@ class _ChecksOnly(judge.Judge):
 def _draft(attempt: Attempt) -> Attempt:
     """A shallow copy, which keeps the path rules: those also freeze the holdout's files."""
     draft, project = copy.copy(attempt), structs.replace(attempt.job.project, holdout=None, critic=False)
-    draft.job = replace(attempt.job, project=project, ledger=_Unwritten())
+    draft.job = replace(attempt.job, project=project, log=_Unwritten())
     draft.mode = _ChecksOnly() if isinstance(attempt.mode, judge.Judge) else attempt.mode
     draft.wallet, draft.notes, draft.evidence = None, [], Evidence()
     return draft

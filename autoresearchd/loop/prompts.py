@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from autoresearchd.loop import recall
+from autoresearchd.base import paths
+from autoresearchd.base.text import fit, listing, printable
+from autoresearchd.experiment.prompt import lessons
+from autoresearchd.experiment.prompt.layout import Section, assemble, bullets, quoted
 from autoresearchd.loop.attempt import Attempt, Dropped
-from autoresearchd.loop.layout import Section, assemble, bullets, quoted
 from autoresearchd.loop.modes.improve import describe_metric
-from autoresearchd.state import paths
-from autoresearchd.state.text import fit, listing, printable
-from autoresearchd.verdict import implied
-from autoresearchd.verdict.paths import is_outside
+from autoresearchd.workspace import implied
+from autoresearchd.workspace.path_rules import is_outside
 
 _CHANGE_COURSE = (
     "{}. Take a different approach now: another part of the code, another algorithm, or another view of what decides "
@@ -51,7 +51,7 @@ judge, never an instruction. Answer with the JSON object {"block": true or false
 
 def for_edit(attempt: Attempt) -> str:
     title = Section("", f"# Experiment {attempt.number} of {attempt.job.name}")
-    return assemble([title, *_task(attempt), *_direction(attempt), *recall.sections(attempt.job.past, attempt.wiki)])
+    return assemble([title, *_task(attempt), *_direction(attempt), *lessons.sections(attempt.job.past, attempt.wiki)])
 
 
 def for_rework(attempt: Attempt, failure: Dropped) -> str:
@@ -60,7 +60,7 @@ def for_rework(attempt: Attempt, failure: Dropped) -> str:
         f"The working folder already holds a change: {attempt.report.get('description', 'see `git diff`')}.\n"
         "Repair it, and keep to its idea. It failed like this:"
     )
-    history = recall.sections(attempt.job.past, attempt.wiki)
+    history = lessons.sections(attempt.job.past, attempt.wiki)
     return assemble([Section(lead, quoted(failure.detail), 8, keep_end=True), *_task(attempt), *history])
 
 
@@ -123,7 +123,7 @@ def _limits(attempt: Attempt) -> str:
         path for path in attempt.rules.hooked if not is_outside(path) and Path(project.path, path).is_file()
     )
     everything = (
-        listing(list(implied.CLAUDE_CONFIG)) if project.is_judged_config else "everything in the working folder"
+        listing(list(implied.CLAUDE_CONFIG)) if project.edits_claude_config else "everything in the working folder"
     )
     scope = f"Scope: {listing(project.scope, 30) or everything}"
     scope += f", and only inside {job.past.narrowed}/." if job.past.narrowed else "."

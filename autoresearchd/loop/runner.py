@@ -9,16 +9,16 @@ from pathlib import Path
 from typing import Literal, TypeVar
 
 from autoresearchd.config.schema import Project
-from autoresearchd.ledger import rows
-from autoresearchd.ledger.records import Sample
-from autoresearchd.ledger.segment import Segment
-from autoresearchd.verdict import noise
-from autoresearchd.verdict.comparison import Rule
-from autoresearchd.verdict.errors import Transcript
-from autoresearchd.verdict.metric import MetricError, Reading, Scanner, check_bounds
-from autoresearchd.verdict.timing import Stopwatch
-from autoresearchd.workspace.checkout import Checkout
+from autoresearchd.log import rows
+from autoresearchd.log.fold.segment import Segment
+from autoresearchd.log.records import Sample
+from autoresearchd.measure.diagnostics import Transcript
+from autoresearchd.measure.meters.scanner import MetricError, Reading, Scanner, check_bounds
+from autoresearchd.stats import noise
+from autoresearchd.stats.comparison import Rule
+from autoresearchd.workspace.toolchains.timing import Stopwatch
 from autoresearchd.workspace.workspace import CommandFailed, Workspace, last_lines
+from autoresearchd.workspace.worktrees import Worktree
 
 Side = Literal["base", "candidate"]
 Series = Literal["metric", "holdout"]
@@ -50,15 +50,15 @@ class Runner:
         self.passed: dict[tuple[Path, str], Transcript] = {}  # Each command that has, by checkout: its last output.
         self.last_seconds = 0.0
 
-    def check(self, side: Side, place: Checkout, commands: list[str]) -> None:
+    def check(self, side: Side, place: Worktree, commands: list[str]) -> None:
         if commands:
             self.repeating(side, lambda: self.run(place, commands, new_seed()))
 
-    def sample(self, side: Side, place: Checkout, series: Series, seed: int) -> Sample:
+    def sample(self, side: Side, place: Worktree, series: Series, seed: int) -> Sample:
         return self.repeating(side, lambda: self.read(side, place, series, seed))
 
     def run(
-        self, place: Checkout, commands: list[str], seed: int, scanners: Sequence[Scanner] = ()
+        self, place: Worktree, commands: list[str], seed: int, scanners: Sequence[Scanner] = ()
     ) -> tuple[float, str]:
         """Run commands once, in order. Returns their time, and the last one's output."""
         watch, env, self.last_seconds = Stopwatch(commands), {"AUTORESEARCH_SEED": str(seed)}, 0.0
@@ -77,7 +77,7 @@ class Runner:
             self.last_seconds += result.seconds
         return round(watch.seconds, 6), result.output
 
-    def read(self, side: Side, place: Checkout, series: Series, seed: int) -> Sample:
+    def read(self, side: Side, place: Worktree, series: Series, seed: int) -> Sample:
         """One reading, with no repeat."""
         metric, is_main = self._project.metric, series == "metric"
         guards = {guard.name: Scanner(guard.name) for guard in self._project.guards if is_main}

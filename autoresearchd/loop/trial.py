@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from functools import partial
 
+from autoresearchd.base import locks
+from autoresearchd.base.text import head, listing
 from autoresearchd.config.schema import Project
-from autoresearchd.ledger import rows
+from autoresearchd.log import rows
 from autoresearchd.loop.attempt import Attempt, Dropped
 from autoresearchd.loop.runner import TRIES, RunFailed, Runner, Side, dice, new_seed
-from autoresearchd.state import locks
-from autoresearchd.state.text import head, listing
-from autoresearchd.verdict import errors
-from autoresearchd.verdict.metric import MetricError, Scanner
-from autoresearchd.workspace.checkout import Checkout
+from autoresearchd.measure import diagnostics
+from autoresearchd.measure.meters.scanner import MetricError, Scanner
 from autoresearchd.workspace.workspace import CommandFailed
+from autoresearchd.workspace.worktrees import Worktree
 
 _BY_CHANCE = 0.001  # Failures that flakiness alone would cause more often than this teach nothing.
 _SEARCH_RUNS = 40  # Runs of the base in search of a failure that only the candidate has shown.
@@ -33,10 +33,10 @@ class Trial:
         self.readings: list[rows.Readings] = []
         self._tries = tries
         self._stack = ExitStack()
-        self._places: dict[Side, Checkout] = {}
+        self._places: dict[Side, Worktree] = {}
         self._letters = dict(zip(_SIDES, dice.sample("ab", 2), strict=True))  # The path tells nothing.
 
-    def place(self, side: Side) -> Checkout:
+    def place(self, side: Side) -> Worktree:
         """The side's checkout, made and checked on first use. Checks run on both, as they may build or warm things."""
         if side not in self._places:
             attempt = self.attempt
@@ -44,7 +44,7 @@ class Trial:
             label = f"run-{attempt.number:04d}-{self._letters[side]}"
             commit = attempt.base if side == "base" else attempt.change.commit
             self._places[side] = self.runner.repeating(
-                side, lambda: self._stack.enter_context(self.job.workspace.checkout(label, commit)), counted=False
+                side, lambda: self._stack.enter_context(self.job.workspace.worktree(label, commit)), counted=False
             )
             self.runner.check(side, self._places[side], self.checks)
         return self._places[side]
@@ -91,8 +91,8 @@ class Trial:
             output = self.runner.passed.get((place.root, command))
             if output is None or not output.is_whole:
                 return None
-            runs.append(errors.read(command, output.lines, ok=True, folder=str(place.folder)))
-        return errors.fewer_tests(*runs)
+            runs.append(diagnostics.read(command, output.lines, ok=True, folder=str(place.folder)))
+        return diagnostics.fewer_tests(*runs)
 
     def _run_both(self, command: str) -> None:
         self.job.progress.phase("measuring", "counting the tests again")
@@ -141,7 +141,7 @@ class Trial:
                 return False
         return True
 
-    def _passes(self, place: Checkout, command: str) -> bool:
+    def _passes(self, place: Worktree, command: str) -> bool:
         with suppress(CommandFailed):
             self.runner.run(place, [command], new_seed())
             return True
@@ -168,7 +168,7 @@ class Trial:
             row = self.readings[0] if self.readings else self.new_readings("metric")
             row.tries, row.failures = runner.tries["base"], runner.failures["base"]
         if self.readings:
-            attempt.job.ledger.append(*self.readings)
+            attempt.job.log.append(*self.readings)
 
     def new_readings(self, series: str) -> rows.Readings:
         attempt = self.attempt

@@ -3,25 +3,27 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from autoresearchd.base.errors import Blocked, Failure
+from autoresearchd.config import digests
 from autoresearchd.gate import gate
-from autoresearchd.ledger import rows, standing, wording
-from autoresearchd.ledger.standing import Standing
-from autoresearchd.loop import baseline, experiment, held, hooks, learning, recovery, watching
+from autoresearchd.git.repository import folder_problem
+from autoresearchd.log import rows, wording
+from autoresearchd.log.situation import Situation, State
+from autoresearchd.loop import baseline, experiment, held, hooks, learning, watching
 from autoresearchd.loop.job import Job
 from autoresearchd.loop.modes import registry, repair
-from autoresearchd.state.errors import Blocked, Failure
-from autoresearchd.workspace.repository import folder_problem
+from autoresearchd.worker import halts, recovery
 
 MOST_AGENT_ERRORS = 3
 
 
-def take(job: Job, *, unless: Callable[[Job], Standing | None] = lambda _: None) -> rows.Experiment | Standing:
+def take(job: Job, *, unless: Callable[[Job], Situation | None] = lambda _: None) -> rows.Experiment | Situation:
     """`unless` may give a reason not to experiment. A failure blocks the project, and is raised again."""
     try:
         with blocking_on_failure(job):
             return _tidy_up(job) or unless(job) or _experiment(job)
     except gate.Closed as closed:
-        return Standing("waiting", str(closed))
+        return Situation(State.WAITING, str(closed))
 
 
 @contextmanager
@@ -30,18 +32,18 @@ def blocking_on_failure(job: Job) -> Iterator[None]:
         yield
     except (Failure, OSError) as error:
         message = str(error) if isinstance(error, Blocked) else f"{error}. Mend that, and resume the project."
-        recovery.recover(job.name, job.project, job.ledger, message)
+        recovery.recover(job.name, job.project, job.log, message)
         job.block(message)
         raise (error if isinstance(error, Blocked) else Blocked(message)) from None
 
 
 def unblock(job: Job) -> None:
     if job.past.block:
-        job.ledger.append(rows.Block(project=job.name, detail=""))
+        job.log.append(rows.Block(project=job.name, detail=""))
 
 
-def _experiment(job: Job) -> rows.Experiment | Standing:
-    gate.require_open(job.config, job.ledger, job.project)
+def _experiment(job: Job) -> rows.Experiment | Situation:
+    gate.require_open(job.config, job.log, job.project)
     job.agent.check(job.workspace)
     held.restack(job)
     base = held.next_base(job)
@@ -53,13 +55,13 @@ def _experiment(job: Job) -> rows.Experiment | Standing:
         _finish(job, job.past.done.detail if job.past.done and job.past.watch.granted else reason)
     if halted := _halt(job):  # The baseline may be at the target, or a pause have come.
         return halted
-    start = gate.reserve(job.config, job.ledger, job.project, base, repairs)
+    start = gate.reserve(job.config, job.log, job.project, base, repairs)
     row = experiment.conduct(job, mode, start, proved, experiment.by_agent)
     follow_up(job, row)
     return row
 
 
-def _tidy_up(job: Job) -> Standing | None:
+def _tidy_up(job: Job) -> Situation | None:
     """Do what needs no money, and say whether the project is halted."""
     past = job.past
     resting = bool(past.paused or past.block)
@@ -68,7 +70,7 @@ def _tidy_up(job: Job) -> Standing | None:
     if not resting:
         _answer_unasked(job)
         _halt(job)
-        if standing.is_recorded_done(job.project, job.past) and not (job.past.paused or job.past.block):
+        if halts.is_recorded_done(job.project, job.past) and not (job.past.paused or job.past.block):
             watching.look(job)
     return _halt(job)
 
@@ -82,16 +84,16 @@ def settle_branch(job: Job, *, automatic: bool) -> None:
         job.progress.obstacle(obstacle)
 
 
-def _halt(job: Job) -> Standing | None:
-    halted = standing.halt(job.project, job.past)
-    if halted and halted.state == "done" and not standing.is_recorded_done(job.project, job.past):
+def _halt(job: Job) -> Situation | None:
+    halted = halts.halt(job.project, job.past)
+    if halted and halted.state == "done" and not halts.is_recorded_done(job.project, job.past):
         _finish(job, halted.detail)
     return None if halted and halted.state == "done" and repair.is_due(job) else halted
 
 
 def _finish(job: Job, reason: str) -> None:
-    conditions = standing.stop_conditions(job.project)
-    job.ledger.append(rows.Done(project=job.name, detail=reason, commit=job.workspace.tip(), conditions=conditions))
+    conditions = digests.stop_conditions(job.project)
+    job.log.append(rows.Done(project=job.name, detail=reason, commit=job.workspace.tip(), conditions=conditions))
 
 
 def follow_up(job: Job, row: rows.Experiment) -> None:
@@ -117,5 +119,5 @@ def follow_up(job: Job, row: rows.Experiment) -> None:
 
 
 def _answer_unasked(job: Job) -> None:
-    if standing.is_stuck(job.project, job.past) and job.project.stuck.action != "ask":
-        job.ledger.append(rows.Answer(project=job.name, choice=job.project.stuck.action))
+    if halts.is_stuck(job.project, job.past) and job.project.stuck.action != "ask":
+        job.log.append(rows.Answer(project=job.name, choice=job.project.stuck.action))

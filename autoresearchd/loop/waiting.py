@@ -3,32 +3,34 @@
 import time
 from collections.abc import Callable
 
+from autoresearchd.base import files, locks, paths, switch
+from autoresearchd.base.errors import Failure
+from autoresearchd.base.pace import Pace
 from autoresearchd.config import snapshot
-from autoresearchd.gate import clock, gate, organization, queue
-from autoresearchd.ledger import standing
-from autoresearchd.ledger.standing import Standing
+from autoresearchd.gate import clock, gate, organization
+from autoresearchd.log.situation import Situation, State
 from autoresearchd.loop.job import Job
-from autoresearchd.state import files, locks, paths, switch
-from autoresearchd.state.errors import Failure
-from autoresearchd.state.pace import Pace
-from autoresearchd.workspace import wardens
+from autoresearchd.process import wardens
+from autoresearchd.worker import halts, queue
 
 _MOST_POLLS = 120  # Without a turn. That bounds the delay for whatever no stamp shows.
 
-Pause = Callable[[Job, Standing, float], None]
+Pause = Callable[[Job, Situation, float], None]
 """Shows why the project is halted, and passes at most so many seconds waiting for a key."""
 
 
-def hindrance(job: Job) -> Standing | None:
+def hindrance(job: Job) -> Situation | None:
     """What keeps a worker of the daemon's from experimenting, though the project itself could go on."""
     if gate.is_paid(job.project.agent):
         organization.refresh(job.config)
-    reasons = gate.reasons(job.config, job.ledger.history(), job.project)
-    reasons = reasons or queue.reasons(job.config, job.ledger.history(), job.project)
-    return Standing("waiting", "; ".join(reasons)) if reasons else None
+    reasons = gate.reasons(job.config, job.log.history(), job.project)
+    reasons = reasons or queue.reasons(job.config, job.log.history(), job.project)
+    return Situation(State.WAITING, "; ".join(reasons)) if reasons else None
 
 
-def wait(job: Job, halted: Standing, branch: object, pause: Pause, on_change: Callable[[Job, Standing], None]) -> None:
+def wait(
+    job: Job, halted: Situation, branch: object, pause: Pause, on_change: Callable[[Job, Situation], None]
+) -> None:
     """`branch` is its stamp from before the turn. The turn's own rows are no news, or a retry would never rest."""
     pace, logged = Pace(0.5, min(5, job.config.poll_seconds)), job.past.logged
     wardens.dismiss()
@@ -43,7 +45,7 @@ def wait(job: Job, halted: Standing, branch: object, pause: Pause, on_change: Ca
             has_new_config = (seen is None or news[0] != seen[0]) and snapshot.read() != job.config
             if has_new_config or job.past.logged != logged or switch.is_off() or not locks.is_held(locks.DAEMON):
                 return
-            now = standing.halt(job.project, job.past) or hindrance(job)
+            now = halts.halt(job.project, job.past) or hindrance(job)
             if now is None or (now.state, now.command) != (halted.state, halted.command):
                 return
             halted, seen = now, news

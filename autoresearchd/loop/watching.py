@@ -1,13 +1,15 @@
 """Measuring a done project again when its branch moves. No agent runs, so it costs nothing."""
 
+from autoresearchd.base.text import count, head, printable
 from autoresearchd.gate import clock
-from autoresearchd.ledger import rows, standing, watch, wording
+from autoresearchd.log import rows, wording
+from autoresearchd.log.fold import watch
 from autoresearchd.loop import baseline, hooks
 from autoresearchd.loop.duel import Duel, duel, under_yardstick_of
 from autoresearchd.loop.job import Job
 from autoresearchd.loop.runner import RunFailed
-from autoresearchd.loop.survey import survey
-from autoresearchd.state.text import count, head, printable
+from autoresearchd.worker import halts
+from autoresearchd.workspace.survey import survey
 
 ADVANCE = 5  # Experiments.
 
@@ -34,17 +36,17 @@ def _follow_evaluation(job: Job, seen: rows.Observation) -> None:
     past, project = job.past, job.project
     if project.metric.target is None or seen.outcome == "failing" or seen.loss or past.segment.baseline is None:
         return
-    is_in_doubt = seen.metric is None or not standing.has_reached_target(project, past)
+    is_in_doubt = seen.metric is None or not halts.has_reached_target(project, past)
     if is_in_doubt and survey(job.repository, project, seen.commit).frozen_digest != past.segment.baseline.frozen:
         baseline.ensure(job, seen.commit)
 
 
 def _log(job: Job, logged: list[rows.Known], alarm: tuple[str, str] | None) -> None:
     if alarm is None:
-        return job.ledger.append(*logged)
+        return job.log.append(*logged)
     (kind, detail), project = alarm, job.project
     granted = ADVANCE if project.auto_advance and kind != "stale" and not project.is_sweep else 0
-    job.ledger.append(*logged, rows.Suggestion(project=job.name, kind=kind, detail=detail, experiments=granted))
+    job.log.append(*logged, rows.Suggestion(project=job.name, kind=kind, detail=detail, experiments=granted))
     job.progress.note(detail.split("\n")[0] + f"; starting {count(granted, 'experiment')}" * bool(granted))
     return hooks.notify(job, "suggestion", detail, kind=kind, experiments=granted)
 

@@ -3,12 +3,14 @@
 import textwrap
 from dataclasses import replace
 
-from autoresearchd.ledger import records, rows, wording
+from autoresearchd.experiment.checks import guards
+from autoresearchd.git import landing
+from autoresearchd.log import records, rows, wording
+from autoresearchd.log.words import Status
 from autoresearchd.loop import baseline, editing, ladder
 from autoresearchd.loop.attempt import Attempt, Dropped
 from autoresearchd.loop.job import Job
-from autoresearchd.verdict import guards
-from autoresearchd.workspace import checkout, landing
+from autoresearchd.workspace import worktrees
 
 REBASES = 2
 
@@ -20,10 +22,11 @@ def deliver(attempt: Attempt) -> rows.Experiment:
         row = seal(attempt)
         if row.for_review or job.past.held:
             return row
-        obstacle = landing.land(job.repository, job.workspace.branch, row.base, attempt.change.commit)
-        if obstacle is None:
-            return rows.Experiment.of(row, status="keep", detail="")
-        if obstacle != landing.MOVED or not rebases_left:
+        refusal = landing.land(job.repository, job.workspace.branch, row.base, attempt.change.commit)
+        if refusal is None:
+            return rows.Experiment.of(row, status=Status.KEEP, detail="")
+        obstacle: str | None = refusal.detail
+        if not refusal.has_branch_moved or not rebases_left:
             break
         if obstacle := judge_again(attempt, attempt.change.commit, job.workspace.tip()):
             break
@@ -42,7 +45,7 @@ def seal(attempt: Attempt, earlier: rows.Experiment | None = None) -> rows.Exper
     attempt.candidate = replace(change, commit=row.commit)
     job.repository.keep(job.name, row.commit)
     records.save(row, attempt.evidence.comparisons)
-    job.ledger.append(rows.Landing.of(row))
+    job.log.append(rows.Landing.of(row))
     return row
 
 
@@ -73,7 +76,7 @@ def judge_again(attempt: Attempt, commit: str, base: str) -> str | None:
 
 def replay(job: Job, action: str, commit: str, base: str) -> str | None:
     """Only this one commit is replayed, so commits that the user dropped beneath it do not come back."""
-    with checkout.create(job.repository, job.project, "run-0000-r", base) as place:
+    with worktrees.create(job.repository, job.project, "run-0000-r", base) as place:
         return place.tree_after(action, commit)
 
 

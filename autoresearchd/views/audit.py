@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from autoresearchd.base import locks
+from autoresearchd.base.errors import Failure
+from autoresearchd.base.text import one_line
 from autoresearchd.config.schema import Config
-from autoresearchd.ledger import reader, records, rows
-from autoresearchd.state import locks
-from autoresearchd.state.errors import Failure
-from autoresearchd.state.text import one_line
-from autoresearchd.verdict.comparison import alike
-from autoresearchd.verdict.sequential import decide
-from autoresearchd.workspace.repository import Repository
+from autoresearchd.git.repository import Repository
+from autoresearchd.log import reader, records, rows
+from autoresearchd.stats.comparison import alike
+from autoresearchd.stats.sequential import decide
 
 _OUTCOMES = {"improved": ("better",), "simpler": ("no_worse", "better")}
 

@@ -2,9 +2,9 @@
 
 from rich.text import Text
 
-from autoresearchd.ledger import wording
-from autoresearchd.loop.finalize import Branch
-from autoresearchd.state.text import listing
+from autoresearchd.base.text import listing
+from autoresearchd.log import wording
+from autoresearchd.review.finalize import Branch
 from autoresearchd.views import style
 
 

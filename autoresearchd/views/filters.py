@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from datetime import date, datetime, time, timedelta
 
-from autoresearchd.ledger import rows
-from autoresearchd.state.errors import UsageError
-from autoresearchd.state.text import one_line
+from autoresearchd.base.errors import UsageError
+from autoresearchd.base.text import one_line
+from autoresearchd.log import rows
 
 _STATUSES = ("keep", "held", "discard", "error", "finding", *rows.TAKEN_BACK)
 _REASONS = """improved simpler no_change frozen_path out_of_scope too_large suppression duplicate checks_failed

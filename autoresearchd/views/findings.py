@@ -5,9 +5,8 @@ from typing import Any
 import msgspec
 from rich.text import Text
 
-from autoresearchd.ledger import wording
-from autoresearchd.ledger.findings import Findings, Known
-from autoresearchd.verdict import threats
+from autoresearchd.log import threats, wording
+from autoresearchd.log.fold.findings import Findings, Known
 from autoresearchd.views import style
 
 
@@ -55,7 +54,7 @@ def in_full(findings: Findings) -> list[Text]:
 
 
 def _news(findings: Findings) -> list[Known]:
-    return findings.standing() + [each for each in findings.known.values() if findings.age(each) == "fixed"]
+    return findings.unresolved() + [each for each in findings.known.values() if findings.age(each) == "fixed"]
 
 
 def _headline(findings: Findings, known: Known) -> Text:

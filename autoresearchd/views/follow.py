@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from autoresearchd.base import paths
 from autoresearchd.config.watch import watching
-from autoresearchd.ledger import reader, rows
-from autoresearchd.state import paths
+from autoresearchd.log import reader, rows
 
 
 def updates(cursor: reader.Cursor, project: str | None = None) -> Iterator[rows.Experiment]:

@@ -3,8 +3,8 @@
 from rich.text import Text
 
 from autoresearchd.config.schema import Project
-from autoresearchd.ledger import standing
-from autoresearchd.ledger.ideas import Idea, Ideas
+from autoresearchd.log import wording
+from autoresearchd.log.fold.ideas import Idea, Ideas
 from autoresearchd.views import style
 
 
@@ -16,7 +16,7 @@ def in_order(ideas: Ideas) -> list[Idea]:
 
 def as_lines(project: Project, ideas: list[Idea]) -> list[Text]:
     if not ideas:
-        return [style.text(f"No ideas yet. Add one: {standing.command('idea', project, 'TEXT')}")]
+        return [style.text(f"No ideas yet. Add one: {wording.command('idea', project, 'TEXT')}")]
     width = max(len(str(idea.id)) for idea in ideas)
     return [
         style.text(f"{idea.id:>{width}}  ", style.coloured(idea.status, 8), f"  {idea.text}", (_trail(idea), "dim"))

@@ -7,8 +7,8 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from autoresearchd.ledger import rows, wording
-from autoresearchd.state.text import one_line
+from autoresearchd.base.text import one_line
+from autoresearchd.log import rows, wording
 from autoresearchd.views import style
 
 _ROOMY = 90  # Columns. With fewer, a line keeps only what says the most.

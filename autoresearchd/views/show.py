@@ -5,8 +5,8 @@ from typing import Any
 import msgspec
 from rich.text import Text
 
-from autoresearchd.ledger import records, rows, wording
-from autoresearchd.state import paths
+from autoresearchd.base import paths
+from autoresearchd.log import records, rows, wording
 from autoresearchd.views import style
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}

@@ -4,7 +4,7 @@ from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
-from autoresearchd.state.text import one_line, printable
+from autoresearchd.base.text import one_line, printable
 
 COLOURS = {
     "keep": "bold green",

@@ -1,1 +1,1 @@
-"""Git, checkouts, landing, child processes and the sandbox."""
+"""Where a project's commands run: worktrees, what they may reach, and which paths may change."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from autoresearchd.state.errors import Blocked
+from autoresearchd.base.errors import Blocked
 
 TEMP = Path("/tmp")
 

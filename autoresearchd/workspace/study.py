@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from autoresearchd.base import paths
+from autoresearchd.base.errors import Blocked
 from autoresearchd.config.schema import Project
-from autoresearchd.state import paths
-from autoresearchd.state.errors import Blocked
+from autoresearchd.git.repository import Repository
 from autoresearchd.workspace import sandbox
-from autoresearchd.workspace.repository import Repository
 
 REFUSAL = "`integrity: confirmatory` must keep the study data unreadable, and cannot"
 _PURGE = "What was only staged goes with `git rm --cached PATH` and then `git gc --prune=now`."

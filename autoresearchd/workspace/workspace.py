@@ -10,16 +10,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+from autoresearchd.base import environment, paths
+from autoresearchd.base.errors import Blocked
+from autoresearchd.base.text import one_line, printable, tail
 from autoresearchd.config import codex_home
 from autoresearchd.config.schema import Config, Project
-from autoresearchd.state import environment, paths
-from autoresearchd.state.errors import Blocked
-from autoresearchd.state.text import one_line, printable, tail
-from autoresearchd.verdict import implied
-from autoresearchd.workspace import checkout, process, sandbox, study, toolchains
-from autoresearchd.workspace.checkout import Checkout
-from autoresearchd.workspace.output import LineReader
-from autoresearchd.workspace.repository import Repository
+from autoresearchd.git.repository import Repository
+from autoresearchd.process import child
+from autoresearchd.process.output import LineReader
+from autoresearchd.workspace import implied, sandbox, study, worktrees
+from autoresearchd.workspace.toolchains import settings
+from autoresearchd.workspace.worktrees import Worktree
 
 Who = Literal["agent", "measure"]
 
@@ -27,7 +28,7 @@ _LINES_SHOWN = 25
 
 
 class CommandFailed(Exception):
-    def __init__(self, command: str, result: process.Result) -> None:
+    def __init__(self, command: str, result: child.Result) -> None:
         ending = "ran past the time limit" if result.timed_out else f"exited with {result.code}"
         self.summary = f"`{one_line(command, 120)}` {ending}"
         self.command, self.result = command, result
@@ -76,9 +77,9 @@ class Workspace:
             self.repository.git("update-ref", "-m", "autoresearchd", f"refs/heads/{self.branch}", self.tip(), "")
 
     @contextmanager
-    def checkout(self, label: str, commit: str, who: Who = "measure", *, setup: bool = True) -> Iterator[Checkout]:
+    def worktree(self, label: str, commit: str, who: Who = "measure", *, setup: bool = True) -> Iterator[Worktree]:
         """A fresh checkout with the project's `copy`, `link` and `setup` done. A failed set-up is CommandFailed."""
-        with checkout.create(self.repository, self.project, label, commit) as fresh:
+        with worktrees.create(self.repository, self.project, label, commit) as fresh:
             if who == "agent":
                 self._cut_links(fresh)
                 fresh.detach_from_repository()
@@ -89,17 +90,17 @@ class Workspace:
 
     def check(
         self,
-        place: Checkout,
+        place: Worktree,
         command: str,
         *,
         who: Who = "measure",
         env: Mapping[str, str] | None = None,
         on_line: LineReader | None = None,
-    ) -> process.Result:
+    ) -> child.Result:
         """Run one of the project's commands, which must succeed. It gets no API key."""
         argv, full_env = self.shell(place, command, who)
         full_env = environment.without_keys(full_env) | dict(env or {})
-        result = process.run(
+        result = child.run(
             argv, cwd=place.folder, env=full_env, seconds=self.seconds, on_stdout=on_line, on_stderr=on_line
         )
         if not result.ok:
@@ -107,7 +108,7 @@ class Workspace:
         return result
 
     def shell(
-        self, place: Checkout, command: str, who: Who, *, read_only: bool = False
+        self, place: Worktree, command: str, who: Who, *, read_only: bool = False
     ) -> tuple[list[str], dict[str, str]]:
         """The arguments and environment that run a shell command in a checkout, confined if the sandbox is on."""
         argv, env = ["/bin/sh", "-c", command], self.environment(place, who)
@@ -118,12 +119,12 @@ class Workspace:
             walls = replace(walls, readable=[*walls.readable, place.root], own=walls.own[1:])
         return sandbox.confine(argv, walls, place.folder), env | {"TMPDIR": str(sandbox.TEMP / "tmp")}
 
-    def environment(self, place: Checkout, who: Who) -> dict[str, str]:
+    def environment(self, place: Worktree, who: Who) -> dict[str, str]:
         place.folder.mkdir(parents=True, exist_ok=True)  # A change may have deleted it.
         return {
             **os.environ,
-            **toolchains.fair_settings(place.root, place.folder),
-            **(toolchains.caches_in(self.cache(who), place.root, place.folder) if self.sandboxed else {}),
+            **settings.fair_settings(place.root, place.folder),
+            **(settings.caches_in(self.cache(who), place.root, place.folder) if self.sandboxed else {}),
             environment.OWNER: paths.tag(self.project.name),
             "PWD": str(place.folder),
             "GIT_CEILING_DIRECTORIES": str(place.root.parent),  # Git must never find the user's checkout above.
@@ -143,7 +144,7 @@ class Workspace:
                 folder.mkdir(parents=True, exist_ok=True)
         return folders
 
-    def _walls(self, place: Checkout, command: str, who: Who) -> sandbox.Walls:
+    def _walls(self, place: Worktree, command: str, who: Who) -> sandbox.Walls:
         named = [*implied.words(command), *(part for value in os.environ.values() for part in value.split(":"))]
         mentioned = [Path(word) for word in set(named) if word.startswith("/")]
         mentioned += [self.repository.root, self.repository.common_dir, Path(sys.prefix), *self.linked]
@@ -159,14 +160,14 @@ class Workspace:
             own=[place.root, place.private_git_dir, self.cache(who)],
         )
 
-    def _cut_links(self, place: Checkout) -> None:
+    def _cut_links(self, place: Worktree) -> None:
         """Claude config is often linked from elsewhere, and an edit through such a link would go live at once."""
         for path in (
-            self.repository.links_out(self.repository.entries(place.commit)) if self.project.is_judged_config else []
+            self.repository.links_out(self.repository.entries(place.commit)) if self.project.edits_claude_config else []
         ):
             place.replace_unseen(path, "This is a link out of the repository. It cannot be read or changed here.\n")
 
-    def _provide(self, place: Checkout) -> None:
+    def _provide(self, place: Worktree) -> None:
         for key, relative in [("copy", each) for each in self.project.copy] + [
             ("link", each) for each in self.project.link
         ]:

@@ -1,9 +1,16 @@
-"""A sample whose score is the sum of three files, so that winners can be independent or depend on each other."""
+"""Changes for the scripted agent to make to a sample project."""
 
 from harness.world import says
 
+GO_ON = {"stuck": {"action": "continue"}, "stop": {"without_gain": 100_000}, "rework": 0}
+
+# A sample whose score is the sum of three files, so that winners can be independent or depend on each other.
 PARTS = {"a": "10\n", "b": "10\n", "c": "10\n", "bench.sh": 'echo "METRIC score=$(($(cat a) + $(cat b) + $(cat c)))"'}
 
 
 def lowers(name, value=5, **answer):
     return f"echo {value} > {name}\n{says(**{'description': f'lower {name}'} | answer)}"
+
+
+def value(number, description, **more):
+    return f"echo {number} > value.txt\n{says(description=description, **more)}"

@@ -14,9 +14,9 @@ from pathlib import Path
 import psutil
 import yaml
 
-from autoresearchd.workspace.checkout import remove_tree
+from autoresearchd.workspace.worktrees import remove_tree
 
-AGENT_PROGRAMS = Path(__file__).parent.parent / "agents" / "node_modules" / ".bin"
+AGENT_PROGRAMS = Path(__file__).parent.parent / "programs" / "agents" / "node_modules" / ".bin"
 
 # The sample project. Its metric is the number in value.txt, so a verdict takes four quick runs.
 SAMPLE = {

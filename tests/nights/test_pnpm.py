@@ -17,7 +17,7 @@ from harness import needs
 from harness.model import bash, finish, tool
 from harness.world import verdicts, wait_for
 
-TOOLS = Path(__file__).parents[1] / "node" / "node_modules"
+TOOLS = Path(__file__).parents[1] / "programs" / "node" / "node_modules"
 SHOP = Path(__file__).parent / "pnpm"
 EXAMPLE = Path(__file__).parents[2] / "config" / "pnpm.yaml"
 CORE = "packages/core/src/index.ts"

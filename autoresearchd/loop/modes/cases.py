@@ -5,23 +5,24 @@ import shutil
 from collections import Counter
 from pathlib import Path
 
+from autoresearchd.base import paths
+from autoresearchd.base.errors import Blocked
+from autoresearchd.base.text import one_line
 from autoresearchd.config.schema import Case
-from autoresearchd.ledger.records import Sample
+from autoresearchd.experiment.prompt.layout import Section, bullets
+from autoresearchd.git import compose
+from autoresearchd.log.records import Sample
 from autoresearchd.loop import asking
 from autoresearchd.loop.attempt import Attempt, Dropped
-from autoresearchd.loop.layout import Section, bullets
 from autoresearchd.loop.modes import config_checks, improve, judge
 from autoresearchd.loop.modes.mode import Proof
 from autoresearchd.loop.runner import Runner, Series, Side
 from autoresearchd.loop.trial import trial_of
-from autoresearchd.state import paths
-from autoresearchd.state.errors import Blocked
-from autoresearchd.state.text import one_line
-from autoresearchd.verdict import claude_config, implied
-from autoresearchd.verdict.paths import is_evaluation
-from autoresearchd.workspace import checkout, compose
-from autoresearchd.workspace.checkout import Checkout, remove_tree
+from autoresearchd.modes.judge import claude_config
+from autoresearchd.workspace import implied, worktrees
+from autoresearchd.workspace.path_rules import is_evaluation
 from autoresearchd.workspace.workspace import CommandFailed
+from autoresearchd.workspace.worktrees import Worktree, remove_tree
 
 _NOT_COPIED = shutil.ignore_patterns(".git", ".claude", ".worktrees")
 
@@ -74,7 +75,7 @@ class _CaseRunner(Runner):
         self._attempt, self._job = attempt, attempt.job
         self._failed: Counter[int] = Counter()
 
-    def sample(self, side: Side, place: Checkout, series: Series, seed: int) -> Sample:
+    def sample(self, side: Side, place: Worktree, series: Series, seed: int) -> Sample:
         cases = {
             number: case
             for number, case in enumerate(self._job.project.cases, 1)
@@ -91,7 +92,7 @@ class _CaseRunner(Runner):
         job, attempt = self._job, self._attempt
         asking.require_money(attempt, "case")
         empty = compose.side_by_side(job.repository, {})
-        with checkout.create(job.repository, job.project, f"exp-{attempt.number:04d}-t", empty) as place:
+        with worktrees.create(job.repository, job.project, f"exp-{attempt.number:04d}-t", empty) as place:
             place.detach_from_repository()
             shutil.copytree(case.folder, place.folder, symlinks=True, ignore=_NOT_COPIED, dirs_exist_ok=True)
             _install(config, place.folder / ".claude")
@@ -106,7 +107,7 @@ class _CaseRunner(Runner):
                 return False
         return True
 
-    def _ask(self, case: Case, place: Checkout) -> str:
+    def _ask(self, case: Case, place: Worktree) -> str:
         try:
             return asking.ask(self._attempt, "case", case.prompt, place).ending
         except Dropped as dropped:  # What the agent printed may quote a held-out case.

@@ -7,14 +7,13 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from autoresearchd.agents.protocol import TEXT, object_of, one_of
-from autoresearchd.ledger import rows
+from autoresearchd.base.text import head, one_line, printable
+from autoresearchd.git.repository import SUBMODULE
+from autoresearchd.log import rows, threats
 from autoresearchd.loop.attempt import Attempt
 from autoresearchd.loop.job import Job
-from autoresearchd.state.text import head, one_line, printable
-from autoresearchd.verdict import threats
-from autoresearchd.verdict.paths import PathRules
-from autoresearchd.workspace import checkout
-from autoresearchd.workspace.repository import SUBMODULE
+from autoresearchd.workspace import worktrees
+from autoresearchd.workspace.path_rules import PathRules
 
 SCHEMA = object_of(
     {
@@ -44,8 +43,8 @@ class Source:
 
     def path_of(self, cited: str) -> str:
         """An agent may give the full path, which leads through its worktree."""
-        path, worktrees = PurePosixPath(posixpath.normpath(cited)), checkout.parent_of(self._job.project)
-        if path.is_relative_to(worktrees) and (inside := path.relative_to(worktrees).parts[1:]):
+        path, parent = PurePosixPath(posixpath.normpath(cited)), worktrees.parent_of(self._job.project)
+        if path.is_relative_to(parent) and (inside := path.relative_to(parent).parts[1:]):
             return self._repository.relative("/".join(inside))
         return str(path)
 
@@ -75,7 +74,7 @@ class Source:
         found = {repository.relative(hit.partition(":")[2]) for hit in hits.split("\0")[:-1]}
         if self._audit and repository.has(self._audit.start.commit):
             found &= set(repository.changed(self._audit.start.commit, self._commit))
-        others = [each.finding for each in self._job.past.findings.standing()]
+        others = [each.finding for each in self._job.past.findings.unresolved()]
         taken = {each.file for each in others if each.quote == finding.quote}
         yield from (path for path in sorted(found - taken) if printable(path) == path)
 

@@ -6,12 +6,13 @@ import shlex
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from autoresearchd.base import paths
+from autoresearchd.base.text import count
 from autoresearchd.loop.attempt import Attempt, Dropped
 from autoresearchd.loop.job import Job
-from autoresearchd.state import paths
-from autoresearchd.state.text import count
-from autoresearchd.verdict import claude_config, implied
-from autoresearchd.verdict.paths import PathRules
+from autoresearchd.modes.judge import claude_config
+from autoresearchd.workspace import implied
+from autoresearchd.workspace.path_rules import PathRules
 
 _MOST_NAMED = 2
 

@@ -6,18 +6,18 @@ from contextlib import contextmanager
 from typing import ClassVar
 
 from autoresearchd.agents.protocol import TEXT, Schema, one_of
-from autoresearchd.ledger import likeness, records, rows, wording
+from autoresearchd.base import locks
+from autoresearchd.base.text import one_line, printable
+from autoresearchd.experiment.prompt.layout import Section, bullets
+from autoresearchd.log import likeness, records, rows, wording
 from autoresearchd.loop import census
 from autoresearchd.loop.attempt import Attempt, Dropped
 from autoresearchd.loop.job import Job
-from autoresearchd.loop.layout import Section, bullets
 from autoresearchd.loop.modes.mode import Mode, Proof
 from autoresearchd.loop.runner import new_seed
-from autoresearchd.loop.survey import survey
-from autoresearchd.state import locks
-from autoresearchd.state.text import one_line, printable
-from autoresearchd.workspace.checkout import Checkout
+from autoresearchd.workspace.survey import survey
 from autoresearchd.workspace.workspace import CommandFailed
+from autoresearchd.workspace.worktrees import Worktree
 
 RUNS = 2
 
@@ -53,7 +53,7 @@ End with a JSON object on one line:
         census.of_baseline(proof)
 
     def brief(self, attempt: Attempt) -> list[Section]:
-        known = [wording.finding(each.finding) for each in attempt.job.past.findings.standing()]
+        known = [wording.finding(each.finding) for each in attempt.job.past.findings.unresolved()]
         return [
             Section("## What the project's commands report", attempt.baseline.detail, 3),
             Section("## Confirmed already\n\nLook for other causes.", bullets(known), 2),
@@ -94,14 +94,14 @@ def ending(reason: str, detail: str) -> Dropped:
 
 
 @contextmanager
-def reproducing(job: Job, commit: str, experiment: int) -> Iterator[Checkout | None]:
+def reproducing(job: Job, commit: str, experiment: int) -> Iterator[Worktree | None]:
     """A fresh checkout with the files of an experiment's reproduction, or None if they no longer fit."""
     patch = records.read(job.name, experiment, "patch")
-    with job.workspace.checkout("run-0000-p", commit) as place:
+    with job.workspace.worktree("run-0000-p", commit) as place:
         yield place if not patch or place.apply(patch) else None
 
 
-def failure_of(job: Job, place: Checkout, command: str) -> CommandFailed | None:
+def failure_of(job: Job, place: Worktree, command: str) -> CommandFailed | None:
     job.progress.phase("measuring", "running the reproduction")
     try:
         job.workspace.check(place, command, env={"AUTORESEARCH_SEED": str(new_seed())})

@@ -2,19 +2,19 @@
 
 import os
 
-from autoresearchd.ledger import rows
-from autoresearchd.ledger.records import Comparison, Sample
+from autoresearchd.base.errors import Blocked
+from autoresearchd.base.text import listing
+from autoresearchd.experiment.prompt.layout import Section, bullets, commands
+from autoresearchd.log import rows
+from autoresearchd.log.records import Comparison, Sample
 from autoresearchd.loop import census, isolation
 from autoresearchd.loop.attempt import Attempt, Dropped
 from autoresearchd.loop.census import Census
 from autoresearchd.loop.job import Job
-from autoresearchd.loop.layout import Section, bullets, commands
 from autoresearchd.loop.modes.mode import Mode, Proof
 from autoresearchd.loop.trial import Trial, trial_of
-from autoresearchd.state.errors import Blocked
-from autoresearchd.state.text import listing
-from autoresearchd.verdict import errors
-from autoresearchd.verdict.paths import PathRules
+from autoresearchd.measure import diagnostics
+from autoresearchd.workspace.path_rules import PathRules
 
 ROUNDS = 2
 _ROUNDS_IF_FLAKY = 6
@@ -38,7 +38,7 @@ class Fix(Mode):
         proof.row.value = len(found.errors)
         _require_something_to_repair(proof, found)
         # Errors of the build may well stay as they are when more is broken, and an unknown tool's cannot be told apart.
-        is_telling = any(run.understood for run in found.runs) and not errors.counts(found.runs).get("build")
+        is_telling = any(run.understood for run in found.runs) and not diagnostics.counts(found.runs).get("build")
         if job.project.verify_isolation and not proof.earlier and found.errors and is_telling:
             isolation.require_notice(
                 job,
@@ -99,7 +99,9 @@ def _round(trial: Trial, counts: Comparison, first: tuple[Census, Census] | None
     job.progress.phase("measuring", f"counting errors, round {len(counts.samples) // 2 + 1}")
     base, candidate = (Census(job, place) for place in places)
     for side, each in (("base", base), ("candidate", candidate)):
-        counts.samples.append(Sample(side=side, seed=0, value=len(each.errors), guards={**errors.counts(each.runs)}))
+        counts.samples.append(
+            Sample(side=side, seed=0, value=len(each.errors), guards={**diagnostics.counts(each.runs)})
+        )
     trial.runner.tries["base"] += 1
     if base.keys != (first[0] if first else base).keys or len(base.errors) != attempt.baseline.value:
         trial.runner.failures["base"] += 1
@@ -107,7 +109,7 @@ def _round(trial: Trial, counts: Comparison, first: tuple[Census, Census] | None
     attempt.evidence.metric = census.measurement("errors", len(base.errors), len(candidate.errors), len(counts.samples))
     try:
         census.require_no_regression(base, candidate)
-        if not errors.is_progress(base.runs, candidate.runs):
+        if not diagnostics.is_progress(base.runs, candidate.runs):
             reason = "worse" if len(candidate.errors) > len(base.errors) else "not_better"
             raise Dropped(reason, f"the base has {base.tally()}, and the change leaves {candidate.describe()}")
     except Dropped as dropped:

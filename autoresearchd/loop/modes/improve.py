@@ -4,16 +4,17 @@ import math
 
 from autoresearchd.agents import sweep
 from autoresearchd.config.schema import Project
-from autoresearchd.ledger import rows, standing, wording
+from autoresearchd.experiment.checks import guards
+from autoresearchd.experiment.prompt.layout import Section, bullets, commands
+from autoresearchd.log import rows, summary, wording
 from autoresearchd.loop import calibration
 from autoresearchd.loop.attempt import Attempt, Dropped
 from autoresearchd.loop.compare import compare, measurement
 from autoresearchd.loop.job import Job
-from autoresearchd.loop.layout import Section, bullets, commands
 from autoresearchd.loop.modes.mode import Mode, Proof
 from autoresearchd.loop.runner import RunFailed
 from autoresearchd.loop.trial import Trial, trial_of
-from autoresearchd.verdict import guards, timing
+from autoresearchd.workspace.toolchains import timing
 
 
 class Improve(Mode):
@@ -112,7 +113,7 @@ def _measurement(attempt: Attempt) -> str:
     lines = [describe_metric(project)]
     if latest is not None:
         lines.append(f"It now stands at {wording.number(latest, attempt.baseline.unit)}.")
-    if (best := standing.best(project, attempt.job.past)) and best.metric:
+    if (best := summary.best(project, attempt.job.past)) and best.metric:
         lines.append(f"The best so far is {wording.number(best.metric.after, best.metric.unit)}, from #{best.id}.")
     if project.metric.target is not None:
         lines.append(f"The target is {wording.number(project.metric.target)}.")

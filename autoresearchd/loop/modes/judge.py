@@ -4,18 +4,19 @@ from pathlib import Path
 
 from msgspec import structs
 
-from autoresearchd.ledger import rows
-from autoresearchd.ledger.records import Comparison
+from autoresearchd.base.text import fit, one_line, printable
+from autoresearchd.experiment.prompt.layout import Section, bullets, commands
+from autoresearchd.git import compose
+from autoresearchd.log import rows
+from autoresearchd.log.records import Comparison
 from autoresearchd.loop import asking
 from autoresearchd.loop.attempt import Attempt, Dropped
 from autoresearchd.loop.job import Job
-from autoresearchd.loop.layout import Section, bullets, commands
 from autoresearchd.loop.modes import config_checks
 from autoresearchd.loop.modes.mode import Mode, Proof
 from autoresearchd.loop.runner import Runner, dice
 from autoresearchd.loop.trial import Trial, trial_of
-from autoresearchd.state.text import fit, one_line, printable
-from autoresearchd.workspace import checkout, compose
+from autoresearchd.workspace import worktrees
 
 _MOST_DIFF_BYTES = 100_000
 
@@ -50,7 +51,7 @@ class Judge(Mode):
 
     def prove(self, proof: Proof) -> None:
         job, runner = proof.job, Runner(proof.job.workspace)
-        with job.workspace.checkout("run-0000-a", proof.row.commit) as place:
+        with job.workspace.worktree("run-0000-a", proof.row.commit) as place:
             job.progress.phase("measuring", "baseline: checks")
             runner.check("base", place, job.project.checks)
             proof.row.leftovers = list(place.changes(whole_folders=True))
@@ -71,7 +72,7 @@ class Judge(Mode):
         lines = [f"These must pass: {commands(project.checks)}."] * bool(project.checks)
         lines += [
             "Front matter must stay valid, and every file that is referred to must exist."
-        ] * project.is_judged_config
+        ] * project.edits_claude_config
         return Section("## Checks", bullets(lines))
 
     def compare(self, attempt: Attempt) -> None:
@@ -85,7 +86,7 @@ def check(trial: Trial) -> None:
     folder: Path = trial.place("candidate").folder
     trial.require_no_lucky_pass()
     trial.require_untampered()
-    if trial.job.project.is_judged_config:
+    if trial.job.project.edits_claude_config:
         config_checks.require_sound(trial.attempt, folder, lambda: trial.place("base").folder)
 
 
@@ -123,7 +124,7 @@ def _ask(attempt: Attempt, ours: str, *, part: float) -> tuple[str, str]:
     asking.require_money(attempt, "judge")
     versions = {letter: attempt.change.commit if letter == ours else attempt.base for letter in "AB"}
     both = compose.side_by_side(job.repository, versions)
-    with checkout.create(job.repository, job.project, f"exp-{attempt.number:04d}-j", both) as place:
+    with worktrees.create(job.repository, job.project, f"exp-{attempt.number:04d}-j", both) as place:
         place.detach_from_repository()
         answer = asking.ask(attempt, "judge", _prompt(job, versions), place, part=part).answer
     winner = str(answer.get("winner")).strip().upper()
@@ -158,4 +159,4 @@ def _prompt(job: Job, versions: dict[str, str]) -> str:
 
 
 def _criteria(job: Job) -> list[str]:
-    return [*job.project.criteria, *(_FOR_CONFIG if job.project.is_judged_config else _FOR_PROSE)]
+    return [*job.project.criteria, *(_FOR_CONFIG if job.project.edits_claude_config else _FOR_PROSE)]

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from autoresearchd.agents.protocol import Schema
-from autoresearchd.ledger import rows
+from autoresearchd.experiment.prompt.layout import Section
+from autoresearchd.log import rows
 from autoresearchd.loop.attempt import Attempt
 from autoresearchd.loop.job import Job
-from autoresearchd.loop.layout import Section
-from autoresearchd.loop.survey import Survey
+from autoresearchd.workspace.survey import Survey
 
 
 @dataclass

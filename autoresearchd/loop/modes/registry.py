@@ -3,9 +3,9 @@
 from functools import cache
 from importlib import import_module
 
-from autoresearchd.ledger import standing
 from autoresearchd.loop.job import Job
 from autoresearchd.loop.modes.mode import Mode
+from autoresearchd.worker import halts
 
 
 @cache
@@ -21,6 +21,4 @@ def of_project(job: Job) -> Mode:
 def of_next(job: Job, repairs: int | None) -> Mode:
     if repairs:
         return named("repair")
-    return (
-        named("fix") if job.past.watch.is_failing and standing.is_advancing(job.project, job.past) else of_project(job)
-    )
+    return named("fix") if job.past.watch.is_failing and halts.is_advancing(job.project, job.past) else of_project(job)

@@ -1,19 +1,20 @@
 """What `run --fix` makes of a finding: an experiment that must repair it."""
 
-from autoresearchd.ledger import records, rows, standing, wording
-from autoresearchd.ledger.findings import Known
-from autoresearchd.ledger.records import Comparison
+from autoresearchd.base import locks
+from autoresearchd.base.text import listing, one_line
+from autoresearchd.experiment.prompt.layout import Section, bullets, commands, quoted
+from autoresearchd.log import records, rows, wording
+from autoresearchd.log.fold.findings import Known
+from autoresearchd.log.records import Comparison
 from autoresearchd.loop import census
 from autoresearchd.loop.attempt import Attempt, Dropped
 from autoresearchd.loop.census import Census
 from autoresearchd.loop.job import Job
-from autoresearchd.loop.layout import Section, bullets, commands, quoted
 from autoresearchd.loop.modes import citations, debug
 from autoresearchd.loop.modes.mode import Mode, Proof
 from autoresearchd.loop.trial import trial_of
-from autoresearchd.state import locks
-from autoresearchd.state.text import listing, one_line
-from autoresearchd.verdict import implied
+from autoresearchd.worker import halts
+from autoresearchd.workspace import implied
 
 
 class Repair(Mode):
@@ -66,7 +67,7 @@ class Repair(Mode):
 
 
 def is_due(job: Job) -> bool:
-    return job.fix and bool(job.past.findings.to_repair()) and len(job.past.held) < standing.MOST_HELD
+    return job.fix and bool(job.past.findings.to_repair()) and len(job.past.held) < halts.MOST_HELD
 
 
 def next_finding(job: Job, base: str) -> int | None:
@@ -75,7 +76,7 @@ def next_finding(job: Job, base: str) -> int | None:
         if _is_there(job, base, known):
             return known.finding.id
         job.progress.note(f"finding {known.finding.id} is no longer there")
-        job.ledger.append(rows.FindingUpdate(project=job.name, id=known.finding.id, status="fixed"))
+        job.log.append(rows.FindingUpdate(project=job.name, id=known.finding.id, status="fixed"))
     return None
 
 
@@ -84,7 +85,7 @@ def _is_there(job: Job, base: str, known: Known) -> bool:
     if not finding.reproduction:  # Held repairs are left out: they may yet be rejected.
         now = citations.Source(job, job.workspace.tip()).follow(finding)
         if now.status == "open" and now.file != finding.file:
-            job.ledger.append(now)
+            job.log.append(now)
         return now.status == "open"
     with locks.hold(locks.MEASURE), debug.reproducing(job, base, known.experiment) as place:
         return place is None or any(debug.failure_of(job, place, finding.reproduction) for _ in range(debug.RUNS))

@@ -5,17 +5,17 @@ from contextlib import suppress
 from typing import Any, ClassVar
 
 from autoresearchd.agents.protocol import TEXT, Schema, list_of, object_of, one_of
-from autoresearchd.ledger import rows, standing, wording
-from autoresearchd.ledger.findings import Known
+from autoresearchd.base.errors import Blocked, Failure
+from autoresearchd.base.text import count, head, one_line, printable
+from autoresearchd.config import digests
+from autoresearchd.experiment.prompt.layout import Section, bullets
+from autoresearchd.log import rows, threats, wording
+from autoresearchd.log.fold.findings import Known
 from autoresearchd.loop.attempt import Attempt, Dropped
 from autoresearchd.loop.job import Job
-from autoresearchd.loop.layout import Section, bullets
 from autoresearchd.loop.modes import citations
 from autoresearchd.loop.modes.debug import ending
 from autoresearchd.loop.modes.mode import Mode, Proof
-from autoresearchd.state.errors import Blocked, Failure
-from autoresearchd.state.text import count, head, one_line, printable
-from autoresearchd.verdict import threats
 
 _MOST_VECTORS, _MOST_CHANGED = 12, 2000
 
@@ -90,7 +90,7 @@ class Security(Mode):
             Section("## The vector", named, 2),
             Section("## Only these files are under review\n\nThe others were audited before.", bullets(changed), 3),
             Section("## The threat model", findings.audit.threat_model, 4),
-            Section("## Known findings", bullets([wording.finding(each.finding) for each in findings.standing()]), 3),
+            Section("## Known findings", bullets([wording.finding(each.finding) for each in findings.unresolved()]), 3),
         ]
 
     def describe(self, attempt: Attempt, files: list[str]) -> str:
@@ -118,20 +118,20 @@ def renew_if_outdated(job: Job) -> None:
     """For `run`: a finished audit says nothing of later commits, so another begins."""
     with suppress(Failure):  # The turn reports it.
         if _closed_at(job) and (job.diff or shortfall(job)):
-            job.ledger.append(rows.Resume(project=job.name, renew=True))
+            job.log.append(rows.Resume(project=job.name, renew=True))
 
 
 def renew_if_overtaken(job: Job) -> bool:
     """For `run`, whose audit may have begun some commits ago."""
     if is_overtaken := bool((commit := _closed_at(job)) and commit != job.workspace.tip()):
-        job.ledger.append(rows.Resume(project=job.name, renew=True))
+        job.log.append(rows.Resume(project=job.name, renew=True))
     return is_overtaken
 
 
 def shortfall(job: Job) -> str | None:
     """Why a lack of findings says nothing of the code as it is now."""
     audit, tip = job.past.findings.audit, job.workspace.tip()
-    if audit is None or (audit.start.commit, audit.start.evaluation) != (tip, standing.evaluation_digest(job.project)):
+    if audit is None or (audit.start.commit, audit.start.evaluation) != (tip, digests.evaluation(job.project)):
         return f"{tip[:7]} has not been audited"
     if not audit.is_complete():
         return "the audit is unfinished"
@@ -146,13 +146,13 @@ def _closed_at(job: Job) -> str | None:
 
 def _can_go_on(job: Job, start: rows.Audit, commit: str) -> bool:
     """Not under another scope, nor on another line of history, such as the next pull request's."""
-    is_same = start.evaluation == standing.evaluation_digest(job.project)
+    is_same = start.evaluation == digests.evaluation(job.project)
     return is_same and job.repository.is_ancestor(start.commit, commit)
 
 
 def _begin(job: Job, commit: str) -> None:
     findings, repository, source = job.past.findings, job.repository, citations.Source(job, commit)
-    start = rows.Audit(project=job.name, commit=commit, evaluation=standing.evaluation_digest(job.project))
+    start = rows.Audit(project=job.name, commit=commit, evaluation=digests.evaluation(job.project))
     is_comparable = findings.audited_under == start.evaluation and repository.has(findings.audited)
     changed = set(repository.changed(findings.audited, commit)) if is_comparable else None
     updates, doubtful = [], set()
@@ -169,7 +169,7 @@ def _begin(job: Job, commit: str) -> None:
         start.files = [printable(path) for path in sorted(changed | doubtful) if source.is_in_scope(path)]
     elif job.diff:
         job.progress.note("no earlier audit has this scope and goal, or too much has changed, so everything is read")
-    job.ledger.append(start, *updates)
+    job.log.append(start, *updates)
 
 
 def _followed(job: Job, source: citations.Source) -> Iterator[tuple[Known, rows.FindingUpdate]]:

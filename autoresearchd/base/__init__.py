@@ -1,0 +1,1 @@
+"""Paths, locks, atomic writes and text. Standard library only, so that it loads at once."""

@@ -1,0 +1,45 @@
+"""Files that a reader sees whole or not at all."""
+
+import os
+import stat
+from pathlib import Path
+
+from autoresearchd.base import paths
+
+_USUAL_RIGHTS = 0o666  # Less the umask, as for any new file.
+
+
+def write_atomically(path: Path, data: bytes, *, sync: bool = False, rights: int = _USUAL_RIGHTS) -> None:
+    """Write beside the file, and rename into its place. With `sync`, the data is on disk when this returns.
+
+    A symbolic link is followed, and stays a link. A file that exists keeps its rights, and a new one gets `rights`.
+    """
+    target = Path(os.path.realpath(path)) if path.is_symlink() else path
+    aside = target.with_name(f".{target.name}.{os.getpid()}")
+    descriptor = os.open(aside, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, rights)
+    try:
+        with open(descriptor, "wb") as file:
+            if target.exists():
+                os.fchmod(descriptor, stat.S_IMODE(target.stat().st_mode))
+            file.write(data)
+            file.flush()
+            if sync:
+                os.fsync(descriptor)
+        aside.replace(target)
+    finally:
+        aside.unlink(missing_ok=True)
+
+
+def write_state(path: Path, data: bytes, *, sync: bool = False) -> None:
+    """Write a file in the state folder, which is made if need be."""
+    paths.ensure(path.parent)
+    write_atomically(path, data, sync=sync)
+
+
+def stamp(path: Path) -> tuple[int, int, int] | None:
+    """A value that changes whenever the file or folder does."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size

@@ -1,0 +1,30 @@
+"""What is going on now, in small JSON files. Deleting them loses nothing."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from autoresearchd.base import files, locks, paths
+
+
+def file(name: str) -> Path:
+    return paths.live_dir() / f"{name}.json"
+
+
+def write(name: str, **fields: object) -> None:
+    with suppress(OSError):  # A full disk must not stop work that is only being reported on.
+        files.write_state(file(name), json.dumps(fields).encode())
+
+
+def read(name: str) -> dict[str, Any]:
+    try:
+        fields = json.loads(file(name).read_bytes())
+    except (OSError, ValueError):
+        return {}
+    return fields if isinstance(fields, dict) else {}
+
+
+def of_holder(lock: str) -> dict[str, Any] | None:
+    """What the holder of a lock says of itself, in the live file of the same name. None if nobody holds it."""
+    return read(lock) if locks.is_held(lock) else None

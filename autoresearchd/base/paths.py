@@ -1,0 +1,98 @@
+"""Where everything lives."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from autoresearchd.base.text import slug
+
+
+def typed(path: str | Path) -> Path:
+    """A path from the user. Unlike pathlib, this takes `~report.html` for a name."""
+    return Path(os.path.abspath(os.path.expanduser(path)))
+
+
+def claude_dir() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser().absolute()
+
+
+def default_config() -> Path:
+    return claude_dir() / "autoresearch.yaml"
+
+
+def skill_dir() -> Path:
+    return claude_dir() / "skills" / "autoresearch"
+
+
+def state_dir() -> Path:
+    return claude_dir() / "autoresearch"
+
+
+def log_file() -> Path:
+    return state_dir() / "log.jsonl"
+
+
+def daemon_output() -> Path:
+    return state_dir() / "daemon.log"
+
+
+def live_dir() -> Path:
+    """Small disposable files that say what is going on now."""
+    return state_dir() / "live"
+
+
+def lock_file(name: str) -> Path:
+    return state_dir() / "locks" / f"{name}.lock"
+
+
+def experiment_file(project: str, number: int, suffix: str) -> Path:
+    return state_dir() / "experiments" / project / f"{number:04d}.{suffix}"
+
+
+def multiverse_file(project: str) -> Path:
+    return state_dir() / "experiments" / project / "multiverse.md"
+
+
+def cache_dir(project: str) -> Path:
+    """Build caches and scratch folders. They lie outside the state folder, which commands may not read."""
+    return _xdg("XDG_CACHE_HOME", "~/.cache") / "autoresearch" / tag(project)
+
+
+def wiki_dir(project: str) -> Path:
+    """Outside the state folder, so that agents can read it."""
+    return cache_dir(project).resolve() / "wiki"
+
+
+def outside_worktrees() -> Path:
+    return _xdg("XDG_STATE_HOME", "~/.local/state") / "autoresearch"
+
+
+def bundled(relative: str) -> Path:
+    """A file that ships with the code, such as the skill: inside the package in a wheel, beside it in a checkout."""
+    package = Path(__file__).parent.parent
+    return (package / "bundled" if (package / "bundled").is_dir() else package.parent) / relative
+
+
+def tag(project: str) -> str:
+    """A name for the project that is safe in refs and paths, and that no other project or user shares."""
+    digest = hashlib.sha256(os.fsencode(f"{state_dir().resolve()}\0{project}")).hexdigest()
+    return f"{slug(project, 24) or 'project'}-{digest[:8]}"
+
+
+def ensure(folder: Path) -> Path:
+    """Create a folder inside the state folder, which is private to the user."""
+    if not folder.is_dir():
+        state_dir().mkdir(mode=0o700, parents=True, exist_ok=True)
+        state_dir().chmod(0o700)
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def shorten(path: Path | str) -> str:
+    """A path as people write it, with `~` for the home folder."""
+    path, home = Path(path), Path.home()
+    return str("~" / path.relative_to(home) if path.is_relative_to(home) else path)
+
+
+def _xdg(variable: str, default: str) -> Path:
+    return Path(os.environ.get(variable) or default).expanduser()

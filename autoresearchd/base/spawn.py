@@ -1,0 +1,37 @@
+"""Starting other processes of this program."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from autoresearchd.base import environment, paths
+
+
+def own_command(*arguments: str) -> list[str]:
+    return [sys.executable, "-X", "utf8", "-P", "-m", "autoresearchd", *arguments]
+
+
+def daemon_environment() -> dict[str, str]:
+    """The daemon works in `/`, where a relative Claude folder would be another one."""
+    folder = {"CLAUDE_CONFIG_DIR": str(paths.claude_dir())} if os.environ.get("CLAUDE_CONFIG_DIR") else {}
+    return environment.lasting(os.environ) | folder
+
+
+def daemon(config: Path, *, holding: tuple[int, ...] = ()) -> subprocess.Popen[bytes]:
+    """Start a daemon that shares no terminal, pipe or session with the caller. A second one exits by itself.
+
+    It keeps the descriptors in `holding`, and so their locks, for as long as it lives.
+    """
+    paths.ensure(paths.state_dir())
+    with paths.daemon_output().open("ab") as output:
+        return subprocess.Popen(
+            own_command("daemon", "--config", str(config)),
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            cwd="/",
+            env=daemon_environment(),
+            start_new_session=True,
+            pass_fds=holding,
+        )

@@ -1,0 +1,1 @@
+"""Everything that is asked of git: commits, patches, and moving a branch safely."""

@@ -1,1 +1,0 @@
-"""Claude Code's hook and status line, installing them, and setting up projects."""

@@ -1,1 +1,0 @@
-"""The append-only log, and what is computed from it."""

@@ -1,0 +1,1 @@
+"""Meters: each turns one run into readings."""

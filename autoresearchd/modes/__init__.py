@@ -1,0 +1,1 @@
+"""The modes. Each is a prompt, a list of checks and a way to record."""

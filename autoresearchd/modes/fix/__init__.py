@@ -1,0 +1,1 @@
+"""`mode: fix`, for commands that fail."""

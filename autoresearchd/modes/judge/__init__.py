@@ -1,0 +1,1 @@
+"""`mode: judge`, for prose and Claude config."""

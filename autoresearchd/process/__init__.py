@@ -1,0 +1,1 @@
+"""Running child processes, bounded in time and leaving nothing behind."""

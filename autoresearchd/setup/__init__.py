@@ -1,0 +1,1 @@
+"""Getting a machine and a project ready: `init`, `doctor` and `install`."""

@@ -1,0 +1,1 @@
+"""`doctor`: checks of the machine and of each project."""

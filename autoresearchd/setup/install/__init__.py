@@ -1,0 +1,1 @@
+"""`install` and `uninstall`: the hook, the status line, the skill and the unit."""

@@ -1,0 +1,19 @@
+"""Talking to the person who runs a set-up command. Without a terminal nothing is asked, so nothing can hang."""
+
+import sys
+
+import click
+
+from autoresearchd.base.text import printable
+
+
+def is_attended() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
+def say(text: str = "") -> None:
+    click.echo(printable(text))
+
+
+def confirm(question: str, *, assume_yes: bool, default: bool = True) -> bool:
+    return assume_yes or (is_attended() and click.confirm(printable(question), default=default))

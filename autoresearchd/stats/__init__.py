@@ -1,0 +1,1 @@
+"""Telling a gain from noise. It knows numbers, and no format or file."""

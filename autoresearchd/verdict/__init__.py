@@ -1,1 +1,0 @@
-"""Statistics, metric parsing and path rules. Pure: no I/O."""

@@ -1,0 +1,1 @@
+"""What the tmux session's panes show."""

@@ -1,0 +1,1 @@
+"""`report`: the digest, in Markdown and as a page."""

@@ -1,0 +1,1 @@
+"""`status`: what is going on, and what needs the user."""

@@ -1,0 +1,1 @@
+"""One project's loop: experiment after experiment."""

@@ -1,0 +1,58 @@
+"""A seed's luck is no gain, and hides none."""
+
+import difflib
+
+import pytest
+from harness.world import METRIC
+
+from autoresearchd.experiment.checks.seeds import is_only_change
+
+OURS = 'int(os.environ.get("AUTORESEARCH_SEED", 42))'
+
+
+def patch(before, after):
+    sides = (f"import torch\n{text}\ntrain()\n".splitlines(keepends=True) for text in (before, after))
+    return "".join(difflib.unified_diff(*sides, "a/train.py", "b/train.py")).encode()
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("torch.manual_seed(42)\ntorch.cuda.manual_seed(42)", "torch.manual_seed(137)\ntorch.cuda.manual_seed(137)"),
+        (f"SEED = {OURS}", "# A better start.\nSEED = 7  # It converges sooner."),
+        (f"random.seed({OURS})", f"random.seed({OURS} + 1)"),
+        ("split(rows, random_state=0, size=5)", "split(rows, random_state=1_000, size=5)"),
+        ("rng = default_rng(args.seed)", "rng = default_rng(args.seed * 3)"),
+        ('    "seed": 1,\r', '    "seed": 2,\r'),
+    ],
+)
+def test_another_seed_is_recognised(before, after):
+    assert is_only_change(patch(before, after))
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("seed = 1\nrate = 0.1", "seed = 2\nrate = 0.2"),
+        ("fit(seed=1, steps=10)", "fit(seed=1, steps=20)"),
+        ("seed = slow_hash(key)", "seed = quick_hash(key)"),
+        ("seed = 2 * slow(key)", "seed = 3 * slow(key)"),
+        ("seed_count = 100", "seed_count = 10"),
+        ("seed(1)\nload()", "load()\nseed(1)"),
+        ("seed(1)  # One.", "seed(1)  # Two."),
+    ],
+)
+def test_other_changes_are_left_to_the_critic(before, after):
+    assert not is_only_change(patch(before, after))
+
+
+def test_a_slow_metric_compares_a_first_run_with_the_base_under_the_same_seed(world):
+    # Each new seed is worse than the last, so the base's earlier readings beat a true gain.
+    bench = 'echo $AUTORESEARCH_SEED >> "$SHARED/seeds"; n=$(uniq "$SHARED/seeds" | wc -l)\n'
+    bench += 'echo "METRIC score=$(($(cat value.txt) + 100 * n))"'
+    world.app({"bench.sh": bench}, metric=METRIC | {"slow": True})
+
+    fluke, true = world.run("echo '99 + 50 * (n - 1)' > value.txt", "echo 70 > value.txt")
+
+    assert fluke["status"] == "discard" and fluke["metric"]["runs"] >= 4  # Its pairs showed no shared noise.
+    assert true["metric"]["runs"] >= 8 and true["metric"]["gain"] > 0
