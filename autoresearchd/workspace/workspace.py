@@ -6,9 +6,9 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
 
 from autoresearchd.base import environment, paths
 from autoresearchd.base.errors import Blocked
@@ -22,9 +22,14 @@ from autoresearchd.workspace import implied, sandbox, study, worktrees
 from autoresearchd.workspace.toolchains import settings
 from autoresearchd.workspace.worktrees import Worktree
 
-Who = Literal["agent", "measure"]
-
 _LINES_SHOWN = 25
+
+
+class Actor(StrEnum):
+    """On whose behalf a process runs."""
+
+    AGENT = "agent"
+    MEASURE = "measure"
 
 
 class CommandFailed(Exception):
@@ -77,10 +82,12 @@ class Workspace:
             self.repository.git("update-ref", "-m", "autoresearchd", f"refs/heads/{self.branch}", self.tip(), "")
 
     @contextmanager
-    def worktree(self, label: str, commit: str, who: Who = "measure", *, setup: bool = True) -> Iterator[Worktree]:
+    def worktree(
+        self, label: str, commit: str, who: Actor = Actor.MEASURE, *, setup: bool = True
+    ) -> Iterator[Worktree]:
         """A fresh checkout with the project's `copy`, `link` and `setup` done. A failed set-up is CommandFailed."""
         with worktrees.create(self.repository, self.project, label, commit) as fresh:
-            if who == "agent":
+            if who == Actor.AGENT:
                 self._cut_links(fresh)
                 fresh.detach_from_repository()
             self._provide(fresh)
@@ -93,7 +100,7 @@ class Workspace:
         place: Worktree,
         command: str,
         *,
-        who: Who = "measure",
+        who: Actor = Actor.MEASURE,
         env: Mapping[str, str] | None = None,
         on_line: LineReader | None = None,
     ) -> child.Result:
@@ -108,7 +115,7 @@ class Workspace:
         return result
 
     def shell(
-        self, place: Worktree, command: str, who: Who, *, read_only: bool = False
+        self, place: Worktree, command: str, who: Actor, *, read_only: bool = False
     ) -> tuple[list[str], dict[str, str]]:
         """The arguments and environment that run a shell command in a checkout, confined if the sandbox is on."""
         argv, env = ["/bin/sh", "-c", command], self.environment(place, who)
@@ -119,7 +126,7 @@ class Workspace:
             walls = replace(walls, readable=[*walls.readable, place.root], own=walls.own[1:])
         return sandbox.confine(argv, walls, place.folder), env | {"TMPDIR": str(sandbox.TEMP / "tmp")}
 
-    def environment(self, place: Worktree, who: Who) -> dict[str, str]:
+    def environment(self, place: Worktree, who: Actor) -> dict[str, str]:
         place.folder.mkdir(parents=True, exist_ok=True)  # A change may have deleted it.
         return {
             **os.environ,
@@ -131,7 +138,7 @@ class Workspace:
             "GIT_OPTIONAL_LOCKS": "0",
         }
 
-    def cache(self, who: Who) -> Path:
+    def cache(self, who: Actor) -> Path:
         """Agents and measurements have separate caches, so that an agent cannot plant a result."""
         folder = paths.cache_dir(self.project.name) / who
         folder.mkdir(parents=True, exist_ok=True)
@@ -144,19 +151,19 @@ class Workspace:
                 folder.mkdir(parents=True, exist_ok=True)
         return folders
 
-    def _walls(self, place: Worktree, command: str, who: Who) -> sandbox.Walls:
+    def _walls(self, place: Worktree, command: str, who: Actor) -> sandbox.Walls:
         named = [*implied.words(command), *(part for value in os.environ.values() for part in value.split(":"))]
         mentioned = [Path(word) for word in set(named) if word.startswith("/")]
         mentioned += [self.repository.root, self.repository.common_dir, Path(sys.prefix), *self.linked]
         granted = self.granted()
-        shared = [path for path in self.linked if who == "agent" or not _is_under(path, granted)]
-        agents_only = [self.cache("measure"), paths.wiki_dir(self.project.name)]
+        shared = [path for path in self.linked if who == Actor.AGENT or not _is_under(path, granted)]
+        agents_only = [self.cache(Actor.MEASURE), paths.wiki_dir(self.project.name)]
         return sandbox.Walls(
             temp=place.temp,
             mentioned=mentioned,
             granted=granted,
-            hidden=self.private + ([] if who == "agent" else _logins()),
-            readable=[self.repository.common_dir, *shared, *(agents_only if who == "agent" else [])],
+            hidden=self.private + ([] if who == Actor.AGENT else _logins()),
+            readable=[self.repository.common_dir, *shared, *(agents_only if who == Actor.AGENT else [])],
             own=[place.root, place.private_git_dir, self.cache(who)],
         )
 
