@@ -14,6 +14,7 @@ from autoresearchd.measure.diagnostics.model import (
     SYNTAX,
     Gap,
     Notes,
+    Stage,
     Tally,
     claim,
     diagnostic,
@@ -61,7 +62,7 @@ def read_compiler(lines: list[str], notes: Notes) -> None:
     for crate, found in crates.items():
         _add_crate(crate, found, 0 if crate in broken_libraries else LATE, notes)
     listed = sum(max(len(found), 1) for found in crates.values())
-    notes.add_unnamed("cargo", "build", sum(totals.values()) - listed, SYNTAX)
+    notes.add_unnamed("cargo", Stage.BUILD, sum(totals.values()) - listed, SYNTAX)
     if statuses := [status[1] for line in lines if (status := _STATUS.match(line))]:
         notes.tools["cargo"] = True
         if crates or not statuses[-1]:
@@ -91,15 +92,15 @@ def _failed_targets(lines: list[str]) -> Iterator[tuple[re.Match[str], list[_Fou
 def _add_crate(crate: str, found: list[_Found], offset: int, notes: Notes) -> None:
     """`offset` puts the errors of binaries and tests deeper than those of the library that they need."""
     if not found:
-        notes.add_blocker("cargo", failure(crate, "does not compile", stage="build"), crate, SYNTAX, stops=True)
+        notes.add_blocker("cargo", failure(crate, "does not compile", stage=Stage.BUILD), crate, SYNTAX, stops=True)
     has_lints = any(each.has_lint_note for each in found)  # Only a lint's first error carries the note.
     for each in found:
         if has_lints and not each.code:
-            error = diagnostic("lint", each.file, each.line, each.message)
+            error = diagnostic(Stage.LINT, each.file, each.line, each.message)
             notes.add("clippy", error, crate, offset + LATE, re.sub("`[^`]*`", "", each.message))
             notes.gaps |= {Gap("clippy", offset + LATE, crate), Gap("clippy", NOWHERE, at=crate)}
         else:
-            error = diagnostic("build", each.file, each.line, each.message)
+            error = diagnostic(Stage.BUILD, each.file, each.line, each.message)
             notes.add_blocker("cargo", error, crate, offset + _depth(each.code), stops=True)
 
 
@@ -151,7 +152,7 @@ def _binary(place: str, lines: list[str], notes: Notes) -> None:
     }
     for name in names:
         notes.add(_TESTS, failure(f"{name} ({place})", *panics.get(name, ("", ""))), place)
-    notes.add_unnamed(_TESTS, "tests", totals.get("failed", 0) - len(names))
+    notes.add_unnamed(_TESTS, Stage.TESTS, totals.get("failed", 0) - len(names))
     tally = notes.tallies.setdefault(_TESTS, Tally())
     tally.ran += totals.get("passed", 0) + totals.get("failed", 0)
     tally.passed += totals.get("passed", 0)

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from autoresearchd.measure.diagnostics.model import Stage
+
 # In the order to assume where nothing gives it. Tools on one line are in no order.
 _USUAL = ["go|cargo", "mypy|tsc", "pytest|unittest|go test|cargo test|jest|vitest", "go vet|clippy|ruff|eslint"]
 _RANK = {tool: rank for rank, tools in enumerate([*_USUAL, "ruff format"]) for tool in tools.split("|")}
@@ -12,10 +14,10 @@ _CALL = re.compile(
     r"(pytest|unittest|mypy|tsc|eslint|jest|vitest|ruff format|ruff|(?:go|cargo) [a-z]+)(?: |$)"
 )
 _STAGE_WORDS = {
-    "build": "build|compile|compileall|cmake|gcc|javac|install",
-    "types": "mypy|pyright|tsc|types|typecheck|type-check",
-    "tests": r"\w*tests?|jest|spec|rspec|tox|nox",
-    "lint": r"\w*lint|ruff|flake8|clippy|vet|\w*fmt|format|prettier|black|shellcheck",
+    Stage.BUILD: "build|compile|compileall|cmake|gcc|javac|install",
+    Stage.TYPES: "mypy|pyright|tsc|types|typecheck|type-check",
+    Stage.TESTS: r"\w*tests?|jest|spec|rspec|tox|nox",
+    Stage.LINT: r"\w*lint|ruff|flake8|clippy|vet|\w*fmt|format|prettier|black|shellcheck",
 }
 
 
@@ -45,8 +47,10 @@ def precedes(first: str, second: str, orders: Iterable[list[str]]) -> bool:
     return first in _RANK and second in _RANK and _RANK[first] < _RANK[second]
 
 
-def guess_stage(command: str) -> str:
-    return next((stage for stage, words in _STAGE_WORDS.items() if re.search(rf"\b(?:{words})\b", command)), "tests")
+def guess_stage(command: str) -> Stage:
+    return next(
+        (stage for stage, words in _STAGE_WORDS.items() if re.search(rf"\b(?:{words})\b", command)), Stage.TESTS
+    )
 
 
 def _tools(step: str) -> list[str]:

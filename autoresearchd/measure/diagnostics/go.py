@@ -12,6 +12,7 @@ from autoresearchd.measure.diagnostics.model import (
     SYNTAX,
     Gap,
     Notes,
+    Stage,
     Tally,
     claim,
     diagnostic,
@@ -55,20 +56,20 @@ def read(lines: list[str], notes: Notes) -> None:
             last = notes.findings[-1].error.key
     if len(notes.findings) == before:
         for package in sorted(unbuilt):
-            notes.add_blocker("go", failure(package, "does not build", stage="build"), package, LOAD, stops=True)
+            notes.add_blocker("go", failure(package, "does not build", stage=Stage.BUILD), package, LOAD, stops=True)
 
 
 def _add_diagnostic(match: re.Match[str], package: str, blocks_tests: bool, notes: Notes) -> None:
     from_vet, file, line, message = match.groups()
     is_lint = not from_vet and bool(_VET.search(message))
     if is_lint and not blocks_tests:
-        notes.add("go vet", diagnostic("lint", file, line, message), file, rule=message.partition(" ")[0])
+        notes.add("go vet", diagnostic(Stage.LINT, file, line, message), file, rule=message.partition(" ")[0])
         return
     depth = LATE if is_lint else SYNTAX if message.startswith(_UNPARSED) else COMPILE
     if message.startswith(_UNLOADED):
         package, depth = "", LOAD
     place = package or ("" if depth == LOAD else file.rpartition("/")[0] or ".")
-    notes.add_blocker("go", diagnostic("build", file, line, message), place, depth, stops=True)
+    notes.add_blocker("go", diagnostic(Stage.BUILD, file, line, message), place, depth, stops=True)
 
 
 def _read_tests(lines: list[str], notes: Notes) -> set[str]:

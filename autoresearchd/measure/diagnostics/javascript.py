@@ -9,6 +9,7 @@ from autoresearchd.measure.diagnostics.model import (
     SYNTAX,
     Gap,
     Notes,
+    Stage,
     Tally,
     claim,
     diagnostic,
@@ -38,13 +39,15 @@ def read_tsc(lines: list[str], notes: Notes) -> None:
     for match in found:
         file, line, message = match[1] or "", match[2] or match[3], f"TS{match[4]} {match[5]}"
         if not file or file.endswith(".json"):
-            notes.add_blocker("tsc", diagnostic("build", file, line, message), "", LOAD)
+            notes.add_blocker("tsc", diagnostic(Stage.BUILD, file, line, message), "", LOAD)
         elif unparsed:
-            notes.add("tsc", diagnostic("build", file, line, message), file, SYNTAX)
+            notes.add("tsc", diagnostic(Stage.BUILD, file, line, message), file, SYNTAX)
             notes.gaps.add(Gap("tsc", SYNTAX))
         else:
-            notes.add("tsc", diagnostic("types", file, line, message), file, rule=match[4])
-    notes.add_unnamed("tsc", "types", sum(int(end[1]) for line in lines if (end := _TSC_END.match(line))) - len(found))
+            notes.add("tsc", diagnostic(Stage.TYPES, file, line, message), file, rule=match[4])
+    notes.add_unnamed(
+        "tsc", Stage.TYPES, sum(int(end[1]) for line in lines if (end := _TSC_END.match(line))) - len(found)
+    )
 
 
 def read_eslint(lines: list[str], notes: Notes) -> None:
@@ -62,10 +65,10 @@ def read_eslint(lines: list[str], notes: Notes) -> None:
             total -= 1
             message = " ".join(problem[3].split())
             if message.startswith("Parsing error"):
-                notes.add_blocker("eslint", diagnostic("build", file, problem[1], message), file, SYNTAX)
+                notes.add_blocker("eslint", diagnostic(Stage.BUILD, file, problem[1], message), file, SYNTAX)
             else:
-                notes.add("eslint", diagnostic("lint", file, problem[1], message), file, rule=message.split()[-1])
-    notes.add_unnamed("eslint", "lint", total)
+                notes.add("eslint", diagnostic(Stage.LINT, file, problem[1], message), file, rule=message.split()[-1])
+    notes.add_unnamed("eslint", Stage.LINT, total)
 
 
 def read_tests(lines: list[str], notes: Notes) -> None:
@@ -85,11 +88,11 @@ def _session(tool: str, lines: list[str], totals: dict[str, int], notes: Notes) 
     unnamed = failed
     for file, name in _failures(lines):
         if name == _UNLOADED:
-            notes.add_blocker(tool, failure(file, name, file, "build"), file, COMPILE)
+            notes.add_blocker(tool, failure(file, name, file, Stage.BUILD), file, COMPILE)
         elif unnamed:
             unnamed -= 1
             notes.add(tool, failure(f"{file} > {name}", file=file), file)
-    notes.add_unnamed(tool, "tests", unnamed)
+    notes.add_unnamed(tool, Stage.TESTS, unnamed)
     skipped = totals.get("skipped", 0) + totals.get("todo", 0)
     notes.tallies[tool] = Tally(passed + failed, passed, skipped, shuffled=True)
     if not passed + failed:

@@ -1,12 +1,23 @@
 """What one run of a command showed, and what it could not show."""
 
 import re
+from enum import StrEnum
 
 import msgspec
 
 from autoresearchd.base.text import one_line
 
-STAGES = ("build", "types", "tests", "lint")
+
+class Stage(StrEnum):
+    """The kinds of error, in the order in which they are best repaired."""
+
+    BUILD = "build"
+    TYPES = "types"
+    TESTS = "tests"
+    LINT = "lint"
+
+
+STAGES = tuple(Stage)
 
 # Depths: how far a tool must get to find an error. An error often hides those that lie deeper.
 NOWHERE, LOAD, SYNTAX, NAMES, COMPILE, BORROW, LATE = range(7)
@@ -19,7 +30,7 @@ _POSITION = re.compile(r"(?<=\bline )\d+|(?<=\w):\d+(?::\d+)?|\b0x[0-9a-f]{6,}")
 
 
 class Error(msgspec.Struct, frozen=True):
-    stage: str
+    stage: Stage
     key: str  # Survives shifted lines and another folder. It need not be unique.
     text: str
     file: str = ""
@@ -77,7 +88,7 @@ class Notes(msgspec.Struct):
         if stops and place:
             self.gaps.add(Gap(tool, LOAD, at=place))
 
-    def add_unnamed(self, tool: str, stage: str, number: int, depth: int = CHECK) -> None:
+    def add_unnamed(self, tool: str, stage: Stage, number: int, depth: int = CHECK) -> None:
         """Errors that a summary counts and the output does not list."""
         error = Error(stage, f"unnamed {stage}", f"{tool} counts an error that its output does not name")
         for _ in range(min(number, _MOST_UNNAMED - len(self.findings))):
@@ -93,13 +104,13 @@ class Run(msgspec.Struct):
     order: list[str] = []  # Tools as the command, or its echo in the output, names them.
 
 
-def diagnostic(stage: str, file: str, line: str | None, message: str) -> Error:
+def diagnostic(stage: Stage, file: str, line: str | None, message: str) -> Error:
     where = f"{file}:{line}" if line else file
     key = f"{file.removeprefix('./')}: {_POSITION.sub('', message)}"
     return Error(stage, key, one_line(f"{where}: {message}" if where else message), file)
 
 
-def failure(name: str, detail: str = "", file: str = "", stage: str = "tests") -> Error:
+def failure(name: str, detail: str = "", file: str = "", stage: Stage = Stage.TESTS) -> Error:
     """A test is the same error however it fails."""
     return Error(stage, name, one_line(f"{name}: {detail}" if detail else f"{name} fails"), file)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from autoresearchd.base.text import one_line
 from autoresearchd.measure.diagnostics import commands
-from autoresearchd.measure.diagnostics.model import STAGES, UNKNOWN, Error, Finding, Run, Tally
+from autoresearchd.measure.diagnostics.model import STAGES, UNKNOWN, Error, Finding, Run, Stage, Tally
 from autoresearchd.measure.diagnostics.sight import Sight
 
 _COUNTING_RUNNERS = ("pytest", "unittest", "jest", "vitest")
@@ -46,7 +46,7 @@ def is_progress(base: Sequence[Run], candidate: Sequence[Run]) -> bool:
 
 def _regression(changes: list["_Change"]) -> str | None:
     # Checkers say little about code that they cannot import, and do not mark that as stopping early.
-    rebuilt = any(finding.error.stage == "build" for change in changes for finding in change.fixed)
+    rebuilt = any(finding.error.stage == Stage.BUILD for change in changes for finding in change.fixed)
     return next(filter(None, (change.regression(rebuilt) for change in changes)), None)
 
 
@@ -56,7 +56,7 @@ class _Change:
     def __init__(self, base: Run, candidate: Run) -> None:
         self._base, self._candidate = base, candidate
         self._before, after = Sight(base, candidate), Sight(candidate, base)
-        gone = Counter(each.tool for each in (*after.absent, *after.unseen) if each.error.stage == "tests")
+        gone = Counter(each.tool for each in (*after.absent, *after.unseen) if each.error.stage == Stage.TESTS)
         cleared = [each for each in after.unseen if self._got_past(each, gone[each.tool])]
         self.hidden = len(after.unseen) - len(cleared)
         self.fixed = _without_rewordings(after.absent, self._before.absent) + cleared
@@ -69,7 +69,7 @@ class _Change:
             return f"{command} passed and now fails" + "".join(f": {each.text}" for each in self._candidate.errors[:1])
         failing = {each.tool for each in self._base.notes.findings}
         for each in self._broken:
-            if not (rebuilt and each.error.stage in ("types", "lint") and each.tool in failing):
+            if not (rebuilt and each.error.stage in (Stage.TYPES, Stage.LINT) and each.tool in failing):
                 return f"{command} has a new error: {each.error.text}"
         ran = self._base.notes.passing | {(each.tool, each.error.key) for each in self._base.notes.findings}
         if skipped := (ran & self._candidate.notes.skipping) - self._base.notes.skipping:  # Names need not be unique.
@@ -104,9 +104,9 @@ class _Change:
     def _got_past(self, finding: Finding, gone: int) -> bool:
         """Of an old error that the candidate's output leaves open: does other evidence show that it is fixed?"""
         if finding.tool == UNKNOWN:  # A build error may have come before whatever failed.
-            return all(error.stage != "build" for error in self._candidate.errors)
+            return all(error.stage != Stage.BUILD for error in self._candidate.errors)
         before, after = (run.notes.tallies.get(finding.tool) for run in (self._base, self._candidate))
-        if finding.error.stage != "tests" or not before or not after or after.shuffled:
+        if finding.error.stage != Stage.TESTS or not before or not after or after.shuffled:
             return False
         return self._before.has_gap(finding.tool) and after.passed - before.passed >= gone
 
@@ -124,7 +124,7 @@ def _without_rewordings(findings: list[Finding], others: list[Finding]) -> list[
     spare = Counter(map(_kind, others))
     left = []
     for each in findings:
-        if each.error.stage != "tests" and spare[_kind(each)]:
+        if each.error.stage != Stage.TESTS and spare[_kind(each)]:
             spare[_kind(each)] -= 1
         else:
             left.append(each)

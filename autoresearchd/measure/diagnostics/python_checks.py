@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from autoresearchd.measure.diagnostics.model import SYNTAX, Notes, diagnostic, numbers
+from autoresearchd.measure.diagnostics.model import SYNTAX, Notes, Stage, diagnostic, numbers
 
 _MYPY = re.compile(r"([^\s:][^:]*\.pyi?)(?::(\d+))?(?::\d+){0,3}: error: (.*)")
 _MYPY_END = re.compile(r"Found (\d{1,9}) errors? in \d+ files? \((checked|errors prevented)|Success: no issues found")
@@ -50,12 +50,12 @@ def _unwrapped(message: str, following: list[str]) -> str:
 def _add_mypy(tool: str, found: list[_Found], total: int, stopped: bool, notes: Notes) -> None:
     for file, line, rule, message in found[max(len(found) - total, 0) :]:
         if stopped:
-            notes.add_blocker(tool, diagnostic("build", file, line, message), file, SYNTAX, stops=True)
+            notes.add_blocker(tool, diagnostic(Stage.BUILD, file, line, message), file, SYNTAX, stops=True)
         else:
-            notes.add(tool, diagnostic("types", file, line, message), file, rule=rule)
+            notes.add(tool, diagnostic(Stage.TYPES, file, line, message), file, rule=rule)
     if stopped and not found:
-        notes.add_blocker(tool, diagnostic("build", "", None, "mypy stopped before checking"), "", SYNTAX)
-    notes.add_unnamed(tool, "types", total - max(len(found), stopped))
+        notes.add_blocker(tool, diagnostic(Stage.BUILD, "", None, "mypy stopped before checking"), "", SYNTAX)
+    notes.add_unnamed(tool, Stage.TYPES, total - max(len(found), stopped))
 
 
 def read_ruff(lines: list[str], notes: Notes) -> None:
@@ -71,7 +71,7 @@ def read_ruff(lines: list[str], notes: Notes) -> None:
             total = totals.get("remaining", totals.get("error", 0))
             tool = notes.begin("ruff")
             _add_ruff(tool, found[max(len(found) - total, 0) :], notes)
-            notes.add_unnamed(tool, "lint", total - len(found))
+            notes.add_unnamed(tool, Stage.LINT, total - len(found))
             found = []
     if found:
         is_format = any(rule == "unformatted" for _, _, rule, _ in found)
@@ -91,6 +91,6 @@ def _ruff_entry(before: str, line: str) -> _Found | None:
 def _add_ruff(tool: str, found: list[_Found], notes: Notes) -> None:
     for file, line, rule, message in found:
         if rule in _UNPARSED:
-            notes.add_blocker(tool, diagnostic("build", file, line, f"{rule} {message}"), file, SYNTAX)
+            notes.add_blocker(tool, diagnostic(Stage.BUILD, file, line, f"{rule} {message}"), file, SYNTAX)
         else:
-            notes.add(tool, diagnostic("lint", file, line, f"{rule} {message}"), file, rule=rule)
+            notes.add(tool, diagnostic(Stage.LINT, file, line, f"{rule} {message}"), file, rule=rule)

@@ -13,6 +13,7 @@ from autoresearchd.measure.diagnostics.model import (
     Error,
     Gap,
     Notes,
+    Stage,
     Tally,
     claim,
     failure,
@@ -44,7 +45,7 @@ def read_pytest(lines: list[str], notes: Notes) -> None:
         claim(lines, start, end)
     if conftest := next(filter(None, map(_CONFTEST.match, lines)), None):
         cause = next((line[1:] for line in reversed(lines) if line.startswith("E  ")), "cannot be imported")
-        notes.add_blocker(notes.begin("pytest"), failure(conftest[1], cause, conftest[1], "build"), "", LOAD)
+        notes.add_blocker(notes.begin("pytest"), failure(conftest[1], cause, conftest[1], Stage.BUILD), "", LOAD)
 
 
 def _sessions(lines: list[str]) -> Iterator[tuple[int, int]]:
@@ -75,13 +76,13 @@ def _session(lines: list[str], notes: Notes, shuffled: bool) -> None:
     headings = _headings(lines)
     failures = _named(listed, headings)
     stop = "\n".join(line for line in ending if line.startswith("!") or "crashed while running" in line)
-    uncollected = sum(error.stage == "build" for error in failures)
+    uncollected = sum(error.stage == Stage.BUILD for error in failures)
     if "during collection" in stop:
         uncollected = totals["error"]
         notes.gaps.add(Gap(tool, COMPILE))
     failing = totals["failed"] + totals["error"] - uncollected
-    _add([error for error in failures if error.stage == "build"], uncollected, "build", tool, notes)
-    _add([error for error in failures if error.stage == "tests"], failing, "tests", tool, notes)
+    _add([error for error in failures if error.stage == Stage.BUILD], uncollected, Stage.BUILD, tool, notes)
+    _add([error for error in failures if error.stage == Stage.TESTS], failing, Stage.TESTS, tool, notes)
     if not (totals["passed"] or failing or uncollected):  # It may not even have collected.
         notes.gaps.add(Gap(tool, NOWHERE))
     elif stop and "during collection" not in stop:
@@ -135,7 +136,7 @@ def _headings(lines: list[str]) -> list[tuple[str, str, str]]:
 def _named(listed: list[re.Match[str]], headings: list[tuple[str, str, str]]) -> list[Error]:
     if not listed:
         return [
-            failure(name, detail, name, "build") if kind == "collecting" else failure(name, detail)
+            failure(name, detail, name, Stage.BUILD) if kind == "collecting" else failure(name, detail)
             for kind, name, detail in headings
         ]
     details = {name: detail for _, name, detail in headings}
@@ -143,17 +144,17 @@ def _named(listed: list[re.Match[str]], headings: list[tuple[str, str, str]]) ->
     for match in listed:
         file, _, test = match[2].partition("::")
         detail = details.get(test.replace("::", ".") or file) or match[3] or ""
-        errors.append(failure(match[2], detail, file, "tests" if test else "build"))
+        errors.append(failure(match[2], detail, file, Stage.TESTS if test else Stage.BUILD))
     return errors
 
 
-def _add(errors: list[Error], total: int, stage: str, tool: str, notes: Notes) -> None:
+def _add(errors: list[Error], total: int, stage: Stage, tool: str, notes: Notes) -> None:
     for error in errors[: max(total, 0)]:
-        if stage == "build":
+        if stage == Stage.BUILD:
             notes.add_blocker(tool, error, error.file, COMPILE)
         else:
             notes.add(tool, error, error.file)
-    notes.add_unnamed(tool, stage, total - len(errors), COMPILE if stage == "build" else CHECK)
+    notes.add_unnamed(tool, stage, total - len(errors), COMPILE if stage == Stage.BUILD else CHECK)
 
 
 def read_unittest(lines: list[str], notes: Notes) -> None:
@@ -174,13 +175,13 @@ def _suite(cases: list[re.Match[str]], ran: int, totals: Counter[str], notes: No
     cases = cases[:total]
     for case in cases:
         if "_FailedTest" in case[2]:
-            notes.add(tool, failure(case[1], "cannot be imported", stage="build"), case[1], COMPILE)
+            notes.add(tool, failure(case[1], "cannot be imported", stage=Stage.BUILD), case[1], COMPILE)
             ran -= 1
         else:
             notes.add(tool, failure(f"{case[1]} ({case[2]}){case[3]}"))
         if "_FailedTest" in case[2] or case[1] in ("setUpClass", "setUpModule"):
             notes.gaps.add(Gap(tool, CRASH, at=case[2]))
-    notes.add_unnamed(tool, "tests", total - len(cases))
+    notes.add_unnamed(tool, Stage.TESTS, total - len(cases))
     skipped = totals["skipped"] + totals["expected failures"]
     failed = {case.group(1, 2) for case in cases if "_FailedTest" not in case[2] and not case[1].startswith("setUp")}
     notes.tallies[tool] = Tally(ran - skipped, ran - skipped - len(failed), skipped)

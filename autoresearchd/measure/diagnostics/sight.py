@@ -7,7 +7,7 @@ candidate cannot show is hidden.
 from collections import Counter, defaultdict
 
 from autoresearchd.measure.diagnostics import commands
-from autoresearchd.measure.diagnostics.model import UNKNOWN, Finding, Gap, Run
+from autoresearchd.measure.diagnostics.model import UNKNOWN, Finding, Gap, Run, Stage
 
 
 class Sight:
@@ -46,7 +46,7 @@ class Sight:
         if self._run.ok or (tool, finding.error.key) in notes.passing:
             return True
         stage = finding.error.stage
-        if finding.place in notes.built and (stage == "build" or (stage == "lint" and tool in notes.tools)):
+        if finding.place in notes.built and (stage == Stage.BUILD or (stage == Stage.LINT and tool in notes.tools)):
             return True
         if tool not in notes.tools:
             if tool not in self._reached:
