@@ -1,5 +1,6 @@
 """Where other autoresearch tools keep their files in a project."""
 
+import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,7 +8,6 @@ from pathlib import Path
 from autoresearchd.base import paths
 from autoresearchd.base.errors import Failure
 from autoresearchd.base.text import json_object, one_line
-from autoresearchd.config.load import encoding_of
 
 FOLDER = ".auto"
 FLAT_NAMES = {  # The older name of each file in that folder.
@@ -59,11 +59,8 @@ def read(file: Path) -> str:
     """Bytes that are not text become U+FFFD."""
     if file.stat().st_size > _MOST_MEGABYTES << 20:
         raise Failure(f"{paths.shorten(file)} is larger than {_MOST_MEGABYTES} MB. Check that it is the right file.")
-    data = file.read_bytes()
-    text = data.decode(encoding_of(data), errors="replace")
-    if "\ufffd" in text and text.replace("\ufffd", "").isascii() and "\ufffd".encode() not in data:
-        text = data.decode("cp1252", errors="replace")  # As a spreadsheet on Windows saves it.
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    encoding = json.detect_encoding(file.read_bytes())
+    return file.read_text(encoding, errors="replace")
 
 
 def _find(folder: Path, name: str) -> Path | None:
