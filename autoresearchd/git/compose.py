@@ -1,15 +1,20 @@
-"""Commits that are put together from others, only to be checked out."""
+"""Trees and commits that are put together from others, without touching any checkout or its index."""
 
+import os
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
-from autoresearchd.git.command import Git
+from autoresearchd.git.command import Git, GitError
 from autoresearchd.git.repository import Repository
+
+# The flags override settings by which git would change a patch's whitespace, or overlook it.
+_APPLY = ("apply", "--cached", "--whitespace=nowarn", "--no-ignore-whitespace")
+_DOES_NOT_APPLY = 1  # The exit code for a conflict, or for lines that are not found.
 
 
 def overlay(repository: Repository, commit: str, other: str, is_taken: Callable[[str], bool]) -> str:
-    """`commit`, but with some paths as they are in `other`."""
+    """Return a commit like `commit`, but with the paths that `is_taken` picks as they are in `other`."""
     listing = repository.git.fields("diff-tree", "-r", "-z", "--no-renames", commit, other)
     changes = [
         f"{about.split()[1]} {about.split()[3]}\t{path}\0"  # Mode 0 removes the path.
@@ -25,7 +30,7 @@ def overlay(repository: Repository, commit: str, other: str, is_taken: Callable[
 
 
 def side_by_side(repository: Repository, versions: Mapping[str, str]) -> str:
-    """A commit whose project folder holds, under each name, the project as it is in that commit.
+    """Return a commit whose project folder holds, under each name, the project as it is in that commit.
 
     It has no parent, so its history tells nothing of them.
     """
@@ -36,11 +41,34 @@ def side_by_side(repository: Repository, versions: Mapping[str, str]) -> str:
         return repository.commit(git("write-tree", env=index), None, "versions\n")
 
 
+def with_patch(repository: Repository, commit: str, patch: bytes) -> str | None:
+    """Return the tree that a patch from an older base yields on `commit`, or None if it does not apply.
+
+    While git has the files that the patch was made on, this is a three-way merge, which follows lines that have
+    shifted. Without them, git takes the nearest place where the context matches.
+    """
+    with _own_index(repository) as (git, index):
+        git("read-tree", commit, env=index)
+        try:
+            _apply(git, index, os.fsdecode(patch))
+        except GitError:
+            return None
+        return git("write-tree", env=index)
+
+
 def folder_tree(repository: Repository, commit: str) -> str | None:
-    """The tree of the project's folder, if the commit has one."""
-    return repository.git.maybe(
-        "rev-parse", "--verify", "-q", f"{commit}:{'' if repository.prefix == '.' else repository.prefix}"
-    )
+    """Return the tree of the project's folder, if the commit has one."""
+    folder = "" if repository.prefix == "." else repository.prefix
+    return repository.git.maybe("rev-parse", "--verify", "-q", f"{commit}:{folder}")
+
+
+def _apply(git: Git, index: dict[str, str], patch: str) -> None:
+    try:
+        git(*_APPLY, "--3way", stdin=patch, env=index)
+    except GitError as error:
+        if error.code == _DOES_NOT_APPLY:  # After a conflict, context alone could find a copy of the lines elsewhere.
+            raise
+        git(*_APPLY, stdin=patch, env=index)  # Git 2.31 refuses --3way together with --cached.
 
 
 @contextmanager
