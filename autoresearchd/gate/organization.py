@@ -1,4 +1,4 @@
-"""The organization's month: `monthly_usd`, less what the cost report shows, less what it cannot show yet."""
+"""The organization's monthly budget: `monthly_usd`, less what the cost report shows, less what it cannot show yet."""
 
 import os
 import time
@@ -14,20 +14,60 @@ from autoresearchd.config.schema import Config, Organization
 from autoresearchd.gate import budget, clock
 from autoresearchd.log.fold.history import History
 
-_NAME = "cost-report"
-_EVERY = 60
-_TRUSTED = 15 * 60
-_LAG = 10 * 60  # The report is said to be about five minutes behind.
+_NAME = "cost-report"  # Of the live file, and of the lock that covers it.
+_REFRESH_SECONDS = 60
+_TRUSTED_SECONDS = 15 * 60  # How long the last reading counts while the report cannot be read.
+_LAG_SECONDS = 10 * 60  # The report is said to be about five minutes behind.
 
 
 class Reading(Struct):
-    """Shared by all processes, so that together they ask at most once a minute."""
+    """The last look at the cost report. All processes share it, so that together they ask at most once a minute."""
 
-    source: str = ""
+    source: str = ""  # A digest of the settings that it was read with.
     tried: float = 0.0
-    problem: str = ""  # Of the last try.
-    read: float = 0.0
+    problem: str = ""  # Why the last try failed, if it did.
+    read: float = 0.0  # When a try last succeeded.
     spent_usd: float = 0.0
+
+
+def reasons(config: Config, history: History) -> list[str]:
+    """Why the organization's budget allows no experiment now. Empty if it allows one."""
+    organization = config.budget.organization
+    if organization is None:
+        return []
+    reading = _last_reading(organization)
+    if not _is_trusted(reading):
+        cause = reading.problem or "no answer yet"
+        return [f"cost report: cannot be read ({cause}); opens when it can, and is tried every minute"]
+    remaining_usd = _budget(organization, reading, history).remaining_usd
+    need = budget.shortfall(config, remaining_usd)
+    if need is None:
+        return []
+    when = _when_it_opens(config, organization, reading)
+    return [f"budget: ${remaining_usd:.2f} left of the organization's month, {need}; {when}"]
+
+
+def is_used_up(config: Config, history: History) -> bool:
+    """Whether too little of the month's money is left for an experiment. False if the report cannot be read."""
+    organization = config.budget.organization
+    if organization is None:
+        return False
+    reading = _last_reading(organization)
+    if not _is_trusted(reading):
+        return False
+    remaining_usd = _budget(organization, reading, history).remaining_usd
+    return budget.shortfall(config, remaining_usd) is not None
+
+
+def month(config: Config, history: History) -> budget.Budget | None:
+    """This month's budget, or None unless the report has been read this month."""
+    organization = config.budget.organization
+    if organization is None:
+        return None
+    reading = _last_reading(organization)
+    if not _is_from_this_month(reading):
+        return None
+    return _budget(organization, reading, history)
 
 
 def refresh(config: Config, seconds: float = 10) -> None:
@@ -36,56 +76,77 @@ def refresh(config: Config, seconds: float = 10) -> None:
     if organization is None:
         return
     with suppress(locks.Taken), locks.hold(_NAME, patience=seconds):
-        reading, name = _last(organization), organization.admin_key_env
-        if not 0 <= time.time() - reading.tried < _EVERY:
-            if key := (os.environ.get(name) or environment.from_settings().get(name, "")).strip():
-                _read(reading, organization, key, seconds)
-            else:
-                reading.problem = f"{name} is not set: set it in the shell that starts autoresearchd"
+        reading = _last_reading(organization)
+        if _is_due(reading):
+            _update(reading, organization, seconds)
             live.write(_NAME, **msgspec.structs.asdict(reading))
 
 
-def month(config: Config, history: History) -> budget.Budget | None:
-    """None unless the report has been read this month."""
-    organization = config.budget.organization
-    if organization is None or (reading := _last(organization)).read < _month_start().timestamp():
-        return None
-    recent = (row for past in history.projects.values() for row in past.recent)
-    unreported = sum(max(row.cost_usd, 0.0) for row in recent if row.time.timestamp() > reading.read - _LAG)
-    spent, reserved = round(reading.spent_usd + unreported, budget.DIGITS), round(history.reserved_usd(), budget.DIGITS)
-    remaining = max(0.0, round(organization.monthly_usd - spent - reserved, budget.DIGITS))
-    return budget.Budget(organization.monthly_usd, spent, reserved, remaining)
+def _budget(organization: Organization, reading: Reading, history: History) -> budget.Budget:
+    spent_usd = reading.spent_usd + _unreported_usd(reading, history)
+    return budget.Budget.of(organization.monthly_usd, spent_usd, history.reserved_usd())
 
 
-def reasons(config: Config, history: History) -> list[str]:
-    organization = config.budget.organization
-    if organization is None:
-        return []
-    reading, now = _last(organization), month(config, history)
-    if now is None or (reading.problem and time.time() - reading.read > _TRUSTED):
-        cause = reading.problem or "no answer yet"
-        return [f"cost report: cannot be read ({cause}); opens when it can, and is tried every minute"]
-    need = budget.shortfall(config, now.remaining_usd)
-    if not need:
-        return []
-    is_spent = budget.shortfall(config, round(now.limit_usd - reading.spent_usd, budget.DIGITS))
-    next_month = (_month_start() + timedelta(days=32)).replace(day=1).timestamp()
-    when = f"opens {clock.at(next_month)}" if is_spent else "looks again when the report shows the latest experiments"
-    return [f"budget: ${now.remaining_usd:.2f} left of the organization's month, {need}; {when}"]
+def _unreported_usd(reading: Reading, history: History) -> float:
+    """The cost of our experiments that ended too late to be in the reading."""
+    reported_until = reading.read - _LAG_SECONDS
+    total = 0.0
+    for past in history.projects.values():
+        for row in past.recent:
+            if row.time.timestamp() > reported_until:
+                total += max(row.cost_usd, 0.0)
+    return total
 
 
-def _read(reading: Reading, organization: Organization, key: str, seconds: float) -> None:
+def _when_it_opens(config: Config, organization: Organization, reading: Reading) -> str:
+    left_by_report = round(organization.monthly_usd - reading.spent_usd, budget.DIGITS)
+    if budget.shortfall(config, left_by_report):
+        return f"opens {clock.at(_next_month_start().timestamp())}"
+    return "looks again when the report shows the latest experiments"
+
+
+def _is_trusted(reading: Reading) -> bool:
+    if reading.problem and time.time() - reading.read > _TRUSTED_SECONDS:
+        return False
+    return _is_from_this_month(reading)
+
+
+def _is_from_this_month(reading: Reading) -> bool:
+    return reading.read >= _month_start().timestamp()
+
+
+def _is_due(reading: Reading) -> bool:
+    age = time.time() - reading.tried
+    return age >= _REFRESH_SECONDS or age < 0  # The clock may have been set back.
+
+
+def _update(reading: Reading, organization: Organization, seconds: float) -> None:
+    """Ask for the report, and put the answer or the problem into `reading`."""
+    key = _admin_key(organization)
+    if not key:
+        reading.problem = f"{organization.admin_key_env} is not set: set it in the shell that starts autoresearchd"
+        return
+
     from autoresearchd.gate import cost_report  # httpx is slow to load.
 
     reading.tried = time.time()
     try:
         reading.spent_usd = cost_report.spent_usd(organization, key, _month_start(), seconds)
-        reading.read, reading.problem = reading.tried, ""
     except cost_report.Unreadable as error:
         reading.problem = str(error)
+    else:
+        reading.read = reading.tried
+        reading.problem = ""
 
 
-def _last(organization: Organization) -> Reading:
+def _admin_key(organization: Organization) -> str:
+    variable = organization.admin_key_env
+    key = os.environ.get(variable) or environment.from_settings().get(variable, "")
+    return key.strip()
+
+
+def _last_reading(organization: Organization) -> Reading:
+    """The saved reading, or a blank one if that is damaged or was made with other settings."""
     source = digests.digest(organization.base_url, organization.admin_key_env)
     with suppress(msgspec.ValidationError):
         reading = msgspec.convert(live.read(_NAME), Reading)
@@ -96,3 +157,8 @@ def _last(organization: Organization) -> Reading:
 
 def _month_start() -> datetime:
     return datetime.now(UTC).replace(day=1, hour=0, minute=0, second=0, microsecond=0)
+
+
+def _next_month_start() -> datetime:
+    in_next_month = _month_start() + timedelta(days=32)
+    return in_next_month.replace(day=1)

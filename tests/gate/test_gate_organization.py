@@ -9,6 +9,10 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 from harness.world import says, wait_for
 
+from autoresearchd.config.load import load
+from autoresearchd.gate import organization
+from autoresearchd.log.log import Log
+
 ADMIN_KEY = "dummy-admin-key-for-tests"
 
 
@@ -88,6 +92,22 @@ def test_the_gate_closes_after_fifteen_minutes_without_a_reading(world, report):
     assert gate_after(14)["reasons"][0].startswith("cost report: cannot be read (HTTP 500); opens when it can")
     report.status = 200
     assert gate_after(2)["open"]
+
+
+def test_the_month_is_used_up_only_by_a_reading_that_is_still_trusted(world, report, monkeypatch):
+    monkeypatch.setenv("HOME", str(world.home))
+
+    def is_used_up():
+        world.cli("status")  # It reads the report.
+        return organization.is_used_up(load(world.config_file), Log().history())
+
+    assert not is_used_up()
+    report.pages = {None: page("9900")}
+    report.let_pass(2)
+    assert is_used_up()
+    report.status = 500
+    report.let_pass(16)
+    assert not is_used_up()
 
 
 @pytest.mark.parametrize(
