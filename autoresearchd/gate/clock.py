@@ -6,13 +6,25 @@ from autoresearchd.config.schema import Config
 
 
 def reasons(config: Config) -> list[str]:
+    """Why the time of day allows no experiment. Empty if it allows one."""
     if not config.hours:
         return []
-    (start, end), now = config.hours.split("-"), datetime.now().strftime("%H:%M")
-    is_inside = start <= now < end if start < end else not end <= now < start
-    return [] if is_inside else [f"hours: experiments start only in {config.hours}; opens at {start}"]
+    start, end = config.hours.split("-")
+    if _is_now_between(start, end):
+        return []
+    return [f"hours: experiments start only in {config.hours}; opens at {start}"]
 
 
 def at(moment: float) -> str:
+    """Name a moment in local time, with its day unless that is today."""
     local = datetime.fromtimestamp(moment)
-    return f"at {local:%H:%M}" if local.date() == date.today() else f"on {local:%a %d %b} at {local:%H:%M}"
+    if local.date() == date.today():
+        return f"at {local:%H:%M}"
+    return f"on {local:%a %d %b} at {local:%H:%M}"
+
+
+def _is_now_between(start: str, end: str) -> bool:
+    now = datetime.now().strftime("%H:%M")
+    if start < end:
+        return start <= now < end
+    return now >= start or now < end  # The hours span midnight.
