@@ -1,15 +1,25 @@
 """What `doctor` reports."""
 
-from typing import Any, Literal
+from enum import StrEnum
+from typing import Any
 
 from msgspec import Struct
 
-Status = Literal["ok", "warning", "failure"]
+
+class Level(StrEnum):
+    OK = "ok"
+    WARNING = "warning"
+    FAILURE = "failure"
 
 
-class Finding(Struct):
+class Diagnosis(Struct):
+    """The result of one check, of the machine or of a project."""
+
     check: str
-    status: Status
+    status: Level
     detail: str  # Unless all is well, it holds the fix.
     values: dict[str, Any] = {}
     project: str | None = None
+
+
+Finding = Diagnosis

@@ -8,59 +8,83 @@ from collections.abc import Iterator
 
 from autoresearchd.base.errors import Blocked
 from autoresearchd.base.text import one_line
+from autoresearchd.config.kinds import AgentKind
 from autoresearchd.config.schema import Config
-from autoresearchd.setup.doctor.diagnosis import Finding
+from autoresearchd.setup.doctor.diagnosis import Diagnosis, Level
 from autoresearchd.setup.install import installer, unit
 from autoresearchd.workspace import sandbox
 
-_SECONDS = 30
+_TIMEOUT_SECONDS = 30
+_VERSION_NUMBER = re.compile(r"(?P<major>\d+)\.(?P<minor>\d+)")
 
 
-def of_machine(config: Config) -> Iterator[Finding]:
-    yield _program("tmux", "-V", (3, 2))
-    yield _program("git", "--version", (2, 31))
-    yield _sandbox(config)
-    problem = installer.hook_problem()
-    yield Finding("hook", "warning" if problem else "ok", problem or "opening Claude Code starts the daemon")
-    yield _unit()
+def of_machine(config: Config) -> Iterator[Diagnosis]:
+    yield _check_program("tmux", "-V", oldest=(3, 2))
+    yield _check_program("git", "--version", oldest=(2, 31))
+    yield _check_sandbox(config)
+    yield _check_hook()
+    yield _check_unit()
 
 
-def _program(name: str, flag: str, least: tuple[int, int]) -> Finding:
-    fix = f"Install {name} {least[0]}.{least[1]} or later: `sudo apt install {name}` or `brew install {name}`."
+def _check_program(name: str, version_flag: str, oldest: tuple[int, int]) -> Diagnosis:
+    major, minor = oldest
+    fix = f"Install {name} {major}.{minor} or later: `sudo apt install {name}` or `brew install {name}`."
     if not shutil.which(name):
-        return Finding(name, "failure", f"{name} is not on PATH. {fix}")
+        return Diagnosis(name, Level.FAILURE, f"{name} is not on PATH. {fix}")
     try:
-        said = subprocess.run([name, flag], input=b"", capture_output=True, timeout=_SECONDS, check=True).stdout
+        version = _output_of([name, version_flag])
     except (OSError, subprocess.SubprocessError):
-        return Finding(name, "failure", f"`{name} {flag}` fails. {fix}")
-    version = one_line(said.decode(errors="replace"))
-    number = re.search(r"(\d+)\.(\d+)", version)  # A build from source may have none.
-    if number and (int(number[1]), int(number[2])) < least:
-        return Finding(name, "failure", f"{version} is too old. {fix}")
-    return Finding(name, "ok", version)
+        return Diagnosis(name, Level.FAILURE, f"`{name} {version_flag}` fails. {fix}")
+    if _is_older(version, oldest):
+        return Diagnosis(name, Level.FAILURE, f"{version} is too old. {fix}")
+    return Diagnosis(name, Level.OK, version)
 
 
-def _sandbox(config: Config) -> Finding:
+def _output_of(command: list[str]) -> str:
+    done = subprocess.run(command, input=b"", capture_output=True, timeout=_TIMEOUT_SECONDS, check=True)
+    return one_line(done.stdout.decode(errors="replace"))
+
+
+def _is_older(version: str, oldest: tuple[int, int]) -> bool:
+    number = _VERSION_NUMBER.search(version)
+    if number is None:  # A build from source may have none.
+        return False
+    return (int(number["major"]), int(number["minor"])) < oldest
+
+
+def _check_sandbox(config: Config) -> Diagnosis:
     try:
         is_on = sandbox.is_on(config.sandbox)
     except Blocked as error:
-        return Finding("sandbox", "failure", str(error))
+        return Diagnosis("sandbox", Level.FAILURE, str(error))
     if not is_on:
-        cause, fix = sandbox.problem(), "On Linux, install bubblewrap and allow it user namespaces."
-        if not config.sandbox:
-            cause, fix = "`sandbox: false` is set", "Remove that line from the config."
-        return Finding("sandbox", "warning", f"Code that an agent wrote runs with all your rights, as {cause}. {fix}")
-    if any(project.agent.kind == "claude" for project in config.projects) and not shutil.which("socat"):
+        return Diagnosis("sandbox", Level.WARNING, _no_sandbox_warning(config))
+    uses_claude = any(project.agent.kind == AgentKind.CLAUDE for project in config.projects)
+    if uses_claude and not shutil.which("socat"):
         cause = "Without socat, Claude Code may run only the project's own commands, and those unconfined."
-        return Finding("sandbox", "warning", f"{cause} Install it: `sudo apt install socat`.")
-    return Finding("sandbox", "ok", "bubblewrap confines the projects' commands")
+        return Diagnosis("sandbox", Level.WARNING, f"{cause} Install it: `sudo apt install socat`.")
+    return Diagnosis("sandbox", Level.OK, "bubblewrap confines the projects' commands")
 
 
-def _unit() -> Finding:
+def _no_sandbox_warning(config: Config) -> str:
+    risk = "Code that an agent wrote runs with all your rights"
+    if not config.sandbox:
+        return f"{risk}, as `sandbox: false` is set. Remove that line from the config."
+    return f"{risk}, as {sandbox.problem()}. On Linux, install bubblewrap and allow it user namespaces."
+
+
+def _check_hook() -> Diagnosis:
+    if problem := installer.hook_problem():
+        return Diagnosis("hook", Level.WARNING, problem)
+    return Diagnosis("hook", Level.OK, "opening Claude Code starts the daemon")
+
+
+def _check_unit() -> Diagnosis:
     if problem := installer.unit_problem():
-        return Finding("unit", "failure", problem)
+        return Diagnosis("unit", Level.FAILURE, problem)
     if unit.is_ours():
-        return Finding("unit", "ok", "logging in starts the daemon")
+        return Diagnosis("unit", Level.OK, "logging in starts the daemon")
     if sys.platform != "linux":
-        return Finding("unit", "ok", "none, as this system has no systemd")
-    return Finding("unit", "warning", "There is no service to start the daemon at login. Run `autoresearchd install`.")
+        return Diagnosis("unit", Level.OK, "none, as this system has no systemd")
+    advice = "There is no service to start the daemon at login. Run `autoresearchd install`."
+    return Diagnosis("unit", Level.WARNING, advice)
