@@ -14,7 +14,7 @@ from autoresearchd.loop.modes.mode import Mode, Proof
 from autoresearchd.loop.runner import RunFailed
 from autoresearchd.measure.meters.scanner import MetricError
 from autoresearchd.workspace.survey import survey
-from autoresearchd.workspace.toolchains import node
+from autoresearchd.workspace.toolchains import table
 from autoresearchd.workspace.workspace import CommandFailed
 
 _MOST_LEFTOVERS = 200
@@ -98,8 +98,7 @@ def explain(job: Job, commit: str, failure: RunFailed | CommandFailed) -> str:
     elif job.workspace.sandboxed and "read-only file system" in cause.result.output.lower():
         hint = "The sandbox lets commands write only to the worktree. Add the folder that it needs to `writable`."
     elif _lacks_node_modules(job):
-        install = node.manager(job.repository.entries(commit))[1]
-        hint = f"A fresh worktree has no node_modules. Add `setup: [{install}]`, and any command that builds."
+        hint = table.setup_hint(job.repository.folder, job.repository.entries(commit)) or ""
     else:
         hint = (
             "A fresh worktree has only committed files: commit a fix, or bring in more with `setup`, `copy` or `link`."

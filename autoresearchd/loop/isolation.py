@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from autoresearchd.base import paths
 from autoresearchd.base.errors import Blocked
-from autoresearchd.base.text import count, listing
+from autoresearchd.base.text import count
 from autoresearchd.loop.job import Job
 from autoresearchd.loop.runner import RunFailed, Runner, new_seed
 from autoresearchd.stats.comparison import alike
-from autoresearchd.workspace.toolchains import node
+from autoresearchd.workspace.toolchains import table
 from autoresearchd.workspace.workspace import CommandFailed
 from autoresearchd.workspace.worktrees import Worktree
 
@@ -58,12 +57,5 @@ def require_notice(
 
 
 def _require_own_packages(job: Job, place: Worktree) -> None:
-    """The syntax errors cannot show this: one package notices its own, while it imports the user's copy of another."""
-    above = [] if (place.root / "node_modules").exists() else [each / "node_modules" for each in place.root.parents]
-    for modules in (each for each in (*job.workspace.linked, *above) if each.name == "node_modules"):
-        if names := node.packages_of(job.repository.root, modules):
-            raise Blocked(
-                f"Through {paths.shorten(modules)}, a worktree would import {listing(names)} from your own checkout. "
-                "Do not `link` node_modules in a workspace: install in `setup`, with a command such as "
-                "`pnpm install --frozen-lockfile` or `npm ci`."
-            )
+    if problem := table.isolation_problem(job.repository.root, place.root, list(job.workspace.linked)):
+        raise Blocked(problem)

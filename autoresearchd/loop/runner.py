@@ -16,7 +16,7 @@ from autoresearchd.measure.diagnostics import Transcript
 from autoresearchd.measure.meters.scanner import MetricError, Reading, Scanner, check_bounds
 from autoresearchd.stats import noise
 from autoresearchd.stats.comparison import Rule
-from autoresearchd.workspace.toolchains.timing import Stopwatch
+from autoresearchd.workspace.toolchains import table
 from autoresearchd.workspace.workspace import CommandFailed, Workspace, last_lines
 from autoresearchd.workspace.worktrees import Worktree
 
@@ -61,7 +61,7 @@ class Runner:
         self, place: Worktree, commands: list[str], seed: int, scanners: Sequence[Scanner] = ()
     ) -> tuple[float, str]:
         """Run commands once, in order. Returns their time, and the last one's output."""
-        watch, env, self.last_seconds = Stopwatch(commands), {"AUTORESEARCH_SEED": str(seed)}, 0.0
+        watch, env, self.last_seconds = table.stopwatch(commands), {"AUTORESEARCH_SEED": str(seed)}, 0.0
 
         def on_line(line: str) -> None:
             watch.feed(line)

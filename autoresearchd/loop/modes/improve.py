@@ -14,7 +14,7 @@ from autoresearchd.loop.job import Job
 from autoresearchd.loop.modes.mode import Mode, Proof
 from autoresearchd.loop.runner import RunFailed
 from autoresearchd.loop.trial import Trial, trial_of
-from autoresearchd.workspace.toolchains import timing
+from autoresearchd.workspace.toolchains import table
 
 
 class Improve(Mode):
@@ -95,11 +95,11 @@ def require_gain_held_out(trial: Trial) -> None:
 
 
 def too_brief(project: Project, value: float | None) -> str | None:
-    return timing.too_brief(project.measured, value) if project.metric.is_wall_time and value is not None else None
+    return table.too_brief(project.measured, value) if project.metric.is_wall_time and value is not None else None
 
 
 def describe_metric(project: Project) -> str:
-    if project.metric.is_wall_time and timing.has_go_tests(project.measured):
+    if project.metric.is_wall_time and table.timing_note(project.measured):
         return (
             f"The metric is the time of {commands(project.measured)}, in seconds. Of Go's commands, only the time "
             f"that the tests run counts: compiling and linking do not. {project.direction.capitalize()} is better."

@@ -6,20 +6,22 @@ from autoresearchd.base.errors import Failure
 from autoresearchd.exchange import importing
 from autoresearchd.exchange.other_tools.layouts import Theirs
 from autoresearchd.git.repository import Repository
-from autoresearchd.setup.init import pi_layout, stacks, training_layout
+from autoresearchd.setup.init import pi_layout, training_layout
 from autoresearchd.setup.init.answers import Answers, Found
 from autoresearchd.setup.terminal import say
+from autoresearchd.workspace.toolchains import table
+from autoresearchd.workspace.toolchains.project_files import ProjectFiles
 
 
 def propose(repository: Repository, theirs: Theirs, mode: str) -> Found:
     usual = repository.default_branch()
     branch = _their_branch(repository, theirs, usual) or usual
-    files = stacks.Files(repository, repository.tip(branch))
+    files = ProjectFiles(repository, repository.tip(branch))
     found = None
     if mode in ("", "improve"):
         found = pi_layout.propose(files, theirs, branch) or training_layout.propose(files, branch)
     if found is None:
-        return Found(_of_stack(stacks.Files(repository, repository.tip(usual)), usual))
+        return Found(_of_stack(ProjectFiles(repository, repository.tip(usual)), usual))
     if branch != usual:
         found.answers.further["branch"] = branch
     if not found.answers.metric:
@@ -46,10 +48,10 @@ def _logged_metric(theirs: Theirs) -> tuple[str, str]:
     return "", ""
 
 
-def _of_stack(files: stacks.Files, branch: str) -> Answers:
-    found = stacks.propose(files)
-    kind = f"a {found.stack} project" if found.stack else "no Python, Go, Node or Rust project"
-    say(f"Found {kind} on {branch}{', with no tests' if found.stack and not found.benchmarks else ''}.")
+def _of_stack(files: ProjectFiles, branch: str) -> Answers:
+    found = table.propose(files)
+    kind = f"a {found.toolchain} project" if found.toolchain else "no Python, Go, Node or Rust project"
+    say(f"Found {kind} on {branch}{', with no tests' if found.toolchain and not found.benchmarks else ''}.")
     for note in found.notes:
         say(note)
     answers = Answers(benchmarks=found.benchmarks, scope=found.scope, setup=found.setup, copy=found.copy)

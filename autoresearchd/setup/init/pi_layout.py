@@ -13,10 +13,11 @@ from autoresearchd.exchange.other_tools import layouts
 from autoresearchd.exchange.other_tools.layouts import FLAT_NAMES, FOLDER, Theirs
 from autoresearchd.log import reader, rows, wording
 from autoresearchd.log.log import Log
-from autoresearchd.setup.init import stacks
 from autoresearchd.setup.init.answers import Answers, Found
 from autoresearchd.setup.terminal import say
 from autoresearchd.worker import backlog
+from autoresearchd.workspace.toolchains import table
+from autoresearchd.workspace.toolchains.project_files import ProjectFiles
 
 _GOAL_BYTES = 2500  # A prompt has room for about so much, even when it is full.
 _IDEA_BYTES = 600
@@ -24,13 +25,13 @@ _NOT_FOR_RUNS = ("log.jsonl", "ideas.md", "config.json", "hooks")
 _ENDED = re.compile(r"(?i)#+\W*(already )?(tried|done|completed|rejected|failed|discarded|dead ends?)\b")
 
 
-def propose(files: stacks.Files, theirs: Theirs, branch: str) -> Found | None:
+def propose(files: ProjectFiles, theirs: Theirs, branch: str) -> Found | None:
     if not (measure := theirs.find("measure.sh")):
         return None
     say(f"Found pi-autoresearch's {_path(measure, theirs)}. The branch is {branch}.")
     scripts = [measure, *filter(None, [theirs.find("checks.sh")])]
-    stack = _surroundings(files, "\n".join(map(layouts.read, scripts)))
-    commands = [stack.variables + _command(script, _path(script, theirs, files)) for script in scripts]
+    stack = table.propose_for_scripts(files, "\n".join(map(layouts.read, scripts)))
+    commands = [stack.command_prefix + _command(script, _path(script, theirs, files)) for script in scripts]
     answers = Answers(goal=_goal(theirs, files), benchmarks=commands[1:], metric_command=commands[0])
     answers.setup, answers.link, answers.copy = stack.setup, stack.link, stack.copy + _to_copy(files)
     hooks = {event: theirs.find(f"hooks/{event}.sh") for event in ("before", "after")}
@@ -75,21 +76,7 @@ def _whole(name: str) -> str:
     return rf"(?<![\w.]){re.escape(name)}(?!\.?\w)"
 
 
-def _surroundings(files: stacks.Files, scripts: str) -> stacks.Proposal:
-    """What the scripts had around them in the user's checkout."""
-    stack = stacks.propose(files)
-    if stack.stack == "Python" and re.search(r"\buv (run|sync)\b", scripts):
-        # Through a link, uv would point the user's own environment at a worktree.
-        stack.link, stack.setup, stack.variables = [], ["uv sync"], ""
-        stack.copy += files.untracked("uv.lock")
-    elif stack.stack == "Python" and ".venv" not in scripts:
-        stack.setup = []  # They would not use the environment that it makes.
-    if stack.stack == "Python" and stack.link:  # The daemon activates none.
-        stack.variables += f'PATH="$PWD/{stack.link[0]}/bin:$PATH" '
-    return stack
-
-
-def _path(file: Path, theirs: Theirs, files: stacks.Files | None = None) -> str:
+def _path(file: Path, theirs: Theirs, files: ProjectFiles | None = None) -> str:
     """As seen from the project's folder: in a worktree, if its `files` are given, and else in the user's checkout."""
     relative = os.path.relpath(file, theirs.folder)
     return relative if files is None or file.is_relative_to(theirs.folder) or files.has(relative) else str(file)
@@ -101,14 +88,14 @@ def _command(script: Path, path: str) -> str:
     return f"{interpreter[1].strip() if interpreter and not is_shell else 'bash'} {shlex.quote(path)}"
 
 
-def _to_copy(files: stacks.Files) -> list[str]:
+def _to_copy(files: ProjectFiles) -> list[str]:
     """Logs and ideas come and go, and a `copy` that is gone would block the project."""
     flat = [FLAT_NAMES[name] for name in ("measure.sh", "checks.sh", "prompt.md")]
     unwanted = [f"{FOLDER}/{name}" for name in _NOT_FOR_RUNS]
     return files.untracked(*flat) + [path for path in _untracked(files, FOLDER) if path not in unwanted]
 
 
-def _untracked(files: stacks.Files, path: str) -> Iterator[str]:
+def _untracked(files: ProjectFiles, path: str) -> Iterator[str]:
     if files.untracked(path):
         yield path
     elif path not in files.tracked and (files.folder / path).is_dir():
@@ -116,7 +103,7 @@ def _untracked(files: stacks.Files, path: str) -> Iterator[str]:
             yield from [] if child.name == "__pycache__" else _untracked(files, f"{path}/{child.name}")
 
 
-def _goal(theirs: Theirs, files: stacks.Files) -> str:
+def _goal(theirs: Theirs, files: ProjectFiles) -> str:
     if not (file := theirs.find("prompt.md")) or not (text := printable(layouts.read(file)).strip()):
         return ""
     path, start = _path(file, theirs, files), fit(text, _GOAL_BYTES)

@@ -4,9 +4,9 @@ import math
 import re
 import shutil
 
-from autoresearchd.setup.init import stacks
 from autoresearchd.setup.init.answers import Answers, Found
 from autoresearchd.setup.terminal import say
+from autoresearchd.workspace.toolchains.project_files import ProjectFiles
 
 _SCRIPT, _EVALUATION, _METRIC = "train.py", "prepare.py", "val_bpb"
 _SEED = "AUTORESEARCH_SEED"
@@ -30,7 +30,7 @@ _UNSEEDED = [
 ]
 
 
-def propose(files: stacks.Files, branch: str) -> Found | None:
+def propose(files: ProjectFiles, branch: str) -> Found | None:
     script, evaluation = files.text(_SCRIPT), files.text(_EVALUATION)
     is_usual = _METRIC in script + evaluation
     if not (script and evaluation and (is_usual or "program.md" in files.tracked)):

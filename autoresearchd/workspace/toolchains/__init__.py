@@ -1,1 +1,1 @@
-"""What is known about each language's tools."""
+"""What is known about each language's tools. `table` lists the toolchains, and `toolchain` says what one provides."""

@@ -1,0 +1,31 @@
+"""Rust crates and Cargo workspaces."""
+
+from autoresearchd.workspace.toolchains.project_files import ProjectFiles
+from autoresearchd.workspace.toolchains.toolchain import Proposal, Toolchain
+
+_TEST_ATTRIBUTE = r"#\[[a-z_:]*test"  # `#[test]`, or such as `#[tokio::test]`.
+_INLINE_TESTS_NOTE = "Tests inside source files are not frozen: the agent could weaken them. Those in tests/ are."
+
+
+class Rust(Toolchain):
+    name = "Rust"
+    source_suffixes = (".rs",)
+    tests = ("benches/", "tests.rs", "*_test.rs", "*_tests.rs")
+    tooling = "Cargo.toml Cargo.lock build.rs .cargo/ rust-toolchain rust-toolchain.toml nextest.toml".split()
+
+    def propose(self, files: ProjectFiles) -> Proposal | None:
+        if not files.has("Cargo.toml"):
+            return None
+        proposal = Proposal(self.name, copy=files.untracked("Cargo.lock"))
+        if files.contain(_TEST_ATTRIBUTE):
+            proposal.benchmarks.append(_test_command(files))
+            proposal.notes.append(_INLINE_TESTS_NOTE)
+        return proposal
+
+
+def _test_command(files: ProjectFiles) -> str:
+    command = "cargo test --release --quiet"
+    if "workspace" in files.toml("Cargo.toml"):
+        command += " --workspace"
+    # The user's settings may name one build folder for all checkouts, and base and candidate must not share it.
+    return command + " --target-dir target"

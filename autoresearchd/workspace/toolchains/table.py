@@ -1,0 +1,118 @@
+"""The table of toolchains, and the questions that the rest of the program puts to all of them at once.
+
+A new toolchain is a file with a subclass of `Toolchain`, and a line in `TOOLCHAINS`.
+"""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TypeVar
+
+from autoresearchd.workspace.toolchains.go import Go
+from autoresearchd.workspace.toolchains.node import Node
+from autoresearchd.workspace.toolchains.project_files import ProjectFiles
+from autoresearchd.workspace.toolchains.python import Python
+from autoresearchd.workspace.toolchains.rust import Rust
+from autoresearchd.workspace.toolchains.timing import Stopwatch
+from autoresearchd.workspace.toolchains.toolchain import Proposal, Toolchain
+
+# Where several have an answer, the first counts.
+TOOLCHAINS: list[Toolchain] = [
+    Go(),
+    Rust(),
+    Python(),
+    Node(),
+]
+
+_OTHER_SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".h", ".hpp", ".java", ".rb")  # Languages without a toolchain here.
+_DOTENV_FILES = (".env", ".env.test")
+
+_Answer = TypeVar("_Answer")
+
+
+def propose(files: ProjectFiles) -> Proposal:
+    """Propose the commands of the first toolchain that finds tests, or else of the first that knows the project."""
+    answers = [toolchain.propose(files) for toolchain in TOOLCHAINS]
+    proposals = [proposal for proposal in answers if proposal is not None]
+    with_tests = [proposal for proposal in proposals if proposal.benchmarks]
+    ranked = with_tests or proposals or [Proposal()]
+    chosen = ranked[0]
+    chosen.copy += [name for name in files.untracked(*_DOTENV_FILES) if (files.folder / name).is_file()]
+    if len(with_tests) > 1:
+        others = " and ".join(proposal.toolchain for proposal in with_tests[1:])
+        chosen.notes.append(f"There are also tests for {others}. Add their commands to the benchmarks.")
+    return chosen
+
+
+def propose_for_scripts(files: ProjectFiles, scripts: str) -> Proposal:
+    """Propose what a worktree needs in order to run the user's own scripts, whose text is given."""
+    proposal = propose(files)
+    for toolchain in TOOLCHAINS:
+        if toolchain.name == proposal.toolchain:
+            return toolchain.fit_to_scripts(proposal, files, scripts)
+    return proposal
+
+
+def is_source(path: str) -> bool:
+    if path.endswith(_OTHER_SOURCE_SUFFIXES):
+        return True
+    return any(path.endswith(toolchain.source_suffixes) for toolchain in TOOLCHAINS)
+
+
+def needs_outside_worktrees(folder: Path) -> bool:
+    """Would any tool find the user's code from a worktree that lies below the project's folder?"""
+    return any(toolchain.needs_outside_worktrees(folder) for toolchain in TOOLCHAINS)
+
+
+def fair_settings(root: Path, folder: Path) -> dict[str, str]:
+    """Return the variables that make tools run the code of the worktree at `root`, where the project is `folder`."""
+    settings: dict[str, str] = {}
+    for toolchain in TOOLCHAINS:
+        settings |= toolchain.fair_settings(root, folder)
+    return settings
+
+
+def cache_settings(caches: Path, root: Path, folder: Path) -> dict[str, str]:
+    """Return the variables that move all caches into `caches`. In the sandbox, the usual ones are read-only."""
+    settings = {"XDG_CACHE_HOME": str(caches)}
+    for toolchain in TOOLCHAINS:
+        settings |= toolchain.cache_settings(caches, root, folder)
+    return settings
+
+
+def stopwatch(commands: list[str]) -> Stopwatch:
+    """Return a new stopwatch for one run of these commands."""
+    special = _first(toolchain.stopwatch(commands) for toolchain in TOOLCHAINS)
+    return special or Stopwatch()
+
+
+def timing_note(commands: list[str]) -> str | None:
+    """Say which part of the commands' time counts, if not all of it does."""
+    return stopwatch(commands).note
+
+
+def too_brief(commands: list[str], seconds: float) -> str | None:
+    """Return a warning if the part of the commands that is timed is too short to improve."""
+    return stopwatch(commands).too_brief(seconds)
+
+
+def isolation_problem(checkout: Path, worktree_root: Path, linked: list[Path]) -> str | None:
+    """Say how a worktree would use the code of the user's checkout, if it would. `linked` are its links' targets."""
+    return _first(toolchain.isolation_problem(checkout, worktree_root, linked) for toolchain in TOOLCHAINS)
+
+
+def sandbox_hint(output: str) -> str | None:
+    """Say what to do, if the output of a failed command shows that the sandbox stopped a toolchain."""
+    return _first(toolchain.sandbox_hint(output) for toolchain in TOOLCHAINS)
+
+
+def setup_hint(folder: Path, tracked: Iterable[str]) -> str | None:
+    """Say what to add to `setup`, if the user's folder has something installed that a fresh worktree lacks."""
+    paths = list(tracked)
+    return _first(toolchain.setup_hint(folder, paths) for toolchain in TOOLCHAINS)
+
+
+def _first(answers: Iterable[_Answer | None]) -> _Answer | None:
+    for answer in answers:
+        if answer is not None:
+            return answer
+    return None
