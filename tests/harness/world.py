@@ -119,8 +119,7 @@ class World:
             "DBUS_SYSTEM_BUS_ADDRESS": f"unix:path={self.root}/no-bus",
         }
         for inhibitor in ("systemd-inhibit", "caffeinate"):  # The real ones would keep this machine awake.
-            (self.bin / inhibitor).write_text("#!/bin/sh\nexit 1\n")
-            (self.bin / inhibitor).chmod(0o755)
+            self.stand_in(inhibitor, "exit 1")
         self._write_agent()
 
     # Setting the scene
@@ -164,6 +163,12 @@ class World:
     def always(self, script, role="edit"):
         """What the agent does where there is no plan. `$N` is the experiment's id."""
         (self.plans / role).write_text(script + "\n")
+
+    def stand_in(self, program, script):
+        """Put a shell script first on PATH, under the name of a program."""
+        file = self.bin / program
+        file.write_text(f"#!/bin/sh\n{script}\n")
+        file.chmod(0o755)
 
     def _write_agent(self):
         (self.root / "agent.sh").write_text(
