@@ -15,7 +15,7 @@ def named(name: str) -> Mode:
 
 
 def of_project(job: Job) -> Mode:
-    return named("cases" if job.project.cases else job.project.mode or "")
+    return named("cases" if job.project.cases else str(job.project.mode or ""))  # `cache` tells an enum from its text.
 
 
 def of_next(job: Job, repairs: int | None) -> Mode:
