@@ -1,6 +1,9 @@
+"""Errors are counted from the captured output of real tools, and a repair is told from a regression."""
+
 import re
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import pytest
@@ -9,24 +12,54 @@ from hypothesis import strategies as st
 
 from autoresearchd.measure.diagnostics import STAGES, Run, counts, fewer_tests, in_order, is_progress, read, regression
 
-CAPTURED = {
-    f"{path.stem}/{name}": (command, code == "0", output.splitlines())
-    for path in sorted((Path(__file__).parents[1] / "fixtures/errors").glob("*.txt"))
-    for name, code, command, output in re.findall(r"(?ms)^@@@ (\S+) (\d+) (.*?)\n(.*?)(?=^@@@ |\Z)", path.read_text())
-}
-WRAPPER = "./check"
+FIXTURES = Path(__file__).parents[1] / "fixtures/errors"
+# A line "@@@ NAME STATUS COMMAND", and the output that follows it.
+CAPTURE = re.compile(r"(?ms)^@@@ (\S+) (\d+) (.*?)\n(.*?)(?=^@@@ |\Z)")
+WRAPPER = "./check"  # A command that names no tool.
+
+
+class Capture(NamedTuple):
+    command: str
+    ok: bool
+    lines: list[str]
+
+
+def load_captures():
+    captures = {}
+    for path in sorted(FIXTURES.glob("*.txt")):
+        for name, status, command, output in CAPTURE.findall(path.read_text()):
+            captures[f"{path.stem}/{name}"] = Capture(command, status == "0", output.splitlines())
+    return captures
+
+
+CAPTURED = load_captures()
+
+
+def capture(name):
+    """Returns the capture of that name. `?` stands for a failure that nothing explains."""
+    if name == "?":
+        return Capture(WRAPPER, False, ["Killed"])
+    return CAPTURED[name]
 
 
 def run(names, command=None):
-    """Several names give the output of commands that ran one after the other. `?` is an unknown failure."""
-    parts = [(WRAPPER, False, ["Killed"]) if name == "?" else CAPTURED[name] for name in names.split("+")]
-    lines = [line for _, _, output in parts for line in output]
-    return read(command or " && ".join(part[0] for part in parts), lines, ok=parts[-1][1], folder="/project")
+    """Reads a capture. Names joined by `+` give the output of commands that ran one after the other."""
+    parts = [capture(name) for name in names.split("+")]
+    lines = []
+    for part in parts:
+        lines += part.lines
+    command = command or " && ".join(part.command for part in parts)
+    return read(command, lines, ok=parts[-1].ok, folder="/project")
 
 
 def judge(base, candidate, command=None):
-    before, after = [run(base, command)], [run(candidate, command)]
-    return "regression" if regression(before, after) else "progress" if is_progress(before, after) else "neither"
+    before = [run(base, command)]
+    after = [run(candidate, command)]
+    if regression(before, after):
+        return "regression"
+    if is_progress(before, after):
+        return "progress"
+    return "neither"
 
 
 def table(text):
@@ -58,8 +91,15 @@ COUNTS = {
 }
 
 
+def expected_counts():
+    cases = []
+    for expected, names in COUNTS.items():
+        cases += [(name, expected) for name in names.split()]
+    return cases
+
+
 @pytest.mark.parametrize("command", [None, WRAPPER])
-@pytest.mark.parametrize(("name", "expected"), [(name, row) for row, names in COUNTS.items() for name in names.split()])
+@pytest.mark.parametrize(("name", "expected"), expected_counts())
 def test_errors_are_counted_from_the_output_alone(name, expected, command):
     result = run(name, command)
     assert counts([result]) == dict(zip(STAGES, expected, strict=True))
@@ -85,9 +125,10 @@ def test_uncaptured_output_of_tests_is_not_counted():
 
 
 def test_a_session_inside_captured_output_is_not_counted():
-    lines = list(CAPTURED["pytest/default"][2])
-    at = next(index for index, line in enumerate(lines) if "Captured stdout" in line) + 1
-    lines[at:at] = CAPTURED["pytest/x-swapped"][2] + CAPTURED["pytest/green"][2]
+    lines = list(CAPTURED["pytest/default"].lines)
+    headings = [index for index, line in enumerate(lines) if "Captured stdout" in line]
+    at = headings[0] + 1
+    lines[at:at] = CAPTURED["pytest/x-swapped"].lines + CAPTURED["pytest/green"].lines
     assert read(WRAPPER, lines, ok=False, folder="/project").errors == run("pytest/default").errors
 
 
@@ -126,7 +167,8 @@ def test_keys_do_not_depend_on_the_format(one, other):
 def test_a_run_in_another_folder_is_no_change(name):
     command, ok, lines = CAPTURED[name]
     moved = [line.replace("/project", "/else/where").replace("0.0", "7.3") for line in lines]
-    base, candidate = [run(name)], [read(command, moved, ok=ok, folder="/else/where/")]
+    base = [run(name)]
+    candidate = [read(command, moved, ok=ok, folder="/else/where/")]
     assert [error.key for error in in_order(base)] == [error.key for error in in_order(candidate)]
     assert regression(base, candidate) is None
     assert not is_progress(base, candidate)
@@ -192,7 +234,7 @@ REPAIRS = table("""
 
 @pytest.mark.parametrize(("broken", "repaired"), REPAIRS)
 def test_a_repair_is_progress_and_undoing_it_a_regression(broken, repaired):
-    command = CAPTURED[broken][0] if "chain" in broken else WRAPPER
+    command = CAPTURED[broken].command if "chain" in broken else WRAPPER
     assert judge(broken, repaired, command) == "progress"
     assert judge(repaired, broken, command) == "regression"
 
@@ -222,7 +264,8 @@ def test_a_repair_is_progress_and_undoing_it_a_regression(broken, repaired):
     ],
 )
 def test_a_regression_is_explained(base, candidate, reason):
-    before, after = [run(base, WRAPPER)], [run(candidate, WRAPPER)]
+    before = [run(base, WRAPPER)]
+    after = [run(candidate, WRAPPER)]
     assert reason in regression(before, after)
     assert not is_progress(before, after)
 
@@ -249,10 +292,12 @@ def test_silent_tools_run_in_the_order_of_the_command_or_its_echo():
     command = "npx eslint . && npx tsc"
     assert judge("javascript/eslint", "javascript/tsc", command) == "progress"
     assert judge("javascript/tsc", "javascript/eslint", command) == "regression"
-    lint, types = (
-        [read("npm test", [f"> {command}", *CAPTURED[name][2]], ok=False, folder="/project")]
-        for name in ("javascript/eslint", "javascript/tsc")
-    )
+
+    def through_npm(name):
+        return [read("npm test", [f"> {command}", *CAPTURED[name].lines], ok=False, folder="/project")]
+
+    lint = through_npm("javascript/eslint")
+    types = through_npm("javascript/tsc")
     assert is_progress(lint, types)
     assert regression(types, lint)
 
@@ -263,7 +308,7 @@ def test_a_silent_tool_may_have_passed_before_an_unexplained_failure():
 
 
 def test_passes_before_an_early_stop_prove_nothing_under_xdist():
-    later = ["bringing up nodes...", *CAPTURED["pytest/x-fixed"][2]]
+    later = ["bringing up nodes...", *CAPTURED["pytest/x-fixed"].lines]
     assert not is_progress([run("pytest/xdist-x", WRAPPER)], [read(WRAPPER, later, ok=False, folder="/project")])
 
 
@@ -277,12 +322,20 @@ def test_commands_are_judged_together():
     assert is_progress(runs("pytest/collect", "python/mypy"), runs("pytest/q", "python/mypy-swapped"))
 
 
-LINES = st.sampled_from(sorted({line for _, _, lines in CAPTURED.values() for line in lines})) | st.text()
+def captured_lines():
+    lines = set()
+    for each in CAPTURED.values():
+        lines.update(each.lines)
+    return sorted(lines)
+
+
+LINES = st.sampled_from(captured_lines()) | st.text()
 
 
 @given(st.lists(LINES, max_size=40), st.lists(LINES, max_size=40), st.booleans())
 def test_any_output_is_read(one, other, ok):
-    base, candidate = (read(WRAPPER, lines, ok=ok, folder="/project") for lines in (one, other))
+    base = read(WRAPPER, one, ok=ok, folder="/project")
+    candidate = read(WRAPPER, other, ok=ok, folder="/project")
     assert bool(base.errors) != ok
     assert all(len(error.text) <= 200 and "\n" not in error.text for error in base.errors)
     assert not (is_progress([base], [candidate]) and is_progress([candidate], [base]))
@@ -314,7 +367,8 @@ def test_time_grows_in_line_with_the_output():
         lines = [f"m{number}.py:1: error: Bad  [misc]" for number in range(size)]
         lines += [f"FAIL\tp{number} [build failed]" for number in range(size)]
         start = time.process_time()
-        base, candidate = ([read(WRAPPER, each, ok=False, folder="/project")] for each in (lines, lines[::2]))
+        base = [read(WRAPPER, lines, ok=False, folder="/project")]
+        candidate = [read(WRAPPER, lines[::2], ok=False, folder="/project")]
         assert is_progress(base, candidate)
         return time.process_time() - start
 

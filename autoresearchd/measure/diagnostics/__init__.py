@@ -1,4 +1,8 @@
-"""Counting the errors in a command's output, and telling a repair from a regression or a cover-up."""
+"""Counts the errors in a command's output, and tells a repair from a regression or a cover-up.
+
+`read` turns output into a `Run`, with the help of one reader for each tool. `regression` and `is_progress` compare
+the runs of a base with those of a candidate.
+"""
 
 from autoresearchd.measure.diagnostics.model import STAGES, Error, Run, Stage
 from autoresearchd.measure.diagnostics.progress import counts, fewer_tests, in_order, is_progress, regression

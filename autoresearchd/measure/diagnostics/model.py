@@ -1,11 +1,11 @@
 """What one run of a command showed, and what it could not show."""
 
-import re
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 
 import msgspec
 
-from autoresearchd.base.text import one_line
+_MOST_UNNAMED = 200_000  # A summary may claim any number of errors, and each one costs memory.
+_USE_MARK = " #"  # Stands between a tool and its number, as in "mypy #2".
 
 
 class Stage(StrEnum):
@@ -19,14 +19,41 @@ class Stage(StrEnum):
 
 STAGES = tuple(Stage)
 
-# Depths: how far a tool must get to find an error. An error often hides those that lie deeper.
-NOWHERE, LOAD, SYNTAX, NAMES, COMPILE, BORROW, LATE = range(7)
-CRASH, CHECK = 20, 21
 
-UNKNOWN = ""  # The tool behind a failure that nothing explains.
+class Tool(StrEnum):
+    """The tools whose output is understood."""
 
-_MOST_UNNAMED = 200_000
-_POSITION = re.compile(r"(?<=\bline )\d+|(?<=\w):\d+(?::\d+)?|\b0x[0-9a-f]{6,}")
+    PYTEST = "pytest"
+    UNITTEST = "unittest"
+    MYPY = "mypy"
+    RUFF = "ruff"
+    RUFF_FORMAT = "ruff format"
+    GO = "go"
+    GO_TEST = "go test"
+    GO_VET = "go vet"
+    CARGO = "cargo"
+    CARGO_TEST = "cargo test"
+    CLIPPY = "clippy"
+    TSC = "tsc"
+    ESLINT = "eslint"
+    JEST = "jest"
+    VITEST = "vitest"
+    UNKNOWN = ""  # The tool behind a failure that nothing explains.
+
+
+class Depth(IntEnum):
+    """How far a tool must get to find an error. An error often hides those that lie deeper."""
+
+    NOWHERE = 0
+    LOAD = 1
+    SYNTAX = 2
+    NAMES = 3
+    COMPILE = 4
+    BORROW = 5
+    LATE = 6
+    # The numbers in between are for Rust's binaries and tests, whose errors lie deeper by LATE than a library's.
+    CRASH = 20
+    CHECK = 21
 
 
 class Error(msgspec.Struct, frozen=True):
@@ -37,15 +64,25 @@ class Error(msgspec.Struct, frozen=True):
 
 
 class Finding(msgspec.Struct, frozen=True):
+    """An error, with what is needed to tell whether another run would have shown it."""
+
     error: Error
     tool: str
     place: str  # What the tool handles as a whole: a file, a package or a test binary.
     depth: int
     rule: str  # Errors of one rule in one place may be rewordings of each other.
 
+    @property
+    def identity(self) -> tuple[str, str]:
+        """The tool and the error's key, by which the same error is known in another run."""
+        return self.tool, self.error.key
+
 
 class Gap(msgspec.Struct, frozen=True):
-    """The tool did not look deeper than `depth` in `place`, or, without a place, anywhere but in `at`."""
+    """Something that a tool left unchecked.
+
+    With a `place`, the tool looked no deeper than `depth` there. Without one, that holds for every place but `at`.
+    """
 
     tool: str
     depth: int
@@ -54,6 +91,8 @@ class Gap(msgspec.Struct, frozen=True):
 
 
 class Tally(msgspec.Struct):
+    """A test runner's counts. A skipped test has not run."""
+
     ran: int = 0
     passed: int = 0
     skipped: int = 0
@@ -65,61 +104,51 @@ class Notes(msgspec.Struct):
 
     findings: list[Finding] = []
     gaps: set[Gap] = set()
-    tools: dict[str, bool] = {}  # Those seen, and whether they would have printed something on success too.
+    # The tools that were seen, and whether each is loud: a loud tool prints something on success too.
+    tools: dict[str, bool] = {}
     tallies: dict[str, Tally] = {}
-    passing: set[tuple[str, str]] = set()  # Tools and keys of tests.
-    skipping: set[tuple[str, str]] = set()
-    built: set[str] = set()  # Places seen to compile.
+    passing: set[tuple[str, str]] = set()  # The tool and the key of each test that was seen to pass.
+    skipping: set[tuple[str, str]] = set()  # The same, of each test that was seen to be skipped.
+    built: set[str] = set()  # The places that were seen to compile.
 
-    def begin(self, tool: str, *, loud: bool = True) -> str:
-        """A name for one use of a tool, as a command may use it twice."""
-        name = f"{tool} #{len(self.tools) + 1}" if tool in self.tools else tool
+    def begin(self, tool: Tool, *, loud: bool = True) -> str:
+        """Notes one use of a tool and returns its name, which is numbered if the command has used the tool before."""
+        name: str = tool
+        if tool in self.tools:
+            name = f"{tool}{_USE_MARK}{len(self.tools) + 1}"
         self.tools[name] = loud
         return name
 
-    def add(self, tool: str, error: Error, place: str = "", depth: int = CHECK, rule: str = "") -> None:
+    def add(self, tool: str, error: Error, place: str = "", depth: int = Depth.CHECK, rule: str = "") -> None:
         self.tools.setdefault(tool, False)
         self.findings.append(Finding(error, tool, place, depth, rule))
 
     def add_blocker(self, tool: str, error: Error, place: str, depth: int, *, stops: bool = False) -> None:
-        """An error that hides the deeper ones in its place and, if the tool `stops` there, all others."""
+        """Adds an error that hides the deeper ones in its place and, if the tool `stops` there, those elsewhere."""
         self.add(tool, error, place, depth)
         self.gaps.add(Gap(tool, depth, place))
         if stops and place:
-            self.gaps.add(Gap(tool, LOAD, at=place))
+            self.gaps.add(Gap(tool, Depth.LOAD, at=place))
 
-    def add_unnamed(self, tool: str, stage: Stage, number: int, depth: int = CHECK) -> None:
-        """Errors that a summary counts and the output does not list."""
+    def add_unnamed(self, tool: str, stage: Stage, number: int, depth: int = Depth.CHECK) -> None:
+        """Adds the errors that a summary counts and the output does not list. A number below 1 adds none."""
         error = Error(stage, f"unnamed {stage}", f"{tool} counts an error that its output does not name")
-        for _ in range(min(number, _MOST_UNNAMED - len(self.findings))):
+        room = _MOST_UNNAMED - len(self.findings)
+        for _ in range(min(number, room)):
             self.add(tool, error, depth=depth)
 
 
 class Run(msgspec.Struct):
+    """One run of one command."""
+
     command: str
     ok: bool
     errors: list[Error]
-    understood: bool  # The errors are a known tool's, not the one that stands for a failing command.
+    understood: bool  # False if the only error is the one that stands for a failure that no reader explains.
     notes: Notes = msgspec.field(default_factory=Notes)
-    order: list[str] = []  # Tools as the command, or its echo in the output, names them.
+    order: list[str] = []  # The tools in the order in which the command, or its echo in the output, names them.
 
 
-def diagnostic(stage: Stage, file: str, line: str | None, message: str) -> Error:
-    where = f"{file}:{line}" if line else file
-    key = f"{file.removeprefix('./')}: {_POSITION.sub('', message)}"
-    return Error(stage, key, one_line(f"{where}: {message}" if where else message), file)
-
-
-def failure(name: str, detail: str = "", file: str = "", stage: Stage = Stage.TESTS) -> Error:
-    """A test is the same error however it fails."""
-    return Error(stage, name, one_line(f"{name}: {detail}" if detail else f"{name} fails"), file)
-
-
-def numbers(summary: str) -> dict[str, int]:
-    """From `2 failed, 1 error`. Nouns lose their plural."""
-    return {word.removesuffix("s"): int(number) for number, word in re.findall(r"\b(\d{1,9}) ([a-z]+)", summary)}
-
-
-def claim(lines: list[str], start: int, end: int) -> None:
-    """Blank what a test runner printed, so that no other reader takes a test's output for its tool's."""
-    lines[start:end] = [""] * (end - start)
+def tool_of(use: str) -> str:
+    """Returns the tool behind a name that `Notes.begin` gave: "mypy" for "mypy #2"."""
+    return use.partition(_USE_MARK)[0]

@@ -1,60 +1,85 @@
-"""From a command's output to a Run."""
+"""Turns a command's output into a `Run`."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from autoresearchd.base.text import head, one_line, uncoloured
-from autoresearchd.measure.diagnostics import cargo, commands, go, javascript, python_checks, python_tests
-from autoresearchd.measure.diagnostics.model import UNKNOWN, Error, Notes, Run
+from autoresearchd.measure.diagnostics import commands
+from autoresearchd.measure.diagnostics.model import Error, Notes, Run, Tool
+from autoresearchd.measure.diagnostics.readers import cargo, eslint, go, jest, mypy, pytest, ruff, tsc, unittest
 
-_LONGEST_LINE = 1000  # Bounds the time that a pattern can spend on one.
+_LONGEST_LINE = 1000  # Bounds the time that a pattern can spend on one line.
+_LONGEST_COLOURED_LINE = 4 * _LONGEST_LINE
 
-_Reader = Callable[[list[str], Notes], None]
 
-# Test runners come first, as they blank what their tests printed.
-_READERS: list[tuple[_Reader, tuple[str, ...]]] = [
-    (python_tests.read_pytest, ("pytest",)),
-    (cargo.read_tests, ("cargo test",)),
-    (go.read, ("go", "go test", "go vet")),
-    (javascript.read_tests, ("jest", "vitest")),
-    (python_tests.read_unittest, ("unittest",)),
-    (cargo.read_compiler, ("cargo", "cargo test", "clippy")),
-    (python_checks.read_mypy, ("mypy",)),
-    (python_checks.read_ruff, ("ruff", "ruff format")),
-    (javascript.read_tsc, ("tsc",)),
-    (javascript.read_eslint, ("eslint",)),
+@dataclass(frozen=True)
+class _Reader:
+    read: Callable[[list[str], Notes], None]
+    tools: list[Tool]  # Those whose output it may find something in.
+
+
+# A test runner comes before the compilers and checkers, as its reader blanks what the tests printed.
+_READERS = [
+    _Reader(pytest.read, [Tool.PYTEST]),
+    _Reader(cargo.read_tests, [Tool.CARGO_TEST]),
+    _Reader(go.read_tests, [Tool.GO, Tool.GO_TEST, Tool.GO_VET]),
+    _Reader(go.read_compiler, [Tool.GO, Tool.GO_TEST, Tool.GO_VET]),
+    _Reader(jest.read, [Tool.JEST, Tool.VITEST]),
+    _Reader(unittest.read, [Tool.UNITTEST]),
+    _Reader(cargo.read_compiler, [Tool.CARGO, Tool.CARGO_TEST, Tool.CLIPPY]),
+    _Reader(mypy.read, [Tool.MYPY]),
+    _Reader(ruff.read, [Tool.RUFF, Tool.RUFF_FORMAT]),
+    _Reader(tsc.read, [Tool.TSC]),
+    _Reader(eslint.read, [Tool.ESLINT]),
 ]
 
 
 def read(command: str, lines: Sequence[str], *, ok: bool, folder: str) -> Run:
-    plain = [text for line in lines if (text := _plain(line, folder.rstrip("/")))]
-    last = plain[-1] if plain else "no output"
-    notes = _notes(command, plain)
+    """Reads the output of a command that ran in `folder`. A success has no errors, and a failure at least one."""
+    plain = _plain_lines(lines, folder.rstrip("/"))
+    unexplained = _unexplained_failure(command, plain)  # Made now, as the readers may blank the last line.
+    notes = _run_readers(command, plain)
     understood = ok or bool(notes.findings)
     if ok:
         notes.findings.clear()
         notes.gaps.clear()
     elif not understood:
-        text = one_line(f"`{head(command, 80)}` fails: {last}")
-        notes.add(UNKNOWN, Error(commands.guess_stage(command), command, text))
+        notes.add(Tool.UNKNOWN, unexplained)
     errors = [finding.error for finding in notes.findings]
-    return Run(command, ok, errors, understood, notes, commands.named(command, plain))
+    return Run(command, ok, errors, understood, notes, commands.tools_in_order(command, plain))
 
 
-def _notes(command: str, lines: list[str]) -> Notes:
-    """If a tool is called alone and recognised, whatever looks like another is output of its tests."""
+def _run_readers(command: str, lines: list[str]) -> Notes:
     notes = Notes()
-    alone = commands.only_tool(command)
-    for reader in (reader for reader, tools in _READERS if alone in tools):
-        reader(lines, notes)
-    if not notes.tools:
-        for reader in (reader for reader, tools in _READERS if alone not in tools):
-            reader(lines, notes)
+    only_tool = commands.only_tool(command)
+    for reader in _READERS:
+        if only_tool in reader.tools:
+            reader.read(lines, notes)
+    if notes.tools:
+        # The tool was called alone and is recognised, so whatever looks like another tool is output of its tests.
+        return notes
+    for reader in _READERS:
+        if only_tool not in reader.tools:
+            reader.read(lines, notes)
     return notes
 
 
+def _unexplained_failure(command: str, lines: list[str]) -> Error:
+    last_line = lines[-1] if lines else "no output"
+    text = one_line(f"`{head(command, 80)}` fails: {last_line}")
+    return Error(commands.guess_stage(command), command, text)
+
+
+def _plain_lines(lines: Sequence[str], folder: str) -> list[str]:
+    plain = [_plain(line, folder) for line in lines]
+    return [line for line in plain if line]
+
+
 def _plain(line: str, folder: str) -> str:
-    line = uncoloured(line[: 4 * _LONGEST_LINE]).rstrip().rpartition("\r")[2]
+    """Returns the line as a terminal would leave it, without colours, and with paths relative to the folder."""
+    line = uncoloured(line[:_LONGEST_COLOURED_LINE]).rstrip()
+    line = line.rpartition("\r")[2]
     if folder and folder in line:
-        # macOS reaches its temporary folders through a link.
-        line = line.replace(f"/private{folder}/", "").replace(f"{folder}/", "")
+        line = line.replace(f"/private{folder}/", "")  # macOS reaches its temporary folders through a link.
+        line = line.replace(f"{folder}/", "")
     return line[:_LONGEST_LINE]

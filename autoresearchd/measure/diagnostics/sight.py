@@ -1,64 +1,107 @@
-"""Whether a run that lacks an error would have shown it.
+"""Tells whether a run that lacks an error would have shown it.
 
-One question serves both ways: a new error that the base could not show is uncovered, and an old one that the
-candidate cannot show is hidden.
+The one question serves both ways. A new error that the base could not show was uncovered by the candidate, not caused
+by it. An old error that the candidate cannot show was hidden, not fixed.
 """
 
 from collections import Counter, defaultdict
 
 from autoresearchd.measure.diagnostics import commands
-from autoresearchd.measure.diagnostics.model import UNKNOWN, Finding, Gap, Run, Stage
+from autoresearchd.measure.diagnostics.model import Finding, Gap, Run, Stage, Tool
+
+# Of a tool's gaps in one place, only the shallowest matter. The second covers the place that the first leaves out.
+_GAPS_KEPT = 2
+_EVERYWHERE = ""  # The place of a gap that has none.
 
 
 class Sight:
-    """What `run` makes of the errors of `other`."""
+    """Sorts the errors of `other` that `run` lacks into those that are truly absent and those that it could not see."""
 
     def __init__(self, run: Run, other: Run) -> None:
-        self._run, self._other = run, other
-        self._gaps: dict[tuple[str, str], list[Gap]] = defaultdict(list)
-        for gap in sorted(run.notes.gaps - other.notes.gaps, key=lambda gap: (gap.depth, gap.at)):
-            if len(self._gaps[gap.tool, gap.place]) < 2:  # The second covers the place that the first leaves out.
-                self._gaps[gap.tool, gap.place].append(gap)
-        self._stopped = {tool for tool, _ in self._gaps}
-        self._reached: dict[str, bool] = {}
-        self.absent: list[Finding] = []  # It looked, and they are not there.
-        self.unseen: list[Finding] = []  # It could not have shown them.
-        self._sort()
+        self._run = run
+        self._other = other
+        self._gaps = _shallowest_gaps(run.notes.gaps - other.notes.gaps)
+        self._tools_with_gaps = {tool for tool, _ in self._gaps}
+        self._silent_passes = {tool for tool in other.notes.tools if self._passed_silently(tool)}
+        self.absent: list[Finding] = []  # The run looked, and they are not there.
+        self.unseen: list[Finding] = []  # The run could not have shown them.
+        self._sort_missing_errors()
 
     def has_gap(self, tool: str) -> bool:
-        return tool not in self._run.notes.tools or tool in self._stopped
+        """Tells whether the tool left anything unchecked in this run that it may have checked in the other."""
+        return tool not in self._run.notes.tools or tool in self._tools_with_gaps
 
-    def _sort(self) -> None:
-        shown = Counter((each.tool, each.error.key) for each in self._run.notes.findings)
-        missing, last_shared = [], {}
-        for index, each in enumerate(self._other.notes.findings):
-            if shown[each.tool, each.error.key]:
-                shown[each.tool, each.error.key] -= 1
-                last_shared[each.tool, each.place, each.depth] = index
+    def _sort_missing_errors(self) -> None:
+        unmatched = Counter(finding.identity for finding in self._run.notes.findings)
+        missing = {}
+        last_shared = {}
+        for position, finding in enumerate(self._other.notes.findings):
+            if unmatched[finding.identity]:
+                unmatched[finding.identity] -= 1
+                last_shared[_pass_of(finding)] = position
             else:
-                missing.append((index, each))
-        for index, each in missing:
-            got_past = index < last_shared.get((each.tool, each.place, each.depth), -1)
-            (self.absent if got_past or self._would_show(each) else self.unseen).append(each)
+                missing[position] = finding
+        for position, finding in missing.items():
+            # A tool lists errors in order, so a run that shows a later one of the same pass has got past this one.
+            got_past = position < last_shared.get(_pass_of(finding), -1)
+            if got_past or self._would_show(finding):
+                self.absent.append(finding)
+            else:
+                self.unseen.append(finding)
 
     def _would_show(self, finding: Finding) -> bool:
-        notes, tool = self._run.notes, finding.tool
-        if self._run.ok or (tool, finding.error.key) in notes.passing:
+        if self._run.ok or self._test_passed(finding) or self._place_compiled(finding):
             return True
-        stage = finding.error.stage
-        if finding.place in notes.built and (stage == Stage.BUILD or (stage == Stage.LINT and tool in notes.tools)):
-            return True
-        if tool not in notes.tools:
-            if tool not in self._reached:
-                self._reached[tool] = self._passed_silently(tool)
-            return self._reached[tool]
-        if any(finding.depth > gap.depth for gap in self._gaps.get((tool, finding.place), []) if gap.place):
+        if finding.tool not in self._run.notes.tools:
+            return finding.tool in self._silent_passes
+        return not (self._stopped_short_in_place(finding) or self._stopped_short_elsewhere(finding))
+
+    def _test_passed(self, finding: Finding) -> bool:
+        return finding.identity in self._run.notes.passing
+
+    def _place_compiled(self, finding: Finding) -> bool:
+        """A place that compiled has no build errors. If its linter ran, that has shown all its lints too."""
+        notes = self._run.notes
+        if finding.place not in notes.built:
             return False
-        anywhere = self._gaps.get((tool, ""), [])
-        return not any(finding.depth > gap.depth and (not gap.at or gap.at != finding.place) for gap in anywhere)
+        if finding.error.stage == Stage.LINT:
+            return finding.tool in notes.tools
+        return finding.error.stage == Stage.BUILD
+
+    def _stopped_short_in_place(self, finding: Finding) -> bool:
+        """The tool gave up on the error's own place before it got as deep as the error."""
+        if not finding.place:
+            return False
+        gaps = self._gaps.get((finding.tool, finding.place), [])
+        return any(gap.depth < finding.depth for gap in gaps)
+
+    def _stopped_short_elsewhere(self, finding: Finding) -> bool:
+        """The tool gave up altogether before it got as deep as the error, and not while it was in the error's place."""
+        for gap in self._gaps.get((finding.tool, _EVERYWHERE), []):
+            stopped_here = bool(gap.at) and gap.at == finding.place
+            if gap.depth < finding.depth and not stopped_here:
+                return True
+        return False
 
     def _passed_silently(self, tool: str) -> bool:
-        if tool == UNKNOWN or self._other.notes.tools[tool]:
+        """A tool that prints nothing on success has passed if a tool that runs after it was seen."""
+        is_loud = self._other.notes.tools[tool]
+        if tool == Tool.UNKNOWN or is_loud:
             return False
         orders = [self._run.order, self._other.order]
         return any(commands.precedes(tool, seen, orders) for seen in self._run.notes.tools)
+
+
+def _shallowest_gaps(gaps: set[Gap]) -> dict[tuple[str, str], list[Gap]]:
+    """Groups gaps by tool and place, and keeps so few of each that checking an error takes constant time."""
+    grouped: dict[tuple[str, str], list[Gap]] = defaultdict(list)
+    for gap in sorted(gaps, key=lambda gap: (gap.depth, gap.at)):
+        kept = grouped[gap.tool, gap.place]
+        if len(kept) < _GAPS_KEPT:
+            kept.append(gap)
+    return grouped
+
+
+def _pass_of(finding: Finding) -> tuple[str, str, int]:
+    """Returns a key that is equal for the errors which one tool finds in one pass over one place."""
+    return finding.tool, finding.place, finding.depth
