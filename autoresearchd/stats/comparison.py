@@ -1,4 +1,7 @@
-"""What a comparison is given and what it answers, and arithmetic that is safe on any finite reading."""
+"""What a comparison is given and what it answers, and arithmetic that is safe on any finite reading.
+
+`audit` derives old verdicts again, so the arithmetic of this package must stay the same to the last bit.
+"""
 
 import math
 from collections.abc import Sequence
@@ -6,6 +9,21 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 Pair = tuple[float, float]  # (base, candidate), measured with one seed.
+
+# The confidence of the reported interval: 1% on each side, the same 1% as the promise on false merges.
+CONFIDENCE = 0.98
+# No noisy gain is kept on fewer pairs. On a machine with two speeds, luck fakes three clean wins in a row once in 64.
+FEWEST_PAIRS = 4
+# The significance level of a test that is applied only once. It is tuned to leave room under 1% for odd noise.
+ONE_LOOK = 0.002
+# The margin for `or_equal` where `min_effect` is 0: no noisy metric can be shown to lose exactly nothing.
+DEFAULT_MARGIN = 0.01
+# Adding a million floats in another order moves the sum by less than this fraction.
+JITTER = 1e-12
+# This stands for a change from nothing, and keeps every fraction finite.
+LARGEST_FRACTION = 1e9
+
+_EXACT_INTEGERS = 2**53  # A float holds every whole number below this exactly.
 
 
 class Direction(StrEnum):
@@ -17,29 +35,21 @@ class Direction(StrEnum):
 
 class Outcome(StrEnum):
     MORE = "more"  # Another pair is needed.
-    BETTER = "better"
-    NO_WORSE = "no_worse"
-    BELOW_MIN_EFFECT = "below_min_effect"
-    NOT_BETTER = "not_better"
-    WORSE = "worse"
-
-
-CONFIDENCE = 0.98  # Of the interval: 1% on each side, the same 1% as the promise on false merges.
-FEWEST_PAIRS = 4  # On a machine with two speeds, luck alone fakes three clean wins in a row once in 64.
-ONE_LOOK = 0.002  # The level of a test that is applied only once. Tuned to leave room under 1% for odd noise.
-JITTER = 1e-12  # Adding a million floats in another order moves the sum by less than this fraction.
-LARGEST_FRACTION = 1e9  # Stands for a change from nothing, and keeps every fraction finite.
-DEFAULT_MARGIN = 0.01  # For `or_equal` where `min_effect` is 0: no noisy metric can be shown to lose exactly nothing.
+    BETTER = "better"  # A gain is shown, and its estimate reaches `min_effect`.
+    NO_WORSE = "no_worse"  # Only with `or_equal`: any loss is shown to be less than the margin.
+    BELOW_MIN_EFFECT = "below_min_effect"  # A gain is shown, but it is too small to keep.
+    NOT_BETTER = "not_better"  # No gain is shown, and more pairs are not allowed or not worth their cost.
+    WORSE = "worse"  # A loss is shown.
 
 
 @dataclass(frozen=True)
 class Rule:
-    """What counts as a win. `or_equal` also accepts a candidate that is shown to lose less than `margin`."""
+    """What counts as a win. The names of the fields are stored in the log."""
 
     direction: Direction
-    min_effect: float = 0.0
-    max_runs: int = 26
-    or_equal: bool = False
+    min_effect: float = 0.0  # The smallest gain that is kept, as a fraction of the base.
+    max_runs: int = 26  # Of base and candidate together.
+    or_equal: bool = False  # Also accept a candidate that is shown to lose less than `margin`.
 
     @property
     def max_pairs(self) -> int:
@@ -51,11 +61,17 @@ class Rule:
 
     @property
     def level(self) -> float:
-        """Of the test after each pair. Looks share most of their data, so their risk grows slower than their number."""
-        return ONE_LOOK / math.sqrt(self.max_pairs - self.fewest_pairs + 1)
+        """The one-sided significance level of the test after each pair.
+
+        Bonferroni's correction would divide by the number of looks. They share most of their data, so their risk
+        grows more slowly than that, and the root of their number is enough.
+        """
+        looks = self.max_pairs - self.fewest_pairs + 1
+        return ONE_LOOK / math.sqrt(looks)
 
     @property
     def margin(self) -> float:
+        """The non-inferiority margin: the loss that `or_equal` must rule out, as a fraction of the base."""
         return self.min_effect or DEFAULT_MARGIN
 
 
@@ -66,14 +82,15 @@ class Decision:
     outcome: Outcome
     before: float
     after: float
-    gain: float | None
-    interval: tuple[float, float] | None
+    gain: float | None  # None if the base is 0.
+    interval: tuple[float, float] | None  # None also while nothing shows the noise.
     runs: int
 
 
 def alike(one: float, other: float) -> bool:
-    """Equal but for float rounding. Whole numbers that a float holds exactly are counts, and have none."""
-    if one % 1 == 0 and other % 1 == 0 and abs(one) < 2**53:
+    """Tells whether two numbers are equal but for float rounding."""
+    are_whole = one % 1 == 0 and other % 1 == 0
+    if are_whole and abs(one) < _EXACT_INTEGERS:  # These are counts, which have no rounding.
         return one == other
     return math.isclose(one, other, rel_tol=JITTER)
 
@@ -83,31 +100,39 @@ def all_alike(readings: Sequence[float]) -> bool:
 
 
 def unit_of(readings: Sequence[float]) -> float:
-    """A power of two near the largest reading. Dividing by it is exact, and squares then stay in range."""
-    return math.ldexp(0.5, math.frexp(max(map(abs, readings), default=0.0))[1])
+    """Returns a power of two near the largest reading. Dividing by it is exact, and squares then stay in range."""
+    largest = max((abs(reading) for reading in readings), default=0.0)
+    _, exponent = math.frexp(largest)
+    return math.ldexp(0.5, exponent)
 
 
 def advantage(pair: Pair, direction: Direction, unit: float) -> float:
-    """By how many `unit`s the candidate is ahead."""
+    """Returns by how many `unit`s the candidate is ahead. Dividing first keeps the difference from overflowing."""
     base, candidate = pair
     if alike(base, candidate):
         return 0.0
-    return base / unit - candidate / unit if direction == "lower" else candidate / unit - base / unit
+    if direction == Direction.LOWER:
+        return base / unit - candidate / unit
+    return candidate / unit - base / unit
 
 
 def fraction(amount: float, base: float) -> float:
-    """`amount` over the size of `base`, finite even where that is 0."""
+    """Divides `amount` by the size of `base`. The result is finite even where that is 0."""
     if abs(amount) < LARGEST_FRACTION * abs(base):
         return amount / abs(base)
-    return math.copysign(LARGEST_FRACTION, amount) if amount else 0.0
+    if amount == 0:
+        return 0.0
+    return math.copysign(LARGEST_FRACTION, amount)
 
 
 def mean(values: Sequence[float]) -> float:
-    """Taken from the first value, so that the mean of equal values is exactly that value."""
-    return values[0] + math.fsum(value - values[0] for value in values) / len(values)
+    """Returns the arithmetic mean. Unlike `statistics.fmean`, it gives exactly their value if all values are equal."""
+    first = values[0]
+    return first + math.fsum(value - first for value in values) / len(values)
 
 
 def variance(values: Sequence[float]) -> float:
-    """The sample variance, or 0 for a single value."""
+    """Returns the sample variance, or 0 for a single value. `statistics.variance` rounds differently."""
     centre = mean(values)
-    return math.fsum((value - centre) ** 2 for value in values) / max(len(values) - 1, 1)
+    squares = math.fsum((value - centre) ** 2 for value in values)
+    return squares / max(len(values) - 1, 1)

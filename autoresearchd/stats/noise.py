@@ -1,4 +1,4 @@
-"""Learns a project's noise from its earlier readings."""
+"""Learns a project's noise from its earlier readings, and says how small a gain can be told from it."""
 
 import math
 from collections import defaultdict
@@ -21,129 +21,175 @@ from autoresearchd.stats.comparison import (
 )
 from autoresearchd.stats.student import critical_value
 
-CONSTANT_READINGS = 6  # Identical readings of one base before the metric counts as constant.
-SPIKE = 3.0  # In median sizes, which is 2 standard deviations. Anything larger counts as only this large.
-SPIKES_FROM = 6  # Residuals. Among fewer, a large one may well be the normal size.
+CONSTANT_READINGS = 6  # After so many identical readings of one base, the metric counts as constant.
+SPIKE = 3.0  # A residual counts as at most so many times the median size, which is 2 standard deviations.
+SPIKES_FROM = 6  # Among fewer residuals than this, a large one may well be the normal size.
 SHARED_VARIANCE = 0.003  # Pairing leaves so little of independent noise in 3 of 1,000 comparisons of three pairs.
+SHARED_FROM = 3  # Fewer pairs than this cannot show that noise cancels.
 
 # A sequential test's power has no closed form. These three are fitted, and benchmarks/verdict.py checks them.
-DETECTED_ERRORS = 5.35  # Standard errors, of a comparison that uses all its runs.
-WITH_UNPAIRED = 0.92  # With few runs the critical value takes over: times this,
-PAIRED_ONLY = 1.32  # or times this where there are too few for the unpaired interval.
-FOUR_IN_FIVE = 0.84  # Standard errors by which a gain must pass `min_effect` for 80% of its estimates to pass too.
+DETECTED_ERRORS = 5.35  # A gain of so many standard errors is detected, by a comparison that uses all its runs.
+WITH_UNPAIRED = 0.92  # With few runs it takes more: this multiple of the critical value,
+PAIRED_ONLY = 1.32  # or this one, where there are too few runs for the unpaired interval.
+
+# The normal distribution's 80% quantile. If a gain passes `min_effect` by so many standard errors, so do 80% of its
+# estimates.
+FOUR_IN_FIVE = 0.84
 
 
 @dataclass(frozen=True)
 class Readings:
     """One earlier comparison, in time order. Sides of equal length are pairs; others are single runs."""
 
-    tree: str
+    tree: str  # The version of the code that was the base.
     base: tuple[float, ...]
     candidate: tuple[float, ...]
     same: bool = False  # Both sides ran the base.
 
+    @property
+    def is_paired(self) -> bool:
+        return bool(self.base) and len(self.base) == len(self.candidate)
+
 
 @dataclass(frozen=True)
 class Noise:
-    """Standard deviations as fractions of the metric, None where unknown."""
+    """Standard deviations as fractions of the metric, or None where unknown. The fields' names are stored in files."""
 
-    relative: float | None = None  # Of one run.
-    constant: bool = False
-    paired: float | None = None  # Of the difference within a pair.
-    degrees: int = 0  # Of freedom, behind `of_difference`.
+    relative: float | None = None  # The standard deviation of one run.
+    constant: bool = False  # The metric was never seen to vary.
+    paired: float | None = None  # The standard deviation of the difference within a pair.
+    degrees: int = 0  # The degrees of freedom behind `of_difference`.
     shared: bool = False  # Noise was seen to cancel within pairs, as it does when the seed decides the reading.
 
     @property
     def of_difference(self) -> float | None:
-        """From pairs if there were any, or else from single runs."""
+        """The standard deviation of the difference between two runs, from pairs if there were any."""
         if self.paired is None and self.relative is not None:
-            return self.relative * math.sqrt(2)
+            return self.relative * math.sqrt(2)  # The variances of two independent runs add up.
         return self.paired
 
     def reach(self, pairs: float) -> float | None:
-        """Half the width of the interval around a mean of so many differences, going by history alone."""
+        """Returns half the width of Student's interval around a mean of so many differences, by history alone."""
         if self.of_difference is None:
             return None
-        return critical_value((1 - CONFIDENCE) / 2, max(self.degrees, 1)) * self.of_difference / math.sqrt(pairs)
+        tail = (1 - CONFIDENCE) / 2
+        critical = critical_value(tail, max(self.degrees, 1))
+        return critical * self.of_difference / math.sqrt(pairs)
 
 
 def learn_noise(history: Sequence[Readings]) -> Noise:
-    """Only variation within one version of the code counts, so real gains and losses are not taken for noise."""
-    bases = _base_readings(history)
-    series = bases + [list(readings.candidate) for readings in history if not readings.same]
-    comparisons = [readings for readings in history if len(readings.base) == len(readings.candidate) > 0]
-    of_runs = [step for readings in series for step in _steps(readings)]
-    of_pairs = [residual for readings in comparisons for residual in _residuals(readings)]
+    """Pools the variation within each version of the code, so that real gains and losses are not taken for noise."""
+    bases = _readings_of_each_base(history)
+    candidates = [list(readings.candidate) for readings in history if not readings.same]
+    versions = bases + candidates
+    comparisons = [readings for readings in history if readings.is_paired]
+
+    run_residuals = []
+    for version in versions:
+        run_residuals += _successive_differences(version)
+    pair_residuals = []
+    for comparison in comparisons:
+        pair_residuals += _pair_residuals(comparison)
+
+    has_long_base = any(len(base) >= CONSTANT_READINGS for base in bases)
     return Noise(
-        relative=_deviation(of_runs),
-        constant=any(len(base) >= CONSTANT_READINGS for base in bases) and all(map(all_alike, series)),
-        paired=_deviation(of_pairs),
-        degrees=len(of_pairs or of_runs),
-        shared=any(map(_cancels, comparisons)),
+        relative=_robust_deviation(run_residuals),
+        constant=has_long_base and all(all_alike(version) for version in versions),
+        paired=_robust_deviation(pair_residuals),
+        degrees=len(pair_residuals) or len(run_residuals),
+        shared=any(_noise_cancels(comparison) for comparison in comparisons),
     )
 
 
 def detectable_gain(noise: Noise, rule: Rule) -> float | None:
-    """The smallest gain, as a fraction of the metric, that is kept about 80% of the time."""
+    """Returns the minimum detectable effect: the smallest gain, as a fraction, that is kept about 80% of the time."""
     if noise.constant:
         return rule.min_effect
     if noise.of_difference is None:
         return None
-    critical = critical_value(rule.level, rule.max_pairs - 1)
-    errors = max(DETECTED_ERRORS, critical * (PAIRED_ONLY if rule.max_pairs < FEWEST_PAIRS else WITH_UNPAIRED))
-    past_noise = errors * noise.of_difference / math.sqrt(rule.max_pairs)
+    past_noise = _standard_errors_needed(rule) * noise.of_difference / math.sqrt(rule.max_pairs)
     past_min_effect = rule.min_effect + FOUR_IN_FIVE * noise.of_difference / math.sqrt(rule.fewest_pairs)
     return max(past_noise, past_min_effect)
 
 
-def _base_readings(history: Iterable[Readings]) -> list[list[float]]:
-    """Every reading of each base, in time order."""
+def _standard_errors_needed(rule: Rule) -> float:
+    critical = critical_value(rule.level, rule.max_pairs - 1)
+    if rule.max_pairs < FEWEST_PAIRS:
+        return max(DETECTED_ERRORS, critical * PAIRED_ONLY)
+    return max(DETECTED_ERRORS, critical * WITH_UNPAIRED)
+
+
+def _readings_of_each_base(history: Iterable[Readings]) -> list[list[float]]:
     by_tree: dict[str, list[float]] = defaultdict(list)
     for readings in history:
-        by_tree[readings.tree] += readings.base + (readings.candidate if readings.same else ())
+        by_tree[readings.tree] += readings.base
+        if readings.same:
+            by_tree[readings.tree] += readings.candidate
     return list(by_tree.values())
 
 
-def _steps(readings: Sequence[float]) -> list[float]:
-    """Changes from one reading to the next, scaled to one run's noise. Slow drift hardly shows in them."""
+def _successive_differences(readings: Sequence[float]) -> list[float]:
+    """Returns the changes from one reading to the next, as fractions of the mean, each as noisy as one run.
+
+    Their mean square is von Neumann's estimate of the variance, in which slow drift hardly shows.
+    """
+    if not readings:
+        return []
     unit = unit_of(readings)
-    level = mean([reading / unit for reading in readings]) if readings else 0.0
-    if not level:
+    level = mean([reading / unit for reading in readings])
+    if level == 0:
         return []
-    return [fraction(advantage(step, Direction.LOWER, unit), level) / math.sqrt(2) for step in pairwise(readings)]
+    changes = [advantage(neighbours, Direction.LOWER, unit) for neighbours in pairwise(readings)]
+    return [fraction(change, level) / math.sqrt(2) for change in changes]
 
 
-def _residuals(readings: Readings) -> list[float]:
-    """The differences within pairs, less the candidate's true effect, which costs the first of them."""
-    base, differences = _scaled(readings)
+def _pair_residuals(readings: Readings) -> list[float]:
+    """Returns the differences within pairs, less the candidate's true effect, as fractions of the base's mean."""
+    base, differences = _base_and_differences(readings)
     level = mean(base)
-    if not level:
+    if level == 0:
         return []
-    if not readings.same:  # Helmert's contrasts: independent, and each as noisy as one difference.
-        differences = [
-            (differences[n] - mean(differences[:n])) * math.sqrt(n / (n + 1)) for n in range(1, len(differences))
-        ]
+    if not readings.same:
+        differences = _helmert_contrasts(differences)
     return [fraction(difference, level) for difference in differences]
 
 
-def _cancels(readings: Readings) -> bool:
-    base, differences = _scaled(readings)
-    return (
-        len(base) >= 3 and not all_alike(readings.base) and variance(differences) < SHARED_VARIANCE * 2 * variance(base)
-    )
+def _helmert_contrasts(values: list[float]) -> list[float]:
+    """Compares each value with the mean of those before it, which removes their unknown mean and costs one value.
+
+    The results are independent of each other, and each is as noisy as one value.
+    """
+    contrasts = []
+    for earlier in range(1, len(values)):
+        departure = values[earlier] - mean(values[:earlier])
+        contrasts.append(departure * math.sqrt(earlier / (earlier + 1)))
+    return contrasts
 
 
-def _scaled(readings: Readings) -> tuple[list[float], list[float]]:
-    """The base's readings and the differences within pairs, in one unit."""
+def _noise_cancels(readings: Readings) -> bool:
+    """Tells whether the differences within pairs vary far less than they would if the runs were independent."""
+    if len(readings.base) < SHARED_FROM or all_alike(readings.base):
+        return False
+    base, differences = _base_and_differences(readings)
+    # The difference of two independent runs has twice the variance of one.
+    return variance(differences) < SHARED_VARIANCE * 2 * variance(base)
+
+
+def _base_and_differences(readings: Readings) -> tuple[list[float], list[float]]:
+    """Returns the base's readings and the differences within pairs, in one unit."""
     unit = unit_of(readings.base + readings.candidate)
     pairs = zip(readings.base, readings.candidate, strict=True)
-    return [reading / unit for reading in readings.base], [advantage(pair, Direction.LOWER, unit) for pair in pairs]
+    base = [reading / unit for reading in readings.base]
+    differences = [advantage(pair, Direction.LOWER, unit) for pair in pairs]
+    return base, differences
 
 
-def _deviation(residuals: Sequence[float]) -> float | None:
-    """The root mean square, with spikes cut down. Ties are left out of the median, which they would pull to 0."""
+def _robust_deviation(residuals: Sequence[float]) -> float | None:
+    """Returns the root mean square of the residuals, after winsorizing their spikes."""
     if not residuals:
         return None
-    sizes = [abs(residual) for residual in residuals if residual]
-    limit = SPIKE * median(sizes) if len(sizes) >= SPIKES_FROM else math.inf
-    return math.sqrt(math.fsum(min(size, limit) ** 2 for size in sizes) / len(residuals))
+    sizes = [abs(residual) for residual in residuals if residual != 0]  # Ties would pull the median to 0.
+    if len(sizes) >= SPIKES_FROM:
+        limit = SPIKE * median(sizes)
+        sizes = [min(size, limit) for size in sizes]
+    return math.sqrt(math.fsum(size**2 for size in sizes) / len(residuals))
