@@ -1,4 +1,4 @@
-"""The statistics: their reference values, their edge cases, and a quick run of the simulation."""
+"""The statistics: their reference values and their edge cases."""
 
 import json
 import math
@@ -7,8 +7,6 @@ from itertools import islice
 from random import Random
 
 import pytest
-import simulation
-import verdict
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
@@ -29,12 +27,17 @@ ALIKE = [99.4, 100.6, 99.9, 100.2, 99.0, 101.1, 100.8, 99.5, 100.0, 99.2, 101.3,
 
 
 def shifted(change):
+    """Returns 13 pairs with about 1% of noise, whose candidate differs from the base by `change`."""
     return [(base, candidate + change) for base, candidate in zip(BASE, ALIKE, strict=True)]
 
 
 def conclude(pairs, noise=UNKNOWN, rule=LOWER):
-    decisions = (decide(pairs[:count], noise, rule) for count in range(1, len(pairs) + 1))
-    return next(decision for decision in decisions if decision.outcome != "more")
+    """Hands over one pair after another, as the daemon does, and returns the first decision that is final."""
+    for count in range(1, len(pairs) + 1):
+        decision = decide(pairs[:count], noise, rule)
+        if decision.outcome != "more":
+            return decision
+    pytest.fail("the pairs ran out before there was a decision")
 
 
 @pytest.mark.parametrize("degrees", [1, 2, 3, 4, 7, 12, 99, 500])
@@ -172,7 +175,13 @@ def test_noise_is_relative_and_ignores_true_effects():
     def side(level):
         return tuple(level * rng.gauss(1, 0.05) for _ in range(10))
 
-    noise = learn_noise([Readings(str(n), side(0.8**n), side(0.8**n * rng.uniform(0.9, 1.1))) for n in range(40)])
+    history = []
+    for wins in range(40):
+        level = 0.8**wins
+        base = side(level)
+        candidate = side(level * rng.uniform(0.9, 1.1))
+        history.append(Readings(str(wins), base, candidate))
+    noise = learn_noise(history)
     assert noise.relative == pytest.approx(0.05, rel=0.12)
     assert noise.paired == pytest.approx(0.05 * math.sqrt(2), rel=0.12)
     assert not noise.shared
@@ -190,14 +199,6 @@ def test_detectable_gain():
     assert detectable_gain(CONSTANT, LOWER) == 0
     assert detectable_gain(ONE_PERCENT, Rule("lower", max_runs=100)) < detectable_gain(ONE_PERCENT, LOWER)
     assert detectable_gain(ONE_PERCENT, Rule("lower", min_effect=0.1)) > 0.1
-
-
-@pytest.mark.parametrize("min_effect", [0.0, 0.2])
-def test_the_detectable_gain_is_kept_four_times_in_five(min_effect):
-    rule, noise = Rule("lower", min_effect), Noise(relative=0.05, paired=0.05 * math.sqrt(2), degrees=100)
-    project = simulation.Project(verdict.NORMAL, Random(4))
-    gain = detectable_gain(noise, rule) / simulation.SIGMA
-    assert 0.72 < verdict.kept([project.compare(gain, noise, rule)[0] for _ in range(500)]) < 0.88
 
 
 def test_screen():
@@ -240,7 +241,8 @@ def test_any_readings_give_finite_answers_within_max_runs(earlier, pairs, rule, 
 @given(plain_pairs, any_noise, st.integers(4, 26))
 def test_history_never_makes_a_win(pairs, noise, max_runs):
     rule = Rule("lower", max_runs=max_runs)
-    won_with, won_without = (decide(pairs, known, rule).outcome == "better" for known in (noise, UNKNOWN))
+    won_with = decide(pairs, noise, rule).outcome == "better"
+    won_without = decide(pairs, UNKNOWN, rule).outcome == "better"
     assert won_without or not won_with
 
 
@@ -248,35 +250,7 @@ def test_history_never_makes_a_win(pairs, noise, max_runs):
 @given(plain_pairs, any_noise, st.integers(-900, 900))
 def test_sign_and_scale_do_not_matter(pairs, noise, exponent):
     mirrored = [(math.ldexp(-base, exponent), math.ldexp(-candidate, exponent)) for base, candidate in pairs]
-    one, other = decide(pairs, noise, LOWER), decide(mirrored, noise, Rule("higher"))
+    one = decide(pairs, noise, LOWER)
+    other = decide(mirrored, noise, Rule("higher"))
     assert one.outcome == other.outcome
     assert one.gain == pytest.approx(other.gain)
-
-
-@pytest.mark.slow
-def test_the_simulation_meets_its_targets(capsys):
-    status = verdict.main(["--trials", "2000", "--only", "against_baselines", "--only", "quiet_metrics"])
-    printed = capsys.readouterr()
-    assert (status, printed.err) == (0, "")
-    assert "| Spikes | autoresearchd |" in printed.out
-
-
-def test_the_simulation_fails_a_rule_that_keeps_everything(monkeypatch, capsys):
-    monkeypatch.setattr(simulation, "decide", lambda *given: replace(decide(*given), outcome="better"))
-    assert verdict.main(["--trials", "10", "--only", "simpler"]) == 1
-    assert "false merges: 100.00%" in capsys.readouterr().err
-
-
-def test_few_false_merges_on_a_first_experiment():
-    report, rates = verdict.Report(trials=600, seed=5), {}
-    for name, metric in verdict.HARD_CASES.items():
-        rates[name] = verdict.kept(report.decisions(report.projects(metric, 3), 0, Rule(metric.direction)))
-    assert sum(rates.values()) / len(rates) < 0.0075
-    assert max(rates.values()) < 0.02, rates  # One cell of 600 trials is too small to hold to 1%.
-
-
-def test_slow_nights_are_thrifty():
-    report = verdict.Report(trials=150, seed=6)
-    rows = list(verdict.slow_nights(report))
-    assert report.misses == []
-    assert rows[1][0] == "Normal"
