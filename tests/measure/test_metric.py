@@ -9,6 +9,7 @@ from autoresearchd.process.output import Excerpt, Stream
 
 
 def read(output, name="ms", pattern=None, chunk=7):
+    """Reads the metric from bytes that arrive in small chunks, so that lines and characters are split."""
     scanner = Scanner(name, pattern)
     stream = Stream(Excerpt(), scanner.feed, [])
     for start in range(0, len(output), chunk):

@@ -1,9 +1,8 @@
-"""What can be checked of Claude Code's config without a model: front matter, and references to other files."""
+"""Checks what can be checked of Claude Code's config without a model: front matter, and references to other files."""
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable
 from urllib.parse import unquote
 
 import yaml
@@ -12,78 +11,142 @@ import yaml
 POWERS = ("allowed-tools", "permissionMode", "hooks", "mcpServers")
 _LIMITS = ("tools", "disallowedTools")  # These only take rights away, so it is their loss that grants some.
 
-_FRONT = re.compile(r"\A---[ \t]*\n(.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
+# The lines between a first line of "---" and the next such line.
+_FRONT_MATTER = re.compile(r"\A---[ \t]*\n(?P<yaml>.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
+# description: Use this: always
+_KEY_AND_VALUE = re.compile(r"^([\w-]+):[ \t]*(.*)", re.MULTILINE)
+_NO_WRAPPING = 10**6  # A width of line that PyYAML never reaches.
+
+# A fenced block, which may be left open, or `inline code`.
 _CODE = re.compile(r"^[ \t]*(```+|~~~+).*?(?:^[ \t]*\1|\Z)|`[^`\n]+`", re.DOTALL | re.MULTILINE)
+# The path in [text](notes/a.md#part "Title")
 _LINK = re.compile(r"\]\(<?([^()\s<>#]+)[^()\n]*\)")
+# The path in @rules/style.md
 _IMPORT = re.compile(r"(?<!\S)@([\w~./-]+\.md)\b")
+# Any word with an extension: scripts/check.py
 _MENTION = re.compile(r"(?<![\w~./-])[\w~./-]{1,200}\.\w{1,8}")
+# An absolute path, a URL, or a name with a variable or a wildcard in it.
+_NOT_A_RELATIVE_PATH = re.compile(r"^[/~]|[:${}*\0]")
+_SKILL = re.compile(r"skills/[^/]+/SKILL\.md")
+_CONFIG_FOLDER = "~/.claude/"
 
 Exists = Callable[[str], bool]
 
 
 def problems(path: str, text: str, exists: Exists, existed: Exists) -> list[str]:
-    """Of one Markdown file. A path that is merely mentioned may be an example, so it counts only if it once existed."""
-    text = _plain(text)
+    """Lists what is wrong with one Markdown file of the config.
+
+    `exists` tells whether a path of the config is there now, and `existed` whether it was there before the change.
+    """
+    text = _normalised(text)
     found = [f"{path}: {problem}" for problem in _front_matter_problems(path, text)]
-    prose = _CODE.sub("", text)
-    imports = _IMPORT.findall(prose) if path == "CLAUDE.md" or path.startswith("rules/") else []
-    linked = {target for name in [*_LINK.findall(prose), *imports] if (target := _resolve(path, unquote(name)))}
-    mentioned = {target for name in _MENTION.findall(text) if (target := _resolve(path, name)) and existed(target)}
-    return found + [
-        f"{path} refers to {target}, which is not there" for target in sorted(linked | mentioned) if not exists(target)
-    ]
+    for target in sorted(_references(path, text, existed)):
+        if not exists(target):
+            found.append(f"{path} refers to {target}, which is not there")
+    return found
 
 
 def rights(text: str) -> dict[str, object]:
-    return {key: value for key, value in _fields(_plain(text)).items() if key in POWERS + _LIMITS}
+    """Returns the fields of a file's front matter that grant or limit rights."""
+    fields = _fields(_normalised(text))
+    return {key: value for key, value in fields.items() if key in POWERS + _LIMITS}
 
 
 def without_powers(text: str) -> str:
-    """Front matter is written anew, so that no spelling of a key gets past."""
-    text = _plain(text)
-    if not (front := _FRONT.match(text)):
+    """Removes the `POWERS` from a file's front matter. That is written anew, so that no spelling of a key gets past."""
+    text = _normalised(text)
+    front_matter = _FRONT_MATTER.match(text)
+    if not front_matter:
         return text
-    fields = {key: value for key, value in _fields(text).items() if key not in POWERS}
-    return f"---\n{yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, width=10**6)}---\n{text[front.end() :]}"
+    harmless = {key: value for key, value in _fields(text).items() if key not in POWERS}
+    written = yaml.safe_dump(harmless, sort_keys=False, allow_unicode=True, width=_NO_WRAPPING)
+    body = text[front_matter.end() :]
+    return f"---\n{written}---\n{body}"
 
 
-def _front_matter_problems(path: str, text: str) -> Iterator[str]:
-    is_skill, is_agent = re.fullmatch(r"skills/[^/]+/SKILL\.md", path), path.startswith("agents/")
-    if not (is_skill or is_agent or path.startswith(("commands/", "rules/"))):
-        return
-    front = _FRONT.match(text)
-    if front is None and text.startswith("---\n"):
-        yield "its front matter is never closed with ---"
-    elif front and _strictly(front[1]) is None:
-        yield "its front matter is not valid YAML with keys and values"
+def _front_matter_problems(path: str, text: str) -> list[str]:
+    if not _has_meaningful_front_matter(path):
+        return []
+    found = []
+    front_matter = _FRONT_MATTER.match(text)
+    if not front_matter and text.startswith("---\n"):
+        found.append("its front matter is never closed with ---")
+    elif front_matter and _yaml_mapping(front_matter["yaml"]) is None:
+        found.append("its front matter is not valid YAML with keys and values")
     fields = _fields(text)
-    for key in ("name", "description") if is_agent else ("description",) if is_skill else ():
-        if not isinstance(value := fields.get(key), str) or not value.strip():
-            yield f"its front matter has no `{key}`"
+    for key in _required_keys(path):
+        value = fields.get(key)
+        if not isinstance(value, str) or not value.strip():
+            found.append(f"its front matter has no `{key}`")
+    return found
+
+
+def _has_meaningful_front_matter(path: str) -> bool:
+    return bool(_SKILL.fullmatch(path)) or path.startswith(("agents/", "commands/", "rules/"))
+
+
+def _required_keys(path: str) -> list[str]:
+    if path.startswith("agents/"):
+        return ["name", "description"]
+    if _SKILL.fullmatch(path):
+        return ["description"]
+    return []
 
 
 def _fields(text: str) -> dict[str, object]:
-    """Claude Code forgives what YAML does not, such as a colon in a description."""
-    front = found[1] if (found := _FRONT.match(text)) else ""
-    return _strictly(front) or dict(re.findall(r"(?m)^([\w-]+):[ \t]*(.*)", front))
+    """Reads a file's front matter as Claude Code does, which forgives more than YAML: a colon in a description, say."""
+    front_matter = _FRONT_MATTER.match(text)
+    if not front_matter:
+        return {}
+    if fields := _yaml_mapping(front_matter["yaml"]):
+        return fields
+    return dict(_KEY_AND_VALUE.findall(front_matter["yaml"]))
 
 
-def _strictly(front: str) -> dict[str, object] | None:
-    with suppress(Exception):  # On a tag such as `!!bool maybe`, PyYAML lets any error of its own code through.
-        fields = yaml.safe_load(front)
-        return fields if isinstance(fields, dict) else {} if fields is None else None
+def _yaml_mapping(text: str) -> dict[str, object] | None:
+    """Returns the keys and values that the text holds, or None if it is not valid YAML of that form."""
+    try:
+        value = yaml.safe_load(text)
+    except Exception:  # On a tag such as `!!bool maybe`, PyYAML lets any error of its own code through.
+        return None
+    if value is None:
+        return {}
+    if isinstance(value, dict):
+        return value
     return None
 
 
+def _references(path: str, text: str, existed: Exists) -> set[str]:
+    """Returns the paths in the config that a file links to, imports or mentions."""
+    prose = _CODE.sub("", text)
+    names = _LINK.findall(prose)
+    if path == "CLAUDE.md" or path.startswith("rules/"):
+        names += _IMPORT.findall(prose)
+    linked = _resolve_all(path, [unquote(name) for name in names])
+    mentioned = _resolve_all(path, _MENTION.findall(text))
+    # A path that is merely mentioned may be an example, so it counts only if it once existed.
+    return linked | {target for target in mentioned if existed(target)}
+
+
+def _resolve_all(source: str, names: list[str]) -> set[str]:
+    targets = [_resolve(source, name) for name in names]
+    return {target for target in targets if target}
+
+
 def _resolve(source: str, name: str) -> str | None:
-    """The path in the config that a name stands for, if it stands for one."""
-    if name.startswith("~/.claude/"):
-        return posixpath.normpath(name.removeprefix("~/.claude/"))
-    if re.search(r"^[/~]|[:${}*\0]", name) or not re.search(r"[./]", name):
+    """Returns the path in the config that a name in the file `source` stands for, if it stands for one."""
+    if name.startswith(_CONFIG_FOLDER):
+        return posixpath.normpath(name.removeprefix(_CONFIG_FOLDER))
+    is_plain_word = "." not in name and "/" not in name
+    if is_plain_word or _NOT_A_RELATIVE_PATH.search(name):
         return None
-    target = posixpath.normpath(posixpath.join(posixpath.dirname(source), name))
-    return None if target.startswith("..") else target
+    folder = posixpath.dirname(source)
+    target = posixpath.normpath(posixpath.join(folder, name))
+    if target.startswith(".."):
+        return None
+    return target
 
 
-def _plain(text: str) -> str:
+def _normalised(text: str) -> str:
+    """Drops a byte order mark and Windows line ends, either of which would hide the front matter."""
     return text.removeprefix("\ufeff").replace("\r\n", "\n")
