@@ -1,0 +1,116 @@
+"""The words of a shell command, and the files that they may name."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterable
+from itertools import pairwise
+
+_MAKEFILES = ["GNUmakefile", "makefile", "Makefile"]
+_RECIPE_FILES = {
+    "make": _MAKEFILES,
+    "gmake": _MAKEFILES,
+    "just": ["justfile", "Justfile", ".justfile"],
+}
+_BEFORE_A_FOLDER = ("cd", "pushd", "-C", "--directory")
+
+_MAKE_RULE = re.compile(r"^(\w[\w./ -]*):(?!:?=)", re.MULTILINE)  # `:=` and `::=` set a variable instead.
+_PWD_PREFIX = re.compile(r"^\$(?:PWD|\{PWD\})/")
+_JOINED_MODULE_FLAG = re.compile(r"-m[\w.]+")
+
+
+def words(command: str) -> list[str]:
+    """List the words of a shell command, with those of a quoted inner command and the value of `--flag=value`."""
+    found = []
+    for word in _split(command):
+        found.append(word)
+        is_inner_command = word != command and len(word.split()) > 1
+        if is_inner_command:
+            found += words(word)
+        elif "=" in word:
+            found.append(word.partition("=")[2])
+    return found
+
+
+def named_paths(commands: Iterable[str]) -> set[str]:
+    """Find every relative path that the commands' words could name. The caller keeps those that are tracked files."""
+    found: set[str] = set()
+    for command in commands:
+        names = [_as_file_name(word) for word in words(command)]
+        found |= _in_working_folders(command, names + _module_files(command))
+    return found
+
+
+def recipe_paths(commands: Iterable[str]) -> set[str]:
+    """Find the files that `make` or `just` would read. They count if new too: a GNUmakefile overrides a Makefile."""
+    found: set[str] = set()
+    for command in commands:
+        found |= _in_working_folders(command, _recipe_files(command))
+    return found
+
+
+def module_paths(commands: Iterable[str]) -> set[str]:
+    """Find the files that Python's `-m` could run."""
+    found: set[str] = set()
+    for command in commands:
+        found |= _in_working_folders(command, _module_files(command))
+    return found
+
+
+def make_targets(makefile: str) -> set[str]:
+    """Find the targets in the text of a Makefile. Make takes a target for done if a file has its name."""
+    targets: set[str] = set()
+    for names in _MAKE_RULE.findall(makefile):
+        targets.update(names.split())
+    return targets
+
+
+def _split(command: str) -> list[str]:
+    lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
+    lexer.whitespace_split = True
+    lexer.commenters = ""
+    try:
+        return list(lexer)
+    except ValueError:  # A quote is not closed.
+        return command.split()
+
+
+def _as_file_name(word: str) -> str:
+    """Drop a leading `$PWD/`, and the `::name` with which pytest picks one test of a file."""
+    file = word.partition("::")[0]
+    return _PWD_PREFIX.sub("", file)
+
+
+def _recipe_files(command: str) -> list[str]:
+    files = []
+    for word in words(command):
+        files += _RECIPE_FILES.get(os.path.basename(word), [])
+    return files
+
+
+def _module_files(command: str) -> list[str]:
+    all_words = words(command)
+    modules = [word for flag, word in pairwise(all_words) if flag == "-m"]
+    modules += [word.removeprefix("-m") for word in all_words if _JOINED_MODULE_FLAG.fullmatch(word)]
+    files = []
+    for module in modules:
+        stem = module.replace(".", "/")
+        files += [f"{stem}.py", f"{stem}/__main__.py"]
+    return files
+
+
+def _in_working_folders(command: str, names: list[str]) -> set[str]:
+    """Join each name to each folder that the command may work in, and keep the paths that are relative."""
+    joined: set[str] = set()
+    for folder in _working_folders(command):
+        joined.update(os.path.normpath(os.path.join(folder, name)) for name in names if name)
+    return {path for path in joined if not os.path.isabs(path)}
+
+
+def _working_folders(command: str) -> list[str]:
+    folders = [""]
+    for previous, word in pairwise(words(command)):
+        if previous in _BEFORE_A_FOLDER:
+            # It may start from the project's folder, or from the folder that was entered last.
+            folders += [word, os.path.join(folders[-1], word)]
+    return folders
