@@ -43,23 +43,36 @@ def converse(world, arguments, dialogue):
     """Run a command on a terminal, and type each answer when its question shows. Returns its exit code and output."""
     ours, theirs = pty.openpty()
     child = world.spawn(*arguments, stdin=theirs, stdout=theirs, stderr=theirs)
-    shown, position = "", 0
+    shown = ""
 
     def read():
         nonlocal shown
         while select.select([ours], [], [], 0)[0]:
             shown += os.read(ours, 65536).decode(errors="replace")
-        return shown[position:]
+        return shown
 
+    def wait_for_question(question, start):
+        wait_for(lambda: question in read()[start:], lambda: f"{question} in\n{shown}")
+
+    def has_ended():
+        read()  # A child whose terminal is full would never end.
+        return child.poll() is not None
+
+    answered_up_to = 0
     for question, answer in dialogue:
-        wait_for(lambda question=question: question in read(), lambda question=question: f"{question} in\n{shown}")
-        position = len(shown)
+        wait_for_question(question, answered_up_to)
+        answered_up_to = len(shown)
         os.write(ours, answer.encode() + b"\n")
-    wait_for(lambda: [read(), child.poll()][1] is not None, lambda: f"the end of\n{shown}")
+    wait_for(has_ended, lambda: f"the end of\n{shown}")
     read()
     os.close(ours)
     os.close(theirs)
     return child.returncode, shown
+
+
+def enter_at(*questions):
+    """The part of a dialogue that keeps the default of each question."""
+    return [(question, "") for question in questions]
 
 
 @pytest.mark.slow
@@ -86,15 +99,26 @@ def test_flags_give_a_project_that_runs_and_an_estimate(world):
 
 def test_questions_are_asked_again_until_the_commands_work(world):
     repo = world.repo()
-    rest = ("Paths that", "fresh worktree", "to copy", "to link", "Minutes", "one experiment")
-    first = [("Goal", "Lower the score"), ("must pass", "sh chek.sh"), ("Metric", "score"), ("measure", "sh bench.sh")]
-    second = [("[Lower the score]", ""), ("[sh chek.sh]", "sh check.sh"), ("[score]", ""), ("[sh bench.sh]", "")]
+    usual = enter_at("Paths that", "fresh worktree", "to copy", "to link", "Minutes", "one experiment")
     dialogue = [
-        *(*first, ("better", "lower"), *((each, "") for each in rest), ("a day", "plenty"), ("not a number", "7")),
+        ("Goal", "Lower the score"),
+        ("must pass", "sh chek.sh"),
+        ("Metric", "score"),
+        ("measure", "sh bench.sh"),
+        ("better", "lower"),
+        *usual,
+        ("a day", "plenty"),
+        ("not a number", "7"),
         ("study data", ""),
         ("try again?", "y"),
-        *(*second, ("better", ""), *((each, "") for each in rest), ("[7]", "")),
-        *(("study data", "y"), ("Which", ""), ("Which", "exploratory")),
+        ("[Lower the score]", ""),
+        ("[sh chek.sh]", "sh check.sh"),
+        *enter_at("[score]", "[sh bench.sh]", "better"),
+        *usual,
+        ("[7]", ""),
+        ("study data", "y"),
+        ("Which", ""),
+        ("Which", "exploratory"),
         ("Add this to", "y"),
     ]
 
@@ -103,10 +127,28 @@ def test_questions_are_asked_again_until_the_commands_work(world):
     assert code == 0 and "About 3 experiments a night, limited by the budget" in shown, shown
     metric = {"name": "score", "command": "sh bench.sh", "direction": "lower"}
     project = {"path": "~/app", "goal": "Lower the score", "benchmarks": ["sh check.sh"], "metric": metric}
+    assert "merged into exploratory/app unasked" in shown
     assert written(world) == {
         "projects": [project | {"integrity": "exploratory", "time_limit_minutes": 10}],
         "budget": {"daily_usd": 7},
     }
+
+
+@pytest.mark.parametrize(
+    ("mode", "goal_question", "asks_for_setup"),
+    [("judge", "Goal", False), ("fix", "Goal", True), ("debug", "The symptom", True), ("security", "Goal", False)],
+)
+def test_a_mode_is_asked_only_what_it_needs(world, mode, goal_question, asks_for_setup):
+    repo = world.repo()
+    dialogue = [(goal_question, "It is slow"), ("must pass", "sh check.sh"), ("Paths that", "")]
+    if asks_for_setup:
+        dialogue += enter_at("fresh worktree", "to copy", "to link")
+    dialogue += enter_at("Minutes", "one experiment", "a day", "study data", "Add this to")
+
+    code, shown = converse(world, ["init", repo.path, "--mode", mode], dialogue)
+
+    assert code == 0 and "Metric" not in shown, shown
+    assert written(world)["projects"][0]["mode"] == mode
 
 
 @pytest.mark.parametrize(

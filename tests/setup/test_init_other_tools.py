@@ -5,7 +5,7 @@ import json
 import pytest
 from harness.logs import PI, section
 from harness.world import verdicts
-from test_init import converse, written
+from test_init import converse, enter_at, written
 
 from autoresearchd.exchange.other_tools.layouts import FLAT_NAMES
 
@@ -100,7 +100,7 @@ def test_on_a_terminal_what_was_found_is_the_default(world):
     found = ("[bash .auto/checks.sh]", "[score]", "[bash .auto/measure.sh]", "[lower]")
     rest = ("Paths that", "fresh worktree", "to copy", "to link", "Minutes", "one experiment", "a day", "study data")
 
-    code, shown = converse(world, ["init", "app"], [*((each, "") for each in found + rest), ("Add this to", "y")])
+    code, shown = converse(world, ["init", "app"], [*enter_at(*found, *rest), ("Add this to", "y")])
 
     assert code == 0 and "hooks will run in your checkout, outside the sandbox" in shown, shown
     assert written(world)["projects"][0]["goal"].startswith(FILES["prompt.md"])

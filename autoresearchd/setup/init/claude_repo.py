@@ -6,22 +6,11 @@ from autoresearchd.base import paths
 from autoresearchd.base.text import count, listing
 from autoresearchd.git.command import Git
 from autoresearchd.setup.terminal import confirm, is_attended, say
-from autoresearchd.workspace.implied import CLAUDE_FOLDERS
+from autoresearchd.workspace.claude_folder import CLAUDE_FOLDERS
 from autoresearchd.workspace.worktrees import remove_tree
 
 _SUFFIXES = ("md", "sh", "py", "js", "mjs", "ts")  # A skill may keep a token in any data file beside its scripts.
-
-_ALLOW_LIST = [
-    "# This folder holds your login, transcripts and history. Everything is ignored, except what is listed here.",
-    "*",
-    "!/.gitignore",
-    "!/CLAUDE.md",
-    *(f"!/{folder}/{below}" for folder in CLAUDE_FOLDERS for below in ("", "**/")),
-    *(f"!/{folder}/**/*.{suffix}" for folder in CLAUDE_FOLDERS for suffix in _SUFFIXES),
-    "/skills/autoresearch/",
-    "node_modules/",
-    ".venv/",
-]
+_OUR_IDENTITY = ["-c", "user.name=autoresearchd", "-c", "user.email=autoresearchd@localhost"]
 
 
 def offer(assume_yes: bool) -> None:
@@ -30,46 +19,93 @@ def offer(assume_yes: bool) -> None:
     if not folder.is_dir() or is_versioned(folder):
         return
     shown = paths.shorten(folder)
+    tracked_folders = ", ".join(f"{name}/" for name in CLAUDE_FOLDERS)
     say(f"{shown} is not a git repository. As one, it would track only CLAUDE.md and the Markdown files and scripts")
-    say(f"in {', '.join(each + '/' for each in CLAUDE_FOLDERS)}: never your login, settings, transcripts or history.")
+    say(f"in {tracked_folders}: never your login, settings, transcripts or history.")
     if confirm(f"Make {shown} a repository?", assume_yes=assume_yes, default=False):
         files = _create(folder)
         say(f"Made {shown} a repository, with {count(len(files), 'file')}: {listing(files) or 'none'}.")
+    elif is_attended():
+        say(f"Left as it is. To do it later: autoresearchd init {shown}")
     else:
-        say(f"Left as it is. To do it later: autoresearchd init {shown}{'' if is_attended() else ' --yes'}")
+        say(f"Left as it is. To do it later: autoresearchd init {shown} --yes")
 
 
 def is_versioned(folder: Path) -> bool:
-    return any((each / ".git").exists() for each in (folder.resolve(), *folder.resolve().parents))
+    """Is the folder in a git checkout?"""
+    real = folder.resolve()
+    return any((each / ".git").exists() for each in (real, *real.parents))
 
 
 def _create(folder: Path) -> list[str]:
+    """Make the repository and its first commit, and return the files in that."""
     git = Git(folder)
     try:
         git("init", "--quiet", "--initial-branch=main", "--template=")
         _write_allow_list(folder)
-        # A name that ends in a slash is a repository of its own, such as a cloned skill.
-        files = [name for name in git.fields("ls-files", "-z", "-o", "--exclude-standard") if not name.endswith("/")]
-        git("update-index", "--add", "-z", "--stdin", stdin="".join(name + "\0" for name in files))
-        known = git.maybe("-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT")
-        identity = () if known else ("-c", "user.name=autoresearchd", "-c", "user.email=autoresearchd@localhost")
-        git(*identity, "commit", "--quiet", "--allow-empty", "-m", "Track instructions, skills, agents and commands")
+        files = _add_allowed_files(git)
+        _commit(git)
     except BaseException:
         remove_tree(folder / ".git")  # Half a repository might lack the allow-list.
         raise
     return files
 
 
+def _add_allowed_files(git: Git) -> list[str]:
+    allowed = git.fields("ls-files", "-z", "-o", "--exclude-standard")
+    # A name that ends in a slash is a repository of its own, such as a cloned skill.
+    files = [name for name in allowed if not name.endswith("/")]
+    git("update-index", "--add", "-z", "--stdin", stdin="".join(name + "\0" for name in files))
+    return files
+
+
+def _commit(git: Git) -> None:
+    arguments = ["commit", "--quiet", "--allow-empty", "-m", "Track instructions, skills, agents and commands"]
+    users_identity = git.maybe("-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT")
+    if not users_identity:
+        arguments = _OUR_IDENTITY + arguments
+    git(*arguments)
+
+
 def _write_allow_list(folder: Path) -> None:
-    """In two places: a clone gets .gitignore, and the repository's own list holds if that is deleted or a link."""
-    ours = "".join(line + "\n" for line in _ALLOW_LIST).encode()
-    (folder / ".git" / "info").mkdir(exist_ok=True)
-    (folder / ".git" / "info" / "exclude").write_bytes(ours)
-    file = folder / ".gitignore"
-    theirs = file.read_bytes() if file.is_file() else b""
-    if file.is_symlink() or ours in theirs:
+    """Write it in two places: a clone gets .gitignore, and git's own list holds if that is deleted or is a link."""
+    allow_list = _allow_list()
+    info = folder / ".git" / "info"
+    info.mkdir(exist_ok=True)
+    (info / "exclude").write_bytes(allow_list)
+    gitignore = folder / ".gitignore"
+    if not gitignore.is_symlink():
+        _append_allow_list(gitignore, allow_list)
+
+
+def _allow_list() -> bytes:
+    lines = [
+        "# This folder holds your login, transcripts and history. Everything is ignored, except what is listed here.",
+        "*",
+        "!/.gitignore",
+        "!/CLAUDE.md",
+    ]
+    for folder in CLAUDE_FOLDERS:
+        lines += [f"!/{folder}/", f"!/{folder}/**/"]
+    for folder in CLAUDE_FOLDERS:
+        lines += [f"!/{folder}/**/*.{suffix}" for suffix in _SUFFIXES]
+    lines += ["/skills/autoresearch/", "node_modules/", ".venv/"]
+    return "".join(line + "\n" for line in lines).encode()
+
+
+def _append_allow_list(gitignore: Path, allow_list: bytes) -> None:
+    theirs = gitignore.read_bytes() if gitignore.is_file() else b""
+    if allow_list in theirs:
         return
-    # The last match counts. Their exceptions must not open the list, and what they ignored must stay ignored.
-    ignored = [line + b"\n" for line in theirs.splitlines() if line.strip() and not line.startswith((b"#", b"!"))]
-    with file.open("ab") as end:
-        end.write((b"\n" if theirs else b"") + ours + b"".join(ignored))
+    # The last match counts. The user's exceptions must not open the list, and what they ignored must stay ignored.
+    ignored = [line + b"\n" for line in theirs.splitlines() if _ignores(line)]
+    with gitignore.open("ab") as file:
+        if theirs:
+            file.write(b"\n")
+        file.write(allow_list)
+        file.writelines(ignored)
+
+
+def _ignores(line: bytes) -> bool:
+    """Is this line of a .gitignore neither blank, a comment nor an exception?"""
+    return bool(line.strip()) and not line.startswith((b"#", b"!"))

@@ -1,6 +1,4 @@
-"""What `init` proposes for a folder: from another tool's files if it has them, and else from its stack."""
-
-from contextlib import suppress
+"""What `init` proposes for a folder: from another tool's files if it has them, and else from its toolchain."""
 
 from autoresearchd.base.errors import Failure
 from autoresearchd.exchange import importing
@@ -11,49 +9,84 @@ from autoresearchd.setup.init.answers import Answers, Found
 from autoresearchd.setup.terminal import say
 from autoresearchd.workspace.toolchains import table
 from autoresearchd.workspace.toolchains.project_files import ProjectFiles
+from autoresearchd.workspace.toolchains.toolchain import Proposal
 
 
-def propose(repository: Repository, theirs: Theirs, mode: str) -> Found:
-    usual = repository.default_branch()
-    branch = _their_branch(repository, theirs, usual) or usual
+def propose(repository: Repository, theirs: Theirs, *, needs_metric: bool) -> Found:
+    """Say what kind of project this is, and propose answers. Other tools' files serve only where a metric is needed."""
+    default_branch = repository.default_branch()
+    if needs_metric:
+        found = _from_other_tool(repository, theirs, default_branch)
+        if found is not None:
+            return found
+    return _from_toolchain(repository, default_branch)
+
+
+def _from_other_tool(repository: Repository, theirs: Theirs, default_branch: str) -> Found | None:
+    branch = _their_branch(repository, theirs, default_branch)
     files = ProjectFiles(repository, repository.tip(branch))
-    found = None
-    if mode in ("", "improve"):
-        found = pi_layout.propose(files, theirs, branch) or training_layout.propose(files, branch)
+    found = pi_layout.propose(files, theirs, branch) or training_layout.propose(files, branch)
     if found is None:
-        return Found(_of_stack(ProjectFiles(repository, repository.tip(usual)), usual))
-    if branch != usual:
+        return None
+    if branch != default_branch:
         found.answers.further["branch"] = branch
     if not found.answers.metric:
-        found.answers.metric, found.answers.direction = _logged_metric(theirs)
+        _take_logged_metric(found.answers, theirs)
     return found
 
 
-def _their_branch(repository: Repository, theirs: Theirs, usual: str) -> str | None:
-    """Those tools work on a branch of their own, which has their wins, and often their files."""
-    current = (repository.git.maybe("symbolic-ref", "-q", "HEAD") or "").removeprefix("refs/heads/")
+def _their_branch(repository: Repository, theirs: Theirs, default_branch: str) -> str:
+    """Find the branch that the other tool worked on. It has that tool's wins, and often its files."""
+    head = repository.git.maybe("symbolic-ref", "-q", "HEAD") or ""
+    current = head.removeprefix("refs/heads/")
     if not current or not repository.find_tip(current):
-        return None
+        return default_branch
+    if current.startswith("autoresearch/"):
+        return current
+    if _has_script(repository, theirs, current) and not _has_script(repository, theirs, default_branch):
+        return current
+    return default_branch
+
+
+def _has_script(repository: Repository, theirs: Theirs, branch: str) -> bool:
+    """Is the other tool's measuring script committed on this branch?"""
     script = theirs.find("measure.sh")
-    path = script.relative_to(theirs.folder).as_posix() if script and script.is_relative_to(theirs.folder) else ""
-    has_script = [path in repository.entries(repository.tip(branch)) for branch in (current, usual)] if path else []
-    return current if current.startswith("autoresearch/") or has_script == [True, False] else None
+    if script is None or not script.is_relative_to(theirs.folder):
+        return False
+    return script.relative_to(theirs.folder).as_posix() in repository.entries(repository.tip(branch))
 
 
-def _logged_metric(theirs: Theirs) -> tuple[str, str]:
+def _take_logged_metric(answers: Answers, theirs: Theirs) -> None:
     for log in theirs.logs:
-        with suppress(Failure):  # The script's output can tell too.
-            if (runs := importing.read(log)).metric_name:
-                return runs.metric_name, runs.direction
-    return "", ""
+        try:
+            runs = importing.read(log)
+        except Failure:
+            continue  # The script's output can tell too.
+        if runs.metric_name:
+            answers.metric = runs.metric_name
+            answers.direction = str(runs.direction)
+            return
 
 
-def _of_stack(files: ProjectFiles, branch: str) -> Answers:
-    found = table.propose(files)
-    kind = f"a {found.toolchain} project" if found.toolchain else "no Python, Go, Node or Rust project"
-    say(f"Found {kind} on {branch}{', with no tests' if found.toolchain and not found.benchmarks else ''}.")
-    for note in found.notes:
+def _from_toolchain(repository: Repository, branch: str) -> Found:
+    proposal = table.propose(ProjectFiles(repository, repository.tip(branch)))
+    say(_describe(proposal, branch))
+    for note in proposal.notes:
         say(note)
-    answers = Answers(benchmarks=found.benchmarks, scope=found.scope, setup=found.setup, copy=found.copy)
-    answers.link, answers.further = found.link, {"worktree_dir": found.worktree_dir}
-    return answers
+    answers = Answers(
+        benchmarks=proposal.benchmarks,
+        scope=proposal.scope,
+        setup=proposal.setup,
+        copy=proposal.copy,
+        link=proposal.link,
+        further={"worktree_dir": proposal.worktree_dir},
+    )
+    return Found(answers)
+
+
+def _describe(proposal: Proposal, branch: str) -> str:
+    if not proposal.toolchain:
+        return f"Found no Python, Go, Node or Rust project on {branch}."
+    if not proposal.benchmarks:
+        return f"Found a {proposal.toolchain} project on {branch}, with no tests."
+    return f"Found a {proposal.toolchain} project on {branch}."

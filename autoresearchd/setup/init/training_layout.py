@@ -4,14 +4,25 @@ import math
 import re
 import shutil
 
+from autoresearchd.setup.config_edit import Keys
 from autoresearchd.setup.init.answers import Answers, Found
 from autoresearchd.setup.terminal import say
+from autoresearchd.stats.comparison import Direction
 from autoresearchd.workspace.toolchains.project_files import ProjectFiles
 
-_SCRIPT, _EVALUATION, _METRIC = "train.py", "prepare.py", "val_bpb"
+_SCRIPT = "train.py"
+_EVALUATION = "prepare.py"
+_PROGRAM = "program.md"
+_METRIC = "val_bpb"
 _SEED = "AUTORESEARCH_SEED"
+
 _USUAL_SECONDS = 300
+_MOST_SECONDS = 1e7
 _WITHOUT_GAIN = 1000  # Long dry spells are usual here, and no night holds so many.
+
+_NUMBER = r"\d+(?:_\d+)*(?:\.\d*)?"
+_PRODUCT = rf"{_NUMBER}(?: *\* *{_NUMBER})*"
+_TIME_BUDGET = re.compile(rf"^TIME_BUDGET\s*(?::\s*\w+\s*)?=\s*(?P<product>{_PRODUCT})\s*(?:#.*)?$", re.MULTILINE)
 
 _GOAL = (
     "Train a better model, by changing train.py: the architecture, the optimizer, the hyperparameters or the training "
@@ -31,35 +42,80 @@ _UNSEEDED = [
 
 
 def propose(files: ProjectFiles, branch: str) -> Found | None:
-    script, evaluation = files.text(_SCRIPT), files.text(_EVALUATION)
-    is_usual = _METRIC in script + evaluation
-    if not (script and evaluation and (is_usual or "program.md" in files.tracked)):
+    """Propose a project that trains a model, or return None if the folder is not laid out for that."""
+    script = files.text(_SCRIPT)
+    evaluation = files.text(_EVALUATION)
+    if not script or not evaluation:
         return None
-    stated = _training_seconds(evaluation)
-    seconds = stated or _USUAL_SECONDS
-    length = (
-        f"may train for {seconds:g} s" if stated else f"is taken to train for {seconds} s, as TIME_BUDGET is unclear"
-    )
-    say(f"Found a training script on {branch}, laid out as karpathy/autoresearch is. A run {length}.")
+    code = script + evaluation
+    if _METRIC not in code and not files.has(_PROGRAM):
+        return None
+    stated_seconds = _training_seconds(evaluation)
+    _announce(branch, stated_seconds)
+    answers = _answers(files, stated_seconds or _USUAL_SECONDS)
+    if _METRIC in code:
+        answers.metric = _METRIC
+        answers.direction = Direction.LOWER.value
+    if _SEED in code:
+        return Found(answers, advice=_SEEDED)
+    return Found(answers, advice=_UNSEEDED)
+
+
+def _training_seconds(evaluation: str) -> float | None:
+    """Read TIME_BUDGET, if it is a number or a product such as `5 * 60`."""
+    found = _TIME_BUDGET.search(evaluation)
+    if found is None:
+        return None
+    seconds = math.prod(float(factor) for factor in found["product"].split("*"))
+    if 0 < seconds < _MOST_SECONDS:
+        return seconds
+    return None
+
+
+def _announce(branch: str, stated_seconds: float | None) -> None:
+    found = f"Found a training script on {branch}, laid out as karpathy/autoresearch is."
+    if stated_seconds:
+        say(f"{found} A run may train for {stated_seconds:g} s.")
+    else:
+        say(f"{found} A run is taken to train for {_USUAL_SECONDS} s, as TIME_BUDGET is unclear.")
     say("The trial runs it, so its data must be there: `uv run prepare.py` fetches that.")
     say("In the sandbox, `uv sync` starts with an empty cache. If large packages time out, raise --time-limit.")
     if not shutil.which("uv"):
         say("uv is not on the PATH. Install it, or give --setup and --metric-command.")
-    only = [_SCRIPT if len(files.matching(r"(^|/)train\.py(/|$)")) == 1 else f"/{_SCRIPT}"]
-    goal = _GOAL + _THEIR_PROGRAM * ("program.md" in files.tracked)
-    answers = Answers(goal=goal, metric_command=f"uv run {_SCRIPT}", scope=only, setup=["uv sync"])
-    answers.metric, answers.direction = (_METRIC, "lower") if is_usual else ("", "")
-    answers.copy = files.untracked("uv.lock", ".python-version")
-    answers.time_limit = max(answers.time_limit, math.ceil(2 * seconds / 60))  # Compiling and evaluating come on top.
-    # However short a run is, an agent must not start one: it would take the GPU from a measurement.
-    answers.further = {"metric": {"slow": True}, "unfrozen": only, "frozen": [f"/{_EVALUATION}"], "critic": True}
-    answers.further |= {"stuck": {"action": "continue"}, "stop": {"without_gain": _WITHOUT_GAIN}}
-    return Found(answers, advice=_SEEDED if _SEED in script + evaluation else _UNSEEDED)
 
 
-def _training_seconds(evaluation: str) -> float | None:
-    """A number, or a product such as `5 * 60`."""
-    number = r"\d+(?:_\d+)*(?:\.\d*)?"
-    found = re.search(rf"(?m)^TIME_BUDGET\s*(?::\s*\w+\s*)?=\s*({number}(?: *\* *{number})*)\s*(?:#.*)?$", evaluation)
-    seconds = math.prod(map(float, found[1].split("*"))) if found else 0
-    return seconds if 0 < seconds < 1e7 else None
+def _answers(files: ProjectFiles, training_seconds: float) -> Answers:
+    script_pattern = _script_pattern(files)
+    answers = Answers(
+        goal=_GOAL,
+        metric_command=f"uv run {_SCRIPT}",
+        scope=[script_pattern],
+        setup=["uv sync"],
+        copy=files.untracked("uv.lock", ".python-version"),
+        further=_further_keys(script_pattern),
+    )
+    if files.has(_PROGRAM):
+        answers.goal += _THEIR_PROGRAM
+    run_minutes = math.ceil(2 * training_seconds / 60)  # Compiling and evaluating come on top of the training.
+    answers.time_limit = max(answers.time_limit, run_minutes)
+    return answers
+
+
+def _script_pattern(files: ProjectFiles) -> str:
+    """Return a pattern for the script alone. Its bare name would match in any folder."""
+    namesakes = files.matching(r"(^|/)train\.py(/|$)")
+    if len(namesakes) == 1:
+        return _SCRIPT
+    return f"/{_SCRIPT}"
+
+
+def _further_keys(script_pattern: str) -> Keys:
+    return {
+        # However short a run is, an agent must not start one: it would take the GPU from a measurement.
+        "metric": {"slow": True},
+        "unfrozen": [script_pattern],
+        "frozen": [f"/{_EVALUATION}"],
+        "critic": True,
+        "stuck": {"action": "continue"},
+        "stop": {"without_gain": _WITHOUT_GAIN},
+    }
