@@ -3,7 +3,7 @@ BIN := .venv/bin
 AGENTS := tests/programs/agents
 NODE_TOOLS := tests/programs/node
 
-.PHONY: demo test test-slow lint pictures lock tmux agents node-tools
+.PHONY: demo test test-slow lint docs pictures lock tmux agents node-tools
 
 demo: tmux .venv/.product
 	@$(BIN)/autoresearchd demo
@@ -19,6 +19,9 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/.product
+	$(BIN)/python docs/config_tables.py
 
 pictures: tmux .venv/.dev
 	$(BIN)/python docs/pictures.py

@@ -1,6 +1,7 @@
 """The manual against itself, and against the program."""
 
 import re
+import runpy
 from pathlib import Path
 
 from autoresearchd.cli.main import cli
@@ -23,6 +24,13 @@ def test_every_link_leads_somewhere_and_the_readme_lists_every_page():
             assert target.exists(), f"{page.name}: {path}"
             assert not anchor or anchor in anchors(target), f"{page.name}: {path}#{anchor}"
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
+
+
+def test_the_tables_of_the_config_are_those_of_the_schema():
+    script = runpy.run_path(ROOT / "docs/config_tables.py")
+    page = (ROOT / "docs/config.md").read_text()
+    without_tables = re.sub(r"(?m)^\|.*\n", "", page)
+    assert script["with_current_tables"](without_tables) == page, "run `make docs`"
 
 
 def test_every_command_and_flag_is_in_the_manual():

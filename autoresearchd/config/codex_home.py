@@ -12,7 +12,7 @@ def folder() -> Path:
 
 
 def settings() -> dict[str, Any]:
-    """Empty if config.toml is broken, which Codex explains better than we could."""
+    """Read config.toml. A broken one counts as empty, because Codex explains the fault better than we could."""
     try:
         return tomllib.loads((folder() / "config.toml").read_text(errors="replace"))
     except (OSError, tomllib.TOMLDecodeError):
@@ -20,13 +20,19 @@ def settings() -> dict[str, Any]:
 
 
 def table(parent: Mapping[str, Any], key: str) -> dict[str, Any]:
+    """The TOML table under `key`, or an empty one if something else is there."""
     found = parent.get(key)
-    return found if isinstance(found, dict) else {}
+    if isinstance(found, dict):
+        return found
+    return {}
 
 
 def key_variables() -> set[str]:
-    """A provider may take its key from a variable of any name."""
+    """The variables from which the user's model providers take their keys. These may have any name."""
     providers = table(settings(), "model_providers")
-    tables = [table(providers, name) for name in providers]
-    names = [name for each in tables for name in (each.get("env_key"), *table(each, "env_http_headers").values())]
-    return {str(name) for name in names if name}
+    variables = []
+    for name in providers:
+        provider = table(providers, name)
+        variables.append(provider.get("env_key"))
+        variables.extend(table(provider, "env_http_headers").values())
+    return {str(variable) for variable in variables if variable}

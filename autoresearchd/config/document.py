@@ -1,156 +1,197 @@
-"""Turning a YAML document into the schema's types, knowing the line of every key."""
+"""Turning a YAML document into the schema's types, knowing the line of every key.
+
+A *place* says where a key is, such as `projects[0].metric.name`. The place of the whole document is empty.
+"""
 
 import difflib
-from collections.abc import Callable, Iterable
-from enum import EnumType
-from functools import cache
-from types import NoneType, UnionType
-from typing import Annotated, Any, TypeVar, Union, get_args, get_origin, get_type_hints
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple, TypeVar, get_args
 
-import msgspec
 import yaml
+from msgspec import Struct
 
 from autoresearchd.base.text import one_line
+from autoresearchd.config import values
+from autoresearchd.config.keys import Key, keys_of
+from autoresearchd.config.problem import Problem
 
 MOST_VALUES = 50_000  # Counted after aliases are expanded, so that a few lines cannot fill the memory.
-LIMITS = (".stop.experiments", ".stop.hours")
+
+_MERGE_KEY = "<<"
+_NOT_TEXT = re.compile(r"[\x00\ud800-\udfff]")  # YAML's escapes can spell these, but no command or path can hold them.
+_LONGEST_NAME_SHOWN = 80
+_LONGEST_VALUE_SHOWN = 60
 
 T = TypeVar("T")
+Section = TypeVar("Section", bound=Struct)
 
 
-class Problem(Exception):
-    """Something wrong with one key, such as `projects[0].metric.name`."""
-
-    def __init__(self, key: str, message: str) -> None:
-        super().__init__(f"{key}: {message}" if key else message)
-        self.key = key
+class _Entry(NamedTuple):
+    line: int  # Of the key.
+    value: yaml.Node
 
 
 class Document:
-    def __init__(self) -> None:
-        self.lines: dict[str, int] = {}
-        self.written: set[str] = set()
-        self._values = 0
+    """Reads one text. Afterwards, `written` holds the places to which the user gave a value."""
 
-    def read(self, text: str, schema: type[T]) -> T:
+    def __init__(self) -> None:
+        self.written: set[str] = set()
+        self._lines: dict[str, int] = {}
+        self._values_seen = 0
+
+    def read(self, text: str, schema: type[Section]) -> Section:
         root = yaml.compose(text, Loader=yaml.SafeLoader)
         if root is None or _is_empty(root):
             return schema()
-        self.lines[""] = root.start_mark.line + 1
-        result: T = self._convert(root, schema, "")
-        return result
+        self._lines[""] = _line(root)
+        return self._read_section(root, schema, "")
 
-    def line_of(self, key: str) -> int:
+    def line_of(self, place: str) -> int:
         """The line of a key, or of the nearest one above it that was written."""
-        return self.lines.get(max((known for known in self.lines if key.startswith(known)), key=len, default=""), 1)
+        enclosing = [known for known in self._lines if place.startswith(known)]
+        if not enclosing:
+            return 1
+        return self._lines[max(enclosing, key=len)]
 
-    def _convert(self, node: yaml.Node, hint: Any, key: str) -> Any:
-        self._count(key)
-        origin, arguments = get_origin(hint), get_args(hint)
-        if origin in (Union, UnionType):
-            return self._convert(node, next(each for each in arguments if each is not NoneType), key)
-        if origin is list:
-            return self._list(node, arguments[0], key)
-        if origin is Annotated:
-            return _scalar(node, arguments[1], key)
-        if isinstance(hint, EnumType):
-            return _scalar(node, lambda text: hint(_choice(text, tuple(hint))), key)
-        return _scalar(node, str.strip, key) if hint is str else self._struct(node, hint, key)
-
-    def _list(self, node: yaml.Node, hint: Any, key: str) -> list[Any]:
-        items = node.value if isinstance(node, yaml.SequenceNode) else [node]
-        converted: list[Any] = []
-        for item in (item for item in items if not _is_empty(item)):
-            place = f"{key}[{len(converted)}]"
-            self.lines[place] = item.start_mark.line + 1
-            converted.append(self._convert(item, hint, place))
-        return converted
-
-    def _struct(self, node: yaml.Node, schema: Any, key: str) -> Any:
-        hints, fields = _hints(schema), {}
+    def _read_section(self, node: yaml.Node, section: type[Section], place: str) -> Section:
+        keys = keys_of(section)
         if not isinstance(node, yaml.MappingNode):
-            raise Problem(key, f"expected keys such as `{next(iter(hints))}:`, each with a space after its colon")
-        for name, (line, value) in self._entries(node, key).items():
-            place = _join(key, name)
-            self.lines[place] = line
-            if name not in hints:
-                raise Problem(place, _unknown(name, hints))
-            if not _is_unset(value, place):
-                self.written.add(place)
-                fields[name] = self._convert(value, hints[name], place)
-        for field in msgspec.structs.fields(schema):
-            if field.required and field.name not in fields:
-                raise Problem(_join(key, field.name), "is missing; add it")
-        return schema(**fields)
+            example = next(iter(keys))
+            raise Problem(place, f"expected keys such as `{example}:`, each with a space after its colon")
+        fields = self._read_fields(node, keys, place)
+        for key in keys.values():
+            if key.is_required and key.name not in fields:
+                raise Problem(_join(place, key.name), "is missing; add it")
+        return section(**fields)
 
-    def _entries(self, node: yaml.Node, key: str) -> dict[str, tuple[int, yaml.Node]]:
+    def _read_fields(self, mapping: yaml.MappingNode, keys: dict[str, Key], parent: str) -> dict[str, Any]:
+        fields: dict[str, Any] = {}
+        for name, entry in self._entries(mapping, parent).items():
+            place = _join(parent, name)
+            self._lines[place] = entry.line
+            if name not in keys:
+                raise Problem(place, _explain_unknown(name, list(keys)))
+            key = keys[name]
+            if _means_default(entry.value, key):
+                continue
+            self.written.add(place)
+            if key.is_list:
+                fields[name] = self._read_list(entry.value, key, place)
+            else:
+                fields[name] = self._read_one(entry.value, key, place)
+        return fields
+
+    def _read_list(self, node: yaml.Node, key: Key, parent: str) -> list[Any]:
+        items: list[Any] = []
+        for item in _items(node):
+            if _is_empty(item):
+                continue
+            place = f"{parent}[{len(items)}]"
+            self._lines[place] = _line(item)
+            items.append(self._read_one(item, key, place))
+        return items
+
+    def _read_one(self, node: yaml.Node, key: Key, place: str) -> Any:
+        self._count_value(place)
+        if key.is_section:
+            return self._read_section(node, key.type, place)
+        return _read_scalar(node, _reader_of(key), place)
+
+    def _entries(self, node: yaml.Node, place: str) -> dict[str, _Entry]:
         """A mapping's keys with their lines and values, those merged in with `<<` included."""
         if not isinstance(node, yaml.MappingNode):
-            raise Problem(key, "`<<` must name a mapping")
-        own: dict[str, tuple[int, yaml.Node]] = {}
-        for name_node, value in node.value:
-            self._count(key)
-            name, line = one_line(_scalar(name_node, str, key), 80), name_node.start_mark.line + 1
-            if name in own:
-                self.lines[_join(key, name)] = line
-                raise Problem(_join(key, name), f"is also set on line {own[name][0]}; keep one of them")
-            own[name] = line, value
-        if "<<" in own:
-            merged = own.pop("<<")[1]
-            for source in merged.value if isinstance(merged, yaml.SequenceNode) else [merged]:
-                own = self._entries(source, key) | own
-        return own
+            raise Problem(place, "`<<` must name a mapping")
+        entries = self._own_entries(node, place)
+        if merge := entries.pop(_MERGE_KEY, None):
+            for source in _items(merge.value):
+                entries = self._entries(source, place) | entries
+        return entries
 
-    def _count(self, key: str) -> None:
-        self._values += 1
-        if self._values > MOST_VALUES:
-            raise Problem(key, f"the config expands to more than {MOST_VALUES:,} values; use fewer aliases")
+    def _own_entries(self, mapping: yaml.MappingNode, parent: str) -> dict[str, _Entry]:
+        entries: dict[str, _Entry] = {}
+        for name_node, value in mapping.value:
+            self._count_value(parent)
+            name = one_line(_read_scalar(name_node, str, parent), _LONGEST_NAME_SHOWN)
+            if name in entries:
+                place = _join(parent, name)
+                self._lines[place] = _line(name_node)
+                raise Problem(place, f"is also set on line {entries[name].line}; keep one of them")
+            entries[name] = _Entry(_line(name_node), value)
+        return entries
+
+    def _count_value(self, place: str) -> None:
+        self._values_seen += 1
+        if self._values_seen > MOST_VALUES:
+            raise Problem(place, f"the config expands to more than {MOST_VALUES:,} values; use fewer aliases")
 
 
-@cache
-def _hints(schema: type) -> dict[str, Any]:
-    return get_type_hints(schema, include_extras=True)
+def _reader_of(key: Key) -> Callable[[str], object]:
+    if key.type is str:
+        return str.strip
+    if key.is_choice:
+        return partial(values.choice, key.type)
+    reader: Callable[[str], object] = get_args(key.type)[1]
+    return reader
 
 
-def _scalar(node: yaml.Node, parse: Callable[[str], T], key: str) -> T:
-    if not isinstance(node, yaml.ScalarNode):
-        found = "a list" if isinstance(node, yaml.SequenceNode) else "keys; put quotes around text that holds `: `"
-        raise Problem(key, f"expected one value, found {found}")
+def _read_scalar(node: yaml.Node, reader: Callable[[str], T], place: str) -> T:
+    if isinstance(node, yaml.SequenceNode):
+        raise Problem(place, "expected one value, found a list")
+    if isinstance(node, yaml.MappingNode):
+        raise Problem(place, "expected one value, found keys; put quotes around text that holds `: `")
     if not node.tag.startswith("tag:yaml.org"):
-        raise Problem(key, "starts with `!`, which YAML reads as a tag; put quotes around it")
-    if any(char == "\0" or "\ud800" <= char <= "\udfff" for char in node.value):
-        raise Problem(key, "holds an escape that is not a character of text; remove it")
+        raise Problem(place, "starts with `!`, which YAML reads as a tag; put quotes around it")
+    if _NOT_TEXT.search(node.value):
+        raise Problem(place, "holds an escape that is not a character of text; remove it")
     try:
-        return parse(node.value)
-    except ValueError as error:
-        raise Problem(key, f"found {one_line(node.value, 60)!r}, expected {error}") from None
+        return reader(node.value)
+    except ValueError as expected:
+        found = one_line(node.value, _LONGEST_VALUE_SHOWN)
+        raise Problem(place, f"found {found!r}, expected {expected}") from None
 
 
-def _choice(text: str, choices: tuple[str, ...]) -> str:
-    if text.strip().lower() not in choices:
-        raise ValueError("one of " + ", ".join(choices))
-    return text.strip().lower()
-
-
-def _unknown(name: str, known: Iterable[str]) -> str:
+def _explain_unknown(name: str, known: list[str]) -> str:
     if name == "parameters":
         return "belongs under `agent:`, beside `kind: sweep`"
-    near = difflib.get_close_matches(name.lower().replace("-", "_"), list(known), n=1)
-    return f"unknown key. Did you mean `{near[0]}`?" if near else f"unknown key. Known here: {', '.join(known)}"
+    similar = difflib.get_close_matches(name.lower().replace("-", "_"), known, n=1)
+    if similar:
+        return f"unknown key. Did you mean `{similar[0]}`?"
+    return f"unknown key. Known here: {', '.join(known)}"
+
+
+def _means_default(node: yaml.Node, key: Key) -> bool:
+    if not isinstance(node, yaml.ScalarNode):
+        return False
+    if key.tilde_is_home and node.value == "~":
+        return False
+    if key.doc.no_limit and node.value.lower() == key.doc.no_limit:
+        return True
+    return _is_empty(node)
 
 
 def _is_empty(node: yaml.Node) -> bool:
-    is_plain = isinstance(node, yaml.ScalarNode) and node.tag.startswith("tag:")
-    return is_plain and (node.tag.endswith(":null") or not node.value.strip())
-
-
-def _is_unset(node: yaml.Node, key: str) -> bool:
-    word = node.value.lower() if isinstance(node, yaml.ScalarNode) else None
-    if word == "~" and key.endswith(".path"):  # Elsewhere `~` is YAML's null, but this key must have a value.
+    if not isinstance(node, yaml.ScalarNode):
         return False
-    says_no_limit = (key, word) == ("hours", "always") or (word == "none" and key.endswith(LIMITS))
-    return says_no_limit or _is_empty(node)
+    if not node.tag.startswith("tag:"):  # YAML reads `!docs` as a tag on nothing, and that must be reported.
+        return False
+    return node.tag.endswith(":null") or not node.value.strip()
 
 
-def _join(key: str, name: str) -> str:
-    return f"{key}.{name}" if key else name
+def _items(node: yaml.Node) -> list[yaml.Node]:
+    """The items of a list. One value may stand for a list."""
+    if isinstance(node, yaml.SequenceNode):
+        return list(node.value)
+    return [node]
+
+
+def _line(node: yaml.Node) -> int:
+    line: int = node.start_mark.line
+    return line + 1
+
+
+def _join(parent: str, name: str) -> str:
+    if not parent:
+        return name
+    return f"{parent}.{name}"

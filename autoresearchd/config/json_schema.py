@@ -6,54 +6,34 @@ may be typed. Rules that span several keys are left to `resolve`.
 
 import json
 import os
-from enum import EnumType
+import re
+from collections.abc import Iterable
 from pathlib import Path
-from types import NoneType, UnionType
-from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
+from typing import Any, get_args
 
-import msgspec
+from msgspec import Struct
 
 from autoresearchd.base import files, paths
 from autoresearchd.config import values as v
-from autoresearchd.config.document import LIMITS
-from autoresearchd.config.reference import Reference
+from autoresearchd.config.keys import Key, keys_of
 from autoresearchd.config.schema import Config
 
 Schema = dict[str, Any]
 
 _NUMBER = r"[+−-]?[\d_.,]+([eE][+-]?\d+)?"
-_MONEY = r"\s*([Uu][Ss]\$|[Uu][Ss][Dd]|\$)?\s*"
-
-
-def _text(pattern: str) -> Schema:
-    return {"type": "string", "pattern": rf"^\s*({pattern})\s*$"}
-
-
-def _any_case(*words: str) -> Schema:
-    """JSON Schema's patterns take no flags."""
-    return _text("|".join("".join(f"[{char}{char.upper()}]" for char in word) for word in words))
-
-
-_UNSET = [{"type": "null"}, _text("")]
-_TEXT = [{"type": ["string", "number", "boolean"]}]  # YAML takes the branch `1.10` for a number.
-_FORMS: dict[object, list[Schema]] = {
-    v.Number: [{"type": "number"}, _text(_NUMBER)],
-    v.Positive: [{"type": "number", "exclusiveMinimum": 0}, _text(_NUMBER)],
-    v.Count: [{"type": "integer", "minimum": 1}, _text(_NUMBER)],
-    v.Times: [{"type": "integer", "minimum": 0}, _text(_NUMBER)],
-    v.Runs: [{"type": "integer", "minimum": 4}, _text(_NUMBER)],
-    v.Flag: [{"type": "boolean"}, _any_case(*v.FLAGS)],
-    v.FlagOrAuto: [{"enum": ["auto", True, False]}, _any_case("auto", *v.FLAGS)],
-    v.Percent: [{"type": "number", "minimum": 0, "maximum": 100}, _text(rf"{_NUMBER}\s*%?")],
-    v.Fraction: [{"type": "number", "minimum": 0, "exclusiveMaximum": 1}, _text(rf"{_NUMBER}\s*%?")],
-    v.Dollars: [{"type": "number", "minimum": 0}, _text(_MONEY + _NUMBER + _MONEY)],
-    v.Cap: [{"type": "number", "exclusiveMinimum": 0}, _text(_MONEY + _NUMBER + _MONEY)],
-}
+_PERCENTAGE = rf"{_NUMBER}\s*%?"
+_CURRENCY = r"\s*([Uu][Ss]\$|[Uu][Ss][Dd]|\$)?\s*"
+_AMOUNT = _CURRENCY + _NUMBER + _CURRENCY
+_MARKDOWN_LINK = re.compile(r"\[(?P<text>[^\]]+)\]\([^)]*\)")
+_PROJECTS_AGENT = "projects.agent."  # Its keys default to what the top level says, and not to fixed values.
 
 
 def text() -> str:
-    head = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "The config of autoresearchd"}
-    schema = head | {"anyOf": [*_forms(Config, "", Reference.read()), {"type": "null"}]}
+    schema = {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "The config of autoresearchd",
+        "anyOf": [_object(Config, prefix=""), {"type": "null"}],
+    }
     return json.dumps(schema, indent=2) + "\n"
 
 
@@ -67,40 +47,82 @@ def save() -> None:
 
 def modeline() -> str:
     """The comment that shows yaml-language-server the way from the default config to the saved copy."""
-    return f"# yaml-language-server: $schema={os.path.relpath(saved_copy(), paths.default_config().parent)}\n"
+    relative = os.path.relpath(saved_copy(), paths.default_config().parent)
+    return f"# yaml-language-server: $schema={relative}\n"
 
 
-def _forms(hint: Any, key: str, reference: Reference) -> list[Schema]:
-    """The ways in which a value of this type may be written."""
-    origin, arguments = get_origin(hint), get_args(hint)
-    if origin in (Union, UnionType):
-        return _forms(next(each for each in arguments if each is not NoneType), key, reference)
-    if origin is list:
-        one = _forms(arguments[0], key, reference)
-        return [{"type": "array", "items": {"anyOf": [*one, *_UNSET]}}, *one]
-    if isinstance(hint, EnumType):
-        return [{"enum": list(hint)}, _any_case(*hint)]
-    if origin is Annotated:
-        return _TEXT if arguments[0] is str else _FORMS[hint]
-    return _TEXT if hint is str else [_object(hint, key, reference)]
-
-
-def _object(struct: type[msgspec.Struct], key: str, reference: Reference) -> Schema:
-    hints, fields = get_type_hints(struct, include_extras=True), msgspec.structs.fields(struct)
+def _object(section: type[Struct], prefix: str) -> Schema:
+    keys = keys_of(section).values()
     return {
         "type": "object",
-        "properties": {
-            each.name: _property(each, hints[each.name], f"{key}.{each.name}".lstrip("."), reference) for each in fields
-        },
-        "required": [each.name for each in fields if each.required],
+        "properties": {key.name: _property(key, prefix + key.name) for key in keys},
+        "required": [key.name for key in keys if key.is_required],
         "additionalProperties": False,
     }
 
 
-def _property(field: msgspec.structs.FieldInfo, hint: Any, key: str, reference: Reference) -> Schema:
-    no_limit = [_any_case("none")] if key.endswith(LIMITS) else []
-    unset = _UNSET if not field.required or field.name == "path" else []  # YAML takes `path: ~` for null.
-    schema = {"description": reference.meaning(key), "anyOf": [*_forms(hint, key, reference), *no_limit, *unset]}
-    default = [] if field.default_factory is list else field.default
-    is_fixed = default not in (msgspec.NODEFAULT, None, "") and not key.startswith("projects.agent.")
-    return schema | {"default": default} if is_fixed else schema
+def _property(key: Key, place: str) -> Schema:
+    schema: Schema = {"description": _description(key), "anyOf": _forms(key, place)}
+    if key.default is not None and not place.startswith(_PROJECTS_AGENT):
+        schema["default"] = key.default
+    return schema
+
+
+def _description(key: Key) -> str:
+    description = f"{key.doc.meaning}."
+    if key.default_in_words:
+        description += f" Default: {key.default_in_words}."
+    return _MARKDOWN_LINK.sub(r"\g<text>", description)
+
+
+def _forms(key: Key, place: str) -> list[Schema]:
+    """All the ways in which a key's value may be written."""
+    one_value = _forms_of_one_value(key, place)
+    forms: list[Schema] = []
+    if key.is_list:
+        forms.append({"type": "array", "items": {"anyOf": one_value + _EMPTY}})
+    forms += one_value
+    if key.doc.no_limit:
+        forms.append(_any_case([key.doc.no_limit]))
+    if not key.is_required or key.tilde_is_home:
+        forms += _EMPTY
+    return forms
+
+
+def _forms_of_one_value(key: Key, place: str) -> list[Schema]:
+    if key.is_section:
+        return [_object(key.type, prefix=f"{place}.")]
+    if key.is_choice:
+        return [{"enum": list(key.type)}, _any_case(key.type)]
+    if key.type is str or get_args(key.type)[0] is str:
+        return _TEXT
+    return _FORMS[key.type]
+
+
+def _matching(pattern: str) -> Schema:
+    return {"type": "string", "pattern": rf"^\s*({pattern})\s*$"}
+
+
+def _any_case(words: Iterable[str]) -> Schema:
+    """Match any of the words, in any case. JSON Schema's patterns take no flags, so `on` becomes `[oO][nN]`."""
+    patterns = []
+    for word in words:
+        patterns.append("".join(f"[{char}{char.upper()}]" for char in word))
+    return _matching("|".join(patterns))
+
+
+_EMPTY = [{"type": "null"}, _matching("")]
+_TEXT = [{"type": ["string", "number", "boolean"]}]  # YAML takes the branch `1.10` for a number.
+_FORMS: dict[object, list[Schema]] = {
+    v.Number: [{"type": "number"}, _matching(_NUMBER)],
+    v.Positive: [{"type": "number", "exclusiveMinimum": 0}, _matching(_NUMBER)],
+    v.Count: [{"type": "integer", "minimum": 1}, _matching(_NUMBER)],
+    v.Times: [{"type": "integer", "minimum": 0}, _matching(_NUMBER)],
+    v.Runs: [{"type": "integer", "minimum": v.FEWEST_RUNS}, _matching(_NUMBER)],
+    v.Flag: [{"type": "boolean"}, _any_case(v.FLAGS)],
+    v.FlagOrAuto: [{"enum": ["auto", True, False]}, _any_case(["auto", *v.FLAGS])],
+    v.Percent: [{"type": "number", "minimum": 0, "maximum": 100}, _matching(_PERCENTAGE)],
+    v.Fraction: [{"type": "number", "minimum": 0, "exclusiveMaximum": 1}, _matching(_PERCENTAGE)],
+    v.Dollars: [{"type": "number", "minimum": 0}, _matching(_AMOUNT)],
+    v.Cap: [{"type": "number", "exclusiveMinimum": 0}, _matching(_AMOUNT)],
+}

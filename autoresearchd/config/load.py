@@ -10,7 +10,8 @@ import yaml
 
 from autoresearchd.base import paths
 from autoresearchd.base.errors import UsageError
-from autoresearchd.config.document import Document, Problem
+from autoresearchd.config.document import Document
+from autoresearchd.config.problem import Problem
 from autoresearchd.config.resolve import resolve
 from autoresearchd.config.schema import Config
 
@@ -58,7 +59,7 @@ def _parse(text: str, path: Path) -> Config:
         config = document.read(text, Config)
         resolve(config, document.written, path.absolute().parent)
     except Problem as problem:
-        raise UsageError(f"{shown}:{document.line_of(problem.key)}: {problem}") from None
+        raise UsageError(f"{shown}:{document.line_of(problem.place)}: {problem}") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         cause = ", ".join(filter(None, (error.context, error.problem)))

@@ -1,105 +1,110 @@
 """Defaults that depend on other keys, and rules that span several."""
 
 import os
-import re
 from pathlib import Path
 
 from msgspec import structs
 
 from autoresearchd.base import environment
-from autoresearchd.config import codex_home, modes, values
-from autoresearchd.config.document import Problem
-from autoresearchd.config.schema import Agent, Config, Organization, Project
+from autoresearchd.config import codex_home, modes, spending, values
+from autoresearchd.config.kinds import AgentKind
+from autoresearchd.config.problem import Problem
+from autoresearchd.config.schema import Agent, Config, Project
 
-# A key must not cross a network in the clear.
-_ADDRESS = r"(https://(\w[\w.-]*|\[[\da-f:]+\])|http://(localhost|127(\.\d+){3}|\[::1\]))(:\d{1,5})?(/[^\s?#]*)?"
+_WALL_TIME_MIN_EFFECT = 0.01
 
 
 def resolve(config: Config, written: set[str], folder: Path) -> None:
     """Complete `config` in place. `written` holds the keys that the user set; relative paths start at `folder`."""
     if config.budget.organization:
-        _check_organization(config.budget.organization)
+        spending.check_organization(config.budget.organization)
     protect_keys(config)
-    names: dict[str, int] = {}
+    index_by_name: dict[str, int] = {}
     for index, project in enumerate(config.projects):
-        key = f"projects[{index}]"
-        _resolve_places(project, key, folder)
-        _resolve_metric(project, key)
-        project.agent = _resolve_agent(config.agent, project.agent, f"{key}.agent", written)
+        place = f"projects[{index}]"
+        _resolve_paths(project, folder)
+        project.name = project.name or _default_name(project, place)
+        _resolve_metric(project, place)
+        project.agent = _resolve_agent(config.agent, project.agent, f"{place}.agent", written)
         project.notify = project.notify or config.notify
-        modes.resolve(project, key, written)
-        first = names.setdefault(project.name.casefold(), index)  # Names are folders, and some disks ignore case.
+        modes.resolve(project, place, written)
+        _check_auto_advance(project, place)
+        first = index_by_name.setdefault(project.name.casefold(), index)  # Names are folders; some disks ignore case.
         if first != index:
-            raise Problem(f"{key}.name", f"projects[{first}] is also called {project.name!r}; give one a `name:`")
-    if not all(agent.kind == "sweep" for agent in [each.agent for each in config.projects] or [config.agent]):
-        _check_gate(config)
+            raise Problem(f"{place}.name", f"projects[{first}] is also called {project.name!r}; give one a `name:`")
+    spending.check_gate_can_open(config)
 
 
 def protect_keys(config: Config) -> None:
-    """Every process that starts others must call this for the config that it works from."""
+    """Mark the variables that hold this config's API keys as secret, so that commands do not inherit them.
+
+    Every process that starts others must call this for the config that it works from.
+    """
     if config.budget.organization:
         environment.add_admin_key(config.budget.organization.admin_key_env)
-    if "codex" in (config.agent.kind, *(project.agent.kind for project in config.projects)):
+    kinds = {project.agent.kind for project in config.projects}
+    kinds.add(config.agent.kind)
+    if AgentKind.CODEX in kinds:
         environment.KEYS.update(codex_home.key_variables())
 
 
-def _check_gate(config: Config) -> None:
-    threshold, never = config.token_threshold, "so no experiment could ever start"
-    for key in ("context_remaining_pct", "quota_remaining_pct"):
-        if getattr(threshold, key) == 100:
-            raise Problem(f"token_threshold.{key}", f"more than 100% is never left, {never}; lower it")
-    caps = {"budget.daily_usd": config.daily_usd}
-    if config.budget.organization:
-        caps["budget.organization.monthly_usd"] = config.budget.organization.monthly_usd
-    for name, cap in caps.items():
-        for key, least, enough in (
-            ("token_threshold.api_budget_usd", threshold.api_budget_usd, cap > threshold.api_budget_usd),
-            ("budget.experiment_usd", config.budget.experiment_usd, cap >= config.budget.experiment_usd),
-        ):
-            if not enough:
-                raise Problem(name, f"is ${cap:.2f} and {key} ${least:.2f}, {never}; raise it")
+def _resolve_paths(project: Project, config_folder: Path) -> None:
+    project.path = os.path.normpath(config_folder / project.path)
 
+    def absolute(path: str) -> str:
+        return os.path.normpath(Path(project.path, path))
 
-def _check_organization(organization: Organization) -> None:
-    """The values are not shown, as a key may have been pasted into either."""
-    if not organization.admin_key_env.isidentifier():
-        wanted = "expected the name of the variable that holds the key, such as ANTHROPIC_ADMIN_KEY"
-        raise Problem("budget.organization.admin_key_env", wanted)
-    if not re.fullmatch(_ADDRESS, organization.base_url):
-        raise Problem("budget.organization.base_url", "expected an https:// address, or http:// on this machine")
-
-
-def _resolve_places(project: Project, key: str, folder: Path) -> None:
-    project.path = os.path.normpath(folder / project.path)
-    here = Path(project.path)
-    project.writable = [os.path.normpath(here / path) for path in project.writable]
-    project.study_data = [os.path.normpath(here / path) for path in project.study_data]
+    project.writable = [absolute(path) for path in project.writable]
+    project.study_data = [absolute(path) for path in project.study_data]
     for case in project.cases:
-        case.folder = os.path.normpath(here / case.folder)
+        case.folder = absolute(case.folder)
     if project.worktree_dir:
-        project.worktree_dir = os.path.normpath(here / project.worktree_dir)
-    if not project.name:
-        try:
-            project.name = "claude-config" if project.is_claude_config else values.name(here.name)
-        except ValueError:
-            raise Problem(f"{key}.path", "this folder's name cannot name a project; add a `name:`") from None
+        project.worktree_dir = absolute(project.worktree_dir)
 
 
-def _resolve_metric(project: Project, key: str) -> None:
+def _default_name(project: Project, place: str) -> str:
+    try:
+        if project.is_claude_config:
+            return "claude-config"
+        return values.name(Path(project.path).name)
+    except ValueError:
+        raise Problem(f"{place}.path", "this folder's name cannot name a project; add a `name:`") from None
+
+
+def _resolve_metric(project: Project, place: str) -> None:
     metric = project.metric
     if metric.direction is None and not metric.is_wall_time:
-        raise Problem(f"{key}.metric.direction", "is missing; say whether `lower` or `higher` is better")
+        raise Problem(f"{place}.metric.direction", "is missing; say whether `lower` or `higher` is better")
     metric.direction = project.direction
     if metric.min_effect is None:
-        metric.min_effect = 0.01 if metric.is_wall_time and not project.cases else 0.0
-    if metric.bounds is not None and (len(metric.bounds) != 2 or metric.bounds[0] > metric.bounds[1]):
-        raise Problem(f"{key}.metric.bounds", "expected [low, high]")
+        metric.min_effect = _default_min_effect(project)
+    if metric.bounds is not None and not _is_range(metric.bounds):
+        raise Problem(f"{place}.metric.bounds", "expected [low, high]")
 
 
-def _resolve_agent(shared: Agent, own: Agent, key: str, written: set[str]) -> Agent:
-    """A project's keys override the top level's. A command or model meant for another kind is not inherited."""
-    changes = {name: getattr(own, name) for name in own.__struct_fields__ if f"{key}.{name}" in written}
-    agent = structs.replace(shared if changes.get("kind", shared.kind) == shared.kind else Agent(), **changes)
-    if agent.kind == "command" and not agent.command:
-        raise Problem(f"{key if changes else 'agent'}.command", "is missing; `kind: command` needs the command to run")
+def _default_min_effect(project: Project) -> float:
+    if project.metric.is_wall_time and not project.cases:
+        return _WALL_TIME_MIN_EFFECT
+    return 0.0
+
+
+def _is_range(bounds: list[float]) -> bool:
+    return len(bounds) == 2 and bounds[0] <= bounds[1]
+
+
+def _resolve_agent(top_level: Agent, own: Agent, place: str, written: set[str]) -> Agent:
+    """Lay a project's own keys over the top level's. A command or model meant for another kind is not inherited."""
+    overrides = {name: value for name, value in structs.asdict(own).items() if f"{place}.{name}" in written}
+    inherited = top_level
+    if "kind" in overrides and own.kind != top_level.kind:
+        inherited = Agent()
+    agent = structs.replace(inherited, **overrides)
+    if agent.kind == AgentKind.COMMAND and not agent.command:
+        at_fault = place if overrides else "agent"
+        raise Problem(f"{at_fault}.command", "is missing; `kind: command` needs the command to run")
     return agent
+
+
+def _check_auto_advance(project: Project, place: str) -> None:
+    if project.auto_advance and not project.watch:
+        raise Problem(f"{place}.auto_advance", "acts on what watching finds; remove it, or `watch: false`")

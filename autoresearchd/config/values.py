@@ -1,22 +1,37 @@
 """Single values of the config, read from the text that was typed.
 
 YAML's own guesses are not used: they would turn the branch `1.10` into a number and the command `true` into a flag.
-Each reader raises ValueError with what it expected.
+Each reader raises ValueError with what it expected. The types at the end pair a Python type with its reader.
 """
 
 import math
 import os
 import re
+from enum import StrEnum
+from functools import partial
 from typing import Annotated, Literal
 
-_NUMBER = re.compile(r"[+-]?(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:[eE][+-]?\d+)?")
 FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+FEWEST_RUNS = 4
+
+_LARGEST_POSITIVE = 1e6
+_LARGEST_WHOLE = 1e9
+_LONGEST_NAME_BYTES = 200
+_MINUTES_IN_A_DAY = 24 * 60
+
+_NUMBER = re.compile(r"[+-]?(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:[eE][+-]?\d+)?")
+_DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d{1,2}")  # Too few digits follow for the comma to group thousands.
+_CURRENCY = re.compile(r"^\s*(?:us\$|usd|\$)|(?:usd|\$)\s*$", re.IGNORECASE)
 _CLOCK = r"(\d{1,2})(?:[:.](\d\d))?"
+_CLOCK_RANGE = re.compile(rf"{_CLOCK}\s*(?:-|–|to)\s*{_CLOCK}")
+_EXPECTED_RANGE = 'a range on the 24-hour clock, such as "22:00-07:00"'
+_VARIABLE = re.compile(r"\$(?:(?P<bare>\w+)|\{(?P<braced>\w+)\})")
+_LEADING_DOT = re.compile(r"^(?P<negation>!?)\./(?=.)")
 
 
 def number(text: str) -> float:
     text = text.strip().replace("\N{MINUS SIGN}", "-")
-    if re.fullmatch(r"[+-]?\d+,\d{1,2}", text):  # Too few digits follow for the comma to group thousands.
+    if _DECIMAL_COMMA.fullmatch(text):
         text = text.replace(",", ".")
     if "," in text:
         raise ValueError("a number without a comma, which could mean thousands or decimals")
@@ -26,28 +41,49 @@ def number(text: str) -> float:
 
 
 def flag(text: str) -> bool:
-    if text.strip().lower() not in FLAGS:
+    word = text.strip().lower()
+    if word not in FLAGS:
         raise ValueError("true or false")
-    return FLAGS[text.strip().lower()]
+    return FLAGS[word]
+
+
+def choice(choices: type[StrEnum], text: str) -> StrEnum:
+    try:
+        return choices(text.strip().lower())
+    except ValueError:
+        raise ValueError("one of " + ", ".join(choices)) from None
+
+
+def name(text: str) -> str:
+    """Read a project's name, which must also serve as a folder's."""
+    text = text.strip()
+    is_one_folder = "/" not in text and text not in ("", ".", "..")
+    if not is_one_folder or not text.isprintable() or len(text.encode()) > _LONGEST_NAME_BYTES:
+        raise ValueError(f"a name of at most {_LONGEST_NAME_BYTES} bytes, with no slash and no control character")
+    return text
 
 
 def _flag_or_auto(text: str) -> bool | str:
+    if text.strip().lower() == "auto":
+        return "auto"
     try:
-        return "auto" if text.strip().lower() == "auto" else flag(text)
+        return flag(text)
     except ValueError:
         raise ValueError("true, false or auto") from None
 
 
 def _positive(text: str) -> float:
-    if not 0 < number(text) <= 1e6:
+    value = number(text)
+    if not 0 < value <= _LARGEST_POSITIVE:
         raise ValueError("a number above 0, and at most a million")
-    return number(text)
+    return value
 
 
 def _whole(text: str, least: int) -> int:
-    if not number(text).is_integer() or not least <= number(text) <= 1e9:
+    value = number(text)
+    if not value.is_integer() or not least <= value <= _LARGEST_WHOLE:
         raise ValueError(f"a whole number, {least} or more")
-    return int(number(text))
+    return int(value)
 
 
 def _percent(text: str) -> float:
@@ -72,53 +108,70 @@ def _fraction(text: str) -> float:
 
 
 def _dollars(text: str) -> float:
-    value = number(re.sub(r"(?i)^\s*(?:us\$|usd|\$)|(?:usd|\$)\s*$", "", text))
+    value = number(_CURRENCY.sub("", text))
     if value < 0:
         raise ValueError("an amount of 0 or more")
     return value
 
 
 def _cap(text: str) -> float:
-    if _dollars(text) == 0:
+    value = _dollars(text)
+    if value == 0:
         raise ValueError("an amount above 0")
-    return _dollars(text)
+    return value
 
 
 def _hours(text: str) -> str:
-    match = re.fullmatch(rf"{_CLOCK}\s*(?:-|–|to)\s*{_CLOCK}", text.strip())
-    hour1, minute1, hour2, minute2 = (int(part or 0) for part in match.groups()) if match else (99, 0, 0, 0)
-    if max(minute1, minute2) > 59 or max(hour1 * 60 + minute1, hour2 * 60 + minute2) > 24 * 60:
-        raise ValueError('a range on the 24-hour clock, such as "22:00-07:00"')
-    if (hour1 % 24, minute1) == (hour2 % 24, minute2):
+    """Read a range of the day, such as `22 to 7.30`, and write it as `22:00-07:30`."""
+    match = _CLOCK_RANGE.fullmatch(text.strip())
+    if match is None:
+        raise ValueError(_EXPECTED_RANGE)
+    start = _time_of_day(match[1], match[2])
+    end = _time_of_day(match[3], match[4])
+    if start == end:
         raise ValueError("a range that ends at another time than it starts; leave the key out for all day")
-    return f"{hour1 % 24:02}:{minute1:02}-{hour2 % 24:02}:{minute2:02}"
+    return f"{start}-{end}"
 
 
-def _path(text: str) -> str:
-    def expand(match: re.Match[str]) -> str:
-        return os.environ.get(match[1] or match[2], match[0])
+def _time_of_day(hour_digits: str, minute_digits: str | None) -> str:
+    hour = int(hour_digits)
+    minute = int(minute_digits or 0)
+    if minute >= 60 or hour * 60 + minute > _MINUTES_IN_A_DAY:
+        raise ValueError(_EXPECTED_RANGE)
+    return f"{hour % 24:02}:{minute:02}"
 
-    return os.path.expanduser(re.sub(r"\$(?:(\w+)|\{(\w+)\})", expand, text.strip()))
+
+def _folder(text: str) -> str:
+    return os.path.expanduser(_VARIABLE.sub(_value_of_variable, text.strip()))
+
+
+def _value_of_variable(match: re.Match[str]) -> str:
+    """A variable that is not set stays as it was written."""
+    variable = match["bare"] or match["braced"]
+    return os.environ.get(variable, match[0])
 
 
 def _inside(text: str) -> str:
     path = os.path.normpath(text.strip())
-    if os.path.isabs(path) or path.split("/")[0] in ("..", ".", "~", ".git"):
+    first_part = path.split("/")[0]
+    if os.path.isabs(path) or first_part in ("..", ".", "~", ".git"):
         raise ValueError("a path inside the project, relative to its folder")
     return path
 
 
 def _pattern(text: str) -> str:
-    from pathspec import GitIgnoreSpec
+    from pathspec import GitIgnoreSpec  # Slow to import, and many configs have no pattern.
 
-    text = re.sub(r"^(!?)\./(?=.)", r"\1/", text.strip())  # In gitignore syntax, "./src" matches nothing.
+    text = _LEADING_DOT.sub(r"\g<negation>/", text.strip())  # In gitignore syntax, "./src" matches nothing.
     if text.startswith(("~/", "../")):
         raise ValueError("a pattern relative to the project's folder")
     try:
         GitIgnoreSpec.from_lines([text])
     except ValueError:
         raise ValueError("a pattern in gitignore syntax") from None
-    return "*" if text in (".", "./") else text
+    if text in (".", "./"):
+        return "*"
+    return text
 
 
 def _regex(text: str) -> str:
@@ -131,18 +184,11 @@ def _regex(text: str) -> str:
     return text
 
 
-def name(text: str) -> str:
-    text = text.strip()
-    if not text.isprintable() or "/" in text or text in ("", ".", "..") or len(text.encode()) > 200:
-        raise ValueError("a name of at most 200 bytes, with no slash and no control character")
-    return text
-
-
 Number = Annotated[float, number]
 Positive = Annotated[float, _positive]
-Count = Annotated[int, lambda text: _whole(text, 1)]
-Times = Annotated[int, lambda text: _whole(text, 0)]
-Runs = Annotated[int, lambda text: _whole(text, 4)]
+Count = Annotated[int, partial(_whole, least=1)]
+Times = Annotated[int, partial(_whole, least=0)]
+Runs = Annotated[int, partial(_whole, least=FEWEST_RUNS)]
 Flag = Annotated[bool, flag]
 FlagOrAuto = Annotated[bool | Literal["auto"], _flag_or_auto]
 Percent = Annotated[float, _percent]
@@ -150,7 +196,7 @@ Fraction = Annotated[float, _fraction]
 Dollars = Annotated[float, _dollars]
 Cap = Annotated[float, _cap]
 Hours = Annotated[str, _hours]
-Folder = Annotated[str, _path]
+Folder = Annotated[str, _folder]
 Inside = Annotated[str, _inside]
 Pattern = Annotated[str, _pattern]
 Regex = Annotated[str, _regex]

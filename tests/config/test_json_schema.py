@@ -39,7 +39,7 @@ def test_it_is_printed_without_a_config(world):
 
 def test_every_key_has_a_description_and_fixed_defaults_are_given():
     keys = dict(properties(SCHEMA))
-    assert [key for key, each in keys.items() if not each["description"]] == [], "add rows to docs/config.md"
+    assert [key for key, each in keys.items() if not each["description"]] == [], "give each a Doc in the schema"
     assert [key for key, each in keys.items() if "](" in each["description"]] == []
     assert (keys["budget.experiment_usd"]["default"], keys["projects.keep_simpler"]["default"]) == (2, False)
     assert "default" not in keys["projects.merge"]

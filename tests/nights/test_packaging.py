@@ -20,7 +20,7 @@ pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parents[2]
 TOOLS = Path(sys.executable).parent
-BUNDLED = ("config/", "skills/", "systemd/", "docs/config.md")
+BUNDLED = ("config/", "skills/", "systemd/")
 INSTALLERS = {
     "uv": [TOOLS / "uv", "tool", "install", "--python", sys.executable],
     "pipx": [TOOLS / "pipx", "install", "--backend=pip", "--pip-args=--no-compile", "--python", sys.executable],

@@ -1,0 +1,240 @@
+"""The keys of one project."""
+
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Struct, field
+
+from autoresearchd.base import paths
+from autoresearchd.config import values as v
+from autoresearchd.config.choices import Integrity, Merge
+from autoresearchd.config.kinds import AgentKind, ModeKind
+from autoresearchd.config.schema.agent import Agent
+from autoresearchd.config.schema.doc import Doc, Topic, one_of
+from autoresearchd.config.schema.measurement import Case, Guard, Metric
+from autoresearchd.config.schema.steering import Hooks, Stop, Stuck
+from autoresearchd.stats.comparison import Direction
+
+
+class Project(Struct, kw_only=True):
+    path: Annotated[v.Folder, Doc("A git repository, or a folder inside one, which then bounds the scope")]
+    name: Annotated[
+        v.Name,
+        Doc(
+            "Unique. History and held winners belong to it, so accept or reject those before you rename it. "
+            "`~/.claude` is `claude-config`",
+            default="the folder's name",
+        ),
+    ] = ""
+    branch: Annotated[
+        str | None,
+        Doc("Where winners land", default="`main`, else `master`, else the current one"),
+    ] = None
+    goal: Annotated[
+        str,
+        Doc("What the agent is asked for. For `debug`, the symptom", default="from the mode and metric"),
+    ] = ""
+    mode: Annotated[
+        ModeKind | None,
+        Doc(
+            f"{one_of(ModeKind)}; see [modes](modes.md)",
+            default="`improve`; `judge` with `criteria` or `cases`, or with neither `benchmarks` nor `metric`",
+        ),
+    ] = None
+    criteria: Annotated[list[str], Doc("For `judge`: yours, besides the defaults")] = []
+    cases: Annotated[
+        list[Case],
+        Doc("For `judge`: a list of [tasks that measure Claude config](judge.md#measuring-config-with-cases)"),
+    ] = []
+    benchmarks: Annotated[list[str], Doc("Commands that must exit 0")] = []
+    time_limit_minutes: Annotated[v.Positive, Doc("For the agent, and for each command. May be fractional")] = 10.0
+
+    metric: Annotated[
+        Metric,
+        Doc("The number that gets better", default="wall time", topic=Topic.MEASURING),
+    ] = field(default_factory=Metric)
+    guards: Annotated[
+        list[Guard],
+        Doc("Other numbers that the metric's command prints, and that may not get much worse", topic=Topic.MEASURING),
+    ] = []
+    holdout: Annotated[
+        str | None,
+        Doc("A second command that prints the metric, on which the gain must also show", topic=Topic.MEASURING),
+    ] = None
+
+    scope: Annotated[
+        list[v.Pattern],
+        Doc("What the agent may change", default="`[]`, which is everything", topic=Topic.CHANGES),
+    ] = []
+    frozen: Annotated[
+        list[v.Pattern],
+        Doc(
+            "What the agent may never change, besides [the implied paths](verdict.md#frozen-paths)",
+            topic=Topic.CHANGES,
+        ),
+    ] = []
+    unfrozen: Annotated[
+        list[v.Pattern],
+        Doc("Lifts implied frozen paths: `train.py`, when the command is `uv run train.py`", topic=Topic.CHANGES),
+    ] = []
+    new_tests: Annotated[
+        list[v.Pattern],
+        Doc(
+            "Test files that the agent may add, for a goal such as [coverage](projects.md#test-coverage-as-the-goal). "
+            "Once merged, they are frozen too",
+            topic=Topic.CHANGES,
+        ),
+    ] = []
+    max_files: Annotated[v.Count, Doc("The most files in one change", topic=Topic.CHANGES)] = 10
+    max_lines: Annotated[v.Count, Doc("The most lines in one change", topic=Topic.CHANGES)] = 500
+
+    keep_simpler: Annotated[
+        v.Flag,
+        Doc("Also keep a change that removes code and is shown to be no worse", topic=Topic.MEASURING),
+    ] = False
+    critic: Annotated[
+        v.Flag | None,
+        Doc(
+            "A fresh agent reads each winning diff, and may block it",
+            default="`true` in `improve` with no `metric`, else `false`",
+            topic=Topic.MEASURING,
+        ),
+    ] = None
+    verify_isolation: Annotated[
+        v.Flag,
+        Doc("Prove that the commands read the worktree, not your checkout", topic=Topic.MEASURING),
+    ] = True
+    count_tests: Annotated[
+        v.Flag,
+        Doc(
+            "In `improve` mode, refuse a winner under which fewer tests run. Turn it off where tests may rightly go",
+            topic=Topic.MEASURING,
+        ),
+    ] = True
+    rework: Annotated[
+        v.Times,
+        Doc("Times the agent may repair a candidate whose checks failed or whose benchmark crashed"),
+    ] = 1
+    merge: Annotated[
+        Merge | None,
+        Doc("`review` holds winners until `accept`", default="`auto`; `review` for `judge`"),
+    ] = None
+
+    setup: Annotated[
+        list[str],
+        Doc("Commands to run in each new worktree, after `copy` and `link`", topic=Topic.WORKTREES),
+    ] = []
+    copy: Annotated[list[v.Inside], Doc("Untracked paths to copy into each new worktree", topic=Topic.WORKTREES)] = []
+    link: Annotated[list[v.Inside], Doc("Untracked paths to link into each new worktree", topic=Topic.WORKTREES)] = []
+    writable: Annotated[
+        list[v.Folder],
+        Doc("Further folders that commands may write in the sandbox", topic=Topic.WORKTREES),
+    ] = []
+    worktree_dir: Annotated[
+        v.Folder | None,
+        Doc(
+            "Where worktrees go. `$XDG_STATE_HOME/autoresearch` for a project inside `~/.claude`, "
+            "where Claude Code refuses edits, or in a [Node workspace](projects.md#node-workspaces)",
+            default="`<path>/.worktrees`",
+            topic=Topic.WORKTREES,
+        ),
+    ] = None
+
+    agent: Annotated[
+        Agent,
+        Doc("Keys here override those there. Another `kind` inherits none", default="the top level's"),
+    ] = field(default_factory=Agent)
+    stuck: Annotated[
+        Stuck,
+        Doc("What happens when experiments keep failing in one place", topic=Topic.STOPPING),
+    ] = field(default_factory=Stuck)
+    stop: Annotated[
+        Stop,
+        Doc(
+            "When the project is done. It stays so until `resume`, which grants the same again. "
+            "Interrupted and rate-limited experiments do not count",
+            topic=Topic.STOPPING,
+        ),
+    ] = field(default_factory=Stop)
+    hooks: Annotated[
+        Hooks,
+        Doc("[Commands of yours](learning.md#hooks) around each experiment"),
+    ] = field(default_factory=Hooks)
+    notify: Annotated[str | None, Doc("For this project's events", default="the top level's")] = None
+    research: Annotated[v.Flag, Doc("Let the agent search the web when no idea is waiting")] = False
+    watch: Annotated[
+        v.Flag,
+        Doc("[Measure a done project again](stopping.md#watching) when its branch moves", topic=Topic.STOPPING),
+    ] = True
+    auto_advance: Annotated[
+        v.Flag,
+        Doc("Answer a regression with 5 experiments, whose winners are held", topic=Topic.STOPPING),
+    ] = False
+
+    integrity: Annotated[
+        Integrity | None,
+        Doc(f"For [code that analyses study data](integrity.md): {one_of(Integrity)}"),
+    ] = None
+    study_data: Annotated[list[v.Folder], Doc("For `integrity: confirmatory`: the paths of the data")] = []
+    analysis_plan: Annotated[
+        list[v.Pattern],
+        Doc("For `integrity: confirmatory`: the files that fix the analysis"),
+    ] = []
+
+    @property
+    def is_sweep(self) -> bool:
+        return self.agent.kind == AgentKind.SWEEP
+
+    @property
+    def makes_findings(self) -> bool:
+        """Whether its experiments report findings instead of changing code."""
+        return self.mode in (ModeKind.DEBUG, ModeKind.SECURITY)
+
+    @property
+    def is_claude_config(self) -> bool:
+        claude_folders = [paths.claude_dir().resolve(), (Path.home() / ".claude").resolve()]
+        return Path(self.path).resolve() in claude_folders
+
+    @property
+    def edits_claude_config(self) -> bool:
+        """Whether the text that is judged is Claude config, and not prose."""
+        return self.mode == ModeKind.JUDGE and (self.is_claude_config or bool(self.cases))
+
+    @property
+    def direction(self) -> Direction:
+        if self.cases:
+            return Direction.HIGHER
+        return self.metric.direction or Direction.LOWER
+
+    @property
+    def label(self) -> str:
+        """The name of the number that gets better."""
+        if self.cases:
+            return "pass_rate"
+        if self.mode == ModeKind.IMPROVE:
+            return self.metric.label
+        return "errors"
+
+    @property
+    def measured(self) -> list[str]:
+        """The commands of one measured run."""
+        if self.mode != ModeKind.IMPROVE:
+            return []
+        if self.metric.command:
+            return [self.metric.command]
+        return self.benchmarks
+
+    @property
+    def commands(self) -> list[str]:
+        """The benchmarks and the measured commands, each once. Neither the set-up nor the holdout is among them."""
+        return list(dict.fromkeys(self.benchmarks + self.measured))
+
+    @property
+    def runs_commands(self) -> bool:
+        """A project that runs none disturbs no other project's measurement, and need not wait for one."""
+        return bool(self.commands or self.setup)
+
+    @property
+    def checks(self) -> list[str]:
+        """The benchmarks that a measured run does not already include."""
+        return [command for command in self.benchmarks if command not in self.measured]
