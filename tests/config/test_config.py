@@ -76,6 +76,9 @@ def test_claude_config_dir_moves_everything(world):
         SHORT.encode("utf-16-be"),
         SHORT.replace("  ", "\xa0\xa0").replace(": ", ":\xa0").encode(),
         SHORT.replace("  ", "\t").encode(),
+        SHORT.replace("\n  ", "\n\t").encode(),
+        SHORT.replace("  ", "\t").replace("- ", "-\t").encode(),
+        SHORT.replace("  context", "\tcontext").replace("  api", "\tapi").encode(),
         SHORT.replace(" []", " ~\n    writable: ~\n    stop: {hours: none}").encode() + b"hours: always\nnotify: ~",
         SHORT.replace("60", "60%").replace("5.00", "$5").encode(),
         SHORT.replace("60", '"60 %"').replace("5.00", "5,00 USD").encode(),
@@ -85,6 +88,11 @@ def test_claude_config_dir_moves_everything(world):
 def test_any_editor_and_any_usual_spelling_gives_the_same_config(tmp_path, saved):
     (tmp_path / "saved.yaml").write_bytes(saved)
     assert load(tmp_path / "saved.yaml") == read(SHORT)
+
+
+def test_tabs_in_a_script_stay():
+    config = read(ONE + "    setup: |\n      cat <<-END\n      \tall: x\n      \tEND\nbudget:\n\tdaily_usd: 5\n")
+    assert config.projects[0].setup == ["cat <<-END\n\tall: x\n\tEND"]
 
 
 def test_values_are_read_as_they_were_meant():
@@ -117,6 +125,9 @@ def test_values_are_read_as_they_were_meant():
         (ONE + "    scope:\n      - !docs\n", "put quotes around it"),
         (ONE + "    setup:\n      - echo a: b\n", ":5: projects[0].setup[0]: expected one value"),
         (ONE + "\t\t\tgoal: x\n", "not tabs"),
+        (ONE + "    metric:\n\t\tname: ms\n", "not tabs"),  # The metric's name, or the project's?
+        ("projects:\n\t- path: /p\n\t  metric:\n\t\tname: ms\n", "not tabs"),
+        ("budget:\n\tdaily: 5\n", ":2: budget.daily: unknown key"),
         (ONE + "  - path: /other/P\n", "is also called"),
         (ONE + "agent: {kind: command}\n", "agent.command: is missing"),
         ("projects:\n  - name: x\n", ":2: projects[0].path: is missing"),
