@@ -17,6 +17,7 @@ KEY_HELPER = "AUTORESEARCH_KEY_HELPER"
 # Only the gate needs these, so not even an agent gets them.
 _ADMIN_KEYS = {"ANTHROPIC_ADMIN_KEY"}
 
+# The variables that hold keys. The config can add to them.
 KEYS = {
     *_ADMIN_KEYS,
     KEY_HELPER,
@@ -35,7 +36,7 @@ KEYS = {
 }
 
 # These describe the caller's Claude Code session, terminal, service or git command, and mislead what outlives it.
-_PASSING = {
+_TRANSIENT = {
     "CLAUDECODE",
     "CLAUDE_CODE_ENTRYPOINT",
     "CLAUDE_ENV_FILE",
@@ -50,25 +51,32 @@ _PASSING = {
     "WATCHDOG_PID",
     "WATCHDOG_USEC",
 }
-_PASSING_PREFIXES = ("CLAUDE_CODE_SESSION_", "CLAUDE_CODE_MESSAGING_")
+_TRANSIENT_PREFIXES = ("CLAUDE_CODE_SESSION_", "CLAUDE_CODE_MESSAGING_")
 
 # The GIT_* variables that are the user's settings. The others can point git at another repository or index.
-_GIT_SETTINGS: tuple[str, ...] = (
-    "GIT_AUTHOR_NAME",
+_GIT_SETTING_PREFIXES = (
     "GIT_AUTHOR_EMAIL",
-    "GIT_COMMITTER_NAME",
+    "GIT_AUTHOR_NAME",
     "GIT_COMMITTER_EMAIL",
-    "GIT_SS",
+    "GIT_COMMITTER_NAME",
+    "GIT_CONFIG_COUNT",
+    "GIT_CONFIG_GLOBAL",
+    "GIT_CONFIG_KEY_",
+    "GIT_CONFIG_NOSYSTEM",
+    "GIT_CONFIG_SYSTEM",
+    "GIT_CONFIG_VALUE_",
+    "GIT_EXEC_PATH",
+    "GIT_LFS_",
+    "GIT_SSH",
+    "GIT_SSL_",
 )
-_GIT_SETTINGS += ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH")
-_GIT_SETTINGS += ("GIT_CONFIG_COUNT", "GIT_CONFIG_KEY_", "GIT_CONFIG_VALUE_", "GIT_LFS_")
 
 _SHORTEST_KEY = 8  # Hiding a shorter value, such as a placeholder "x", would shred ordinary text.
 
 
 def lasting(env: Mapping[str, str]) -> dict[str, str]:
-    """An environment fit for a process that outlives its caller."""
-    return {name: value for name, value in env.items() if not _is_passing(name)}
+    """Keep only the variables that are fit for a process that outlives its caller."""
+    return {name: value for name, value in env.items() if not _is_transient(name)}
 
 
 def adopt(env: Mapping[str, str]) -> None:
@@ -88,36 +96,57 @@ def without_admin_keys(env: Mapping[str, str]) -> dict[str, str]:
 
 
 def add_admin_key(name: str) -> None:
-    """From now on, this process treats the variable as a key."""
+    """Treat a variable as an admin key from now on. One that is known as an agent's key stays that."""
     if name not in KEYS:
         KEYS.add(name)
         _ADMIN_KEYS.add(name)
 
 
 def key_values(env: Mapping[str, str]) -> set[bytes]:
-    """Every key that a child with `env` might print: its own, ours, and those in Claude Code's settings."""
-    values = [source.get(name, "") for source in (env, os.environ, from_settings()) for name in KEYS]
-    return {os.fsencode(value) for value in values if len(value) >= _SHORTEST_KEY}
+    """Collect every key that a child with `env` might print: its own, ours, and those in Claude Code's settings."""
+    keys = set()
+    for source in (env, os.environ, from_settings()):
+        for name in KEYS:
+            value = source.get(name, "")
+            if len(value) >= _SHORTEST_KEY:
+                keys.add(os.fsencode(value))
+    return keys
 
 
 def claude_settings(folder: Path | None = None) -> dict[str, Any]:
-    """The settings.json in a folder of Claude Code's, by default the user's. Empty if it is missing or broken."""
+    """Read settings.json in a folder of Claude Code's, by default the user's. A missing or broken one is empty."""
+    file = (folder or paths.claude_dir()) / "settings.json"
     try:
-        settings = json.loads(((folder or paths.claude_dir()) / "settings.json").read_bytes())
+        settings = json.loads(file.read_bytes())
     except (OSError, ValueError, RecursionError):
         return {}
-    return settings if isinstance(settings, dict) else {}
+    if not isinstance(settings, dict):
+        return {}
+    return settings
 
 
 def from_settings() -> dict[str, str]:
-    """The variables that the user has Claude Code set."""
-    env = claude_settings().get("env")
-    given = env.items() if isinstance(env, dict) else []
-    texts = {name: value if isinstance(value, str) else json.dumps(value) for name, value in given if value is not None}
-    return {name: text for name, text in texts.items() if name.isidentifier() and "\0" not in text}
+    """Read the variables that the user's settings tell Claude Code to set, less any that no process could be given."""
+    given = claude_settings().get("env")
+    if not isinstance(given, dict):
+        return {}
+    variables = {}
+    for name, value in given.items():
+        if value is None:
+            continue
+        text = _as_text(value)
+        if name.isidentifier() and "\0" not in text:
+            variables[name] = text
+    return variables
 
 
-def _is_passing(name: str) -> bool:
+def _as_text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    return json.dumps(value)
+
+
+def _is_transient(name: str) -> bool:
     if name.startswith("GIT_"):
-        return not name.startswith(_GIT_SETTINGS)
-    return name in _PASSING or name.startswith(_PASSING_PREFIXES)
+        return not name.startswith(_GIT_SETTING_PREFIXES)
+    return name in _TRANSIENT or name.startswith(_TRANSIENT_PREFIXES)
