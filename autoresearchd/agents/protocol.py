@@ -6,6 +6,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, Protocol
 
+from autoresearchd.config.kinds import AgentKind
+from autoresearchd.workspace.access import Access, Actor, Process
 from autoresearchd.workspace.workspace import Workspace
 from autoresearchd.workspace.worktrees import Worktree
 
@@ -41,6 +43,8 @@ class Ending(StrEnum):
 
 @dataclass(frozen=True)
 class Task:
+    """One run of an agent: what it is asked, where it works, and what it may spend."""
+
     role: Role
     prompt: str
     workspace: Workspace
@@ -56,13 +60,23 @@ class Task:
     research: bool = False  # It may search the web.
     tried: Mapping[str, bool] = field(default_factory=dict)  # A sweep's settings, as the segment has them.
 
+    def process(self, agent: AgentKind) -> Process:
+        """Describe this run to the rules of access."""
+        return Process(Actor.AGENT, agent, read_only=self.read_only, wiki=self.wiki)
+
+    def access(self, agent: AgentKind) -> Access:
+        """Say what an agent of this kind may reach during the run."""
+        return self.workspace.access(self.worktree, self.process(agent))
+
 
 @dataclass(frozen=True)
 class Reply:
+    """What came of an agent's run, apart from its edits and its cost."""
+
     ending: Ending
     answer: dict[str, Any] = field(default_factory=dict)
     message: str = ""  # Why it did not finish, with the next step if there is one.
-    denied: list[str] = field(default_factory=list)
+    denied: list[str] = field(default_factory=list)  # The tools that it tried to use, and was refused.
     output: str = ""
     settings: list[str] = field(default_factory=list)  # A sweep's, before and after.
 
@@ -71,11 +85,15 @@ class Agent(Protocol):
     def check(self, workspace: Workspace) -> None:
         """Raise Blocked if a run is sure to fail. Spends nothing."""
 
-    def run(self, task: Task) -> Reply: ...
+    def run(self, task: Task) -> Reply:
+        """Run the agent to its end, and report its cost through `task.on_cost`."""
 
 
 def object_of(fields: Mapping[str, Schema], required: Iterable[str] | None = None) -> Schema:
-    return {"type": "object", "properties": dict(fields), "required": list(fields if required is None else required)}
+    """Build the schema of an object. By default, all of its fields are required."""
+    if required is None:
+        required = fields
+    return {"type": "object", "properties": dict(fields), "required": list(required)}
 
 
 def list_of(item: Schema) -> Schema:

@@ -1,26 +1,40 @@
 """Noticing writes to linked paths, where no sandbox prevents them."""
 
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-Stamps = dict[str, tuple[int, int]]
+Stamps = dict[str, tuple[int, int]]  # For each file, when it last changed and its size.
 
 
 def stamps(linked: list[Path]) -> Stamps:
-    """Hidden folders and `__pycache__` are passed over: tools keep their caches there."""
-    files = [str(path) for path in linked if not path.is_dir()]
-    for top in linked:
-        for folder, inner, names in os.walk(top):
-            inner[:] = [name for name in inner if not name.startswith(".") and name != "__pycache__"]
-            files += [os.path.join(folder, name) for name in names]
+    """Take a stamp of every file in or below these paths, for `changed` to compare."""
     found = {}
-    for file in files:
-        with suppress(OSError):
-            stat = os.stat(file)
-            found[file] = stat.st_ctime_ns, stat.st_size
+    for path in linked:
+        for file in _files(path):
+            with suppress(OSError):
+                status = os.stat(file)
+                found[file] = (status.st_ctime_ns, status.st_size)
     return found
 
 
 def changed(before: Stamps, after: Stamps) -> list[str]:
-    return sorted({file for file, _ in before.items() ^ after.items()})
+    """List the files that were written, added or removed between two sets of stamps."""
+    files = before.keys() | after.keys()
+    return sorted(file for file in files if before.get(file) != after.get(file))
+
+
+def _files(path: Path) -> Iterator[str]:
+    if not path.is_dir():
+        yield str(path)
+        return
+    for folder, subfolders, names in os.walk(path):
+        subfolders[:] = [name for name in subfolders if not _is_cache(name)]
+        for name in names:
+            yield os.path.join(folder, name)
+
+
+def _is_cache(folder_name: str) -> bool:
+    """Tell whether tools keep their caches in such a folder, so that a write there means nothing."""
+    return folder_name.startswith(".") or folder_name == "__pycache__"

@@ -1,77 +1,107 @@
 """Confining commands with bubblewrap."""
 
+from __future__ import annotations
+
 import os
 import shutil
 import subprocess
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from autoresearchd.base.errors import Blocked
 
+if TYPE_CHECKING:  # `status` asks whether there is a sandbox, and needs nothing that this loads.
+    from autoresearchd.workspace.access import Access
+
 TEMP = Path("/tmp")
 
-_BASE = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]
-_BASE += ["--unshare-pid", "--unshare-ipc", "--new-session", "--die-with-parent", "--cap-drop", "ALL"]
-_GPUS = ("nvidia", "dri", "kfd", "dxg", "accel")
+_READ_ONLY_SYSTEM = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]
+_ISOLATION = ["--unshare-pid", "--unshare-ipc", "--new-session", "--die-with-parent", "--cap-drop", "ALL"]
+_BWRAP = ["bwrap", *_READ_ONLY_SYSTEM, *_ISOLATION]
+_GPU_PREFIXES = ("nvidia", "dri", "kfd", "dxg", "accel")
 
 
 @dataclass(frozen=True)
-class Walls:
-    """What a confined command sees. All else is readable and none of it writable."""
-
-    temp: Path  # Stands in for /tmp.
-    mentioned: list[Path]  # Those of these that lie in the real /tmp stay readable.
-    granted: list[Path]  # Writable, except where hidden.
-    hidden: list[Path]
-    readable: list[Path]  # Readable even inside what is hidden or granted.
-    own: list[Path]  # Writable even there.
+class _Mount:
+    path: Path
+    arguments: list[str]
 
 
 @cache
 def problem() -> str | None:
-    """Why there can be no sandbox on this machine."""
+    """Say why there can be no sandbox on this machine, or return None if there can."""
     if not shutil.which("bwrap"):
         return "bubblewrap is not installed"
-    probe = subprocess.run(["bwrap", *_BASE, "true"], stdin=subprocess.DEVNULL, capture_output=True, check=False)
-    return (
-        f"bubblewrap does not work here ({probe.stderr.decode(errors='replace').strip()})" if probe.returncode else None
-    )
+    probe = subprocess.run([*_BWRAP, "true"], stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    if probe.returncode == 0:
+        return None
+    complaint = probe.stderr.decode(errors="replace").strip()
+    return f"bubblewrap does not work here ({complaint})"
 
 
 def is_on(setting: bool | str) -> bool:
+    """Tell whether commands are confined under the config's `sandbox`. Raises Blocked if it demands the impossible."""
+    if not setting:
+        return False
     if setting is True and problem():
         raise Blocked(f"`sandbox: true` is set, but {problem()}. Install bubblewrap (Linux only), or set `auto`.")
-    return bool(setting) and not problem()
+    return problem() is None
 
 
-def confine(argv: list[str], walls: Walls, cwd: Path) -> list[str]:
-    gpus = [Path("/dev", name) for name in sorted(os.listdir("/dev")) if name.startswith(_GPUS)]
-    mounts = [*_binds("--dev-bind-try", gpus), "--bind", str(walls.temp), str(TEMP)]
-    mounts += _binds("--ro-bind-try", _entries_of_temp(walls.mentioned))
-    mounts += _binds("--bind-try", walls.granted)
-    for path in _outermost([*walls.hidden, *_ways_out()]):
-        mounts += ["--tmpfs", str(path)] if path.is_dir() else ["--ro-bind", "/dev/null", str(path)]
-    mounts += _binds("--ro-bind-try", walls.readable) + _binds("--bind-try", walls.own)
-    return ["bwrap", *_BASE, *mounts, "--chdir", str(cwd), "--", *argv]
+def confine(argv: list[str], access: Access, cwd: Path, mentioned: list[Path]) -> list[str]:
+    """Wrap a command in bubblewrap. It gets a /tmp of its own, where only what is `mentioned` of the real one shows."""
+    mounts = [_bind("--dev-bind-try", device) for device in _gpus()]
+    mounts.append(_Mount(TEMP, ["--bind", str(access.temp), str(TEMP)]))
+    mounts += [_bind("--ro-bind-try", entry) for entry in _entries_of_temp(mentioned)]
+    mounts += [_bind("--bind-try", path) for path in access.granted]
+    mounts += _nested_mounts(access)
+
+    arguments = list(_BWRAP)
+    for mount in mounts:
+        arguments += mount.arguments
+    return [*arguments, "--chdir", str(cwd), "--", *argv]
 
 
-def _binds(flag: str, places: Iterable[Path]) -> list[str]:
-    return [word for real in map(os.path.realpath, places) for word in (flag, real, real)]
+def _nested_mounts(access: Access) -> list[_Mount]:
+    """Order the paths that may lie inside one another. A mount covers those before it, so the innermost come last."""
+    mounts = [_bind("--ro-bind-try", path) for path in access.read_only]
+    mounts += [_bind("--bind-try", path) for path in access.own]
+    mounts += [_cover(path) for path in access.hidden + _socket_folders() if os.path.exists(path)]
+    return sorted(mounts, key=lambda mount: len(mount.path.parts))
+
+
+def _bind(flag: str, path: Path) -> _Mount:
+    real = os.path.realpath(path)
+    return _Mount(Path(real), [flag, real, real])
+
+
+def _cover(path: Path) -> _Mount:
+    """Put an empty folder or file over a path."""
+    real = os.path.realpath(path)
+    if os.path.isdir(real):
+        return _Mount(Path(real), ["--tmpfs", real])
+    return _Mount(Path(real), ["--ro-bind", "/dev/null", real])
+
+
+def _gpus() -> list[Path]:
+    names = sorted(os.listdir("/dev"))
+    return [Path("/dev", name) for name in names if name.startswith(_GPU_PREFIXES)]
 
 
 def _entries_of_temp(mentioned: list[Path]) -> list[Path]:
-    places = {form(path) for path in mentioned for form in (os.path.normpath, os.path.realpath)}
-    return sorted(TEMP / name for name in {place.split("/")[2] for place in places if place.startswith(f"{TEMP}/")})
+    """List the entries of the real /tmp that hold one of these paths, either as written or with its links resolved."""
+    entries = set()
+    for path in mentioned:
+        for form in (os.path.normpath(path), os.path.realpath(path)):
+            if form.startswith(f"{TEMP}/"):
+                name = Path(form).relative_to(TEMP).parts[0]
+                entries.add(TEMP / name)
+    return sorted(entries)
 
 
-def _outermost(places: list[Path]) -> list[Path]:
-    existing = {Path(os.path.realpath(place)) for place in places if os.path.exists(place)}
-    return sorted(place for place in existing if not existing.intersection(place.parents))
-
-
-def _ways_out() -> list[Path]:
-    """Folders of sockets whose servers run commands for whoever asks: tmux, and the user's systemd and bus."""
-    tmux = Path(os.environ.get("TMUX_TMPDIR") or TEMP) / f"tmux-{os.getuid()}"
-    return [tmux, Path(f"/run/user/{os.getuid()}")]
+def _socket_folders() -> list[Path]:
+    """List the folders of sockets whose servers run commands for whoever asks: tmux, and the user's systemd and bus."""
+    tmux_parent = Path(os.environ.get("TMUX_TMPDIR") or TEMP)
+    return [tmux_parent / f"tmux-{os.getuid()}", Path(f"/run/user/{os.getuid()}")]

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from autoresearchd.base import paths
 from autoresearchd.base.errors import Blocked
+from autoresearchd.config.choices import Integrity
 from autoresearchd.config.schema import Project
 from autoresearchd.git.repository import Repository
 from autoresearchd.workspace import sandbox
@@ -18,57 +19,94 @@ _PURGE = "What was only staged goes with `git rm --cached PATH` and then `git gc
 
 
 def to_hide(project: Project, repository: Repository, *, sandboxed: bool) -> list[Path]:
-    if project.integrity != "confirmatory":
+    """List the paths that hold study data. Raises Blocked if hiding them would not keep the data unreadable."""
+    if project.integrity != Integrity.CONFIRMATORY:
         return []
     if not sandboxed:
-        raise Blocked(f"{REFUSAL}: {sandbox.problem() or '`sandbox` is false'}. It needs the sandbox, on Linux.")
-    hidden = [place for path in project.study_data for place in _with_targets(Path(path))]
-    inside = [str(place.relative_to(repository.root)) for place in hidden if place.is_relative_to(repository.root)]
-    if inside and repository.git("rev-list", "--all", "--reflog", "--full-history", "-1", "--", *inside):
+        cause = sandbox.problem() or "`sandbox` is false"
+        raise Blocked(f"{REFUSAL}: {cause}. It needs the sandbox, on Linux.")
+
+    data = []
+    for path in project.study_data:
+        data += _with_link_targets(Path(path))
+
+    _refuse_if_tracked(repository, data)
+    if any(repository.root.is_relative_to(path) for path in data):
+        raise Blocked(f"{REFUSAL}: `study_data` holds the repository itself. Name only the data.")
+    _refuse_if_copied(repository, data)
+    return data
+
+
+def _with_link_targets(path: Path) -> list[Path]:
+    """List a path and what the links below it point at. Tools such as DVC fill a data folder with such links."""
+    if not path.exists():  # It may be a typo, with the real data in the open.
+        raise Blocked(f"{REFUSAL}: {paths.shorten(path)} does not exist. Correct `study_data`, or create the folder.")
+    real = path.resolve()
+    targets = [entry.resolve() for entry in _walk(real) if entry.is_symlink() and entry.exists()]
+    return [real, *targets]
+
+
+def _refuse_if_tracked(repository: Repository, data: list[Path]) -> None:
+    inside = [str(path.relative_to(repository.root)) for path in data if path.is_relative_to(repository.root)]
+    if not inside:
+        return
+    if repository.git("rev-list", "--all", "--reflog", "--full-history", "-1", "--", *inside):
         raise Blocked(
             f"{REFUSAL}: it has been committed, and every worktree can read git's history. Use a "
             "repository that never held it."
         )
-    if inside and repository.git("ls-files", "--", *inside):
+    if repository.git("ls-files", "--", *inside):
         raise Blocked(f"{REFUSAL}: it is staged, and every worktree can read git's index. {_PURGE}")
-    if any(repository.root.is_relative_to(place) for place in hidden):
-        raise Blocked(f"{REFUSAL}: `study_data` holds the repository itself. Name only the data.")
-    if copied := _stored_in(repository, hidden):
+
+
+def _refuse_if_copied(repository: Repository, data: list[Path]) -> None:
+    copied = _find_among_objects(repository, data)
+    if copied:
         raise Blocked(
             f"{REFUSAL}: git holds a copy of {paths.shorten(copied)}, which every worktree can read. If that is no "
             f"data, move it out of `study_data`. If it was committed, use a repository that never held it. {_PURGE}"
         )
-    return hidden
 
 
-def _stored_in(repository: Repository, hidden: list[Path]) -> Path | None:
-    """A file whose content is among git's objects, under any name. Only files of an object's size are read."""
-    listing = repository.git("cat-file", "--batch-all-objects", "--unordered", "--batch-check")
-    blobs: dict[int, set[str]] = defaultdict(set)
-    for name, kind, size in map(str.split, listing.splitlines()):
-        if kind == "blob" and size != "0":
-            blobs[int(size)].add(name)
+def _find_among_objects(repository: Repository, data: list[Path]) -> Path | None:
+    """Find a file whose content is among git's objects, under any name."""
+    blobs = _blobs_by_size(repository)
     algorithm = repository.git("rev-parse", "--show-object-format")
-    for file in (file for place in hidden for file in (place, *_entries(place))):
-        with suppress(OSError):
-            if file.is_file() and (names := blobs.get(file.stat().st_size)) and _blob_id(file, algorithm) in names:
-                return file
+    for path in data:
+        for file in _walk(path):
+            with suppress(OSError):
+                if _is_one_of(blobs, file, algorithm):
+                    return file
     return None
 
 
-def _blob_id(file: Path, algorithm: str) -> str:
+def _blobs_by_size(repository: Repository) -> dict[int, set[str]]:
+    """Group the ids of git's blobs by their size. The empty blob gives nothing away, and is left out."""
+    listing = repository.git("cat-file", "--batch-all-objects", "--unordered", "--batch-check")
+    blobs = defaultdict(set)
+    for line in listing.splitlines():
+        blob_id, kind, size = line.split()
+        if kind == "blob" and size != "0":
+            blobs[int(size)].add(blob_id)
+    return blobs
+
+
+def _is_one_of(blobs: dict[int, set[str]], file: Path, algorithm: str) -> bool:
+    """Tell whether a file has the content of a blob. Data can be large, so it is read only if a size matches."""
+    if not file.is_file():
+        return False
+    size = file.stat().st_size
+    if size not in blobs:
+        return False
+    header = b"blob %d\0" % size
     with file.open("rb") as content:
-        header = b"blob %d\0" % file.stat().st_size
-        return hashlib.file_digest(content, lambda: hashlib.new(algorithm, header)).hexdigest()
+        digest = hashlib.file_digest(content, lambda: hashlib.new(algorithm, header))
+    return digest.hexdigest() in blobs[size]
 
 
-def _entries(folder: Path) -> Iterator[Path]:
-    return (Path(parent, name) for parent, inner, names in os.walk(folder) for name in inner + names)
-
-
-def _with_targets(path: Path) -> list[Path]:
-    """Tools such as DVC fill a data folder with links to files elsewhere."""
-    if not path.exists():  # It may be a typo, with the real data in the open.
-        raise Blocked(f"{REFUSAL}: {paths.shorten(path)} does not exist. Correct `study_data`, or create the folder.")
-    real = path.resolve()
-    return [real, *(entry.resolve() for entry in _entries(real) if entry.is_symlink() and entry.exists())]
+def _walk(path: Path) -> Iterator[Path]:
+    """Yield a path and everything below it, without following links."""
+    yield path
+    for parent, folders, files in os.walk(path):
+        for name in folders + files:
+            yield Path(parent, name)

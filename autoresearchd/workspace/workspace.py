@@ -1,203 +1,187 @@
-"""Where one project's commands and agents run, and what they may reach from there."""
+"""Where one project's commands and agents run."""
 
 import os
-import shutil
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
-from enum import StrEnum
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from autoresearchd.base import environment, paths
-from autoresearchd.base.errors import Blocked
-from autoresearchd.base.text import one_line, printable, tail
-from autoresearchd.config import codex_home
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.git.repository import Repository
 from autoresearchd.process import child
 from autoresearchd.process.output import LineReader
-from autoresearchd.workspace import implied, sandbox, study, worktrees
+from autoresearchd.workspace import access, implied, sandbox, study, untracked, worktrees
+from autoresearchd.workspace.access import Access, Process
+from autoresearchd.workspace.access import Actor as Actor
+from autoresearchd.workspace.failure import CommandFailed as CommandFailed
+from autoresearchd.workspace.failure import last_lines as last_lines
 from autoresearchd.workspace.toolchains import settings
 from autoresearchd.workspace.worktrees import Worktree
 
-_LINES_SHOWN = 25
+_IN_PLACE_OF_LINK = "This is a link out of the repository. It cannot be read or changed here.\n"
 
 
-class Actor(StrEnum):
-    """On whose behalf a process runs."""
+@dataclass(frozen=True)
+class Shell:
+    """The arguments and the environment that run a shell command."""
 
-    AGENT = "agent"
-    MEASURE = "measure"
-
-
-class CommandFailed(Exception):
-    def __init__(self, command: str, result: child.Result) -> None:
-        ending = "ran past the time limit" if result.timed_out else f"exited with {result.code}"
-        self.summary = f"`{one_line(command, 120)}` {ending}"
-        self.command, self.result = command, result
-        super().__init__(f"{self.summary}\n{last_lines(result.output)}".rstrip())
-
-
-def last_lines(output: str) -> str:
-    return tail("\n".join(printable(output).strip().split("\n")[-_LINES_SHOWN:]), 2000)
+    argv: list[str]
+    env: dict[str, str]
 
 
 class Workspace:
+    """Makes a project's worktrees, and runs commands in them."""
+
     def __init__(
         self, config: Config, config_file: Path, project: Project, time_factor: int = 1, *, at_head: bool = False
     ) -> None:
         """With `at_head`, the commit that is checked out stands in for the branch. Nothing can land on that."""
         self.project = project
         self.repository = Repository(project.path)
-        self._head = self.repository.head_unless_tip_of(project) if at_head else None
+        self._config_file = config_file
+        self._head: str | None = None
+        if at_head:
+            self._head = self.repository.head_unless_tip_of(project)
         self.is_detached = self._head is not None
-        self.source = "HEAD" if self.is_detached else project.branch or self.repository.default_branch()
-        self.branch = self.repository.branch_of(project) if project.integrity and not self._head else self.source
+        self.source = self._source_branch()
+        self.branch = self._landing_branch()
         self.sandboxed = sandbox.is_on(config.sandbox)
         self.seconds = project.time_limit_minutes * 60 * time_factor
-        self._config_file = config_file
         self.linked = [self.repository.folder / path for path in project.link]
 
-    @cached_property
-    def private(self) -> list[Path]:
-        """What no agent or command may read. The config and the state name the holdout."""
-        cases = self.project.cases
-        seen = [Path(case.folder) for case in cases if not case.holdout] + [self.repository.folder]
-        held_out = [Path(case.folder) for case in cases if not any(each.is_relative_to(case.folder) for each in seen)]
-        data = study.to_hide(self.project, self.repository, sandboxed=self.sandboxed)
-        return [self._config_file, paths.state_dir(), *held_out, *data]
-
-    def require_walls(self) -> None:
-        """Raises Blocked if there is study data that cannot be hidden."""
-        _ = self.private
-
     def tip(self) -> str:
-        return self._head or self.repository.find_tip(self.branch) or self.repository.tip(self.source)
+        """Find the commit that work starts from. Until an exploratory branch exists, that is the source's tip."""
+        if self._head:
+            return self._head
+        return self.repository.find_tip(self.branch) or self.repository.tip(self.source)
 
     def open_branch(self) -> None:
-        """Begin the branch of an exploratory project."""
-        if self.branch != self.source and not self.repository.find_tip(self.branch):
-            self.repository.git("update-ref", "-m", "autoresearchd", f"refs/heads/{self.branch}", self.tip(), "")
+        """Create the branch of an exploratory project, unless it exists."""
+        if self.branch == self.source or self.repository.find_tip(self.branch):
+            return
+        must_not_exist = ""
+        self.repository.git(
+            "update-ref", "-m", "autoresearchd", f"refs/heads/{self.branch}", self.tip(), must_not_exist
+        )
 
     @contextmanager
     def worktree(
-        self, label: str, commit: str, who: Actor = Actor.MEASURE, *, setup: bool = True
+        self, label: str, commit: str, actor: Actor = Actor.MEASURE, *, setup: bool = True
     ) -> Iterator[Worktree]:
-        """A fresh checkout with the project's `copy`, `link` and `setup` done. A failed set-up is CommandFailed."""
-        with worktrees.create(self.repository, self.project, label, commit) as fresh:
-            if who == Actor.AGENT:
-                self._cut_links(fresh)
-                fresh.detach_from_repository()
-            self._provide(fresh)
-            for command in self.project.setup if setup else []:
-                self.check(fresh, command, who=who)
-            yield fresh
+        """Make a worktree with the project's `copy`, `link` and `setup` done. Raises CommandFailed if `setup` fails."""
+        with worktrees.create(self.repository, self.project, label, commit) as worktree:
+            if actor == Actor.AGENT:
+                self._cut_links(worktree)
+                worktree.detach_from_repository()
+            untracked.bring_in(self.project, worktree)
+            if setup:
+                for command in self.project.setup:
+                    self.check(worktree, command, actor=actor)
+            yield worktree
 
     def check(
         self,
-        place: Worktree,
+        worktree: Worktree,
         command: str,
         *,
-        who: Actor = Actor.MEASURE,
+        actor: Actor = Actor.MEASURE,
         env: Mapping[str, str] | None = None,
         on_line: LineReader | None = None,
     ) -> child.Result:
-        """Run one of the project's commands, which must succeed. It gets no API key."""
-        argv, full_env = self.shell(place, command, who)
-        full_env = environment.without_keys(full_env) | dict(env or {})
+        """Run one of the project's commands, with `env` added to its environment. Raises CommandFailed if it fails."""
+        shell = self.shell(worktree, command, Process(actor))
         result = child.run(
-            argv, cwd=place.folder, env=full_env, seconds=self.seconds, on_stdout=on_line, on_stderr=on_line
+            shell.argv,
+            cwd=worktree.folder,
+            env=shell.env | dict(env or {}),
+            seconds=self.seconds,
+            on_stdout=on_line,
+            on_stderr=on_line,
         )
         if not result.ok:
             raise CommandFailed(command, result)
         return result
 
-    def shell(
-        self, place: Worktree, command: str, who: Actor, *, read_only: bool = False
-    ) -> tuple[list[str], dict[str, str]]:
-        """The arguments and environment that run a shell command in a checkout, confined if the sandbox is on."""
-        argv, env = ["/bin/sh", "-c", command], self.environment(place, who)
-        walls = self._walls(place, command, who)  # Even with no sandbox: that is refused where data must be hidden.
-        if not self.sandboxed:
-            return argv, env
-        if read_only:
-            walls = replace(walls, readable=[*walls.readable, place.root], own=walls.own[1:])
-        return sandbox.confine(argv, walls, place.folder), env | {"TMPDIR": str(sandbox.TEMP / "tmp")}
+    def shell(self, worktree: Worktree, command: str, process: Process) -> Shell:
+        """Prepare a shell command to run in a worktree, confined if the sandbox is on."""
+        allowed = self.access(worktree, process)  # Even with no sandbox: that is refused where data must be hidden.
+        argv = ["/bin/sh", "-c", command]
+        env = self.environment(worktree, process.actor)
+        for name in allowed.hidden_variables:
+            env.pop(name, None)
+        if self.sandboxed:
+            argv = sandbox.confine(argv, allowed, worktree.folder, self._paths_mentioned(command))
+            env["TMPDIR"] = str(sandbox.TEMP / "tmp")
+        return Shell(argv, env)
 
-    def environment(self, place: Worktree, who: Actor) -> dict[str, str]:
-        place.folder.mkdir(parents=True, exist_ok=True)  # A change may have deleted it.
-        return {
-            **os.environ,
-            **settings.fair_settings(place.root, place.folder),
-            **(settings.caches_in(self.cache(who), place.root, place.folder) if self.sandboxed else {}),
-            environment.OWNER: paths.tag(self.project.name),
-            "PWD": str(place.folder),
-            "GIT_CEILING_DIRECTORIES": str(place.root.parent),  # Git must never find the user's checkout above.
-            "GIT_OPTIONAL_LOCKS": "0",
-        }
-
-    def cache(self, who: Actor) -> Path:
-        """Agents and measurements have separate caches, so that an agent cannot plant a result."""
-        folder = paths.cache_dir(self.project.name) / who
-        folder.mkdir(parents=True, exist_ok=True)
-        return folder.resolve()
-
-    def granted(self) -> list[Path]:
-        folders = [Path(path) for path in self.project.writable]
-        for folder in folders:
+    def access(self, worktree: Worktree, process: Process) -> Access:
+        """Say what a process in this worktree may reach, and make the `writable` folders that are missing."""
+        for folder in map(Path, self.project.writable):
             if not folder.exists():
                 folder.mkdir(parents=True, exist_ok=True)
-        return folders
+        return access.decide(process, self.project, worktree, self._private)
 
-    def _walls(self, place: Worktree, command: str, who: Actor) -> sandbox.Walls:
-        named = [*implied.words(command), *(part for value in os.environ.values() for part in value.split(":"))]
-        mentioned = [Path(word) for word in set(named) if word.startswith("/")]
-        mentioned += [self.repository.root, self.repository.common_dir, Path(sys.prefix), *self.linked]
-        granted = self.granted()
-        shared = [path for path in self.linked if who == Actor.AGENT or not _is_under(path, granted)]
-        agents_only = [self.cache(Actor.MEASURE), paths.wiki_dir(self.project.name)]
-        return sandbox.Walls(
-            temp=place.temp,
-            mentioned=mentioned,
-            granted=granted,
-            hidden=self.private + ([] if who == Actor.AGENT else _logins()),
-            readable=[self.repository.common_dir, *shared, *(agents_only if who == Actor.AGENT else [])],
-            own=[place.root, place.private_git_dir, self.cache(who)],
-        )
+    def environment(self, worktree: Worktree, actor: Actor) -> dict[str, str]:
+        """Build the environment of a process in this worktree. The keys are still in it."""
+        worktree.folder.mkdir(parents=True, exist_ok=True)  # A change may have deleted it.
+        env = dict(os.environ)
+        env |= settings.fair_settings(worktree.root, worktree.folder)
+        if self.sandboxed:
+            env |= settings.caches_in(self.cache(actor), worktree.root, worktree.folder)
+        env[environment.OWNER] = paths.tag(self.project.name)
+        env["PWD"] = str(worktree.folder)
+        env["GIT_CEILING_DIRECTORIES"] = str(worktree.root.parent)  # Git must never find the user's checkout above.
+        env["GIT_OPTIONAL_LOCKS"] = "0"
+        return env
 
-    def _cut_links(self, place: Worktree) -> None:
-        """Claude config is often linked from elsewhere, and an edit through such a link would go live at once."""
-        for path in (
-            self.repository.links_out(self.repository.entries(place.commit)) if self.project.edits_claude_config else []
-        ):
-            place.replace_unseen(path, "This is a link out of the repository. It cannot be read or changed here.\n")
+    def cache(self, actor: Actor) -> Path:
+        return access.cache_of(self.project, actor)
 
-    def _provide(self, place: Worktree) -> None:
-        for key, relative in [("copy", each) for each in self.project.copy] + [
-            ("link", each) for each in self.project.link
-        ]:
-            source, target = self.repository.folder / relative, place.folder / relative
-            if not source.exists():
-                raise Blocked(
-                    f"`{key}` names {paths.shorten(source)}, which does not exist. Create it, or remove it there."
-                )
-            if os.path.lexists(target) or not target.parent.resolve().is_relative_to(place.root):
-                raise Blocked(f"`{key}` names {one_line(relative)}, which git tracks. List only untracked paths there.")
-            target.parent.mkdir(parents=True, exist_ok=True)
-            if key == "link":
-                target.symlink_to(source)
-            elif source.is_dir():
-                shutil.copytree(source, target, symlinks=True)
-            else:
-                shutil.copy2(source, target)
+    def require_walls(self) -> None:
+        """Raise Blocked if there is study data that cannot be hidden."""
+        _ = self._private
 
+    @cached_property
+    def _private(self) -> list[Path]:
+        """What no agent or command may read. The config and the state folder count, as they name the holdout."""
+        study_data = study.to_hide(self.project, self.repository, sandboxed=self.sandboxed)
+        return [self._config_file, paths.state_dir(), *self._held_out_folders(), *study_data]
 
-def _logins() -> list[Path]:
-    home, codex = Path.home(), codex_home.folder()
-    return [paths.claude_dir(), home / ".claude", home / ".claude.json", home / ".claude.json.backup", codex]
+    def _held_out_folders(self) -> list[Path]:
+        """List the folders of held-out cases, except one that also holds the project or a case that may be seen."""
+        visible = [Path(case.folder) for case in self.project.cases if not case.holdout]
+        visible.append(self.repository.folder)
+        held_out = []
+        for case in self.project.cases:
+            if not any(folder.is_relative_to(case.folder) for folder in visible):
+                held_out.append(Path(case.folder))
+        return held_out
 
+    def _source_branch(self) -> str:
+        if self.is_detached:
+            return "HEAD"
+        return self.project.branch or self.repository.default_branch()
 
-def _is_under(path: Path, folders: list[Path]) -> bool:
-    return any(path.resolve().is_relative_to(folder.resolve()) for folder in folders)
+    def _landing_branch(self) -> str:
+        if self.project.integrity and not self.is_detached:
+            return self.repository.branch_of(self.project)
+        return self.source
+
+    def _paths_mentioned(self, command: str) -> list[Path]:
+        """List the absolute paths that a command, the environment or the project refers to."""
+        words = set(implied.words(command))
+        for value in os.environ.values():
+            words.update(value.split(os.pathsep))
+        named = [Path(word) for word in words if word.startswith("/")]
+        return [*named, self.repository.root, self.repository.common_dir, Path(sys.prefix), *self.linked]
+
+    def _cut_links(self, worktree: Worktree) -> None:
+        """Replace links out of a Claude config with plain files, since an edit through one would go live at once."""
+        if not self.project.edits_claude_config:
+            return
+        entries = self.repository.entries(worktree.commit)
+        for path in self.repository.links_out(entries):
+            worktree.replace_unseen(path, _IN_PLACE_OF_LINK)

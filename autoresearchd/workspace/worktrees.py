@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import stat
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -12,19 +11,29 @@ from pathlib import Path
 
 from autoresearchd.base import paths
 from autoresearchd.base.errors import Blocked
-from autoresearchd.base.text import one_line
 from autoresearchd.config.schema import Project
 from autoresearchd.git.command import Git, GitError
-from autoresearchd.git.repository import SUBMODULE, Repository
-from autoresearchd.workspace.sandbox import TEMP
+from autoresearchd.git.repository import Repository
+from autoresearchd.workspace import private_git, submodules
+from autoresearchd.workspace.removal import remove_tree as remove_tree
 from autoresearchd.workspace.toolchains import node
 
 # Every file is checked out and listed, however the user's own checkout is set up.
-_WHOLE = ("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false", "-c", "core.ignoreStat=false")
+_EVERY_FILE = ("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false", "-c", "core.ignoreStat=false")
+
+_USUAL_PARENT = ".worktrees"
+_LABEL = r"(exp|run)-\d+(-[a-z0-9-]+)?"
+_IGNORE_ALL = "*\n"
+_IGNORE_OURS = "/.gitignore\n/exp-[0-9]*/\n/run-[0-9]*/\n"
+_UNTRACKED = "?"  # As `git ls-files -t` marks it.
+_SHORT_TEMP_PARENT = Path("/tmp")  # TMPDIR may be long.
+_DIGEST_LENGTH = 8  # Of the digest that ends a project's tag.
 
 
 @dataclass(frozen=True)
 class Worktree:
+    """A commit, checked out at `root`. What we keep about it lies outside, in `scratch`."""
+
     repository: Repository
     commit: str
     root: Path
@@ -32,7 +41,7 @@ class Worktree:
 
     @property
     def folder(self) -> Path:
-        """The project's folder in this checkout."""
+        """The project's folder in this worktree."""
         return self.root / self.repository.prefix
 
     @property
@@ -43,189 +52,190 @@ class Worktree:
     def private_git_dir(self) -> Path:
         return self.scratch / "git"
 
+    @property
+    def index(self) -> Path:
+        """Git's index as it was checked out, whatever has been staged or marked since."""
+        return self.scratch / "index"
+
     def changes(self, *, whole_folders: bool = False, ignored: bool = False) -> dict[str, bool]:
-        """The paths that differ from the commit, each with whether it is new."""
-        flags = ["--directory", "--no-empty-directory"] * whole_folders + ["--exclude-standard"] * (not ignored)
-        listing = self._git.fields("ls-files", "-z", "-t", "-m", "-o", *flags, env=self._index)
-        return {self.repository.relative(line[2:].rstrip("/")): line[0] == "?" for line in listing}
+        """Map each path that differs from the commit to whether it is new."""
+        flags = ["-z", "-t", "--modified", "--others"]
+        if whole_folders:
+            flags += ["--directory", "--no-empty-directory"]
+        if not ignored:
+            flags.append("--exclude-standard")
+
+        changes = {}
+        for line in self._git.fields("ls-files", *flags, env=_using(self.index)):
+            mark, path = line.split(" ", 1)
+            changes[self.repository.relative(path.rstrip("/"))] = mark == _UNTRACKED
+        return changes
 
     def tree_with(self, changed: list[str]) -> str:
-        """The commit's tree, with these paths as they now are."""
-        index = {"GIT_INDEX_FILE": str(shutil.copy2(self.scratch / "index", self.scratch / "next-index"))}
+        """Write the commit's tree with these paths as they now are, and return its id."""
+        index = self.scratch / "next-index"
+        shutil.copy2(self.index, index)
+        gone = [path for path in changed if not self.is_entry(path)]
+        present = [path for path in changed if self.is_entry(path)]
         # A file may have become a folder, or a folder a link, so what is gone is taken out first.
-        for flags, group in (
-            (["--force-remove"], [path for path in changed if not self.is_entry(path)]),
-            (["--add", "--replace"], [path for path in changed if self.is_entry(path)]),
-        ):
-            if group:
-                listing = "".join(self.repository.from_root(path) + "\0" for path in group)
-                self._git("update-index", *flags, "-z", "--stdin", stdin=listing, env=index)
-        return self._git("write-tree", env=index)
+        self._update_index(index, ["--force-remove"], gone)
+        self._update_index(index, ["--add", "--replace"], present)
+        return self._git("write-tree", env=_using(index))
 
     def tree_after(self, action: str, commit: str) -> str | None:
-        """The tree that `cherry-pick` or `revert` of a commit gives here, or None if they conflict."""
-        git = Git(self.root, _WHOLE)
-        return None if git.maybe(action, "--no-commit", commit) is None else git("write-tree")
+        """Return the tree that `cherry-pick` or `revert` of a commit gives here, or None if they conflict."""
+        git = Git(self.root, _EVERY_FILE)
+        if git.maybe(action, "--no-commit", commit) is None:
+            return None
+        return git("write-tree")
 
     def apply(self, patch: bytes) -> bool:
-        """Returns whether the files now hold the patch, as they may have done already."""
-        for flags in ([], ["--reverse", "--check"]):
-            with suppress(GitError):
-                self._git("apply", "--whitespace=nowarn", *flags, stdin=os.fsdecode(patch), env=self._index)
-                return True
-        return False
+        """Apply a patch, and tell whether the files now hold it. They may have held it already."""
+        if self._try_apply(patch):
+            return True
+        return self._try_apply(patch, "--reverse", "--check")
 
     def detach_from_repository(self) -> None:
-        """Give git in this checkout a folder of its own, which borrows the repository's objects.
+        """Give git in this worktree a folder of its own.
 
         An agent can then commit, stash and switch branches, and none of it reaches the user's refs.
         """
-        common, private = self.repository.common_dir, self.private_git_dir
-        settings = "[user]\nname = agent\nemail = agent@localhost\n[commit]\ngpgSign = false\n"
-        if len(self.commit) == 64:
-            settings += "[core]\nrepositoryFormatVersion = 1\n[extensions]\nobjectFormat = sha256\n"
-        for folder in ("objects/info", "refs", "info"):
-            (private / folder).mkdir(parents=True)
-        (private / "config").write_text(settings)
-        (private / "HEAD").write_text(self.commit + "\n")
-        (private / "objects/info/alternates").write_bytes(_quoted(common / "objects") + b"\n")
-        shutil.copy2(self.scratch / "index", private / "index")
-        for name in ("shallow", "info/exclude"):
-            with suppress(FileNotFoundError):
-                shutil.copy(common / name, private / name)
-        (self.root / ".git").write_bytes(b"gitdir: " + bytes(private) + b"\n")
+        private_git.create(self.private_git_dir, self.repository.common_dir, self.commit, self.index)
+        (self.root / ".git").write_bytes(b"gitdir: " + bytes(self.private_git_dir) + b"\n")
 
     def replace_unseen(self, path: str, text: str) -> None:
         """Put a plain file in an entry's place. Neither that nor what is done to it later counts as a change."""
-        (self.folder / path).unlink()
-        (self.folder / path).write_text(text)
-        self._git("update-index", "--assume-unchanged", "--", self.repository.from_root(path), env=self._index)
+        file = self.folder / path
+        file.unlink()
+        file.write_text(text)
+        self._update_index(self.index, ["--assume-unchanged"], [path])
 
     def is_entry(self, path: str) -> bool:
-        """Is it a file or a link of this checkout? What lies behind a link to a folder may be the user's own."""
+        """Tell whether a path is a file or link of this worktree. What lies behind a link may be the user's own."""
         file = self.root / self.repository.from_root(path)
-        behind_link = Path(os.path.realpath(file.parent)) != file.parent
-        return not behind_link and (file.is_symlink() or file.is_file())
+        is_behind_link = Path(os.path.realpath(file.parent)) != file.parent
+        if is_behind_link:
+            return False
+        return file.is_symlink() or file.is_file()
 
     @property
     def _git(self) -> Git:
         # Were git to look for `.git` itself, and that file deleted, it would act on the user's checkout.
-        return Git(self.root, (*_WHOLE, f"--git-dir={self.repository.common_dir}", f"--work-tree={self.root}"))
+        return Git(self.root, (*_EVERY_FILE, f"--git-dir={self.repository.common_dir}", f"--work-tree={self.root}"))
 
-    @property
-    def _index(self) -> dict[str, str]:
-        """The index as it was checked out, whatever has been staged or marked since."""
-        return {"GIT_INDEX_FILE": str(self.scratch / "index")}
+    def _update_index(self, index: Path, flags: list[str], changed: list[str]) -> None:
+        if not changed:
+            return
+        listing = "".join(self.repository.from_root(path) + "\0" for path in changed)
+        self._git("update-index", *flags, "-z", "--stdin", stdin=listing, env=_using(index))
+
+    def _try_apply(self, patch: bytes, *flags: str) -> bool:
+        try:
+            self._git("apply", "--whitespace=nowarn", *flags, stdin=os.fsdecode(patch), env=_using(self.index))
+        except GitError:
+            return False
+        return True
 
 
 @contextmanager
 def create(repository: Repository, project: Project, label: str, commit: str) -> Iterator[Worktree]:
-    """A fresh worktree named `<label>-<project's tag>`. Labels are like `exp-0007-an-idea` and `run-0007-a`."""
+    """Make a worktree named `<label>-<project's tag>`. Labels are like `exp-0007-an-idea` and `run-0007-a`."""
     name = f"{label}-{paths.tag(project.name)}"
-    checkout = Worktree(
-        repository, commit, _prepare_parent(repository, project) / name, _scratch_root(project.name) / name
-    )
+    root = _prepare_parent(repository, project) / name
+    worktree = Worktree(repository, commit, root, scratch=_scratch_root(project.name) / name)
     try:
-        _remove(repository, checkout.root, checkout.scratch)
-        (checkout.temp / "tmp").mkdir(parents=True)
-        Git(repository.root, _WHOLE)("worktree", "add", "--quiet", "--detach", str(checkout.root), commit)
-        shutil.copy2(repository.common_dir / "worktrees" / name / "index", checkout.scratch / "index")
-        _add_submodules(repository.root, checkout.root)
-        yield checkout
+        _remove(worktree)
+        (worktree.temp / "tmp").mkdir(parents=True)
+        Git(repository.root, _EVERY_FILE)("worktree", "add", "--quiet", "--detach", str(root), commit)
+        shutil.copy2(_record_of(worktree) / "index", worktree.index)
+        submodules.fill(repository.root, root)
+        yield worktree
     finally:
-        _remove(repository, checkout.root, checkout.scratch)
+        _remove(worktree)
 
 
 def sweep(repositories: list[Repository], name: str, project: Project | None) -> None:
-    """Remove every worktree of a project's. `git worktree prune` is not used: it would judge the user's too."""
-    ours = re.compile(rf"(exp|run)-\d+(-[a-z0-9-]+)?-{re.escape(paths.tag(name))}")
-    found = [*parent_of(project).glob("*")] if project else []
-    for entry in (entry for each in repositories for entry in (each.common_dir / "worktrees").glob("*")):
-        with suppress(OSError):
-            found.append((entry / os.fsdecode((entry / "gitdir").read_bytes().rstrip(b"\n"))).parent)
-        found.append(entry)
-    for path in found:
-        if ours.fullmatch(path.name):
-            remove_tree(path)
-    for path in (_scratch_root(name), *TEMP.glob(_temp_prefix(name) + "*")):
+    """Remove every worktree of the project `name`. `git worktree prune` is not used: it would judge the user's too."""
+    found: list[Path] = []
+    if project:
+        found += parent_of(project).glob("*")
+    for repository in repositories:
+        found += _worktrees_and_records(repository)
+
+    our_name = re.compile(f"{_LABEL}-{re.escape(paths.tag(name))}")
+    ours = [path for path in found if our_name.fullmatch(path.name)]
+    ours.append(_scratch_root(name))
+    ours += _SHORT_TEMP_PARENT.glob(_temp_prefix(name) + "*")
+    for path in ours:
         remove_tree(path)
 
 
 def short_temp(project: str) -> tempfile.TemporaryDirectory[str]:
-    """A folder with a short path, which `sweep` finds after a crash."""
-    return tempfile.TemporaryDirectory(prefix=_temp_prefix(project), dir=TEMP, ignore_cleanup_errors=True)
-
-
-def _temp_prefix(project: str) -> str:
-    return f"ard-{paths.tag(project)[-8:]}-"
+    """Make a temporary folder with a short path, which `sweep` finds after a crash."""
+    return tempfile.TemporaryDirectory(prefix=_temp_prefix(project), dir=_SHORT_TEMP_PARENT, ignore_cleanup_errors=True)
 
 
 def parent_of(project: Project) -> Path:
+    """Choose the folder that holds a project's worktrees."""
     if project.worktree_dir:
         return Path(project.worktree_dir).resolve()
     folder = Path(project.path).resolve()
     # Claude Code refuses every edit below a folder of its own. Node looks upward, and would find the user's packages.
-    if folder.is_relative_to(paths.claude_dir().resolve()) or ".claude" in folder.parts or node.workspace_root(folder):
+    is_in_claudes_folder = folder.is_relative_to(paths.claude_dir().resolve()) or ".claude" in folder.parts
+    if is_in_claudes_folder or node.workspace_root(folder):
         return paths.outside_worktrees().resolve()
-    return (folder / ".worktrees").resolve()
-
-
-def remove_tree(path: Path) -> None:
-    """Like `rm -rf`, for read-only folders too, such as Go's module cache."""
-    if path.is_symlink() or path.is_file():
-        path.unlink()
-        return
-    shutil.rmtree(path, ignore_errors=True)
-    if path.exists():
-        _open_up(path)
-        shutil.rmtree(path, ignore_errors=True)
-
-
-def _open_up(folder: Path) -> None:
-    with suppress(OSError):
-        folder.chmod(stat.S_IRWXU)
-        for child in folder.iterdir():
-            if not child.is_symlink() and child.is_dir():
-                _open_up(child)
+    return (folder / _USUAL_PARENT).resolve()
 
 
 def _prepare_parent(repository: Repository, project: Project) -> Path:
+    """Make the folder that holds the worktrees, and keep them out of the user's `git status`."""
     parent = parent_of(project)
     try:
-        is_ours = not parent.exists() or parent.name == ".worktrees"
+        is_ours = not parent.exists() or parent.name == _USUAL_PARENT
         parent.mkdir(parents=True, exist_ok=True)
-        if (is_ours or parent.is_relative_to(repository.root)) and not (parent / ".gitignore").exists():
-            (parent / ".gitignore").write_text("*\n" if is_ours else "/.gitignore\n/exp-[0-9]*/\n/run-[0-9]*/\n")
+        if is_ours:
+            _write_if_missing(parent / ".gitignore", _IGNORE_ALL)
+        elif parent.is_relative_to(repository.root):
+            _write_if_missing(parent / ".gitignore", _IGNORE_OURS)
     except OSError as error:
         raise Blocked(f"Cannot create {paths.shorten(parent)}: {error.strerror}. Set `worktree_dir:`.") from None
     return parent
+
+
+def _write_if_missing(file: Path, text: str) -> None:
+    if not file.exists():
+        file.write_text(text)
+
+
+def _remove(worktree: Worktree) -> None:
+    remove_tree(worktree.root)
+    remove_tree(worktree.scratch)
+    remove_tree(_record_of(worktree))
+
+
+def _record_of(worktree: Worktree) -> Path:
+    """Locate the folder in which git keeps a worktree's HEAD and index."""
+    return worktree.repository.common_dir / "worktrees" / worktree.root.name
+
+
+def _worktrees_and_records(repository: Repository) -> list[Path]:
+    """List every worktree that git knows of, the user's included, each followed by git's record of it."""
+    found = []
+    for record in (repository.common_dir / "worktrees").glob("*"):
+        with suppress(OSError):
+            dot_git = os.fsdecode((record / "gitdir").read_bytes().rstrip(b"\n"))
+            found.append((record / dot_git).parent)  # The path may be relative to the record.
+        found.append(record)
+    return found
 
 
 def _scratch_root(project: str) -> Path:
     return paths.cache_dir(project).resolve() / "scratch"
 
 
-def _remove(repository: Repository, root: Path, scratch: Path) -> None:
-    for path in (root, scratch, repository.common_dir / "worktrees" / root.name):
-        remove_tree(path)
+def _temp_prefix(project: str) -> str:
+    return f"ard-{paths.tag(project)[-_DIGEST_LENGTH:]}-"
 
 
-def _add_submodules(theirs: Path, ours: Path) -> None:
-    """Fill submodules from the user's copies, without the network. One that they left empty stays empty."""
-    if not (ours / ".gitmodules").exists():
-        return
-    for line in Git(ours).fields("ls-files", "-z", "--stage"):
-        about, path = line.split("\t", 1)
-        mode, commit, _ = about.split()
-        if mode == SUBMODULE and (theirs / path / ".git").exists():
-            try:
-                Git(ours)("clone", "--quiet", "--shared", "--no-checkout", str(theirs / path), str(ours / path))
-                Git(ours / path)("checkout", "--quiet", "--detach", commit)
-            except GitError as error:
-                next_step = "Run `git submodule update --recursive` in your checkout."
-                raise Blocked(f"Cannot fill the submodule {one_line(path)}: {error}. {next_step}") from None
-            _add_submodules(theirs / path, ours / path)
-
-
-def _quoted(path: Path) -> bytes:
-    return b'"' + bytes(path).replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n") + b'"'
+def _using(index: Path) -> dict[str, str]:
+    return {"GIT_INDEX_FILE": str(index)}

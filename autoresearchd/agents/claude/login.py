@@ -1,8 +1,11 @@
 """Who pays for Claude Code: the user's subscription, or an API key."""
 
+from __future__ import annotations
+
 import json
 import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from autoresearchd.base import environment, files, live, paths
@@ -15,84 +18,126 @@ from autoresearchd.config.choices import Billing
 if TYPE_CHECKING:
     from autoresearchd.workspace.workspace import Workspace
 
-
-_SECONDS = 60
+_STATUS_SECONDS = 60
 _TOKEN = "CLAUDE_CODE_OAUTH_TOKEN"
-_LOGINS = ("claude.ai", "oauth_token")  # As `claude auth status` calls them.
+_SUBSCRIPTION_METHODS = ("claude.ai", "oauth_token")  # As `claude auth status` calls them.
 
-# Claude Code prefers any of these keys to the login.
-_WITHHELD: dict[Billing, tuple[str, ...]] = {
-    "subscription": ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", environment.KEY_HELPER),
-    "api": (_TOKEN,),
+# The variables that would make Claude Code pay the other way. It prefers any key to the login.
+_WITHHELD = {
+    Billing.SUBSCRIPTION: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", environment.KEY_HELPER],
+    Billing.API: [_TOKEN],
 }
 
-_LOG_IN, _SET_KEY = "Log in with `claude auth login`", "ANTHROPIC_API_KEY in the shell that starts autoresearchd"
-_MISSING = {
-    "auto": f"Claude Code has no login and no API key. {_LOG_IN}, or set {_SET_KEY}.",
-    "subscription": f"`agent.billing` is `subscription`, but Claude Code is not using one. {_LOG_IN}, or set `auto`.",
-    "api": f"`agent.billing` is `api`, but Claude Code has no API key. Set {_SET_KEY}, or set `auto`.",
+_LOG_IN = "Log in with `claude auth login`"
+_SET_KEY = "ANTHROPIC_API_KEY in the shell that starts autoresearchd"
+_NOTHING_TO_PAY_WITH = {
+    Billing.AUTO: f"Claude Code has no login and no API key. {_LOG_IN}, or set {_SET_KEY}.",
+    Billing.SUBSCRIPTION: (
+        f"`agent.billing` is `subscription`, but Claude Code is not using one. {_LOG_IN}, or set `auto`."
+    ),
+    Billing.API: f"`agent.billing` is `api`, but Claude Code has no API key. Set {_SET_KEY}, or set `auto`.",
 }
 
 
-def in_force(settings: schema.Agent) -> Billing:
-    """Without starting Claude Code: what it told a worker that is still running, else what its files suggest."""
-    if settings.billing != "auto":
-        return settings.billing
-    told = live.read(_note_name(settings))
-    if sessions.is_alive(told.get("pid")) and told.get("login") == _login_stamp():
-        return "subscription" if told.get("billing") == "subscription" else "api"
-    return "subscription" if _seems_logged_in() else "api"
+def in_force(config: schema.Agent) -> Billing:
+    """Tell who pays, without starting Claude Code: by what it told a worker that still runs, or else by its files."""
+    if config.billing != Billing.AUTO:
+        return config.billing
+    if _seems_on_subscription(config):
+        return Billing.SUBSCRIPTION
+    return Billing.API
 
 
-def verify(program: str, settings: schema.Agent, workspace: "Workspace") -> Billing:
-    """Ask Claude Code, which spends nothing. Raises Blocked if it has nothing to pay with."""
-    both: list[Billing] = ["subscription", "api"]
-    for billing in both if settings.billing == "auto" else [settings.billing]:
-        env = variables(billing, os.environ) | {environment.OWNER: paths.tag(workspace.project.name)}
+def verify(program: str, config: schema.Agent, workspace: Workspace) -> Billing:
+    """Ask Claude Code who pays, which spends nothing. Raises Blocked if it has nothing to pay with."""
+    for billing in _acceptable(config.billing):
+        env = variables(billing, os.environ)
         status = _auth_status(program, env, workspace)
         if "loggedIn" not in status:  # A wrapper may not pass the question on. The first request will tell.
-            return in_force(settings)
-        has_login = status.get("authMethod") in _LOGINS and not env.get("ANTHROPIC_AUTH_TOKEN")
-        if status["loggedIn"] and has_login == (billing == "subscription"):
-            if settings.billing == "auto":
-                live.write(_note_name(settings), billing=billing, pid=os.getpid(), login=_login_stamp())
+            return in_force(config)
+        if _payer(status, env) == billing:
+            if config.billing == Billing.AUTO:
+                live.write(_note_name(config), billing=billing, pid=os.getpid(), login=_login_stamp())
             return billing
-    raise Blocked(_MISSING[settings.billing])
+    raise Blocked(_NOTHING_TO_PAY_WITH[config.billing])
 
 
 def variables(billing: Billing, env: Mapping[str, str]) -> dict[str, str]:
-    """`env`, and from the user's settings how they reach the model, less every other way to pay."""
+    """Add to `env` how the user's settings reach the model, and take out every way to pay other than `billing`."""
+    merged = dict(env) | environment.from_settings()
     helper = environment.claude_settings().get("apiKeyHelper")
-    theirs = environment.from_settings() | ({environment.KEY_HELPER: str(helper)} if helper else {})
-    return {name: value for name, value in {**env, **theirs}.items() if name not in _WITHHELD[billing]}
+    if helper:
+        merged[environment.KEY_HELPER] = str(helper)
+    return {name: value for name, value in merged.items() if name not in _WITHHELD[billing]}
 
 
 def key_helper(env: Mapping[str, str]) -> dict[str, str]:
-    """The setting that runs the user's `apiKeyHelper`, whose text is kept out of files and arguments."""
-    return {"apiKeyHelper": f'eval "${environment.KEY_HELPER}"'} if environment.KEY_HELPER in env else {}
+    """Build the setting that runs the user's `apiKeyHelper`, whose text is kept out of files and arguments."""
+    if environment.KEY_HELPER not in env:
+        return {}
+    return {"apiKeyHelper": f'eval "${environment.KEY_HELPER}"'}
 
 
-def _auth_status(program: str, env: dict[str, str], workspace: "Workspace") -> dict[str, Any]:
-    from autoresearchd.process import child  # `status` asks who pays, and runs nothing.
+def _acceptable(wanted: Billing) -> list[Billing]:
+    """List the ways to pay that the config allows, the preferred one first."""
+    if wanted == Billing.AUTO:
+        return [Billing.SUBSCRIPTION, Billing.API]
+    return [wanted]
+
+
+def _auth_status(program: str, env: dict[str, str], workspace: Workspace) -> dict[str, Any]:
+    # Imported late, because `status` asks who pays and runs nothing.
+    from autoresearchd.process import child
+    from autoresearchd.workspace.access import Actor
 
     lines: list[str] = []
-    argv = [program, "--setting-sources", "", "--settings", json.dumps(key_helper(env)), "auth", "status"]
-    child.run(argv, cwd=workspace.cache("agent"), env=env, seconds=_SECONDS, on_stdout=lines.append)
+    child.run(
+        [program, "--setting-sources", "", "--settings", json.dumps(key_helper(env)), "auth", "status"],
+        cwd=workspace.cache(Actor.AGENT),
+        env=env | {environment.OWNER: paths.tag(workspace.project.name)},
+        seconds=_STATUS_SECONDS,
+        on_stdout=lines.append,
+    )
     return json_object("\n".join(lines))
+
+
+def _payer(status: dict[str, Any], env: dict[str, str]) -> Billing | None:
+    """Read from the answer of `claude auth status` who would pay, if anyone."""
+    if not status["loggedIn"]:
+        return None
+    if status.get("authMethod") in _SUBSCRIPTION_METHODS and not env.get("ANTHROPIC_AUTH_TOKEN"):
+        return Billing.SUBSCRIPTION
+    return Billing.API
+
+
+def _seems_on_subscription(config: schema.Agent) -> bool:
+    note = live.read(_note_name(config))
+    if _is_current(note):
+        return note.get("billing") == Billing.SUBSCRIPTION
+    return _seems_logged_in()
+
+
+def _is_current(note: dict[str, Any]) -> bool:
+    """Tell whether the worker that wrote a note still runs, and the user has not logged in or out since."""
+    return sessions.is_alive(note.get("pid")) and note.get("login") == _login_stamp()
 
 
 def _seems_logged_in() -> bool:
     if os.environ.get(_TOKEN) or environment.from_settings().get(_TOKEN):
         return True
     try:
-        return b'"claudeAiOauth"' in (paths.claude_dir() / ".credentials.json").read_bytes()
+        return b'"claudeAiOauth"' in _credentials_file().read_bytes()
     except OSError:
         return False
 
 
 def _login_stamp() -> str:
-    return str(files.stamp(paths.claude_dir() / ".credentials.json"))
+    return str(files.stamp(_credentials_file()))
 
 
-def _note_name(settings: schema.Agent) -> str:
-    return f"billing-{paths.tag(settings.command or 'claude')}"
+def _credentials_file() -> Path:
+    return paths.claude_dir() / ".credentials.json"
+
+
+def _note_name(config: schema.Agent) -> str:
+    return f"billing-{paths.tag(config.command or 'claude')}"

@@ -11,8 +11,8 @@ from msgspec import Struct
 from autoresearchd.base.text import json_object
 from autoresearchd.claude_code import subscription
 
-_OVERAGE_PAUSE = 3600  # If Claude Code does not say when the plan resets.
-_SUBJECTS = ("file_path", "command", "pattern", "query")
+_OVERAGE_PAUSE_SECONDS = 3600  # If Claude Code does not say when the plan resets.
+_SUBJECT_KEYS = ("file_path", "command", "pattern", "query")  # The arguments that say what a tool is used on.
 
 
 class _Block(Struct):
@@ -52,6 +52,8 @@ class _RateLimit(Struct, tag="rate_limit_event"):
 
 
 class Result(Struct, tag="result"):
+    """The last event of a run."""
+
     subtype: str = ""
     is_error: bool = False
     result: str | None = None
@@ -62,40 +64,48 @@ class Result(Struct, tag="result"):
 
     @property
     def answer(self) -> dict[str, Any]:
-        """A model may never fill the schema, and end with the same object as text."""
-        return self.structured_output if isinstance(self.structured_output, dict) else json_object(self.result or "")
+        """The object that the agent ended with. A model may never fill the schema, and give the object as text."""
+        if isinstance(self.structured_output, dict):
+            return self.structured_output
+        return json_object(self.result or "")
 
 
-_decode = msgspec.json.Decoder(_Assistant | _RateLimit | Result).decode
+_DECODER = msgspec.json.Decoder(_Assistant | _RateLimit | Result)
 
 
 class Stream:
+    """Follows the events of one run, and passes on its activity and its cost as they come."""
+
     def __init__(self, folder: Path, on_activity: Callable[[str], None], on_cost: Callable[[float], None]) -> None:
-        self._folder, self._on_activity, self._on_cost = folder, on_activity, on_cost
+        self._folder = folder
+        self._on_activity = on_activity
+        self._on_cost = on_cost
         self.result: Result | None = None
         self.error: str | None = None  # The name of the API error that the last message stands for.
         self.last_text = ""
-        self.overage = False
+        self.overage = False  # The plan is used up, and requests are being paid for.
 
     def feed(self, line: str) -> None:
         try:
-            event = _decode(line)
+            event = _DECODER.decode(line)
         except (msgspec.DecodeError, RecursionError, UnicodeError):  # Events of other types are common.
             return
         if isinstance(event, Result):
-            self.result = event
-            if event.total_cost_usd is not None and event.total_cost_usd >= 0:
-                self._on_cost(event.total_cost_usd)
+            self._on_result(event)
         elif isinstance(event, _RateLimit):
-            self._note(event.rate_limit_info)
+            self._on_quota(event.rate_limit_info)
         else:
-            self.error = event.error
-            for block in event.message.content:
-                self._show(block)
+            self._on_message(event)
 
-    def _note(self, quota: _Quota) -> None:
-        """Tell the gate at once, so that no other project starts meanwhile."""
-        for name, window in (quota.unified_windows or {}).items():
+    def _on_result(self, result: Result) -> None:
+        self.result = result
+        if result.total_cost_usd is not None and result.total_cost_usd >= 0:
+            self._on_cost(result.total_cost_usd)
+
+    def _on_quota(self, quota: _Quota) -> None:
+        """Tell the gate how much of the plan is left. It must know at once, so that no other project starts."""
+        windows = quota.unified_windows or {}
+        for name, window in windows.items():
             if window and window.utilization is not None:
                 subscription.note_window(name, 100 * window.utilization, window.resets_at)
         if quota.status == "rejected" and quota.resets_at:  # With no reset, the server is merely busy.
@@ -103,12 +113,21 @@ class Stream:
         if quota.is_using_overage:
             self.overage = True
             if subscription.limit() is None:
-                subscription.note_limit(time.time() + _OVERAGE_PAUSE, overage=True)
+                subscription.note_limit(time.time() + _OVERAGE_PAUSE_SECONDS, overage=True)
 
-    def _show(self, block: _Block) -> None:
-        if block.type == "text":
-            self.last_text = block.text
-            self._on_activity(block.text)
-        elif block.type == "tool_use" and block.name != "StructuredOutput":
-            subject = next((block.input[key] for key in _SUBJECTS if key in block.input), "")
-            self._on_activity(f"{block.name} {subject}".replace(f"{self._folder}/", ""))
+    def _on_message(self, event: _Assistant) -> None:
+        self.error = event.error
+        for block in event.message.content:
+            if block.type == "text":
+                self.last_text = block.text
+                self._on_activity(block.text)
+            elif block.type == "tool_use" and block.name != "StructuredOutput":
+                activity = f"{block.name} {_subject(block)}"
+                self._on_activity(activity.replace(f"{self._folder}/", ""))
+
+
+def _subject(tool_use: _Block) -> str:
+    for key in _SUBJECT_KEYS:
+        if key in tool_use.input:
+            return str(tool_use.input[key])
+    return ""
