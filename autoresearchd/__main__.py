@@ -3,29 +3,48 @@
 import os
 import sys
 
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+
 
 def main() -> None:
     match sys.argv[1:]:
-        case ["hook"] | ["hook", "--config", _]:
-            from autoresearchd.claude_code import hook
-
-            hook.main(*sys.argv[3:])
-            os._exit(0)  # Taking the interpreter apart would add a tenth to the time.
-        case ["statusline"] | ["statusline", "--wrap", _]:
-            from autoresearchd.claude_code import statusline
-
-            os._exit(statusline.main(*sys.argv[3:]))
+        case ["hook"]:
+            _run_hook(config=None)
+        case ["hook", "--config", config]:
+            _run_hook(config)
+        case ["statusline"]:
+            _run_status_line(wrapped=None)
+        case ["statusline", "--wrap", wrapped]:
+            _run_status_line(wrapped)
         case _:
-            import atexit
-            import gc
+            _run_command_line()
 
-            atexit.register(gc.freeze)  # At the exit, nobody needs garbage collected.
-            if sys.argv[1:2] == ["status"]:  # It is mostly imports, which make none.
-                gc.set_threshold(20_000)
 
-            from autoresearchd.cli.main import cli
+def _run_hook(config: str | None) -> None:
+    from autoresearchd.claude_code import hook
 
-            cli(prog_name="autoresearchd")
+    hook.main(config)
+    os._exit(0)  # Taking the interpreter apart would add a tenth to the time.
+
+
+def _run_status_line(wrapped: str | None) -> None:
+    from autoresearchd.claude_code import statusline
+
+    exit_code = statusline.main(wrapped)
+    os._exit(exit_code)
+
+
+def _run_command_line() -> None:
+    import atexit
+    import gc
+
+    atexit.register(gc.freeze)  # At the exit, nobody needs garbage collected.
+    if sys.argv[1:2] == ["status"]:  # It is mostly imports, which make no garbage.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+
+    from autoresearchd.cli.main import cli
+
+    cli(prog_name="autoresearchd")
 
 
 if __name__ == "__main__":

@@ -14,7 +14,9 @@ def write_atomically(path: Path, data: bytes, *, sync: bool = False, rights: int
 
     A symbolic link is followed, and stays a link. A file that exists keeps its rights, and a new one gets `rights`.
     """
-    target = Path(os.path.realpath(path)) if path.is_symlink() else path
+    target = path
+    if path.is_symlink():
+        target = Path(os.path.realpath(path))
     aside = target.with_name(f".{target.name}.{os.getpid()}")
     descriptor = os.open(aside, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, rights)
     try:
@@ -37,7 +39,7 @@ def write_state(path: Path, data: bytes, *, sync: bool = False) -> None:
 
 
 def stamp(path: Path) -> tuple[int, int, int] | None:
-    """A value that changes whenever the file or folder does."""
+    """A value that changes whenever the file or folder does: its inode, time and size. None if it is missing."""
     try:
         status = path.stat()
     except OSError:

@@ -18,13 +18,18 @@ def write(name: str, **fields: object) -> None:
 
 
 def read(name: str) -> dict[str, Any]:
+    """The fields of a live file. There are none if it is missing or damaged."""
     try:
         fields = json.loads(file(name).read_bytes())
     except (OSError, ValueError):
         return {}
-    return fields if isinstance(fields, dict) else {}
+    if not isinstance(fields, dict):
+        return {}
+    return fields
 
 
 def of_holder(lock: str) -> dict[str, Any] | None:
     """What the holder of a lock says of itself, in the live file of the same name. None if nobody holds it."""
-    return read(lock) if locks.is_held(lock) else None
+    if not locks.is_held(lock):
+        return None
+    return read(lock)

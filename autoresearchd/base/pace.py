@@ -2,17 +2,23 @@
 
 import time
 
+_QUIET_PER_SLEEP = 10  # A loop sleeps for a tenth of the time that it has been quiet.
+
 
 class Pace:
-    """The longer nothing has happened, the less often it pays to look."""
+    """Lets a polling loop sleep longer, the longer nothing has happened."""
 
     def __init__(self, shortest: float, longest: float) -> None:
-        self._shortest, self._longest = shortest, longest
+        self._shortest = shortest
+        self._longest = longest
         self._seen: object = None
-        self._since = time.monotonic()
+        self._quiet_since = time.monotonic()
 
     def after(self, seen: object) -> float:
-        """`seen` changes whenever something happens."""
+        """The seconds to sleep now. `seen` is any value that changes whenever something happens."""
         if seen != self._seen:
-            self._seen, self._since = seen, time.monotonic()
-        return min(max((time.monotonic() - self._since) / 10, self._shortest), self._longest)
+            self._seen = seen
+            self._quiet_since = time.monotonic()
+        quiet_for = time.monotonic() - self._quiet_since
+        seconds = max(quiet_for / _QUIET_PER_SLEEP, self._shortest)
+        return min(seconds, self._longest)

@@ -6,9 +6,12 @@ from pathlib import Path
 
 from autoresearchd.base.text import slug
 
+_TAG_NAME_LENGTH = 24
+_TAG_DIGEST_LENGTH = 8
+
 
 def typed(path: str | Path) -> Path:
-    """A path from the user. Unlike pathlib, this takes `~report.html` for a name."""
+    """Make a path that the user typed absolute. Unlike pathlib, this takes `~report.html` for a file's name."""
     return Path(os.path.abspath(os.path.expanduser(path)))
 
 
@@ -37,7 +40,7 @@ def daemon_output() -> Path:
 
 
 def live_dir() -> Path:
-    """Small disposable files that say what is going on now."""
+    """The folder of the small, disposable files that say what is going on now."""
     return state_dir() / "live"
 
 
@@ -54,29 +57,35 @@ def multiverse_file(project: str) -> Path:
 
 
 def cache_dir(project: str) -> Path:
-    """Build caches and scratch folders. They lie outside the state folder, which commands may not read."""
+    """The place for build caches and scratch folders. It is outside the state folder, which commands may not read."""
     return _xdg("XDG_CACHE_HOME", "~/.cache") / "autoresearch" / tag(project)
 
 
 def wiki_dir(project: str) -> Path:
-    """Outside the state folder, so that agents can read it."""
+    """The project's wiki lies outside the state folder, so that agents can read it."""
     return cache_dir(project).resolve() / "wiki"
 
 
 def outside_worktrees() -> Path:
+    """The folder for worktrees that are not kept inside their repository."""
     return _xdg("XDG_STATE_HOME", "~/.local/state") / "autoresearch"
 
 
 def bundled(relative: str) -> Path:
     """A file that ships with the code, such as the skill: inside the package in a wheel, beside it in a checkout."""
     package = Path(__file__).parent.parent
-    return (package / "bundled" if (package / "bundled").is_dir() else package.parent) / relative
+    in_wheel = package / "bundled"
+    if in_wheel.is_dir():
+        return in_wheel / relative
+    return package.parent / relative
 
 
 def tag(project: str) -> str:
     """A name for the project that is safe in refs and paths, and that no other project or user shares."""
-    digest = hashlib.sha256(os.fsencode(f"{state_dir().resolve()}\0{project}")).hexdigest()
-    return f"{slug(project, 24) or 'project'}-{digest[:8]}"
+    name = slug(project, _TAG_NAME_LENGTH) or "project"
+    identity = os.fsencode(f"{state_dir().resolve()}\0{project}")
+    digest = hashlib.sha256(identity).hexdigest()
+    return f"{name}-{digest[:_TAG_DIGEST_LENGTH]}"
 
 
 def ensure(folder: Path) -> Path:
@@ -90,8 +99,11 @@ def ensure(folder: Path) -> Path:
 
 def shorten(path: Path | str) -> str:
     """A path as people write it, with `~` for the home folder."""
-    path, home = Path(path), Path.home()
-    return str("~" / path.relative_to(home) if path.is_relative_to(home) else path)
+    path = Path(path)
+    home = Path.home()
+    if path.is_relative_to(home):
+        return str("~" / path.relative_to(home))
+    return str(path)
 
 
 def _xdg(variable: str, default: str) -> Path:

@@ -8,14 +8,18 @@ from types import FrameType
 
 ENDING = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
 
+_RAISE_AGAIN_SECONDS = 0.001
+
 
 class Ended(BaseException):
     """The process was asked to end."""
 
 
 def raise_on_end() -> None:
+    """From now on, the first signal that asks this process to end raises Ended."""
     for number in ENDING:
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # Respect nohup.
+        is_nohup = number == signal.SIGHUP and signal.getsignal(number) == signal.SIG_IGN
+        if not is_nohup:
             signal.signal(number, _raise_once)
     sys.unraisablehook = _raise_again
 
@@ -24,21 +28,25 @@ def raise_on_end() -> None:
 def deferred() -> Iterator[None]:
     """Finish a short step before acting on a request to end."""
     caught: list[int] = []
-    handlers = {number: signal.signal(number, lambda got, _: caught.append(got)) for number in ENDING}
+
+    def remember(number: int, _frame: FrameType | None) -> None:
+        caught.append(number)
+
+    usual_handlers = {number: signal.signal(number, remember) for number in ENDING}
     try:
         yield
     finally:
-        for number, handler in handlers.items():
+        for number, handler in usual_handlers.items():
             signal.signal(number, handler)
         if caught:
             signal.raise_signal(caught[0])
 
 
 def _raise_again(unraisable: "sys.UnraisableHookArgs") -> None:
-    """If the signal came while a finalizer was running, Python has dropped the exception."""
+    """Raise Ended anew a moment later, if Python has dropped it because the signal came during a finalizer."""
     if unraisable.exc_type is Ended:
         signal.signal(signal.SIGALRM, _raise_once)
-        signal.setitimer(signal.ITIMER_REAL, 0.001)
+        signal.setitimer(signal.ITIMER_REAL, _RAISE_AGAIN_SECONDS)
     else:
         sys.__unraisablehook__(unraisable)
 

@@ -9,13 +9,17 @@ from autoresearchd.base import environment, paths
 
 
 def own_command(*arguments: str) -> list[str]:
+    """The command that runs this program with this Python, whatever PATH and the current folder hold."""
     return [sys.executable, "-X", "utf8", "-P", "-m", "autoresearchd", *arguments]
 
 
 def daemon_environment() -> dict[str, str]:
-    """The daemon works in `/`, where a relative Claude folder would be another one."""
-    folder = {"CLAUDE_CONFIG_DIR": str(paths.claude_dir())} if os.environ.get("CLAUDE_CONFIG_DIR") else {}
-    return environment.lasting(os.environ) | folder
+    """The environment that a daemon started from this process should have."""
+    env = environment.lasting(os.environ)
+    if os.environ.get("CLAUDE_CONFIG_DIR"):
+        # The daemon works in `/`, where a relative Claude folder would be another one.
+        env["CLAUDE_CONFIG_DIR"] = str(paths.claude_dir())
+    return env
 
 
 def daemon(config: Path, *, holding: tuple[int, ...] = ()) -> subprocess.Popen[bytes]:

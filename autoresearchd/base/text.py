@@ -4,63 +4,97 @@ import json
 import re
 from typing import Any
 
-_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])")
+_ELLIPSIS = "…"
+_REPLACEMENT = "\ufffd"
+_BYTE_ORDER_MARK = "\ufeff"
+_LONGEST_MARKDOWN_LINE = 3000
+
+_TERMINAL_ESCAPE = re.compile(
+    r"\x1b(?:"
+    r"\[[0-?]*[ -/]*[@-~]"  # Colours and moves of the cursor.
+    r"|\][^\x07\x1b\n]*(?:\x07|\x1b\\)"  # Titles and links.
+    r"|[ -/]*[0-~]"  # All others.
+    r")"
+)
 # Control characters, the marks that reorder text, and surrogates, which stand for bytes that are not UTF-8.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
+# These are compiled on first use, since the hook loads this module and Claude Code waits for the hook.
+_NOT_IN_SLUG = r"[^a-z0-9]+"
+_MARKDOWN_CODE = r"(`[^`]*`)"
+_MARKDOWN_STRUCTURE = r"[][<|\\]"
+_MARKDOWN_EMPHASIS = r"\*|(?<![^\W_])_"  # An underscore after a letter or a digit starts none.
+
 
 def uncoloured(text: str) -> str:
-    return _ESCAPES.sub("", text)
+    """The text without the escape sequences of a terminal."""
+    return _TERMINAL_ESCAPE.sub("", text)
 
 
 def printable(text: str) -> str:
     """Text that a terminal shows and does not act on. Line breaks and tabs stay."""
-    return _UNPRINTABLE.sub("\ufffd", re.sub(r"\r\n?", "\n", uncoloured(text)))
+    text = uncoloured(text).replace("\r\n", "\n").replace("\r", "\n")
+    return _UNPRINTABLE.sub(_REPLACEMENT, text)
 
 
 def one_line(text: str, limit: int = 200) -> str:
-    return head(" ".join(printable(text).split()), limit)
+    """The text as one printable line of at most `limit` characters."""
+    words = printable(text).split()
+    return head(" ".join(words), limit)
 
 
 def head(text: str, limit: int) -> str:
-    return text if len(text) <= limit else text[: limit - 1] + "…"
+    """Cut the text to `limit` characters, keeping its start."""
+    if len(text) <= limit:
+        return text
+    return text[: limit - 1] + _ELLIPSIS
 
 
 def tail(text: str, limit: int) -> str:
-    return text if len(text) <= limit else "…" + text[1 - limit :]
-
-
-def listing(names: list[str], most: int = 5) -> str:
-    rest = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(one_line(name) for name in names[:most]) + rest
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}" + ("" if number == 1 else "s")
-
-
-def slug(text: str, limit: int) -> str:
-    """Safe in paths and refs. It may be empty."""
-    return re.sub(r"[^a-z0-9]+", "-", text.lower())[:limit].strip("-")
+    """Cut the text to `limit` characters, keeping its end."""
+    if len(text) <= limit:
+        return text
+    return _ELLIPSIS + text[-(limit - 1) :]
 
 
 def fit(text: str, most_bytes: int, *, keep_end: bool = False) -> str:
-    """Cut printable text to a size in UTF-8."""
+    """Cut printable text to a size in UTF-8. A character that the cut goes through is dropped."""
     data = text.encode()
     if len(data) <= most_bytes:
         return text
-    room = max(most_bytes - len("…".encode()), 0)
-    return (
-        "…" + data[len(data) - room :].decode(errors="ignore")
-        if keep_end
-        else data[:room].decode(errors="ignore") + "…"
-    )
+    room = max(most_bytes - len(_ELLIPSIS.encode()), 0)
+    if keep_end:
+        return _ELLIPSIS + data[len(data) - room :].decode(errors="ignore")
+    return data[:room].decode(errors="ignore") + _ELLIPSIS
+
+
+def listing(names: list[str], most: int = 5) -> str:
+    """Give the first few names, and count the rest: "a, b and 3 more"."""
+    shown = ", ".join(one_line(name) for name in names[:most])
+    if len(names) <= most:
+        return shown
+    return f"{shown} and {len(names) - most} more"
+
+
+def count(number: int, noun: str) -> str:
+    """A number with its noun: "1 test", "2 tests"."""
+    if number == 1:
+        return f"{number} {noun}"
+    return f"{number} {noun}s"
+
+
+def slug(text: str, limit: int) -> str:
+    """The text in a form that is safe in paths and refs. It may be empty."""
+    dashed = re.sub(_NOT_IN_SLUG, "-", text.lower())
+    return dashed[:limit].strip("-")
 
 
 def plain(text: str) -> str:
     """One line that a Markdown viewer does not take for a link, an image, HTML, emphasis or a table's cells."""
-    parts = re.split(r"(`[^`]*`)", re.sub(r"[][<|\\]", r"\\\g<0>", one_line(text, 3000)))
-    parts[::2] = [re.sub(r"\*|(?<![^\W_])_", r"\\\g<0>", prose) for prose in parts[::2]]
+    line = _escape(_MARKDOWN_STRUCTURE, one_line(text, _LONGEST_MARKDOWN_LINE))
+    parts = re.split(_MARKDOWN_CODE, line)  # Prose and code by turns, beginning with prose.
+    for index in range(0, len(parts), 2):
+        parts[index] = _escape(_MARKDOWN_EMPHASIS, parts[index])
     return "".join(parts)
 
 
@@ -68,7 +102,14 @@ def json_object(text: str) -> dict[str, Any]:
     """The object that `text` holds, or an empty one."""
     try:
         # Unlike msgspec, this reads a raw tab or half a surrogate pair, and so the cost that stands beside it.
-        value = json.loads(text.strip().removeprefix("\ufeff"), strict=False)
+        value = json.loads(text.strip().removeprefix(_BYTE_ORDER_MARK), strict=False)
     except (ValueError, RecursionError):
         return {}
-    return value if isinstance(value, dict) else {}
+    if not isinstance(value, dict):
+        return {}
+    return value
+
+
+def _escape(pattern: str, text: str) -> str:
+    """Put a backslash before each match."""
+    return re.sub(pattern, r"\\\g<0>", text)

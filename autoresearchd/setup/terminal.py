@@ -16,4 +16,9 @@ def say(text: str = "") -> None:
 
 
 def confirm(question: str, *, assume_yes: bool, default: bool = True) -> bool:
-    return assume_yes or (is_attended() and click.confirm(printable(question), default=default))
+    """Ask a question of yes or no. Without a terminal the answer is no, unless `assume_yes` is set."""
+    if assume_yes:
+        return True
+    if not is_attended():
+        return False
+    return click.confirm(printable(question), default=default)
