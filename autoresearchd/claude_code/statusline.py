@@ -7,39 +7,57 @@ from contextlib import suppress
 from autoresearchd.base import locks, switch
 from autoresearchd.claude_code import news, sessions, stdin
 
+_SHELL = "/bin/sh"
+
 
 def main(wrapped: str | None = None) -> int:
-    """`wrapped` is the user's own status line command. It gets the same input, and has the whole line."""
+    """Note what Claude Code tells, draw the line, and return the exit code.
+
+    `wrapped` is the user's own status line command. It gets the same input, and has the whole line.
+    """
     data = stdin.read()
     payload = stdin.parse(data)
     with suppress(Exception):  # Whatever is wrong with us must not cost the user their status line.
         if payload and stdin.is_attended():
             sessions.note_status_line(payload)
     if wrapped:
-        return _pass_on(data, wrapped)
+        return _run_with_input(wrapped, data)
     with suppress(Exception):
-        print(_context(payload) + "autoresearch: " + _state(), flush=True)
+        print(_own_line(payload), flush=True)
     return 0
 
 
-def _context(payload: dict[str, object]) -> str:
-    window = payload.get("context_window")
-    left = window.get("remaining_percentage") if isinstance(window, dict) else None
-    return f"context: {left:.0f}% left | " if isinstance(left, int | float) else ""
+def _own_line(payload: dict[str, object]) -> str:
+    line = f"autoresearch: {_state()}"
+    context = stdin.as_object(payload.get("context_window"))
+    left = context.get("remaining_percentage")
+    if isinstance(left, int | float):
+        return f"context: {left:.0f}% left | {line}"
+    return line
 
 
 def _state() -> str:
     if switch.is_off():
         return "off"
-    return " ".join(news.questions()) or ("running" if locks.is_held(locks.DAEMON) else "not running")
+    if questions := news.questions():
+        return " ".join(questions)
+    if locks.is_held(locks.DAEMON):
+        return "running"
+    return "not running"
 
 
-def _pass_on(data: bytes, command: str) -> int:
-    """Without `subprocess`, which takes longer to import than all of this takes to run."""
+def _run_with_input(command: str, data: bytes) -> int:
+    """Run a shell command without `subprocess`, which takes longer to import than all of this takes to run."""
     reading, writing = os.pipe()
-    actions, words = [(os.POSIX_SPAWN_DUP2, reading, 0)], ["/bin/sh", "-c", command]
-    child = os.posix_spawn(words[0], words, os.environ, file_actions=actions, setsigdef=[signal.SIGPIPE])
+    child = os.posix_spawn(
+        _SHELL,
+        [_SHELL, "-c", command],
+        os.environ,
+        file_actions=[(os.POSIX_SPAWN_DUP2, reading, stdin.DESCRIPTOR)],
+        setsigdef=[signal.SIGPIPE],  # Python ignores it, and the command would inherit that.
+    )
     os.close(reading)
     with suppress(BrokenPipeError), open(writing, "wb") as pipe:
         pipe.write(data)
-    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    _, status = os.waitpid(child, 0)
+    return os.waitstatus_to_exitcode(status)
