@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -19,30 +18,28 @@ _INHIBITORS = (
 )
 _SUPPLIES = Path("/sys/class/power_supply")
 _RETRY_SECONDS = 600  # After a refusal, as in a session that may not inhibit sleep.
-_POWER_SECONDS = 2  # Reading a battery can wake its controller.
+_POWER_SECONDS = 2  # Between looks at the battery, since reading it can wake its controller.
 
 
 class Awake:
+    """Runs at most one inhibitor: a program that holds off sleep for as long as it lives."""
+
     def __init__(self) -> None:
-        self._command = next((command for command in _INHIBITORS if shutil.which(command[0])), None)
+        self._command = _installed_inhibitor()
         self._inhibitor: subprocess.Popen[bytes] | None = None
-        self._next_try = self._next_power_look = 0.0
+        self._next_try = 0.0
+        self._next_power_look = 0.0
         self._on_battery = False
 
     def keep(self, wanted: bool) -> None:
-        now = time.monotonic()
-        if wanted and now >= self._next_power_look:
-            self._on_battery, self._next_power_look = _is_on_battery(), now + _POWER_SECONDS
-        if self._inhibitor and self._inhibitor.poll() is not None:
+        """Start or end the inhibitor. Call this again and again, so that it follows the power supply."""
+        if self._inhibitor and self._inhibitor.poll() is not None:  # The system has refused.
             self.release()
-            self._next_try = now + _RETRY_SECONDS
-        if not wanted or self._on_battery:
+            self._try_later()
+        if wanted and self._is_on_mains():
+            self._hold()
+        else:
             self.release()
-        elif self._command and not self._inhibitor and now >= self._next_try:
-            try:
-                self._inhibitor = _start(self._command)
-            except OSError:
-                self._next_try = now + _RETRY_SECONDS
 
     def release(self) -> None:
         if self._inhibitor:
@@ -50,10 +47,41 @@ class Awake:
                 inhibitor.kill()
             self._inhibitor = None
 
+    def _hold(self) -> None:
+        if self._inhibitor or self._command is None or time.monotonic() < self._next_try:
+            return
+        try:
+            self._inhibitor = _start(self._command)
+        except OSError:
+            self._try_later()
+
+    def _try_later(self) -> None:
+        self._next_try = time.monotonic() + _RETRY_SECONDS
+
+    def _is_on_mains(self) -> bool:
+        now = time.monotonic()
+        if now >= self._next_power_look:
+            self._on_battery = _is_on_battery()
+            self._next_power_look = now + _POWER_SECONDS
+        return not self._on_battery
+
+
+def _installed_inhibitor() -> list[str] | None:
+    for command in _INHIBITORS:
+        if shutil.which(command[0]):
+            return command
+    return None
+
 
 def _start(command: list[str]) -> subprocess.Popen[bytes]:
-    env, quiet = environment.without_keys(os.environ), subprocess.DEVNULL
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, env=env, start_new_session=True)
+    return subprocess.Popen(
+        command,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env=environment.without_keys(os.environ),
+        start_new_session=True,
+    )
 
 
 def _is_on_battery() -> bool:
@@ -61,13 +89,15 @@ def _is_on_battery() -> bool:
         battery = psutil.sensors_battery()
         return battery is not None and not battery.power_plugged
     # Not psutil, which takes the battery of a wireless mouse for the machine's.
-    return any(
-        _read(supply / "status") == "Discharging" and _read(supply / "scope") != "Device"
-        for supply in _SUPPLIES.glob("*")
-    )
+    return any(_powers_the_machine(supply) for supply in _SUPPLIES.glob("*"))
+
+
+def _powers_the_machine(supply: Path) -> bool:
+    return _read(supply / "status") == "Discharging" and _read(supply / "scope") != "Device"
 
 
 def _read(file: Path) -> str:
-    with suppress(OSError):
+    try:
         return file.read_text().strip()
-    return ""
+    except OSError:
+        return ""

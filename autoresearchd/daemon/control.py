@@ -15,33 +15,31 @@ from autoresearchd.log.log import Log
 from autoresearchd.setup.install import unit
 from autoresearchd.worker import recovery
 
-_PATIENCE = 60
+_CONTROL = "control"  # A lock, so that one `start` or `stop` runs at a time.
+_PATIENCE = 60  # For the daemon to be ready, or to end.
+_PID_PATIENCE = 10  # For a new daemon to write its pid.
 
 
 def start(config_file: Path) -> bool:
-    """Returns once the daemon has looked at the gate: True if this call started it."""
+    """Make sure that a daemon runs, and wait until it has looked at the gate. True if this call started it."""
     tmux.require_installed()
-    with locks.hold("control"):
+    with locks.hold(_CONTROL):
         switch.turn_on()
         running = live.of_holder(locks.DAEMON)
-        if running and running.get("config") not in (None, str(config_file)):
-            other = paths.shorten(running["config"])
-            raise Failure(f"The daemon is running with another config, {other}. Run `autoresearchd stop` first.")
+        child = None
         if running is None:
-            live.file(locks.DAEMON).unlink(missing_ok=True)  # A dead daemon's would pass for the new one's.
-        child = _launch(config_file) if running is None else None
-        locks.wait_until(
-            lambda: _is_ready() or ((not child or child.poll() is not None) and not locks.is_held(locks.DAEMON)),
-            _PATIENCE,
-        )
+            child = _launch(config_file)
+        else:
+            _require_same_config(running.get("config"), config_file)
+        locks.wait_until(lambda: _is_ready() or _has_ended(child), _PATIENCE)
     if not locks.is_held(locks.DAEMON):
         raise Failure(f"The daemon did not start. See {paths.shorten(paths.daemon_output())} for the cause.")
     return running is None
 
 
 def stop() -> bool:
-    """Returns once nothing of ours is running: True if a daemon was."""
-    with locks.hold("control"):
+    """Set the off switch, and wait until nothing of ours is running. True if a daemon was."""
+    with locks.hold(_CONTROL):
         switch.turn_off()
         was_running = locks.is_held(locks.DAEMON)
         if unit.is_loaded():
@@ -53,35 +51,57 @@ def stop() -> bool:
 
 
 def end_daemon() -> None:
-    if daemon := _daemon_process():
-        with suppress(psutil.NoSuchProcess):
-            daemon.terminate()
-            if not locks.wait_until(lambda: not windows.is_running(daemon.pid), _PATIENCE):
-                daemon.kill()
+    """Ask the daemon to end, if one runs, and kill it if it takes too long."""
+    daemon = _daemon_process()
+    if daemon is None:
+        return
+    with suppress(psutil.NoSuchProcess):
+        daemon.terminate()
+        if not locks.wait_until(lambda: not windows.is_running(daemon.pid), _PATIENCE):
+            daemon.kill()
 
 
 def clear_away() -> None:
-    """What a daemon does as it ends, for one that was killed."""
+    """Do for a daemon that was killed what it would have done: end its session, and recover its experiments."""
     if shutil.which("tmux"):
         windows.end_session()
     recovery.recover_all(snapshot.read(), Log())
 
 
 def attach_command(own_server: str) -> list[str]:
-    """`own_server` is $TMUX of the caller, who may be inside tmux already."""
+    """The tmux command that shows our session. `own_server` is $TMUX of the caller, who may be inside tmux already."""
     tmux.require_installed()
     session = tmux.Session.find()
     if session is None:
-        why = "the gate has not opened yet" if locks.is_held(locks.DAEMON) else "the daemon is not running"
-        raise Failure(f"There is no session: {why}. See `autoresearchd status`.")
-    is_inside = own_server.split(",")[0] == session.socket()
-    return ["tmux", "switch-client" if is_inside else "attach-session", "-t", session.id]
+        raise Failure(f"There is no session: {_why_no_session()}. See `autoresearchd status`.")
+    own_socket, _, _ = own_server.partition(",")
+    if own_socket == session.socket():
+        return ["tmux", "switch-client", "-t", session.id]
+    return ["tmux", "attach-session", "-t", session.id]
+
+
+def _why_no_session() -> str:
+    if locks.is_held(locks.DAEMON):
+        return "the gate has not opened yet"
+    return "the daemon is not running"
+
+
+def _require_same_config(in_use: str | None, config_file: Path) -> None:
+    if in_use is not None and in_use != str(config_file):
+        other = paths.shorten(in_use)
+        raise Failure(f"The daemon is running with another config, {other}. Run `autoresearchd stop` first.")
 
 
 def _launch(config_file: Path) -> subprocess.Popen[bytes] | None:
-    """As the service if there is one for this config, so that it is watched and restarted. Else as our child."""
-    if not (unit.runs(config_file) and unit.is_loaded()):
-        return spawn.daemon(config_file)
+    """Start the service if there is one for this config, since that is watched and restarted. Else start a child."""
+    live.file(locks.DAEMON).unlink(missing_ok=True)  # A dead daemon's would pass for the new one's.
+    if unit.runs(config_file) and unit.is_loaded():
+        _start_service()
+        return None
+    return spawn.daemon(config_file)
+
+
+def _start_service() -> None:
     with suppress(Failure):
         unit.systemctl("reset-failed", unit.NAME)  # Earlier failures must not count against this start.
     try:
@@ -91,7 +111,6 @@ def _launch(config_file: Path) -> subprocess.Popen[bytes] | None:
             "The service did not start. `journalctl --user -u autoresearchd` has the cause. "
             "If this program has moved, run `autoresearchd install`."
         ) from None
-    return None
 
 
 def _is_ready() -> bool:
@@ -99,15 +118,24 @@ def _is_ready() -> bool:
     return bool(daemon.get("ready")) and not daemon.get("off")
 
 
+def _has_ended(child: subprocess.Popen[bytes] | None) -> bool:
+    """Whether no daemon is left to wait for. A child of ours may not have taken the lock yet."""
+    if child and child.poll() is None:
+        return False
+    return not locks.is_held(locks.DAEMON)
+
+
 def _daemon_process() -> psutil.Process | None:
-    """A daemon that has only just taken the lock has not yet replaced the pid of the one before."""
+    # A daemon that has only just taken the lock has not yet replaced the pid of the one before.
+    locks.wait_until(lambda: _lock_holder() or not locks.is_held(locks.DAEMON), _PID_PATIENCE)
+    return _lock_holder()
 
-    def holder() -> psutil.Process | None:
-        with suppress(psutil.Error, KeyError):
-            process = psutil.Process(live.read(locks.DAEMON)["pid"])
-            if any(file.path == str(paths.lock_file(locks.DAEMON).resolve()) for file in process.open_files()):
-                return process
-        return None
 
-    locks.wait_until(lambda: holder() or not locks.is_held(locks.DAEMON), 10)
-    return holder()
+def _lock_holder() -> psutil.Process | None:
+    """The process that the daemon's live file names, if it does have the daemon's lock open."""
+    with suppress(psutil.Error, KeyError):
+        process = psutil.Process(live.read(locks.DAEMON)["pid"])
+        lock_file = str(paths.lock_file(locks.DAEMON).resolve())
+        if any(file.path == lock_file for file in process.open_files()):
+            return process
+    return None

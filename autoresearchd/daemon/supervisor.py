@@ -7,90 +7,68 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from autoresearchd.base import files, live, locks, paths, signals, switch
-from autoresearchd.base.errors import Failure, UsageError
+from autoresearchd.base.errors import Failure
 from autoresearchd.base.pace import Pace
 from autoresearchd.base.text import one_line
 from autoresearchd.claude_code import news
 from autoresearchd.config import snapshot
-from autoresearchd.config.load import load
-from autoresearchd.config.schema import Config
+from autoresearchd.config.choices import StuckAction
+from autoresearchd.config.schema import Config, Project
 from autoresearchd.config.watch import watching
 from autoresearchd.daemon import control, service, tmux, windows
 from autoresearchd.daemon.awake import Awake
+from autoresearchd.daemon.reloading import ConfigFile
 from autoresearchd.gate import gate, organization
 from autoresearchd.git.repository import folder_problem
+from autoresearchd.log.fold.history import Past
 from autoresearchd.log.log import Log
+from autoresearchd.log.situation import State
 from autoresearchd.worker import halts, recovery
 
-_TICK, _IDLE_TICK = 1.0, 10.0
-_SETTLE = 0.2  # An editor may empty the file before it writes, and an empty config would close every window.
+_TICK_SECONDS = 1.0
+_IDLE_TICK_SECONDS = 10.0
+_LONGEST_REFUSAL = 400
 
 
 def main(config_file: Path) -> None:
     signals.raise_on_end()
     try:
-        stamp, config = files.stamp(config_file), _first_config(config_file)  # Before a working daemon is ended.
+        file = _check_prerequisites(config_file)  # Before a working daemon is ended.
         with _sole_daemon() as lock:
             live.write(locks.DAEMON, **_identity(config_file))
             news.note_refusal(config_file, None)
-            _Supervisor(config_file, stamp, config).run(lock)
+            _Supervisor(file).run(lock)
     except locks.Taken:
         raise Failure(f"A daemon is already running (pid {live.read(locks.DAEMON).get('pid')}).") from None
     except signals.Ended:
         pass
 
 
-def _first_config(file: Path) -> Config:
-    try:
-        tmux.require_installed()
-        return load(file)
-    except Failure as error:
-        news.note_refusal(file, one_line(str(error), 400))
-        raise
-
-
-@contextmanager
-def _sole_daemon() -> Iterator[int]:
-    """The service takes over from a daemon that was started otherwise. To fail would have systemd restart it."""
-    with ExitStack() as stack:
-        while True:
-            try:
-                lock = stack.enter_context(locks.hold(locks.DAEMON, patience=locks.MOMENT))
-                break
-            except locks.Taken:
-                if not service.is_service() or live.read(locks.DAEMON).get("service"):
-                    raise
-                control.end_daemon()
-        yield lock
-
-
-def _identity(config_file: Path) -> dict[str, object]:
-    return {"pid": os.getpid(), "config": str(config_file), "service": service.is_service()}
-
-
 class _Supervisor:
-    def __init__(self, config_file: Path, stamp: object, config: Config) -> None:
-        self._file, self._stamp = config_file, stamp
-        self._config, self._config_error = config, ""
-        self._ledger = Log()
+    def __init__(self, file: ConfigFile) -> None:
+        self._file = file
+        self._log = Log()
         self._awake = Awake()
         self._windows: windows.Windows | None = None  # None until the gate has opened.
-        self._next_look = 0.0
+        self._next_gate_look = 0.0
         self._problem = ""
-        self._told: dict[str, object] = {}
+        self._published: dict[str, object] = {}
+
+    @property
+    def _config(self) -> Config:
+        return self._file.config
 
     def run(self, lock: int) -> None:
-        """Until it is asked to end, or the state folder is deleted: after that, `stop` could not find it."""
+        """Work until asked to end, or until the state folder is deleted, after which `stop` could not find us."""
         snapshot.write(self._config)
         self._clear_away()
-        pace = Pace(_TICK, _IDLE_TICK)
+        pace = Pace(_TICK_SECONDS, _IDLE_TICK_SECONDS)
         try:
-            with watching([self._file, switch.file()]) as changes:
+            with watching([self._file.path, switch.file()]) as changes:
                 while locks.is_in_place(locks.DAEMON, lock):
                     self._tick()
                     service.notify("READY=1\nWATCHDOG=1")
-                    seen = [files.stamp(paths.log_file()), files.stamp(paths.live_dir()), self._stamp]
-                    changes.wait(min(pace.after(seen), max(self._config.poll_seconds, _TICK)))
+                    changes.wait(self._seconds_to_next_tick(pace))
         finally:
             service.notify("STOPPING=1")
             self._awake.release()
@@ -98,62 +76,124 @@ class _Supervisor:
 
     def _tick(self) -> None:
         try:
-            self._reload()
+            if self._file.reload():
+                self._next_gate_look = 0.0
             self._survey()
-            self._maintain()
+            self._maintain_session()
         except (Failure, OSError) as error:
             self._problem = str(error)
-        session = bool(self._windows and self._windows.session)
-        told = _identity(self._file) | {"ready": True, "session": session}
-        told |= {"off": switch.is_off(), "config_error": self._config_error or None, "problem": self._problem or None}
-        if told != self._told or not live.file(locks.DAEMON).exists():
-            self._told = told
-            live.write(locks.DAEMON, **told)
+        self._publish()
 
-    def _reload(self) -> None:
-        if files.stamp(self._file) != self._stamp:
-            while (stamp := files.stamp(self._file)) != self._stamp:
-                self._stamp = stamp
-                time.sleep(_SETTLE)
-            try:
-                self._config, self._config_error, self._next_look = load(self._file), "", 0.0
-            except UsageError as error:
-                self._config_error = str(error)
-            snapshot.write(self._config)
-        elif not snapshot.file().exists():
-            snapshot.write(self._config)
+    def _seconds_to_next_tick(self, pace: Pace) -> float:
+        stamps = [files.stamp(paths.log_file()), files.stamp(paths.live_dir()), self._file.stamp]
+        longest = max(self._config.poll_seconds, _TICK_SECONDS)
+        return min(pace.after(stamps), longest)
 
     def _survey(self) -> None:
-        """Work is pending while a project waits for nothing but the gate, which opens by itself."""
-        stamp, history = files.stamp(paths.log_file()), self._ledger.history()
-        asking, is_pending = {}, False
+        """Tell the hook which projects wait for the user, and keep the machine awake while any has work to do."""
+        log_stamp = files.stamp(paths.log_file())
+        history = self._log.history()
+        questions = {}
+        has_work = False
         for project in self._config.projects:
             past = history.of(project.name)
-            halted = halts.halt(project, past)
-            state = halted.state if halted else "blocked" if folder_problem(project.path) else None
-            if state == "blocked" or (state == "stuck" and project.stuck.action == "ask"):
-                asking[project.name] = state
-            is_pending = is_pending or state is None or bool(past.open)
-        news.note_questions(asking, stamp)
-        self._awake.keep(is_pending and self._config.keep_awake and not switch.is_off())
+            state = _halted_state(project, past)
+            if state and _needs_the_user(project, state):
+                questions[project.name] = state
+            if state is None or past.open:  # To wait for the gate counts as work, since it opens by itself.
+                has_work = True
+        news.note_questions(questions, log_stamp)
+        self._awake.keep(has_work and self._config.keep_awake and not switch.is_off())
 
-    def _maintain(self) -> None:
+    def _maintain_session(self) -> None:
         if switch.is_off():
-            self._next_look = 0.0
+            self._next_gate_look = 0.0
             if self._windows:
                 self._clear_away()
             return
-        if self._windows is None and time.monotonic() >= self._next_look:
-            self._next_look = time.monotonic() + self._config.poll_seconds
-            organization.refresh(self._config)
-            if not gate.reasons(self._config, self._ledger.history()):
-                self._windows = windows.Windows()
+        if self._windows is None and time.monotonic() >= self._next_gate_look:
+            self._look_at_gate()
         if self._windows:
             self._windows.maintain([project.name for project in self._config.projects])
-            self._problem = "" if self._windows.session else self._problem
+        if self._has_session():
+            self._problem = ""
+
+    def _look_at_gate(self) -> None:
+        self._next_gate_look = time.monotonic() + self._config.poll_seconds
+        organization.refresh(self._config)
+        if not gate.reasons(self._config, self._log.history()):
+            self._windows = windows.Windows()
+
+    def _has_session(self) -> bool:
+        return self._windows is not None and self._windows.session is not None
+
+    def _publish(self) -> None:
+        """Keep the daemon's live file up to date, for `start` and `status`."""
+        fields = _identity(self._file.path) | {
+            "ready": True,
+            "session": self._has_session(),
+            "off": switch.is_off(),
+            "config_error": self._file.error or None,
+            "problem": self._problem or None,
+        }
+        if fields != self._published or not live.file(locks.DAEMON).exists():
+            self._published = fields
+            live.write(locks.DAEMON, **fields)
 
     def _clear_away(self) -> None:
-        """A session from before is never adopted: its workers have the environment of a daemon that has gone."""
+        """End the session, and recover its experiments.
+
+        A session from before is never adopted: its workers have the environment of a daemon that has gone.
+        """
         self._windows = None
         windows.end_session()
-        recovery.recover_all(self._config, self._ledger)
+        recovery.recover_all(self._config, self._log)
+
+
+def _check_prerequisites(config_file: Path) -> ConfigFile:
+    """Look for tmux and read the config. If either fails, leave the cause for the hook to tell."""
+    try:
+        tmux.require_installed()
+        return ConfigFile(config_file)
+    except Failure as error:
+        news.note_refusal(config_file, one_line(str(error), _LONGEST_REFUSAL))
+        raise
+
+
+@contextmanager
+def _sole_daemon() -> Iterator[int]:
+    """Hold the daemon's lock, and yield its descriptor. Raises Taken if another daemon keeps it."""
+    with ExitStack() as stack:
+        lock = None
+        while lock is None:
+            try:
+                lock = stack.enter_context(locks.hold(locks.DAEMON, patience=locks.MOMENT))
+            except locks.Taken:
+                if not _may_take_over():
+                    raise
+                control.end_daemon()
+        yield lock
+
+
+def _may_take_over() -> bool:
+    """The service takes over from a daemon that was started otherwise. If it failed, systemd would restart it."""
+    return service.is_service() and not live.read(locks.DAEMON).get("service")
+
+
+def _identity(config_file: Path) -> dict[str, object]:
+    return {"pid": os.getpid(), "config": str(config_file), "service": service.is_service()}
+
+
+def _halted_state(project: Project, past: Past) -> State | None:
+    """The state of a project that cannot go on, or None if at most the gate holds it up."""
+    if halted := halts.halt(project, past):
+        return halted.state
+    if folder_problem(project.path):
+        return State.BLOCKED
+    return None
+
+
+def _needs_the_user(project: Project, state: State) -> bool:
+    if state == State.STUCK:
+        return project.stuck.action == StuckAction.ASK
+    return state == State.BLOCKED

@@ -14,10 +14,18 @@ from autoresearchd.daemon import service
 
 SESSION = "autoresearch"
 
-_OURS = "@autoresearchd"  # A session option: tells our session from one that merely has its name.
+_MARK_OPTION = "@autoresearchd"  # A session option: tells our session from one that merely has its name.
+_SESSION_OPTIONS = {"destroy-unattached": "off", "base-index": "0", "renumber-windows": "on"}
+_STATUS_LINE_OPTIONS = {"status-left-length": "20", "status-right": ""}  # The windows need the room.
+_WINDOW_OPTIONS = {"remain-on-exit": "on", "allow-rename": "off", "automatic-rename": "off"}
+
+_SESSION_FORMAT = "#{session_id} #{" + _MARK_OPTION + "}"
+_PANE_FORMAT = "#{window_id} #{pane_id} #{pane_pid} #{pane_dead} #{" + _MARK_OPTION + "}"
+
+_SIZE_UNTIL_ATTACHED = ["-x", "200", "-y", "50"]
 _SUMMARY_WIDTH = "30%"
-_STATUS_LINE = {"status-left-length": "20", "status-right": ""}  # The windows need the room.
 _MESSAGE_MS = "5000"
+_LONGEST_TEXT = 300
 _MOST_BYTES = 14_000  # tmux refuses a command line of 16 KB.
 
 Command = list[str]
@@ -44,75 +52,81 @@ class Session:
 
     @classmethod
     def find(cls) -> "Session | None":
-        mark = _mark()
-        listing = _tmux(["list-sessions", "-F", f"#{{session_id}} #{{{_OURS}}}"], check=False)
-        return next((cls(line.split()[0]) for line in listing if line.endswith(" " + mark)), None)
+        ours = _mark()
+        for line in _tmux(["list-sessions", "-F", _SESSION_FORMAT], check=False):
+            session_id, _, mark = line.partition(" ")
+            if mark == ours:
+                return cls(session_id)
+        return None
 
     @classmethod
     def create(cls, name: str, command: Command) -> "Session":
-        """The session with its first window. It is marked as ours in the same call, so no crash can part the two."""
-        new = ["new-session", "-d", "-s", SESSION, "-n", _literal(name), "-c", "/", "-x", "200", "-y", "50"]
-        options = {_OURS: _mark(), "destroy-unattached": "off", "base-index": "0", "renumber-windows": "on"}
-        words = _joined(
-            [*new, "-P", "-F", "#{session_id}", "--", *command], *(["set-option", *each] for each in options.items())
-        )
-        done = _with_server(["tmux", *words])
-        if "duplicate session" in done.stderr:
-            raise Failure(
-                f"A tmux session that is not this daemon's is called {SESSION}. Rename it with `tmux rename-session`."
-            )
-        if done.returncode:
-            raise Failure(
-                f"tmux made no session: {one_line(done.stderr)}. It needs 3.2 or later, with `exit-unattached` off."
-            )
-        session = cls(done.stdout.split()[0])
-        _tmux(
-            ["move-window", "-r", "-t", session.id],
-            *(["set-option", "-t", session.id, *each] for each in _STATUS_LINE.items()),
-        )
+        """Make the session, with a first window that has this name and runs this command."""
+        session = cls(_new_session(name, command))
+        commands = [["move-window", "-r", "-t", session.id]]  # Renumbers the first window from our `base-index`.
+        for option, value in _STATUS_LINE_OPTIONS.items():
+            commands.append(["set-option", "-t", session.id, option, value])
+        _tmux(*commands)
         return session
 
     def panes(self) -> list[Pane]:
-        """Empty if the session has gone. A new server gives out the same ids again, so the mark is checked."""
-        form = f"#{{window_id}} #{{pane_id}} #{{pane_pid}} #{{pane_dead}} #{{{_OURS}}}"
-        listing = [line.split() for line in _tmux(["list-panes", "-s", "-t", self.id, "-F", form], check=False)]
-        return [Pane(row[0], row[1], int(row[2]), row[3] == "1") for row in listing if row[4:] == [_mark()]]
+        """The panes of all its windows. There are none if the session has gone."""
+        ours = _mark()
+        panes = []
+        for line in _tmux(["list-panes", "-s", "-t", self.id, "-F", _PANE_FORMAT], check=False):
+            match line.split():
+                case [window, pane, pid, dead, mark] if mark == ours:  # A new server gives out the same ids again.
+                    panes.append(Pane(window, pane, int(pid), dead == "1"))
+        return panes
 
     def add_windows(self, windows: list[tuple[str, Command]], *, first: bool = False) -> list[str]:
-        """Many in one call: each process that has started slows down the calls that follow."""
-        end = f"{self.id}:{'^' if first else '$'}"
-        new = ["new-window", "-d", "-b" if first else "-a", "-t", end, "-c", "/", "-P", "-F", "#{window_id}"]
+        """Add a window for each name and command, at the end or with `first` at the start. Returns their ids.
+
+        Many are made in one call, since each process that has started slows down the calls that follow.
+        """
         batches: list[list[Command]] = []
         for name, command in windows:
-            if not batches or len(repr([batches[-1], command]).encode()) > _MOST_BYTES:
+            if not batches or not _has_room(batches[-1], command):
                 batches.append([])
-            batches[-1] += [[*new, "-n", _literal(name), "--", *command], *_keeping(end)]
-        return [window for batch in batches for window in _tmux(*batch)]
+            batches[-1] += self._new_window_commands(name, command, first=first)
+        ids = []
+        for batch in batches:
+            ids += _tmux(*batch)
+        return ids
 
     def socket(self) -> str:
         return _tmux(["display-message", "-p", "-t", self.id, "#{socket_path}"])[0]
 
     def say(self, message: str) -> None:
+        """Show a message in the status line of everyone who is attached."""
+        text = _literal(message).replace("%", "%%")  # A message goes through strftime, too.
         for client in _tmux(["list-clients", "-t", self.id, "-F", "#{client_name}"], check=False):
-            text = _literal(message).replace("%", "%%")
             _tmux(["display-message", "-c", client, "-d", _MESSAGE_MS, "--", text], check=False)
 
     def kill(self) -> None:
         _tmux(["kill-session", "-t", self.id], check=False)
 
+    def _new_window_commands(self, name: str, command: Command, *, first: bool) -> list[Command]:
+        if first:
+            side = "-b"
+            end = f"{self.id}:^"
+        else:
+            side = "-a"
+            end = f"{self.id}:$"
+        new = ["new-window", "-d", side, "-t", end, "-c", "/", "-P", "-F", "#{window_id}"]
+        new += ["-n", _literal(name), "--", *command]
+        return [new, *_window_option_commands(end)]  # By then, the window at that end is the new one.
+
 
 def keep_after_exit(window: str) -> None:
-    _tmux(*_keeping(window))
-
-
-def _keeping(window: str) -> list[Command]:
-    options = {"remain-on-exit": "on", "allow-rename": "off", "automatic-rename": "off"}
-    return [["set-option", "-w", "-t", window, *option] for option in options.items()]
+    """Make a window keep its panes when their programs end, and keep its name."""
+    _tmux(*_window_option_commands(window))
 
 
 def split_off_summary(window: str, command: Command) -> None:
     split = ["split-window", "-d", "-h", "-l", _SUMMARY_WIDTH, "-t", window, "-c", "/"]
-    pane = _tmux([*split, "-P", "-F", "#{pane_id}", "--", *command])[0]
+    split += ["-P", "-F", "#{pane_id}", "--", *command]
+    pane = _tmux(split)[0]
     # Left alone, tmux shares out added or lost columns evenly.
     _tmux(["set-hook", "-w", "-t", window, "window-resized", f"resize-pane -t {pane} -x {_SUMMARY_WIDTH}"])
 
@@ -129,23 +143,52 @@ def close(window: str) -> None:
     _tmux(["kill-window", "-t", window], check=False)
 
 
-def _with_server(command: Command) -> subprocess.CompletedProcess[str]:
-    """This may start the server, which keeps its environment and its cgroup for all of the user's sessions."""
-
-    def run(words: Command) -> subprocess.CompletedProcess[str]:
-        env = environment.without_keys(os.environ)
-        return subprocess.run(
-            words, env=env, cwd="/", stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
+def _new_session(name: str, command: Command) -> str:
+    """Make the session and return its id. It is marked as ours in the same call, so that no crash can part the two."""
+    new = ["new-session", "-d", "-s", SESSION, "-n", _literal(name), "-c", "/", *_SIZE_UNTIL_ATTACHED]
+    new += ["-P", "-F", "#{session_id}", "--", *command]
+    commands = [new, ["set-option", _MARK_OPTION, _mark()]]
+    for option, value in _SESSION_OPTIONS.items():
+        commands.append(["set-option", option, value])
+    done = _run_starting_server(["tmux", *_joined(*commands)])
+    if "duplicate session" in done.stderr:
+        raise Failure(
+            f"A tmux session that is not this daemon's is called {SESSION}. Rename it with `tmux rename-session`."
         )
+    if done.returncode:
+        raise Failure(
+            f"tmux made no session: {one_line(done.stderr)}. It needs 3.2 or later, with `exit-unattached` off."
+        )
+    return done.stdout.split()[0]
 
+
+def _run_starting_server(command: Command) -> subprocess.CompletedProcess[str]:
+    """Run a command that may start the server, which keeps its environment and cgroup for all the user's sessions."""
     if outside := service.outside():
-        done = run([*outside, *command])
-        if not done.returncode or Session.find():
+        done = _run_without_keys(outside + command)
+        if done.returncode == 0 or Session.find():
             return done
-    return run(command)  # A server inside the service is spared too, by the unit's KillMode.
+    return _run_without_keys(command)  # A server inside the service is spared too, by the unit's KillMode.
+
+
+def _run_without_keys(command: Command) -> subprocess.CompletedProcess[str]:
+    env = environment.without_keys(os.environ)
+    return subprocess.run(
+        command, env=env, cwd="/", stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
+    )
+
+
+def _window_option_commands(window: str) -> list[Command]:
+    return [["set-option", "-w", "-t", window, option, value] for option, value in _WINDOW_OPTIONS.items()]
+
+
+def _has_room(batch: list[Command], command: Command) -> bool:
+    roughly_as_sent = repr([batch, command]).encode()
+    return len(roughly_as_sent) <= _MOST_BYTES
 
 
 def _tmux(*commands: Command, check: bool = True) -> list[str]:
+    """Run commands in one call of tmux, and return the lines that they print."""
     # Not libtmux's own listings: a line break in the name of any of the user's windows breaks them.
     result = Server().cmd(*_joined(*commands))
     if check and result.returncode:
@@ -154,15 +197,25 @@ def _tmux(*commands: Command, check: bool = True) -> list[str]:
 
 
 def _joined(*commands: Command) -> list[str]:
-    """tmux takes a word that ends in `;` for the end of a command."""
-    escaped = [[word[:-1] + "\\;" if word.endswith(";") else word for word in command] for command in commands]
-    return [word for command in escaped for word in (";", *command)][1:]
+    words: list[str] = []
+    for command in commands:
+        if words:
+            words.append(";")
+        words += [_escaped(word) for word in command]
+    return words
+
+
+def _escaped(word: str) -> str:
+    if word.endswith(";"):  # tmux would take that for the end of the command.
+        return word.removesuffix(";") + "\\;"
+    return word
 
 
 def _literal(text: str) -> str:
-    """In a name or a message, `#(…)` would run a command and `#{…}` would expand."""
-    return one_line(text, 300).replace("#", "##")
+    """Escape a name or a message, in which `#(…)` would run a command and `#{…}` would expand."""
+    return one_line(text, _LONGEST_TEXT).replace("#", "##")
 
 
 def _mark() -> str:
+    """What `_MARK_OPTION` holds in our session. Each state folder has its own."""
     return paths.tag("session")

@@ -9,10 +9,18 @@ import psutil
 
 from autoresearchd.base import live, locks, paths, spawn
 from autoresearchd.daemon import tmux
+from autoresearchd.log.situation import State
 
 _OVERVIEW = ""  # Its key among the projects' names, none of which is empty.
-_MARKS = {"stuck": " ?", "blocked": " !", "waiting": " ~", "paused": " =", "done": " ✓"}  # At work, it has none.
+_OVERVIEW_PANES = 2  # The log and the summary.
+_NO_WINDOW = "@gone"  # An id that tmux refuses. It would take an empty one for the current window.
+
+# What follows a project's name in the name of its window. One that is at work has no mark.
+_MARKS = {State.STUCK: " ?", State.BLOCKED: " !", State.WAITING: " ~", State.PAUSED: " =", State.DONE: " ✓"}
+
+_SHORTEST_BACK_OFF = 1.0
 _LONGEST_BACK_OFF = 60.0
+_HEALTHY_SECONDS = 2 * _LONGEST_BACK_OFF
 _PATIENCE = 30  # For a worker to end. It finishes a landing first.
 
 
@@ -23,25 +31,56 @@ class _BackOff:
     delay: float = 0.0
     started: float = 0.0
 
-    def allows(self) -> bool:
-        age = time.monotonic() - self.started
-        if age < self.delay:
-            return False
-        self.delay = 1.0 if age > 2 * _LONGEST_BACK_OFF else min(max(2 * self.delay, 1.0), _LONGEST_BACK_OFF)
-        self.started = time.monotonic()
-        return True
+    def is_over(self) -> bool:
+        return time.monotonic() - self.started >= self.delay
+
+    def note_start(self) -> None:
+        now = time.monotonic()
+        if now - self.started > _HEALTHY_SECONDS:
+            self.delay = _SHORTEST_BACK_OFF
+        else:
+            doubled = max(2 * self.delay, _SHORTEST_BACK_OFF)
+            self.delay = min(doubled, _LONGEST_BACK_OFF)
+        self.started = now
 
 
 @dataclass
 class _Window:
     size: int  # How many panes of ours it should have.
-    id: str = ""
+    id: str = ""  # Empty while tmux has no such window.
     panes: list[tmux.Pane] = field(default_factory=list)
     mark: str = ""
     back_off: _BackOff = field(default_factory=_BackOff)
 
+    def has_all_panes(self) -> bool:
+        return len(self.panes) == self.size
+
     def is_alive(self) -> bool:
-        return len(self.panes) == self.size and all(not pane.dead and is_running(pane.pid) for pane in self.panes)
+        return self.has_all_panes() and all(not pane.dead and is_running(pane.pid) for pane in self.panes)
+
+    def update(self, session_panes: list[tmux.Pane]) -> None:
+        """Pick this window's panes out of those that the session has now."""
+        panes = [pane for pane in session_panes if pane.window == self.id]
+        if self.panes:  # Panes that the user adds later are theirs.
+            known = {pane.id for pane in self.panes}
+            panes = [pane for pane in panes if pane.id in known]
+        self.panes = panes
+        if not panes:
+            self.id = ""
+
+    def respawn_dead_panes(self) -> None:
+        for pane in self.panes:
+            if pane.dead:
+                tmux.respawn(pane)
+
+    def move_to(self, new_id: str) -> None:
+        """Stand for a new window of tmux from now on, and close what remains of the old one."""
+        old_id = self.id
+        self.id = new_id
+        self.panes = []
+        self.mark = ""
+        if old_id:
+            tmux.close(old_id)
 
 
 class Windows:
@@ -50,70 +89,92 @@ class Windows:
         self._windows: dict[str, _Window] = {}
 
     def maintain(self, projects: list[str]) -> None:
-        """While all is well, this starts no process."""
-        wanted = [_OVERVIEW, *projects]
-        if set(wanted) != self._windows.keys() or not all(window.is_alive() for window in self._windows.values()):
-            self._repair(wanted)
+        """Give each project a live window that shows its state. While all is well, this starts no process."""
+        if not self._is_in_order(projects):
+            self._repair(projects)
         for name in projects:
-            self._mark(name, self._windows[name])
+            self._show_state(name)
 
-    def _repair(self, wanted: list[str]) -> None:
+    def _is_in_order(self, projects: list[str]) -> bool:
+        if self._windows.keys() != {_OVERVIEW, *projects}:
+            return False
+        return all(window.is_alive() for window in self._windows.values())
+
+    def _repair(self, projects: list[str]) -> None:
         self._look()
-        for name in self._windows.keys() - set(wanted):
-            if (window := self._windows.pop(name)).panes:
-                tmux.close(window.id)
-        for name in wanted:
-            self._windows.setdefault(name, _Window(2 if name == _OVERVIEW else 1))
-        self._revive([_OVERVIEW])
-        self._revive(wanted[1:] if self.session else [])
+        self._follow_config(projects)
+        self._revive([_OVERVIEW])  # This makes the session, if need be.
+        if self.session:
+            self._revive(projects)
         self._look()
 
     def _look(self) -> None:
-        panes = self.session.panes() if self.session else []
-        self.session = self.session if panes else None
+        """Ask tmux which of our panes it has."""
+        panes = []
+        if self.session:
+            panes = self.session.panes()
+        if not panes:
+            self.session = None
         for window in self._windows.values():
-            known = {pane.id for pane in window.panes}  # Panes that the user adds later are theirs.
-            window.panes = [pane for pane in panes if pane.window == window.id and (not known or pane.id in known)]
-            window.id = window.id if window.panes else ""
+            window.update(panes)
+
+    def _follow_config(self, projects: list[str]) -> None:
+        """Close the windows of projects that have left the config, and make an entry for each that has come."""
+        for name in self._windows.keys() - {_OVERVIEW, *projects}:
+            window = self._windows.pop(name)
+            if window.panes:
+                tmux.close(window.id)
+        self._windows.setdefault(_OVERVIEW, _Window(_OVERVIEW_PANES))
+        for name in projects:
+            self._windows.setdefault(name, _Window(size=1))
 
     def _revive(self, names: list[str]) -> None:
-        """A dead pane is started again in its place. A window that has lost one is replaced."""
-        windows = {name: self._windows[name] for name in names}
-        due = {name: each for name, each in windows.items() if not each.is_alive() and each.back_off.allows()}
-        broken = [name for name, window in due.items() if len(window.panes) != window.size]
-        for pane in (pane for name in due if name not in broken for pane in due[name].panes if pane.dead):
-            tmux.respawn(pane)
-        for name, new in zip(broken, self._add(broken), strict=True):
-            window = due[name]
-            remains, window.id, window.panes, window.mark = window.id, new, [], ""
-            if remains:
-                tmux.close(remains)
+        """Start each dead pane again in its place, and replace each window that has lost a pane."""
+        broken = []
+        for name in names:
+            window = self._windows[name]
+            if window.is_alive() or not window.back_off.is_over():
+                continue
+            window.back_off.note_start()
+            if window.has_all_panes():
+                window.respawn_dead_panes()
+            else:
+                broken.append(name)
+        for name, new_id in zip(broken, self._add(broken), strict=True):
+            self._windows[name].move_to(new_id)
 
     def _add(self, names: list[str]) -> list[str]:
+        """Make the overview's window, or those of some projects. Returns their ids."""
         if names == [_OVERVIEW]:
             return [self._add_overview()]
+        if self.session is None:
+            return []
         workers = [(name, _pane_command("worker", paths.tag(name))) for name in names]
-        return self.session.add_windows(workers) if self.session else []
+        return self.session.add_windows(workers)
 
     def _add_overview(self) -> str:
         if self.session:
-            (window,) = self.session.add_windows([("overview", _pane_command("log"))], first=True)
+            [window] = self.session.add_windows([("overview", _pane_command("log"))], first=True)
         else:
             end_session()
             self.session = tmux.Session.create("overview", _pane_command("log"))
-            window = next((pane.window for pane in self.session.panes()), "@gone")
+            window = _first_window(self.session)
             tmux.keep_after_exit(window)
         tmux.split_off_summary(window, _pane_command("summary"))
         return window
 
-    def _mark(self, name: str, window: _Window) -> None:
+    def _show_state(self, name: str) -> None:
+        """Mark a project's window with its state, and tell whoever is attached if it has come to need them."""
+        window = self._windows[name]
         worker = live.read(locks.of_project(name))
-        mark = _MARKS.get(worker.get("state", ""), "")
-        if self.session and window.id and mark != window.mark:
-            window.mark = mark
-            tmux.rename(window.id, name + mark)
-            if worker.get("state") in ("stuck", "blocked"):
-                self.session.say(f"{name} is {worker['state']}, see its window: {worker.get('detail')}")
+        state = worker.get("state", "")
+        mark = _MARKS.get(state, "")
+        if self.session is None or not window.id or mark == window.mark:
+            return
+        window.mark = mark
+        tmux.rename(window.id, name + mark)
+        if state in (State.STUCK, State.BLOCKED):
+            self.session.say(f"{name} is {state}, see its window: {worker.get('detail')}")
 
 
 def end_session() -> None:
@@ -121,12 +182,7 @@ def end_session() -> None:
     session = tmux.Session.find()
     if session is None:
         return
-    ours = []
-    for pane in session.panes():
-        with suppress(psutil.Error):
-            process = psutil.Process(pane.pid)
-            if not pane.dead and "autoresearchd" in process.cmdline():
-                ours.append(process)
+    ours = _own_processes(session)
     session.kill()
     locks.wait_until(lambda: not any(is_running(process.pid) for process in ours), _PATIENCE)
     for process in ours:
@@ -141,7 +197,28 @@ def is_running(pid: int) -> bool:
         return False
 
 
+def _own_processes(session: tmux.Session) -> list[psutil.Process]:
+    ours = []
+    for pane in session.panes():
+        with suppress(psutil.Error):
+            process = psutil.Process(pane.pid)
+            if not pane.dead and "autoresearchd" in process.cmdline():
+                ours.append(process)
+    return ours
+
+
+def _first_window(session: tmux.Session) -> str:
+    panes = session.panes()
+    if not panes:  # The session has ended already.
+        return _NO_WINDOW
+    return panes[0].window
+
+
 def _pane_command(*arguments: str) -> list[str]:
-    """A pane starts in the tmux server's environment. It takes ours from our pid, so no key passes through tmux."""
-    python_path = f"PYTHONPATH={os.environ.get('PYTHONPATH', '')}"
-    return ["/usr/bin/env", "-u", "PYTHONHOME", python_path, *spawn.own_command("pane", str(os.getpid()), *arguments)]
+    """The command that runs this program in a pane.
+
+    A pane starts in the tmux server's environment. It takes ours from our pid, so that no key passes through tmux.
+    """
+    python_path = os.environ.get("PYTHONPATH", "")
+    with_our_python = ["/usr/bin/env", "-u", "PYTHONHOME", f"PYTHONPATH={python_path}"]
+    return with_our_python + spawn.own_command("pane", str(os.getpid()), *arguments)
