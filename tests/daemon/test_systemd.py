@@ -10,7 +10,7 @@ from harness.world import until_released, verdicts, wait_for
 
 pytestmark = [needs.bubblewrap, needs.program("systemd-analyze"), needs.program("dbus-daemon")]
 
-PROBLEM = "python -c 'from autoresearchd.setup.install import installer as install; print(install.unit_problem())'"
+PROBLEM = "python -c 'from autoresearchd.setup.install import problems; print(problems.unit_problem())'"
 
 
 @pytest.fixture

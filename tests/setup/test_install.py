@@ -37,7 +37,7 @@ def contents(folder):
 
 
 def problem(world, part):
-    code = f"from autoresearchd.setup.install import installer as install; print(install.{part}_problem())"
+    code = f"from autoresearchd.setup.install import problems; print(problems.{part}_problem())"
     return subprocess.check_output([sys.executable, "-c", code], env=world.env, text=True).strip()
 
 

@@ -11,7 +11,7 @@ from autoresearchd.base.text import one_line
 from autoresearchd.config.kinds import AgentKind
 from autoresearchd.config.schema import Config
 from autoresearchd.setup.doctor.diagnosis import Diagnosis, Level
-from autoresearchd.setup.install import installer, unit
+from autoresearchd.setup.install import problems, unit
 from autoresearchd.workspace import sandbox
 
 _TIMEOUT_SECONDS = 30
@@ -74,13 +74,13 @@ def _no_sandbox_warning(config: Config) -> str:
 
 
 def _check_hook() -> Diagnosis:
-    if problem := installer.hook_problem():
+    if problem := problems.hook_problem():
         return Diagnosis("hook", Level.WARNING, problem)
     return Diagnosis("hook", Level.OK, "opening Claude Code starts the daemon")
 
 
 def _check_unit() -> Diagnosis:
-    if problem := installer.unit_problem():
+    if problem := problems.unit_problem():
         return Diagnosis("unit", Level.FAILURE, problem)
     if unit.is_ours():
         return Diagnosis("unit", Level.OK, "logging in starts the daemon")
