@@ -38,6 +38,8 @@ def note_status_line(payload: dict[str, Any]) -> None:
     """Note a session's context and the plan's quota. `payload` is what Claude Code gave the status line command."""
     name = _note_name(payload)
     old = live.read(name)
+    if not old:  # No hook has run for this session, and perhaps none ever does.
+        _forget_old_sessions()
     context = as_object(payload.get("context_window"))
     limits = as_object(payload.get("rate_limits"))
     note = old | _identity(payload)

@@ -15,7 +15,7 @@ from autoresearchd.config import snapshot
 from autoresearchd.config.choices import StuckAction
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.config.watch import watching
-from autoresearchd.daemon import control, service, tmux, windows
+from autoresearchd.daemon import control, output, service, tmux, windows
 from autoresearchd.daemon.awake import Awake
 from autoresearchd.daemon.reloading import ConfigFile
 from autoresearchd.gate import gate, organization
@@ -32,6 +32,7 @@ _LONGEST_REFUSAL = 400
 
 def main(config_file: Path) -> None:
     signals.raise_on_end()
+    output.trim()  # On a broken config, no daemon gets as far as a tick.
     try:
         file = _check_prerequisites(config_file)  # Before a working daemon is ended.
         with _sole_daemon() as lock:
@@ -83,6 +84,7 @@ class _Supervisor:
         except (Failure, OSError) as error:
             self._problem = str(error)
         self._publish()
+        output.trim()
 
     def _seconds_to_next_tick(self, pace: Pace) -> float:
         stamps = [files.stamp(paths.log_file()), files.stamp(paths.live_dir()), self._file.stamp]

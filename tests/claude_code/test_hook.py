@@ -155,6 +155,15 @@ def test_the_status_line_shows_the_context_or_passes_everything_on(world):
 
 
 @pytest.mark.parametrize("command", ["hook", "statusline"])
+def test_the_notes_of_sessions_that_have_ended_do_not_pile_up(world, command):
+    for number in range(3):
+        with subprocess.Popen(["cat"], stdin=subprocess.PIPE, env=world.env) as claude:
+            payload = json.dumps({"session_id": number})
+            world.cli(command, input=payload, env=world.env | {"CLAUDE_PID": str(claude.pid)})
+    assert len(list((world.state / "live/sessions").iterdir())) == 1
+
+
+@pytest.mark.parametrize("command", ["hook", "statusline"])
 def test_no_library_is_loaded(world, command):
     def modules(*arguments):
         words = [sys.executable, "-X", "importtime", *arguments]
@@ -163,6 +172,7 @@ def test_no_library_is_loaded(world, command):
 
     loaded = modules("-m", "autoresearchd", command) - modules("-c", "pass")
     assert loaded - sys.stdlib_module_names - {"org"} == {"autoresearchd"}  # `copy` tries Jython's `org`.
+    assert not loaded & {"dataclasses", "subprocess"}  # These are slow to load.
 
 
 @needs.agent("claude")
