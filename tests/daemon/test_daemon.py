@@ -2,7 +2,9 @@
 
 import os
 import pty
+import termios
 import threading
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -17,8 +19,6 @@ def attach(world):
     """Run `autoresearchd attach` on a terminal of some size. Returns what it has shown so far."""
 
     def attach(columns=100, lines=30):
-        import termios
-
         ours, theirs = pty.openpty()
         termios.tcsetwinsize(theirs, (lines, columns))
         world.spawn("attach", stdin=theirs, stdout=theirs, stderr=theirs, start_new_session=True)
@@ -26,9 +26,9 @@ def attach(world):
         shown = bytearray()
 
         def read():
-            with open(ours, "rb", buffering=0) as terminal, pytest.raises(OSError):
-                while True:
-                    shown.extend(terminal.read(4096))
+            with open(ours, "rb", buffering=0) as terminal, suppress(OSError):  # Linux's sign of the other end closing.
+                while chunk := terminal.read(4096):
+                    shown.extend(chunk)
 
         threading.Thread(target=read, daemon=True).start()
         wait_for(lambda: world.tmux("list-clients"))
@@ -109,25 +109,29 @@ def test_whatever_is_killed_is_rebuilt_and_no_agent_lives_on(world):
     world.app()
     world.always("exec sleep 600")
     world.cli("start")
-    for number, kill in enumerate(
-        [
-            lambda: world.processes("pane", "worker")[0].kill(),
-            lambda: world.tmux("kill-window", "-t", world.window()),
-            lambda: psutil.Process(int(world.tmux("display", "-p", "#{pid}"))).kill(),
-            lambda: (
-                world.processes("daemon")[0].kill(),
-                wait_for(lambda: not world.processes("daemon")),
-                world.cli("start"),
-            ),
-        ],
-        start=1,
-    ):
+
+    def kill_worker():
+        world.processes("pane", "worker")[0].kill()
+
+    def kill_window():
+        world.tmux("kill-window", "-t", world.window())
+
+    def kill_tmux():
+        psutil.Process(int(world.tmux("display", "-p", "#{pid}"))).kill()
+
+    def kill_daemon_and_start_it():
+        world.processes("daemon")[0].kill()
+        wait_for(lambda: not world.processes("daemon"))
+        world.cli("start")
+
+    for number, kill in enumerate([kill_worker, kill_window, kill_tmux, kill_daemon_and_start_it], start=1):
         (agent,) = wait_for(lambda: world.processes("sleep", "600"))
         kill()
         wait_for(lambda: is_gone(agent) and len(world.rows("start")) == number + 1)  # noqa: B023
         assert world.window_names() == ["overview", "app"]
     assert verdicts(world.rows()) == [("error", "interrupted")] * 4
 
+    world.wait_on_screen("=autoresearch:0.1", "Budget used")
     world.tmux("kill-pane", "-t", "=autoresearch:0.1")
     world.wait_on_screen("=autoresearch:0.1", "Budget used", "$8.00")
     wait_for(lambda: world.window_names() == ["overview", "app"])

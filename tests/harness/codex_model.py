@@ -3,10 +3,33 @@
 import json
 from dataclasses import dataclass
 
-from harness.server import ScriptedServer
+from harness.server import ScriptedServer, error_response, event_stream
 
 DUMMY_KEY = "sk-dummy-codex-key-for-tests"
 KEY_VARIABLE = "SCRIPTED_PROVIDER_LOGIN"  # A name that nothing would take for a key's.
+
+_CONFIG = """\
+model = "scripted"
+model_provider = "scripted"
+check_for_update_on_startup = false
+{settings}
+[analytics]
+enabled = false
+[feedback]
+enabled = false
+[features]
+plugins = false
+apps = false
+api_key_model_discovery = false
+daemon_updates = false
+[model_providers.scripted]
+name = "scripted"
+base_url = "{url}"
+wire_api = "responses"
+request_max_retries = 0
+stream_max_retries = 0
+{login}
+"""
 
 
 @dataclass
@@ -44,8 +67,11 @@ class Request:
 
     @property
     def prompt(self):
-        messages = [item for item in self.body["input"] if item.get("role") == "user"]
-        return "\n".join(block.get("text", "") for message in messages for block in message["content"])
+        texts = []
+        for item in self.body["input"]:
+            if item.get("role") == "user":
+                texts += [block.get("text", "") for block in item["content"]]
+        return "\n".join(texts)
 
     @property
     def step(self):
@@ -70,21 +96,22 @@ class CodexModel(ScriptedServer):
 
     def configure(self, settings="", login=f'env_key = "{KEY_VARIABLE}"'):
         """Write the user's config.toml, with nothing in it that would reach beyond loopback."""
-        (self.home / "config.toml").write_text(
-            f'model = "scripted"\nmodel_provider = "scripted"\ncheck_for_update_on_startup = false\n{settings}\n'
-            "[analytics]\nenabled = false\n[feedback]\nenabled = false\n"
-            "[features]\nplugins = false\napps = false\napi_key_model_discovery = false\ndaemon_updates = false\n"
-            f'[model_providers.scripted]\nname = "scripted"\nbase_url = "{self.url}"\nwire_api = "responses"\n'
-            f"request_max_retries = 0\nstream_max_retries = 0\n{login}\n"
-        )
+        (self.home / "config.toml").write_text(_CONFIG.format(settings=settings, url=self.url, login=login))
 
     def respond(self, body, headers):
         turn = self.next_turn(Request(body, headers), text("Done."))
-        return turn.status, {}, _events(turn, len(self.requests)) if turn.status == 200 else {"error": turn.item}
+        if turn.status != 200:
+            return error_response(turn.status, {"error": turn.item})
+        return event_stream(_events(turn, len(self.requests)))
 
 
 def _events(turn, number):
-    name = {"id": f"m{number}"} if turn.item["type"] == "message" else {"call_id": f"c{number}"}
+    """Return the events by which the Responses API streams one output item."""
+    item = dict(turn.item)
+    if item["type"] == "message":
+        item["id"] = f"m{number}"
+    else:
+        item["call_id"] = f"c{number}"
     usage = {
         "input_tokens": turn.input_tokens,
         "input_tokens_details": {"cached_tokens": turn.cached_tokens},
@@ -93,6 +120,6 @@ def _events(turn, number):
     }
     return [
         ("response.created", {"response": {"id": f"r{number}"}}),
-        ("response.output_item.done", {"item": turn.item | name}),
+        ("response.output_item.done", {"item": item}),
         ("response.completed", {"response": {"id": f"r{number}", "usage": usage}}),
     ]

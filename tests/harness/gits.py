@@ -4,13 +4,22 @@ import shutil
 
 KILL = "kill -9 $PPID"
 
+# Only one call can make the folder, so only the first is intercepted.
+_GIT = """\
+real={real}
+case "$*" in {call}) ;; *) exec $real "$@" ;; esac
+mkdir "$SHARED/intercepted" 2>/dev/null || exec $real "$@"
+{before}
+$real "$@"; code=$?
+{after}
+exit $code"""
+
 
 def intercept(world, call, before="", after=""):
-    """Put a git on PATH that runs shell around the first call whose arguments match the pattern `call`."""
-    git = world.bin / "git"
-    git.write_text(
-        f'#!/bin/sh\nreal={shutil.which("git")}\ncase "$*" in {call}) ;; *) exec $real "$@" ;; esac\n'
-        f'mkdir "$SHARED/intercepted" 2>/dev/null || exec $real "$@"\n'
-        f'{before}\n$real "$@"; code=$?\n{after}\nexit $code\n'
-    )
-    git.chmod(0o755)
+    """Put a git on PATH that runs shell around the first call whose arguments match the pattern `call`.
+
+    The test fails if that shell never runs, for then it has not staged the race or the crash that it claims to.
+    """
+    world.stand_in("git", _GIT.format(real=shutil.which("git"), call=call, before=before, after=after))
+    if before or after:
+        world.must_exist[world.shared / "intercepted"] = f"no git command matched {call}"

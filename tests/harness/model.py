@@ -3,10 +3,12 @@
 import json
 from dataclasses import dataclass, field, replace
 
-from harness.server import ScriptedServer
+from harness.server import ScriptedServer, error_response, event_stream
 
 DUMMY_KEY = "sk-ant-dummy-key-for-tests"
 DUMMY_LOGIN = "sk-ant-oat-dummy-login-for-tests"
+
+_DAY_SECONDS = 24 * 3600
 
 
 @dataclass
@@ -41,9 +43,17 @@ def error(status, kind, message, headers=None):
 
 
 def plan_headers(resets, used=0.1, status="allowed", overage="rejected"):
-    """What a subscriber's replies say of the plan. `used` is the share of the 5-hour window."""
-    values = {"status": status, "reset": resets, "representative-claim": "five_hour", "overage-status": overage}
-    values |= {"5h-utilization": used, "5h-reset": resets, "7d-utilization": 0.05, "7d-reset": resets + 86400}
+    """Return what a subscriber's replies say of the plan. `used` is the share of the 5-hour window."""
+    values = {
+        "status": status,
+        "reset": resets,
+        "representative-claim": "five_hour",
+        "overage-status": overage,
+        "5h-utilization": used,
+        "5h-reset": resets,
+        "7d-utilization": 0.05,
+        "7d-reset": resets + _DAY_SECONDS,
+    }
     return {f"anthropic-ratelimit-unified-{name}": value for name, value in values.items()}
 
 
@@ -58,7 +68,7 @@ class Request:
 
     @property
     def prompt(self):
-        return "\n".join(block.get("text", "") for block in self._blocks("user"))
+        return "\n".join(block.get("text", "") for block in self._user_blocks())
 
     @property
     def tools(self):
@@ -67,18 +77,23 @@ class Request:
     @property
     def step(self):
         """How many replies this conversation has had."""
-        return sum(message["role"] == "assistant" for message in self.body["messages"])
+        return len(self._messages_of("assistant"))
 
     @property
     def results(self):
         """What the tools have returned so far."""
-        return [json.dumps(block["content"]) for block in self._blocks("user") if block["type"] == "tool_result"]
+        return [json.dumps(block["content"]) for block in self._user_blocks() if block["type"] == "tool_result"]
 
-    def _blocks(self, role):
-        for message in self.body["messages"]:
-            if message["role"] == role:
-                content = message["content"]
-                yield from [{"type": "text", "text": content}] if isinstance(content, str) else content
+    def _messages_of(self, role):
+        return [message for message in self.body["messages"] if message["role"] == role]
+
+    def _user_blocks(self):
+        for message in self._messages_of("user"):
+            content = message["content"]
+            if isinstance(content, str):
+                yield {"type": "text", "text": content}
+            else:
+                yield from content
 
 
 class Model(ScriptedServer):
@@ -87,32 +102,35 @@ class Model(ScriptedServer):
     def respond(self, body, headers):
         turn = self.next_turn(Request(body, headers), text("Done."))
         if turn.status != 200:
-            return turn.status, turn.headers, {"type": "error", "error": turn.block}
-        return 200, turn.headers, _events(turn, body["model"], len(self.requests))
+            return error_response(turn.status, {"type": "error", "error": turn.block}, turn.headers)
+        return event_stream(_events(turn, body["model"], len(self.requests)), turn.headers)
 
 
 def _events(turn, model_name, number):
-    block, is_tool = turn.block, turn.block["type"] == "tool_use"
-    usage = {"input_tokens": turn.input_tokens, "output_tokens": 1}
+    """Return the events by which the Messages API streams one content block."""
+    block = turn.block
+    if block["type"] == "tool_use":
+        empty_block = block | {"id": f"t{number}", "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+        stop_reason = "tool_use"
+    else:
+        empty_block = block | {"text": ""}
+        delta = {"type": "text_delta", "text": block["text"]}
+        stop_reason = "end_turn"
+
     message = {
         "id": f"m{number}",
         "type": "message",
         "role": "assistant",
         "model": model_name,
         "content": [],
-        "usage": usage,
+        "usage": {"input_tokens": turn.input_tokens, "output_tokens": 1},
     }
-    if is_tool:
-        start = block | {"id": f"t{number}", "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
-    else:
-        start, delta = block | {"text": ""}, {"type": "text_delta", "text": block["text"]}
-    stop = {"stop_reason": "tool_use" if is_tool else "end_turn"}
     return [
         ("message_start", {"message": message}),
-        ("content_block_start", {"index": 0, "content_block": start}),
+        ("content_block_start", {"index": 0, "content_block": empty_block}),
         ("content_block_delta", {"index": 0, "delta": delta}),
         ("content_block_stop", {"index": 0}),
-        ("message_delta", {"delta": stop, "usage": {"output_tokens": turn.output_tokens}}),
+        ("message_delta", {"delta": {"stop_reason": stop_reason}, "usage": {"output_tokens": turn.output_tokens}}),
         ("message_stop", {}),
     ]

@@ -5,7 +5,11 @@ import shutil
 import pytest
 
 from autoresearchd.workspace import sandbox
-from harness.world import AGENT_PROGRAMS
+from harness.environment import AGENT_PROGRAMS
+
+_SANDBOX_PROBLEM = sandbox.problem()
+
+bubblewrap = pytest.mark.skipif(bool(_SANDBOX_PROBLEM), reason=f"no sandbox: {_SANDBOX_PROBLEM}")
 
 
 def program(name):
@@ -15,6 +19,3 @@ def program(name):
 def agent(name):
     reason = f"the real {name} program is not installed: install npm, then run `make test`"
     return pytest.mark.skipif(not (AGENT_PROGRAMS / name).exists(), reason=reason)
-
-
-bubblewrap = pytest.mark.skipif(bool(sandbox.problem()), reason=f"no sandbox: {sandbox.problem()}")

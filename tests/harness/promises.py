@@ -5,63 +5,105 @@ from itertools import pairwise
 
 import psutil
 
+_OUR_COMMITS = "--grep=^experiment: "
+_RESERVED_USD = 2  # The default of budget.experiment_usd.
+
 
 def broken_promises(world, repo):
-    audit, outcomes = world.cli("audit", code=None), world.json("log")
-    checks = {
-        f"audit fails: {audit.stdout}{audit.stderr}": audit.returncode == 0 and "note:" not in audit.stdout,
-        "start rows are not each closed once": _ids(world.rows("start")) == _ids(world.rows("experiment")),
-        **_merges(repo, outcomes),
-        **_money(world),
-        **_leftovers(world, repo, outcomes),
-    }
-    return [what for what, holds in checks.items() if not holds]
+    """Return a sentence for each promise that does not hold."""
+    outcomes = world.json("log")
+    return [
+        *_check_log(world),
+        *_check_merges(repo, outcomes),
+        *_check_money(world),
+        *_check_leftovers(world, repo, outcomes),
+    ]
 
 
-def _ids(rows):
-    return [row["id"] for row in rows]
+def _check_log(world):
+    audit = world.cli("audit", code=None)
+    if audit.returncode != 0 or "note:" in audit.stdout:
+        yield f"audit fails: {audit.stdout}{audit.stderr}"
+
+    started = [row["id"] for row in world.rows("start")]
+    closed = [row["id"] for row in world.rows("experiment")]
+    if started != closed:
+        yield "start rows are not each closed once"
 
 
-def _merges(repo, outcomes):
-    """Judged from git alone: the sample's metric is the number in value.txt."""
-    merged = repo.git("rev-list", "--reverse", "--grep=^experiment: ", "main").split()
-    kept = [row["commit"] for row in outcomes if row["status"] == "keep"]
-    lines = repo.git("log", "--reverse", "--format=", "-p", "main", "--", "value.txt").splitlines()
-    values = [int(line[1:]) for line in lines if line.startswith("+") and line[1:].isdigit()]
-    touched = set(repo.git("log", "--format=", "--name-only", "--grep=^experiment: ", "main").split())
-    tips = repo.git("log", "-g", "--format=%H %P", "main").splitlines()
-    return {
-        f"merges {merged[-3:]} and keeps {kept[-3:]} differ": merged == kept,
-        "a merge is no gain": all(after < before for before, after in pairwise(values)),
-        f"merges changed {touched}": touched <= {"value.txt"},
-        "main moved other than forward": all(old.split()[0] in new.split() for new, old in pairwise(tips)),
-    }
+def _check_merges(repo, outcomes):
+    """Judge the merges from git alone, which can be done because the sample's metric is the number in value.txt."""
+    merged = repo.git("rev-list", "--reverse", _OUR_COMMITS, "main").split()
+    kept = _commits_with_status("keep", outcomes)
+    if merged != kept:
+        yield f"merges {merged[-3:]} and keeps {kept[-3:]} differ"
+
+    if any(after >= before for before, after in pairwise(_values_on_main(repo))):
+        yield "a merge is no gain"
+
+    touched = set(repo.git("log", "--format=", "--name-only", _OUR_COMMITS, "main").split())
+    if touched - {"value.txt"}:
+        yield f"merges changed {touched}"
+
+    if not _has_only_moved_forward(repo):
+        yield "main moved other than forward"
 
 
-def _money(world):
-    budget, rows = world.json("status")["budget"], world.rows()
-    judged = [row for row in rows if row["commit"]]
-    return {
-        f"a reservation is open: {budget}": budget["reserved_usd"] == 0,
-        "an agent's work was not charged": all(row["cost_usd"] > 0 for row in judged),
-        "more was charged than was reserved": all(row["cost_usd"] <= 2 for row in rows),
-    }
+def _check_money(world):
+    budget = world.json("status")["budget"]
+    if budget["reserved_usd"] != 0:
+        yield f"a reservation is open: {budget}"
+
+    rows = world.rows()
+    if any(row["commit"] and row["cost_usd"] <= 0 for row in rows):
+        yield "an agent's work was not charged"
+    if any(row["cost_usd"] > _RESERVED_USD for row in rows):
+        yield "more was charged than was reserved"
 
 
-def _leftovers(world, repo, outcomes):
-    held = [row["commit"] for row in outcomes if row["status"] == "held"]
-    left = [each for each in repo.leftovers() if str(each).split()[0] not in held]
+def _check_leftovers(world, repo, outcomes):
+    held = _commits_with_status("held", outcomes)
+
+    def is_ref_of_held_winner(leftover):
+        return str(leftover).split()[0] in held
+
+    left = [each for each in repo.leftovers() if not is_ref_of_held_winner(each)]
     left += world.home.glob(".cache/autoresearch/*/scratch/*")
-    refs = repo.git("for-each-ref", "--format=%(objectname)", "refs/autoresearch").split()
-    children = [each for each in world.processes() if "AUTORESEARCH_OWNER" in _environment(each)]
-    return {
-        f"left behind: {left}": not left,
-        "a held winner has no ref": set(held) <= set(refs),
-        f"still running: {children}": not children,
-    }
+    if left:
+        yield f"left behind: {left}"
+
+    with_a_ref = repo.git("for-each-ref", "--format=%(objectname)", "refs/autoresearch").split()
+    if set(held) - set(with_a_ref):
+        yield "a held winner has no ref"
+
+    children = [process for process in world.processes() if _is_child_of_a_worker(process)]
+    if children:
+        yield f"still running: {children}"
 
 
-def _environment(process):
+def _commits_with_status(status, outcomes):
+    return [row["commit"] for row in outcomes if row["status"] == status]
+
+
+def _values_on_main(repo):
+    """List each number that value.txt has held, oldest first."""
+    patches = repo.git("log", "--reverse", "--format=", "-p", "main", "--", "value.txt")
+    added = [line[1:] for line in patches.splitlines() if line.startswith("+")]
+    return [int(line) for line in added if line.isdigit()]
+
+
+def _has_only_moved_forward(repo):
+    """Tell whether each tip in the reflog is the one before it, or a child of that."""
+    newest_first = repo.git("log", "-g", "--format=%H %P", "main").splitlines()
+    for newer, older in pairwise(newest_first):
+        older_tip = older.split()[0]
+        newer_tip_and_parents = newer.split()
+        if older_tip not in newer_tip_and_parents:
+            return False
+    return True
+
+
+def _is_child_of_a_worker(process):
     with suppress(psutil.Error):
-        return process.environ()
-    return {}
+        return "AUTORESEARCH_OWNER" in process.environ()
+    return False

@@ -6,69 +6,97 @@ import threading
 
 class User:
     def __init__(self, repo, dice):
-        self.repo, self.dice, self.commands = repo, dice, 0
+        self.repo = repo
+        self.dice = dice
+        self.commands = 0
         self.between_commands = threading.Lock()
+        self.on_main = True
+
+        # What they expect to find again.
         self.commits = [repo.commit({"diary.txt": "", "staged.txt": ""})]
+        self.files = {}
+        self.staged = ""
         repo.write({"staged.txt": "put aside"})
         repo.git("stash")
         self.stash = repo.tip("stash")
-        self.files, self.staged = {}, ""
-        self.on_main = True
 
     def act(self):
+        """Do one thing at random. An action that is listed more often is likelier."""
         with self.between_commands:
             self.commands += 1
-            away = [self.come_back] * 4 if not self.on_main else [self.branch_off]
-            self.dice.choice([self.edit, self.edit, self.stage, self.stage, self.commit, *away])()
+            actions = [self.edit, self.edit, self.stage, self.stage, self.commit]
+            if self.on_main:
+                actions.append(self.branch_off)
+            else:
+                actions += [self.come_back] * 4
+            action = self.dice.choice(actions)
+            action()
 
     def edit(self):
-        self.files[self.dice.choice(["untracked.txt", "notes.txt", "staged.txt"])] = f"edit {self.commands}"
+        name = self.dice.choice(["untracked.txt", "notes.txt", "staged.txt"])
+        self.files[name] = f"edit {self.commands}"
         self.repo.write(self.files)
 
     def stage(self):
-        if self._git("add", "staged.txt"):
+        if self._try_git("add", "staged.txt"):
             self.staged = self.files.get("staged.txt", "")
 
     def commit(self):
         message = f"user {self.commands}"
         self.repo.write({"diary.txt": message})
-        if self._git("commit", "-m", message, "--", "diary.txt") and self.on_main:
+        has_committed = self._try_git("commit", "-m", message, "--", "diary.txt")
+        if has_committed and self.on_main:
             self.commits.append(self.repo.git("rev-list", "-1", "--grep", f"^{message}$", "main"))
 
     def branch_off(self):
-        self.on_main = not self._git("switch", "-c", f"feature-{self.commands}")
+        if self._try_git("switch", "-c", f"feature-{self.commands}"):
+            self.on_main = False
 
     def come_back(self):
-        self._git("checkout", "HEAD", "--", "diary.txt")
-        self.on_main = self._git("switch", "main")
+        self._try_git("checkout", "HEAD", "--", "diary.txt")
+        if self._try_git("switch", "main"):
+            self.on_main = True
 
     def clears_up_after_a_power_cut(self):
-        """What docs/safety.md tells them to do if git itself was cut off. Returns whether there was any need."""
-        git = self.repo.path / ".git"
-        locks = [*git.glob("*.lock"), *git.glob("refs/heads/*.lock")]
+        """Do what docs/safety.md says to do if git itself was cut off, and return whether there was any need."""
+        git_dir = self.repo.path / ".git"
+        locks = [*git_dir.glob("*.lock"), *git_dir.glob("refs/heads/*.lock")]
+        if not locks:
+            return False
         for lock in locks:
             lock.unlink()
-        if locks:
-            self.repo.git("checkout", "HEAD", "--", "value.txt")
-        return bool(locks)
+        self.repo.git("checkout", "HEAD", "--", "value.txt")
+        return True
 
     def losses(self):
-        repo = self.repo
-        found = [f"{name} was overwritten" for name, content in self.files.items() if repo.read(name) != content]
-        if repo.git("show", ":staged.txt") != self.staged:
-            found.append("the staged version of staged.txt changed")
-        if repo.git("stash", "list", "--format=%H") != self.stash:
-            found.append("the stash changed")
-        if missing := set(self.commits) - set(repo.git("rev-list", "main").split()):
-            found.append(f"commits are missing from main: {missing}")
-        if stray := repo.git("log", "--branches", "--not", "main", "--oneline", "--grep=^experiment"):
-            found.append(f"a winner landed on another branch: {stray}")
-        mine = {*self.files, "diary.txt", "staged.txt"}
-        if changed := {line.split()[-1] for line in repo.git("status", "--short").splitlines()} - mine:
-            found.append(f"the checkout has changes that are not the user's: {changed}")
-        return found
+        """Return a sentence for each thing that is not as they left it."""
+        return [*self._check_uncommitted_work(), *self._check_branches(), *self._check_for_foreign_changes()]
 
-    def _git(self, *arguments):
-        """A command can fail because another git holds a lock, as it can beside any editor's git plug-in."""
+    def _check_uncommitted_work(self):
+        for name, content in self.files.items():
+            if self.repo.read(name) != content:
+                yield f"{name} was overwritten"
+        if self.repo.git("show", ":staged.txt") != self.staged:
+            yield "the staged version of staged.txt changed"
+        if self.repo.git("stash", "list", "--format=%H") != self.stash:
+            yield "the stash changed"
+
+    def _check_branches(self):
+        missing = set(self.commits) - set(self.repo.git("rev-list", "main").split())
+        if missing:
+            yield f"commits are missing from main: {missing}"
+        stray = self.repo.git("log", "--branches", "--not", "main", "--oneline", "--grep=^experiment")
+        if stray:
+            yield f"a winner landed on another branch: {stray}"
+
+    def _check_for_foreign_changes(self):
+        changed = {line.split()[-1] for line in self.repo.git("status", "--short").splitlines()}
+        foreign = changed - {*self.files, "diary.txt", "staged.txt"}
+        if foreign:
+            yield f"the checkout has changes that are not the user's: {foreign}"
+
+    def _try_git(self, *arguments):
+        """Return whether a command worked. It fails while another git holds a lock, as beside any editor's plug-in."""
         command = ["git", "-C", self.repo.path, *arguments]
-        return subprocess.run(command, env=self.repo.world.env, capture_output=True).returncode == 0
+        done = subprocess.run(command, env=self.repo.world.env, capture_output=True)
+        return done.returncode == 0
