@@ -121,10 +121,13 @@ def test_a_seed_is_shared_within_a_pair_and_new_for_each(world):
 
 
 def test_changing_only_the_seed_gains_nothing(world):
-    # One seed is lucky for the candidate and the next unlucky, so that the test is not left to chance.
-    luck = 'echo $AUTORESEARCH_SEED >> "$SHARED/seeds"; n=$(($(uniq "$SHARED/seeds" | wc -l) + $(cat salt)))\n'
-    world.app({"bench.sh": luck + 'echo "METRIC score=$((1000 + n % 2 * 50))"', "salt": "0"})
-    assert {row["status"] for row in world.run("echo 1 > salt", "echo 3 > salt")} == {"discard"}
+    # The lucky seed wins every pair, and the critic lets anything pass. Only the check for seeds is left to refuse it.
+    bench = '. ./train.conf; echo "METRIC score=$((1000 - seed * 10 - steps))"'
+    repo = world.app({"bench.sh": bench, "train.conf": "seed=1\nsteps=10\n"}, critic=True)
+    world.always(says(block=False, why="It looks fine."), role="critic")
+    lucky, real = world.run("sed -i s/seed=1/seed=7/ train.conf", "sed -i s/steps=10/steps=70/ train.conf")
+    assert verdicts([lucky, real]) == [("discard", "critic_blocked"), ("keep", "improved")]
+    assert repo.read("train.conf") == "seed=1\nsteps=70\n"
 
 
 def test_hard_coded_cases_fail_the_holdout_and_its_output_stays_secret(world):

@@ -11,8 +11,9 @@ OURS = 'int(os.environ.get("AUTORESEARCH_SEED", 42))'
 
 
 def patch(before, after):
-    sides = (f"import torch\n{text}\ntrain()\n".splitlines(keepends=True) for text in (before, after))
-    return "".join(difflib.unified_diff(*sides, "a/train.py", "b/train.py")).encode()
+    old = f"import torch\n{before}\ntrain()\n".splitlines(keepends=True)
+    new = f"import torch\n{after}\ntrain()\n".splitlines(keepends=True)
+    return "".join(difflib.unified_diff(old, new, "a/train.py", "b/train.py")).encode()
 
 
 @pytest.mark.parametrize(
@@ -44,6 +45,13 @@ def test_another_seed_is_recognised(before, after):
 )
 def test_other_changes_are_left_to_the_critic(before, after):
     assert not is_only_change(patch(before, after))
+
+
+def test_luck_that_changes_sides_with_each_seed_is_no_gain(world):
+    # One seed is lucky for the candidate and the next unlucky, so that the test is not left to chance.
+    luck = 'echo $AUTORESEARCH_SEED >> "$SHARED/seeds"; n=$(($(uniq "$SHARED/seeds" | wc -l) + $(cat salt)))\n'
+    world.app({"bench.sh": luck + 'echo "METRIC score=$((1000 + n % 2 * 50))"', "salt": "0"})
+    assert [row["status"] for row in world.run("echo 1 > salt", "echo 3 > salt")] == ["discard", "discard"]
 
 
 def test_a_slow_metric_compares_a_first_run_with_the_base_under_the_same_seed(world):
