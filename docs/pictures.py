@@ -16,37 +16,62 @@ from autoresearchd.daemon import control
 from autoresearchd.demo.stage import staged
 
 HERE = Path(__file__).parent
-COLUMNS, LINES = 130, 16
+COLUMNS = 130
+LINES = 16
+DEMO_PROJECTS = 2
+DEMO_SECONDS = 300
+
+# Rich fills in the colours and the code.
+TERMINAL_HTML = (
+    "<pre style='display: inline-block; padding: 10px; font: 13px/1.2 monospace; "
+    "color: {foreground}; background: {background}'>{code}</pre>"
+)
 
 
-def tmux(*arguments: str) -> str:
-    """A second server, which stands in for a terminal."""
-    return subprocess.run(["tmux", "-L", "terminal", *arguments], capture_output=True, text=True, check=True).stdout
+def main() -> None:
+    with staged("scripted") as config_file:
+        try:
+            control.start(config_file)
+            screen = final_screen()
+        finally:
+            control.stop()
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            page = browser.new_page()
+            draw_terminal(page, screen)
+            draw_report(page, Path.home() / "report.html")
 
 
-def session() -> str:
-    """The screen, with its colours, once every project is done."""
+def final_screen() -> str:
+    """Attach to the demo's session, and return its screen, with colours, once every project is done."""
     size = ["-x", str(COLUMNS), "-y", str(LINES)]
-    tmux("new-session", "-d", *size, "env -u TMUX tmux attach -t autoresearch", ";", "set", "status", "off")
+    attach = "env -u TMUX tmux attach -t autoresearch"
+    terminal("new-session", "-d", *size, attach, ";", "set", "status", "off")
     try:
-        if not locks.wait_until(
-            lambda: (text := tmux("capture-pane", "-p")).count("✓") == text.count("done") == 2, 300
-        ):
+        if not locks.wait_until(is_every_project_done, DEMO_SECONDS):
             sys.exit("The demo did not finish.")
-        return tmux("capture-pane", "-p", "-e", "-N")
+        return terminal("capture-pane", "-p", "-e", "-N")
     finally:
-        tmux("kill-server")
+        terminal("kill-server")
+
+
+def is_every_project_done() -> bool:
+    """Tell whether both the windows' marks and the summary say so."""
+    screen = terminal("capture-pane", "-p")
+    return screen.count("✓") == DEMO_PROJECTS and screen.count("done") == DEMO_PROJECTS
+
+
+def terminal(*arguments: str) -> str:
+    """Run a command on a second tmux server, which stands in for a terminal."""
+    done = subprocess.run(["tmux", "-L", "terminal", *arguments], capture_output=True, text=True, check=True)
+    return done.stdout
 
 
 def draw_terminal(page: Page, screen: str) -> None:
     console = Console(record=True, width=COLUMNS, file=io.StringIO())
     console.print(Text.from_ansi(screen.rstrip("\n")), no_wrap=True)
-    look = (
-        "display: inline-block; padding: 10px; font: 13px/1.2 monospace; color: {foreground}; background: {background}"
-    )
-    page.set_content(
-        console.export_html(theme=MONOKAI, inline_styles=True, code_format=f"<pre style='{look}'>{{code}}</pre>")
-    )
+    html = console.export_html(theme=MONOKAI, inline_styles=True, code_format=TERMINAL_HTML)
+    page.set_content(html)
     page.locator("pre").screenshot(path=HERE / "session.png")
 
 
@@ -54,19 +79,6 @@ def draw_report(page: Page, file: Path) -> None:
     subprocess.run([sys.executable, "-m", "autoresearchd", "report", "scripted-demo", "--html", file], check=True)
     page.goto(file.as_uri())
     page.locator("body").screenshot(path=HERE / "report.png")
-
-
-def main() -> None:
-    with staged("scripted") as config_file:
-        try:
-            control.start(config_file)
-            screen = session()
-        finally:
-            control.stop()
-        with sync_playwright() as playwright:
-            page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-            draw_terminal(page, screen)
-            draw_report(page, Path.home() / "report.html")
 
 
 if __name__ == "__main__":
