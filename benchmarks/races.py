@@ -23,6 +23,8 @@ from harness.world import World
 from autoresearchd.git import landing
 from autoresearchd.git.repository import Repository
 
+SHARE_STALLED = 0.5
+LATEST_STALL = 0.003  # Seconds after the command starts.
 LONGEST_STALL = 0.2
 # The branch that the user is on, and what they type. They have edited notes.txt.
 RACES = [
@@ -39,17 +41,72 @@ RACES = [
 ]
 
 
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--trials", type=int, default=300, help="for each command")
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+
+    world = World()
+    os.environ.clear()
+    os.environ.update(world.env)
+    total = Counter()
+    try:
+        race = Race(world, random.Random(options.seed))
+        for branch, command in RACES:
+            total += run_trials(race, branch, command, options.trials)
+    finally:
+        del os.environ["TMUX_TMPDIR"]  # The world ends every process that carries it.
+        world.close()
+    return total["faults"] > 0
+
+
+def run_trials(race, branch, command, trials):
+    """Race one command against landings, and print how they ended."""
+    tally = Counter(landed=0, refused=0, faults=0)
+    for _ in range(trials):
+        tally.update(race.trial(branch, command))
+    counts = "".join(f"{count:6} {what}" for what, count in tally.items())
+    print(f"git {command:20}{counts}", flush=True)
+    return tally
+
+
 class Race:
+    """A repository with a winner to land, and a user who works in it."""
+
     def __init__(self, world, dice):
-        self.world, self.dice = world, dice
+        self.dice = dice
         self.repo = world.repo(files={"value.txt": "100\n", "notes.txt": "notes\n", "gone.txt": "gone\n"})
-        self.repository, self.base = Repository(str(self.repo.path)), self.repo.tip()
+        self.repository = Repository(str(self.repo.path))
+        self.base = self.repo.tip()
         self.repo.git("rm", "gone.txt")
         self.winner = self.repo.commit({"value.txt": "90\n", "new.txt": "new\n"}, "experiment")
+        self.landing_seconds = self.time_a_landing()
+
+    def time_a_landing(self):
         self.set_up("main")
         began = time.monotonic()
-        assert self.land() is None
-        self.seconds = time.monotonic() - began
+        assert self.land()
+        return time.monotonic() - began
+
+    def trial(self, branch, command):
+        """Run one race, and list the columns that it counts in."""
+        self.set_up(branch)
+        with ThreadPoolExecutor(1) as pool:
+            exit_code = pool.submit(self.run_as_user, command)
+            landed = self.land()
+        faults = self.faults(command, landed)
+        for fault in faults:
+            print(f"git {command}: {fault}", file=sys.stderr)
+
+        columns = []
+        if landed:
+            columns.append("landed")
+        if exit_code.result() != 0:
+            columns.append("refused")
+        if faults:
+            columns.append("faults")
+        return columns
 
     def set_up(self, branch):
         git = self.repo.git
@@ -62,71 +119,51 @@ class Race:
         self.repo.write({"notes.txt": "mine\n"})
 
     def land(self):
-        return landing.land(self.repository, "main", self.base, self.winner)
+        return landing.land(self.repository, "main", self.base, self.winner) is None
 
-    def trial(self, branch, command):
-        self.set_up(branch)
-        with ThreadPoolExecutor(1) as pool:
-            typed = pool.submit(self.type, command)
-            obstacle = self.land()
-        return {
-            "landed": obstacle is None,
-            "refused": typed.result() != 0,
-            "faults": bool(self.faults(command, landed=obstacle is None)),
-        }
-
-    def type(self, command):
-        time.sleep(self.dice.uniform(0, self.seconds))
+    def run_as_user(self, command):
+        time.sleep(self.dice.uniform(0, self.landing_seconds))
         git = subprocess.Popen(
             ["git", *command.split()], cwd=self.repo.path, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
         )
-        if self.dice.random() < 0.5:
-            time.sleep(self.dice.uniform(0, 0.003))
+        if self.dice.random() < SHARE_STALLED:
+            time.sleep(self.dice.uniform(0, LATEST_STALL))
             git.send_signal(signal.SIGSTOP)
             time.sleep(self.dice.uniform(0, LONGEST_STALL))
             git.send_signal(signal.SIGCONT)
         return git.wait()
 
     def faults(self, command, landed):
-        git = self.repo.git
-        changed = {line.split()[-1] for line in git("status", "--short").splitlines()} - {"notes.txt"}
-        theirs = git("log", "--all", "--format=", "--name-only", "--first-parent", "--not", self.winner).split()
-        notes = [self.repo.read("notes.txt").strip(), git("show", "stash:notes.txt", check=False)]
-        checks = {
-            f"shown as changed: {changed}": not changed,
-            f"their commit or stash holds {theirs}": set(theirs) <= {"notes.txt"},
-            "their edit is lost": "mine" in notes or "--hard" in command,
-            "the answer is wrong": landed == self.repository.contains("main", self.winner),
-            "it landed on another branch": git("branch", "--contains", self.winner, "--format=%(refname)")
-            in ("", "refs/heads/main")
-            or landed,
-            "a lock is left": not self.repo.leftovers(),
-        }
-        found = [what for what, holds in checks.items() if not holds]
-        for what in found:
-            print(f"git {command}: {what}", file=sys.stderr)
+        found = []
+        if changed := self.shown_as_changed() - {"notes.txt"}:
+            found.append(f"shown as changed: {changed}")
+        committed = self.committed_or_stashed()
+        if set(committed) - {"notes.txt"}:
+            found.append(f"their commit or stash holds {committed}")
+        if "--hard" not in command and not self.has_their_edit():
+            found.append("their edit is lost")
+        if landed != self.repository.contains("main", self.winner):
+            found.append("the answer is wrong")
+        if not landed and self.is_on_another_branch():
+            found.append("it landed on another branch")
+        if self.repo.leftovers():
+            found.append("a lock is left")
         return found
 
+    def shown_as_changed(self):
+        return {line.split()[-1] for line in self.repo.git("status", "--short").splitlines()}
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=300, help="for each command")
-    parser.add_argument("--seed", type=int, default=1)
-    options, world, total = parser.parse_args(), World(), Counter()
-    os.environ.clear()
-    os.environ.update(world.env)
-    try:
-        race = Race(world, random.Random(options.seed))
-        for branch, command in RACES:
-            tally = Counter()
-            for _ in range(options.trials):
-                tally.update(race.trial(branch, command))
-            print(f"git {command:20}" + "".join(f"{count:6} {what}" for what, count in tally.items()), flush=True)
-            total += tally
-    finally:
-        del os.environ["TMUX_TMPDIR"]
-        world.close()
-    return bool(total["faults"])
+    def committed_or_stashed(self):
+        return self.repo.git("log", "--all", "--format=", "--name-only", "--first-parent", "--not", self.winner).split()
+
+    def has_their_edit(self):
+        on_disk = self.repo.read("notes.txt").strip()
+        stashed = self.repo.git("show", "stash:notes.txt", check=False)
+        return "mine" in (on_disk, stashed)
+
+    def is_on_another_branch(self):
+        branches = self.repo.git("branch", "--contains", self.winner, "--format=%(refname)")
+        return branches not in ("", "refs/heads/main")
 
 
 if __name__ == "__main__":

@@ -4,8 +4,8 @@ import os
 import signal
 import subprocess
 import tempfile
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,8 +13,9 @@ from autoresearchd.base.errors import Failure
 from autoresearchd.base.text import one_line
 from autoresearchd.process import strays
 
-_SECONDS = 600
-_MOMENT = 2
+_TIMEOUT_SECONDS = 600
+_SECONDS_TO_END = 2
+_NO_SIGNAL = 0
 
 _SETTINGS = {
     "core.hooksPath": "/dev/null",  # A hook or a signing prompt can hang.
@@ -38,8 +39,10 @@ _ENVIRONMENT = {
 
 class GitError(Failure):
     def __init__(self, arguments: tuple[str, ...], code: int, message: str) -> None:
-        super().__init__(f"`git {one_line(' '.join(arguments), 120)}` exited with {code}: {one_line(message, 400)}")
-        self.code, self.message = code, message
+        command = one_line(" ".join(arguments), 120)
+        super().__init__(f"`git {command}` exited with {code}: {one_line(message, 400)}")
+        self.code = code
+        self.message = message
 
 
 @dataclass(frozen=True)
@@ -50,55 +53,81 @@ class Git:
     options: tuple[str, ...] = ()
 
     def __call__(self, *arguments: str, stdin: str = "", env: Mapping[str, str] | None = None) -> str:
+        """Return a command's output as text, without the last line break. Raises GitError if it fails."""
         return os.fsdecode(self.raw(*arguments, stdin=stdin, env=env)).removesuffix("\n")
 
     def maybe(self, *arguments: str) -> str | None:
-        """The output, or None where git says no."""
+        """Return a command's output, or None if it fails."""
         try:
             return self(*arguments)
         except GitError:
             return None
 
+    def succeeds(self, *arguments: str) -> bool:
+        return self.maybe(*arguments) is not None
+
     def fields(self, *arguments: str, env: Mapping[str, str] | None = None) -> list[str]:
-        """The output of a command that was given `-z`."""
+        """Split the output of a command that was given `-z`."""
         return os.fsdecode(self.raw(*arguments, env=env)).split("\0")[:-1]
 
     def raw(self, *arguments: str, stdin: str = "", env: Mapping[str, str] | None = None) -> bytes:
-        try:
-            import git  # Slow to load, and it fails if git is missing.
-        except ImportError:
-            raise Failure("git is not installed, or not on PATH. Install git 2.31 or later.") from None
-
-        settings = [word for key, value in _SETTINGS.items() for word in ("-c", f"{key}={value}")]
-        with tempfile.TemporaryFile() as given:
-            given.write(os.fsencode(stdin))
-            given.seek(0)
-            # No `Repo` is opened, so none of its `cat-file` children can be left behind. In a session of its own, git
-            # finishes what it is doing even if we are killed.
-            running = git.Git("/").execute(
-                ["git", "-C", str(self.folder), *settings, *self.options, *arguments],
-                as_process=True,
-                istream=given,
-                env={**_ENVIRONMENT, **(env or {})},
-                start_new_session=True,
-                pass_fds=strays.tether,
-            )
-        assert running.proc
-        output, message = _finish(running.proc)
-        if running.proc.returncode != 0:
-            raise GitError(arguments, running.proc.returncode, os.fsdecode(message or output))
+        """Return a command's output as it is. Raises GitError if it fails."""
+        with _running(self._command_line(arguments), stdin, env or {}) as process:
+            output, message = _read(process)
+        if process.returncode != 0:
+            raise GitError(arguments, process.returncode, os.fsdecode(message or output))
         return output
 
+    def _command_line(self, arguments: tuple[str, ...]) -> list[str]:
+        words = ["git", "-C", str(self.folder)]
+        for key, value in _SETTINGS.items():
+            words += ["-c", f"{key}={value}"]
+        return [*words, *self.options, *arguments]
 
-def _finish(process: "subprocess.Popen[bytes]") -> tuple[bytes, bytes]:
-    """GitPython's own timeout sends SIGKILL, which leaves git's locks, and its timer would keep us from exiting."""
+
+@contextmanager
+def _running(command_line: list[str], stdin: str, env: Mapping[str, str]) -> Iterator[subprocess.Popen[bytes]]:
+    """Start git, and see to it that it has ended on the way out."""
     try:
-        return process.communicate(timeout=_SECONDS)
-    except subprocess.TimeoutExpired:
-        return b"", f"it did not finish in {_SECONDS} seconds".encode()
+        import git  # Slow to load, and it fails if git is missing.
+    except ImportError:
+        raise Failure("git is not installed, or not on PATH. Install git 2.31 or later.") from None
+
+    with tempfile.TemporaryFile() as given:
+        given.write(os.fsencode(stdin))
+        given.seek(0)
+        # No `Repo` is opened, so none of its `cat-file` children can be left behind. In a session of its own, git
+        # finishes what it is doing even if we are killed.
+        handle = git.Git("/").execute(
+            command_line,
+            as_process=True,
+            istream=given,
+            env={**_ENVIRONMENT, **env},
+            start_new_session=True,
+            pass_fds=strays.inherited_locks,
+        )
+    assert handle.proc
+    try:
+        yield handle.proc  # GitPython ends the process as soon as the handle is dropped.
     finally:
-        for number in (0, signal.SIGTERM, signal.SIGKILL):  # First it gets a moment to finish unasked.
-            if process.poll() is None:
-                with suppress(OSError, subprocess.TimeoutExpired):
-                    os.killpg(process.pid, number)
-                    process.wait(_MOMENT)
+        _end(handle.proc)
+
+
+def _read(process: subprocess.Popen[bytes]) -> tuple[bytes, bytes]:
+    """Wait for git's output and its error message.
+
+    GitPython's own timeout sends SIGKILL, which leaves git's locks, and its timer would keep us from exiting.
+    """
+    try:
+        return process.communicate(timeout=_TIMEOUT_SECONDS)
+    except subprocess.TimeoutExpired:
+        return b"", f"it did not finish in {_TIMEOUT_SECONDS} seconds".encode()
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    for number in (_NO_SIGNAL, signal.SIGTERM, signal.SIGKILL):  # First it gets a moment to finish unasked.
+        if process.poll() is not None:
+            return
+        with suppress(OSError, subprocess.TimeoutExpired):
+            os.killpg(process.pid, number)
+            process.wait(_SECONDS_TO_END)

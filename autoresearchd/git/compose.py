@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
 from autoresearchd.git.command import Git, GitError
-from autoresearchd.git.repository import Repository
+from autoresearchd.git.repository import Difference, Repository
 
 # The flags override settings by which git would change a patch's whitespace, or overlook it.
 _APPLY = ("apply", "--cached", "--whitespace=nowarn", "--no-ignore-whitespace")
@@ -15,12 +15,9 @@ _DOES_NOT_APPLY = 1  # The exit code for a conflict, or for lines that are not f
 
 def overlay(repository: Repository, commit: str, other: str, is_taken: Callable[[str], bool]) -> str:
     """Return a commit like `commit`, but with the paths that `is_taken` picks as they are in `other`."""
-    listing = repository.git.fields("diff-tree", "-r", "-z", "--no-renames", commit, other)
-    changes = [
-        f"{about.split()[1]} {about.split()[3]}\t{path}\0"  # Mode 0 removes the path.
-        for about, path in zip(listing[::2], listing[1::2], strict=True)
-        if is_taken(repository.relative(path))
-    ]
+    differences = Difference.all_in(repository.git.fields("diff-tree", "-r", "-z", "--no-renames", commit, other))
+    taken = [each for each in differences if is_taken(repository.relative(each.from_root))]
+    changes = [f"{each.new.mode} {each.new.object}\t{each.from_root}\0" for each in taken]  # Mode 0 removes the path.
     if not changes:
         return commit
     with _own_index(repository) as (git, index):

@@ -8,8 +8,8 @@ from autoresearchd.git import activity, tears
 from autoresearchd.git.command import Git, GitError
 from autoresearchd.git.repository import Repository
 
-_PATIENCE = 2
-_NOT_BEGUN = 75
+_PATIENCE_SECONDS = 2
+_NOT_BEGUN = 75  # The alias below exits with this if it has touched nothing.
 
 # `git merge` reads the index well before it locks it, and would undo a `git add` that came in between. This alias takes
 # the lock first, and lets the merge work on the locked copy, as `git commit` does for its hooks. As one detached
@@ -40,6 +40,8 @@ locked() {{
   mv -f "$index.lock" "$index" && exit $code
 }}; locked"""
 
+_RECEIVER = "git -c core.hooksPath=/dev/null -c receive.denyCurrentBranch=refuse -c receive.autogc=false receive-pack"
+
 
 @dataclass(frozen=True)
 class Obstacle:
@@ -64,74 +66,92 @@ def land(repository: Repository, branch: str, base: str, commit: str) -> Obstacl
 
 
 def _advance(repository: Repository, branch: str, base: str, commit: str) -> str | None:
+    """Merge where the branch is checked out, or else move only the ref. Returns what prevented it, if anything."""
     files = repository.git.fields("diff-tree", "-r", "-z", "--name-only", "--no-renames", base, commit)
-    if obstacle := activity.wait_for_commands(repository, branch, _PATIENCE):
+    if obstacle := activity.wait_for_commands(repository, branch, _PATIENCE_SECONDS):
         return obstacle
     checkouts = activity.checkouts_of(repository, branch)
     if len(checkouts) > 1:
         return f"{branch} is checked out in {len(checkouts)} places"
     move = tears.Move(repository, branch, base, commit, files)
     if checkouts:
-        return _merge(Git(checkouts[0]), move)
-    _push_to_self(repository, f"refs/heads/{branch}", base, commit)
-    tears.look_over(move, [])
+        return _advance_checkout(Git(checkouts[0]), move)
+    _push_to_self(move)
+    tears.repair(move, [])
     return None
 
 
-def _merge(git: Git, move: tears.Move) -> str | None:
+def _advance_checkout(git: Git, move: tears.Move) -> str | None:
     where = paths.shorten(git.folder)
     if not git.folder.is_dir():
         return f"{move.branch} is checked out in {where}, which is gone; run `git worktree prune`"
     if obstacle := activity.unfinished(git, move.repository, move.branch):
         return obstacle
-    theirs = activity.changed(git, move.files)  # Left to itself, git would bring back a file that the user has deleted.
+    edited = activity.changed(git, move.files)  # Left to itself, git would bring back a file that the user has deleted.
     # If they are just the winner's, a power cut came between the files and the branch, or the user has tried it out.
-    if theirs and not _holds(git, move.commit, move.files):
-        return f"you have uncommitted changes to {one_line(theirs[0])} in {where}"
+    if edited and not _has_files_of(git, move.commit, move.files):
+        return f"you have uncommitted changes to {one_line(edited[0])} in {where}"
     if ignored := activity.in_the_way(git, move.files):
         return f"{one_line(ignored[0])}, which git ignores, is in the way in {where}; move or delete it"
-    # Once more, at the last moment: a stash that overlaps the merge takes in some of it, and cannot be mended.
-    if obstacle := activity.wait_for_commands(move.repository, move.branch, 0):
+    # Once more, at the last moment: a stash that overlaps the merge takes in some of it, and cannot be repaired.
+    if obstacle := activity.wait_for_commands(move.repository, move.branch, seconds=0):
         return obstacle
+    if edited:  # The files were the winner's before we came, so they are not ours to put back.
+        _merge(git, move)
+        return None
+    return _merge_and_repair(git, move)
+
+
+def _merge_and_repair(git: Git, move: tears.Move) -> str | None:
     try:
-        git("-c", _MERGE, "autoresearchd-merge", f"refs/heads/{move.branch}", move.base, move.commit)
+        _merge(git, move)
     except GitError as error:
-        if theirs or error.code == _NOT_BEGUN:
+        if error.code == _NOT_BEGUN:
             raise
-        tears.look_over(move, [git.folder], broke_off=True)
-        left = listing(activity.changed(git, move.files))
-        advice = f". Unless you have edited {left} in {where}, put that right with `git restore --staged --worktree`"
-        return _refusal(error) + advice * bool(left)
-    if not theirs:
-        tears.look_over(move, [git.folder])
+        tears.repair(move, [git.folder], broke_off=True)
+        return _refusal(error) + _advice_on_leftovers(git, move)
+    tears.repair(move, [git.folder])
     return None
 
 
-def _refusal(error: GitError) -> str:
-    return "git refused: " + one_line(error.message.replace("error: ", "").replace("fatal: ", ""), 300)
+def _merge(git: Git, move: tears.Move) -> None:
+    git("-c", _MERGE, "autoresearchd-merge", f"refs/heads/{move.branch}", move.base, move.commit)
 
 
-def _holds(git: Git, commit: str, files: list[str]) -> bool:
-    """Are these files, and their staged versions, exactly as in the commit?"""
-    # Not `git diff`, which would write the user's index.
-    staged = git("diff-index", "--cached", "--name-only", commit, "--", *files)
-    return not staged and not git("ls-files", "--modified", "--others", "--", *files)
-
-
-def _push_to_self(repository: Repository, ref: str, base: str, commit: str) -> None:
-    """Unlike update-ref, this refuses a branch that is checked out, or being rebased or bisected, anywhere."""
-    receiver = "git -c core.hooksPath=/dev/null -c receive.denyCurrentBranch=refuse -c receive.autogc=false"
-    repository.git(
-        *(
-            "-c",
-            "protocol.file.allow=always",
-            "-c",
-            "push.pushOption=",
-            "push",
-            "--quiet",
-            "--no-verify",
-            "--no-follow-tags",
-        ),
-        *("--recurse-submodules=no", f"--receive-pack={receiver} receive-pack", f"--force-with-lease={ref}:{base}"),
-        *(".", f"{commit}:{ref}"),
+def _push_to_self(move: tears.Move) -> None:
+    """Move the ref. Unlike update-ref, a push refuses a branch that is checked out, rebased or bisected anywhere."""
+    ref = f"refs/heads/{move.branch}"
+    git = Git(move.repository.root, ("-c", "protocol.file.allow=always", "-c", "push.pushOption="))
+    git(
+        "push",
+        "--quiet",
+        "--no-verify",
+        "--no-follow-tags",
+        "--recurse-submodules=no",
+        f"--receive-pack={_RECEIVER}",
+        f"--force-with-lease={ref}:{move.base}",
+        ".",
+        f"{move.commit}:{ref}",
     )
+
+
+def _has_files_of(git: Git, commit: str, files: list[str]) -> bool:
+    """Whether these files, and their staged versions, are exactly as in the commit."""
+    # Not `git diff`, which would write the user's index.
+    if git("diff-index", "--cached", "--name-only", commit, "--", *files):
+        return False
+    return not git("ls-files", "--modified", "--others", "--", *files)
+
+
+def _refusal(error: GitError) -> str:
+    message = error.message.replace("error: ", "").replace("fatal: ", "")
+    return f"git refused: {one_line(message, 300)}"
+
+
+def _advice_on_leftovers(git: Git, move: tears.Move) -> str:
+    """Tell the user how to undo what a merge that broke off has left, if it left anything."""
+    left = listing(activity.changed(git, move.files))
+    if not left:
+        return ""
+    where = paths.shorten(git.folder)
+    return f". Unless you have edited {left} in {where}, put that right with `git restore --staged --worktree`"

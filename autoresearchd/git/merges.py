@@ -2,33 +2,83 @@
 
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from autoresearchd.git.repository import Repository
 
 _REVERTS = "^This reverts commit "
+_REVERTED_COMMIT = re.compile(f"(?m){_REVERTS}([0-9a-f]+)")
+_FIELDS = (
+    "%H %P",
+    "%(trailers:key=Autoresearch-Project,valueonly)",
+    "%(trailers:key=Autoresearch-Experiment,valueonly)",
+    "%b",
+)
+
+
+class Merge(NamedTuple):
+    commit: str
+    parent: str
 
 
 @dataclass(frozen=True)
 class Merges:
-    on_branch: dict[int, tuple[str, str]]  # By id: the commit and its parent.
+    on_branch: dict[int, Merge]  # By the experiment's id. Those that were reverted are left out.
     reverted: set[str]
-    ground: str | None  # The parent of the first that stands, or of an earlier one that was reverted only after it.
+    # The parent of the first that is on the branch, or of an earlier one that was reverted only after that landed.
+    ground: str | None
+
+
+@dataclass(frozen=True)
+class _Commit:
+    name: str
+    parent: str | None
+    experiment: int | None  # Its id, if the commit is an experiment of the project that was asked about.
+    reverts: list[str]
 
 
 def among(repository: Repository, project: str, *revisions: str) -> Merges:
-    trailers = (f"%(trailers:key=Autoresearch-{key},valueonly)" for key in ("Project", "Experiment"))
-    form = "--format=" + "%x00".join(["%H %P", *trailers, "%b"])
-    wanted = ["--basic-regexp", "--grep=^Autoresearch-Project: ", f"--grep={_REVERTS}"]
-    fields = repository.git.fields("log", "-z", "--topo-order", "--no-show-signature", form, *wanted, *revisions, "--")
-    on_branch, reverted, ground = {}, set[str](), None
-    reverted_later = set[str]()
-    for commits, name, number, body in zip(*(fields[start::4] for start in range(4)), strict=False):  # Newest first.
-        commit, parent = [*commits.split(), ""][:2]
-        if name.strip() == project and number.strip().isdecimal() and parent:
-            if commit not in reverted:
-                on_branch[int(number)], ground, reverted_later = (commit, parent), parent, set(reverted)
-            elif commit in reverted_later:
-                ground = parent
-        elif commit not in reverted:
-            reverted.update(re.findall(f"(?m){_REVERTS}([0-9a-f]+)", body))
+    """Find a project's experiments among the commits that `git log` lists for these revisions."""
+    on_branch = {}
+    reverted: set[str] = set()
+    reverted_after_first: set[str] = set()
+    ground = None
+    for commit in _newest_first(repository, project, revisions):
+        if commit.experiment is None or commit.parent is None:
+            if commit.name not in reverted:  # A revert that was itself reverted takes nothing back.
+                reverted.update(commit.reverts)
+        elif commit.name not in reverted:
+            on_branch[commit.experiment] = Merge(commit.name, commit.parent)
+            ground = commit.parent
+            reverted_after_first = set(reverted)
+        elif commit.name in reverted_after_first:
+            ground = commit.parent
     return Merges(on_branch, reverted, ground)
+
+
+def _newest_first(repository: Repository, project: str, revisions: tuple[str, ...]) -> list[_Commit]:
+    """List the commits that are experiments, of any project, or reverts."""
+    fields = repository.git.fields(
+        "log",
+        "-z",
+        "--topo-order",
+        "--no-show-signature",
+        "--format=" + "%x00".join(_FIELDS),
+        "--basic-regexp",
+        "--grep=^Autoresearch-Project: ",
+        f"--grep={_REVERTS}",
+        *revisions,
+        "--",
+    )
+    size = len(_FIELDS)
+    return [_commit(fields[end - size : end], project) for end in range(size, len(fields) + 1, size)]
+
+
+def _commit(fields: list[str], project: str) -> _Commit:
+    names, its_project, number, body = fields
+    name, _, parents = names.partition(" ")
+    first_parent = parents.partition(" ")[0] or None
+    experiment = None
+    if its_project.strip() == project and number.strip().isdecimal():
+        experiment = int(number)
+    return _Commit(name, first_parent, experiment, _REVERTED_COMMIT.findall(body))

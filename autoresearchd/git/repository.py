@@ -10,18 +10,53 @@ from pathlib import Path
 from autoresearchd.base import files, paths
 from autoresearchd.base.errors import Blocked
 from autoresearchd.base.text import one_line, slug
+from autoresearchd.config.choices import Integrity
 from autoresearchd.config.schema import Project
 from autoresearchd.git.command import Git, GitError
 
-SYMLINK, SUBMODULE = "120000", "160000"
+# The modes that git gives to entries that are not plain files.
+SYMLINK = "120000"
+SUBMODULE = "160000"
+_ABSENT = "000000"
 
-_FALLBACK_IDENTITY = {"NAME": "autoresearchd", "EMAIL": "autoresearchd@localhost"}
+_MOST_ROOTS = 20
+_LONGEST_SLUG = 60
+_FALLBACK_IDENTITY = {
+    "GIT_AUTHOR_NAME": "autoresearchd",
+    "GIT_AUTHOR_EMAIL": "autoresearchd@localhost",
+    "GIT_COMMITTER_NAME": "autoresearchd",
+    "GIT_COMMITTER_EMAIL": "autoresearchd@localhost",
+}
 
 
 @dataclass(frozen=True)
 class Entry:
+    """What a tree holds at one path."""
+
     mode: str
     object: str
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A path at which two trees differ. On a side that lacks it, the mode and the object are all zeros."""
+
+    from_root: str
+    old: Entry
+    new: Entry
+
+    @property
+    def is_new(self) -> bool:
+        return self.old.mode == _ABSENT
+
+    @staticmethod
+    def all_in(fields: list[str]) -> list["Difference"]:
+        """Read the output of `git diff-tree -z --no-renames`."""
+        differences = []
+        for about, path in zip(fields[::2], fields[1::2], strict=True):
+            old_mode, new_mode, old_object, new_object, _status = about.removeprefix(":").split()
+            differences.append(Difference(path, Entry(old_mode, old_object), Entry(new_mode, new_object)))
+        return differences
 
 
 class Repository:
@@ -35,33 +70,38 @@ class Repository:
         self.prefix = self.folder.relative_to(self.root).as_posix()
 
     def relative(self, path_from_root: str) -> str:
-        return path_from_root if self.prefix == "." else posixpath.relpath("/" + path_from_root, "/" + self.prefix)
+        if self.prefix == ".":
+            return path_from_root
+        return posixpath.relpath("/" + path_from_root, "/" + self.prefix)
 
     def from_root(self, path: str) -> str:
         return posixpath.normpath(posixpath.join(self.prefix, path))
 
     def default_branch(self) -> str:
+        """Return main or master, or failing those the branch that is checked out."""
         for name in ("main", "master"):
             if self.find_tip(name):
                 return name
-        current = self.git.maybe("symbolic-ref", "-q", "HEAD")
-        if current is None:
+        ref = self.git.maybe("symbolic-ref", "-q", "HEAD")
+        if ref is None:
             raise Blocked("There is no main or master, and no branch is checked out. Set `branch:` in the config.")
-        current = current.removeprefix("refs/heads/")
+        current = ref.removeprefix("refs/heads/")
         if current != current.encode(errors="replace").decode():  # The log could not name it.
             raise Blocked(f"The name of the branch {one_line(current)} is not UTF-8. Rename it: `git branch -m`.")
         return current
 
     def branch_of(self, project: Project) -> str:
-        """Where a project's winners land."""
-        if project.integrity == "exploratory":
-            return f"exploratory/{slug(project.name, 60) or paths.tag(project.name)}"
+        """Return the branch on which a project's winners land."""
+        if project.integrity == Integrity.EXPLORATORY:
+            name = slug(project.name, _LONGEST_SLUG) or paths.tag(project.name)
+            return f"exploratory/{name}"
         return project.branch or self.default_branch()
 
     def find_tip(self, branch: str) -> str | None:
         return self.git.maybe("show-ref", "--verify", "--hash", f"refs/heads/{branch}")
 
     def tip(self, branch: str) -> str:
+        """Return the branch's newest commit. Raises Blocked if there is no such branch."""
         if tip := self.find_tip(branch):
             return tip
         if not self.git("for-each-ref", "--count=1", "refs/heads"):
@@ -69,54 +109,65 @@ class Repository:
         raise Blocked(f"There is no branch {one_line(branch)!r}. Create it, or correct `branch:` in the config.")
 
     def stamp(self, branch: str) -> object:
-        """Changes when the branch moves, however git stores it. It takes no process."""
-        places = (f"refs/heads/{branch}", "packed-refs", "reftable/tables.list")
-        return [files.stamp(self.common_dir / place) for place in places]
+        """Return a value that changes when the branch moves, however git stores it. No process is started."""
+        stores = (f"refs/heads/{branch}", "packed-refs", "reftable/tables.list")
+        return [files.stamp(self.common_dir / store) for store in stores]
 
     def tree(self, commit: str) -> str:
         return self.git("rev-parse", f"{commit}^{{tree}}")
 
     def has(self, commit: str) -> bool:
-        return self.git.maybe("cat-file", "-e", f"{commit}^{{commit}}") is not None
+        return self.git.succeeds("cat-file", "-e", f"{commit}^{{commit}}")
 
     def contains(self, branch: str, commit: str) -> bool:
         return self.is_ancestor(commit, f"refs/heads/{branch}")
 
     def is_ancestor(self, commit: str, of: str) -> bool:
-        return self.git.maybe("merge-base", "--is-ancestor", commit, of) is not None
+        return self.git.succeeds("merge-base", "--is-ancestor", commit, of)
 
     def head_unless_tip_of(self, project: Project) -> str | None:
-        """The commit that is checked out, if a project's branch is elsewhere or missing, as it may be in CI."""
+        """Return the commit that is checked out, if a project's branch is elsewhere or missing, as it may be in CI."""
         head = self.git.maybe("rev-parse", "--verify", "-q", "HEAD")
         with suppress(Blocked):
-            return None if head == self.tip(self.branch_of(project)) else head
+            if head == self.tip(self.branch_of(project)):
+                return None
         return head
 
     def roots(self, commit: str) -> list[str]:
-        return self.git("rev-list", "--max-parents=0", commit).split()[:20]
+        """List the commits without a parent that this one descends from."""
+        return self.git("rev-list", "--max-parents=0", commit).split()[:_MOST_ROOTS]
 
     def has_remote(self) -> bool:
         return bool(self.git("for-each-ref", "--count=1", "refs/remotes"))
 
     def changed(self, one: str, other: str) -> list[str]:
+        """List the paths at which two commits differ."""
         listing = self.git.fields("diff-tree", "-r", "-z", "--name-only", "--no-renames", one, other)
         return [self.relative(path) for path in listing]
 
     def entries(self, commit: str) -> dict[str, Entry]:
-        """Every tracked file, those outside the project's folder included."""
-        lines = (line.split("\t", 1) for line in self.git.fields("ls-tree", "-r", "-z", commit))
-        return {self.relative(path): Entry(about.split()[0], about.split()[2]) for about, path in lines}
+        """Return every tracked file, those outside the project's folder included."""
+        entries = {}
+        for line in self.git.fields("ls-tree", "-r", "-z", commit):
+            about, path = line.split("\t", 1)
+            mode, _type, name = about.split()
+            entries[self.relative(path)] = Entry(mode, name)
+        return entries
 
     def content(self, blob: str) -> bytes:
         return self.git.raw("cat-file", "blob", blob)
 
     def links_out(self, entries: dict[str, Entry]) -> list[str]:
-        """Those that are links to something outside the repository."""
+        """List the entries that are links to something outside the repository."""
         links = {path: entry.object for path, entry in entries.items() if entry.mode == SYMLINK}
         return [path for path, blob in links.items() if leads_out(self.from_root(path), self.content(blob))]
 
     def commit(self, tree: str, parent: str | None, message: str) -> str:
-        return self.git("commit-tree", tree, *(("-p", parent) if parent else ()), stdin=message, env=self._identity)
+        """Make a commit that is on no branch."""
+        arguments = ["commit-tree", tree]
+        if parent:
+            arguments += ["-p", parent]
+        return self.git(*arguments, stdin=message, env=self._identity)
 
     def keep(self, project: str, commit: str) -> None:
         """Give a winner a ref, so that git's clean-up leaves it alone while it waits."""
@@ -127,51 +178,55 @@ class Repository:
         for lock in (self.common_dir / _refs(project)).glob("*.lock"):  # Only a dead git of ours can have left it.
             lock.unlink()
         for ref in self.git("for-each-ref", "--format=%(refname)", _refs(project)).split():
-            if ref.rsplit("/", 1)[1] not in but:
+            if posixpath.basename(ref) not in but:
                 self.git.maybe("update-ref", "-d", ref)
 
     @cached_property
     def _identity(self) -> dict[str, str]:
-        """The user's own name on our commits, and ours where git has none to use."""
+        """The variables that put our name on a commit, which are needed only where git has none for the user."""
         if self.git.maybe("-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT"):
             return {}
-        roles = ("AUTHOR", "COMMITTER")
-        return {f"GIT_{role}_{part}": value for role in roles for part, value in _FALLBACK_IDENTITY.items()}
+        return _FALLBACK_IDENTITY
 
 
 def leads_out(link_from_root: str, target: bytes) -> bool:
-    resolved = posixpath.normpath(posixpath.join(posixpath.dirname(link_from_root), os.fsdecode(target)))
-    return resolved.split("/")[0] in ("", "..", ".git")
-
-
-def _refs(project: str) -> str:
-    return f"refs/autoresearch/{paths.tag(project)}"
+    """Whether a link's target is absolute, above the repository's root, or in git's own folder."""
+    joined = posixpath.join(posixpath.dirname(link_from_root), os.fsdecode(target))
+    first_part = posixpath.normpath(joined).split("/")[0]
+    return first_part in ("", "..", ".git")
 
 
 def folder_problem(path: str) -> str | None:
-    """What is plainly wrong with a project's path. It needs no git, so `status` can afford to ask."""
-    folder, shown = Path(os.path.realpath(path)), paths.shorten(path)
+    """Say what is plainly wrong with a project's path. It needs no git, so `status` can afford to ask."""
+    folder = Path(os.path.realpath(path))
+    shown = paths.shorten(path)
     if not os.path.isdir(folder):
         return f"The folder {shown} does not exist. Create it, or correct `path:` in the config."
     if os.path.isfile(folder / "HEAD") and os.path.isdir(folder / "objects"):
         return f"{shown} is a bare repository. Clone it, and set `path:` to the clone."
-    if not any(os.path.exists(each / ".git") for each in (folder, *folder.parents)):
-        if folder == paths.claude_dir().resolve():  # A plain `git add` there would commit the login.
-            return f"{shown} is not a git repository. `autoresearchd init {shown}` makes it one, without your login."
-        return f"{shown} is not a git repository. Run `git init` there and commit, or correct `path:`."
-    return None
+    if any(os.path.exists(each / ".git") for each in (folder, *folder.parents)):
+        return None
+    if folder == paths.claude_dir().resolve():  # A plain `git add` there would commit the login.
+        return f"{shown} is not a git repository. `autoresearchd init {shown}` makes it one, without your login."
+    return f"{shown} is not a git repository. Run `git init` there and commit, or correct `path:`."
 
 
 def _locate(path: str) -> tuple[Path, Path]:
-    """The root of the checkout, and the folder that all its worktrees share."""
+    """Find the root of the checkout, and the git folder that it shares with all worktrees."""
     if problem := folder_problem(path):
         raise Blocked(problem)
+    git = Git(Path(path))
     try:
-        found = Git(Path(path))("rev-parse", "--path-format=absolute", "--git-common-dir", "--show-cdup")
+        found = git("rev-parse", "--path-format=absolute", "--git-common-dir", "--show-cdup")
     except GitError as error:
         cause = one_line(error.message, 400)
         raise Blocked(f"git cannot use {paths.shorten(path)}: {cause}. Repair it, or correct `path:`.") from None
     common_dir, _, way_up = found.rpartition("\n")  # The second has no line break, whatever the folders are called.
     if way_up.strip("./") or not common_dir:
         raise Blocked(f"{paths.shorten(path)} is not inside its repository's checkout. Correct `path:`.")
-    return (Path(path).resolve() / way_up).resolve(), Path(common_dir)
+    root = Path(path).resolve() / way_up
+    return root.resolve(), Path(common_dir)
+
+
+def _refs(project: str) -> str:
+    return f"refs/autoresearch/{paths.tag(project)}"

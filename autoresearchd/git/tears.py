@@ -15,12 +15,19 @@ from autoresearchd.git import activity
 from autoresearchd.git.command import Git, GitError
 from autoresearchd.git.repository import Repository
 
-_ROUNDS, _MOMENT = 3, 2
-_FRESH_FOR = 20  # Any later, as after a sleep, what looks torn may be the user's own doing.
+_ROUNDS = 3  # A repair can itself be overtaken.
+_PATIENCE_SECONDS = 2
+_FRESH_SECONDS = 20  # Any later, as after a sleep, what looks torn may be the user's own doing.
+
+# The commands that compare a tree with the index, and with another tree.
+_INDEX = ("diff-index", "--cached")
+_TREES = ("diff-tree", "-r")
 
 
 @dataclass(frozen=True)
 class Move:
+    """One move of a branch, from `base` to `commit`."""
+
     repository: Repository
     branch: str
     base: str
@@ -30,54 +37,82 @@ class Move:
 
     @property
     def seconds_left(self) -> float:
-        return _FRESH_FOR - abs(time.time() - self.began)
+        """How much longer a tear can be put down to this move."""
+        return _FRESH_SECONDS - abs(time.time() - self.began)
 
 
-def look_over(move: Move, written: list[Path], *, broke_off: bool = False) -> None:
-    """A command that read the branch before it moved has either ended or is still running, so waiting misses none."""
-    repository, branch, folders = move.repository, move.branch, set(written)
+def repair(move: Move, written: list[Path], *, broke_off: bool = False) -> None:
+    """Find the checkouts that a move has left torn, and bring their files into line with their HEAD.
+
+    `written` are the checkouts in which the move wrote files, and `broke_off` says that it failed while doing so.
+    """
+    folders = set(written)
     with suppress(GitError, OSError):
-        for _ in range(_ROUNDS):  # Mending can itself be overtaken.
-            activity.wait_for_commands(repository, branch, move.seconds_left, activity.TEARING)
-            folders.update(activity.checkouts_of(repository, branch))
+        for _ in range(_ROUNDS):
+            # A command that read the branch before it moved has either ended or is still running, so this misses none.
+            activity.wait_for_commands(move.repository, move.branch, move.seconds_left, activity.TEARING)
+            folders.update(activity.checkouts_of(move.repository, move.branch))
             torn = [git for git in map(Git, folders) if activity.changed(git, move.files)]
+            if not torn:
+                return
             # A command that began a moment ago makes them look torn until it ends.
-            if not torn or activity.wait_for_commands(repository, branch, _MOMENT):
+            if activity.wait_for_commands(move.repository, move.branch, _PATIENCE_SECONDS):
                 return
-            if not [git for git in torn if _mend(git, move, broke_off)]:
+            look_again = [_repair_checkout(git, move, broke_off) for git in torn]
+            if not any(look_again):
                 return
 
 
-def _mend(git: Git, move: Move, broke_off: bool) -> bool:
-    """Bring the files into line with HEAD. Returns whether to look again."""
-    if not locks.wait_until(lambda: not activity.unfinished(git, move.repository, move.branch), _MOMENT):
+def _repair_checkout(git: Git, move: Move, broke_off: bool) -> bool:
+    """Bring the files into line with HEAD, unless there is doubt. Returns whether to look again."""
+    if not locks.wait_until(lambda: not activity.unfinished(git, move.repository, move.branch), _PATIENCE_SECONDS):
         return False
     head = git("rev-parse", "HEAD")
-    if not (files := activity.changed(git, move.files)):
+    files = activity.changed(git, move.files)
+    if not files:
         return True
-    on_disk = _snapshot(git, head, files)
-
-    def differing(side: str, *compare: str) -> set[str]:
-        return set(git.fields(*compare, side, "-z", "--name-only", "--", *files))
-
-    staged = ("diff-index", "--cached")
-    apart = differing(on_disk, *staged)
-    present = ("--diff-filter=a",) * broke_off  # Git deletes a file before it writes the new one.
-    for compare in (("diff-tree", "-r", head), staged, ("diff-tree", "-r", *present, on_disk)):
-        if differing(move.base, *compare) & differing(move.commit, *compare):
-            return False
-    if set(activity.in_the_way(git, files)) - set(move.files) or move.seconds_left <= 0:
+    tear = _Tear(git, files, head, on_disk=_snapshot(git, head, files))
+    unstaged = tear.differing(_INDEX, tear.on_disk)
+    if _holds_users_work(tear, move, broke_off) or move.seconds_left <= 0:
         return False
-    if apart:
-        git.maybe("reset", on_disk, "--", *apart)
-    git.maybe("read-tree", "-m", "-u", on_disk, head)  # It refuses a file that has been edited since.
+    if unstaged:
+        git.maybe("reset", tear.on_disk, "--", *unstaged)
+    git.maybe("read-tree", "-m", "-u", tear.on_disk, head)  # It refuses a file that has been edited since.
     return True
 
 
+@dataclass(frozen=True)
+class _Tear:
+    """The files of a move that are not as in a checkout's HEAD."""
+
+    git: Git
+    files: list[str]
+    head: str
+    on_disk: str  # A tree.
+
+    def differing(self, comparison: tuple[str, ...], tree: str) -> set[str]:
+        """Return the files that differ in `tree`. `comparison` is a git command that lacks only its second side."""
+        return set(self.git.fields(*comparison, tree, "-z", "--name-only", "--", *self.files))
+
+
+def _holds_users_work(tear: _Tear, move: Move, broke_off: bool) -> bool:
+    """Whether HEAD, the index or the disk has a file that is from neither side of the move."""
+    head = (*_TREES, tear.head)
+    disk: tuple[str, ...] = (*_TREES, tear.on_disk)
+    if broke_off:  # Git deletes a file before it writes the new one, so one that is missing does not count.
+        disk = (*_TREES, "--diff-filter=a", tear.on_disk)
+    for comparison in (head, _INDEX, disk):
+        if tear.differing(comparison, move.base) & tear.differing(comparison, move.commit):
+            return True
+    untracked = activity.in_the_way(tear.git, tear.files)
+    return not set(untracked) <= set(move.files)
+
+
 def _snapshot(git: Git, head: str, files: list[str]) -> str:
-    """The tree of `head`, with these files as they are on disk."""
+    """Write the tree of `head`, with these files as they are on disk."""
+    git = Git(git.folder, ("-c", "core.splitIndex=false"))
     with tempfile.TemporaryDirectory() as folder:
-        git, aside = Git(git.folder, ("-c", "core.splitIndex=false")), {"GIT_INDEX_FILE": f"{folder}/index"}
-        git("read-tree", head, env=aside)
-        git("update-index", "--add", "--remove", "--replace", "--", *files, env=aside)
-        return git("write-tree", env=aside)
+        own_index = {"GIT_INDEX_FILE": f"{folder}/index"}
+        git("read-tree", head, env=own_index)
+        git("update-index", "--add", "--remove", "--replace", "--", *files, env=own_index)
+        return git("write-tree", env=own_index)

@@ -2,6 +2,7 @@
 
 import os
 import select
+import signal
 import socket
 import sys
 import time
@@ -17,6 +18,8 @@ from autoresearchd.process.output import Excerpt, LineReader, Stream
 
 _GRACE_WHEN_ENDING = 3
 _POLL_SECONDS = 0.1
+_READ_BYTES = 64 * 1024
+_MOST_LAST_READS = 64  # More than a pipe can hold.
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,10 @@ class Result:
         return self.code == 0 and not self.timed_out
 
 
+def _never() -> bool:
+    return False
+
+
 def run(
     argv: Sequence[str],
     *,
@@ -41,61 +48,106 @@ def run(
     stdin: str = "",
     on_stdout: LineReader | None = None,
     on_stderr: LineReader | None = None,
-    must_stop: Callable[[], bool] = lambda: False,
+    must_stop: Callable[[], bool] = _never,
 ) -> Result:
-    """After `seconds` the command gets SIGINT, and `grace` seconds later it and all its descendants are killed.
+    """Run a command. After `seconds` it gets SIGINT, and `grace` seconds later it and all its descendants are killed.
 
     Its time is up at once when `must_stop` is true, which is asked after each output and ten times a second.
     """
-    excerpt, secrets = Excerpt(), environment.key_values(env)
-    report, timed_out = b"", False
+    excerpt = Excerpt()
+    secrets = environment.key_values(env)
+    report = b""
     try:
-        with wardens.running(argv, cwd, environment.without_admin_keys(env), stdin) as (line, out, err):
-            streams = {out: Stream(excerpt, on_stdout, secrets), err: Stream(excerpt, on_stderr, secrets)}
-            try:
-                timed_out = not _pump(streams, line, seconds, must_stop)
-            except Ended:
-                _end(streams, line, min(grace, _GRACE_WHEN_ENDING))
-                _drain(streams)
-                raise
-            if timed_out:
-                _end(streams, line, grace)
-            with suppress(ConnectionResetError):
-                report = line.recv(64)
-            _drain(streams)
+        with wardens.running(argv, cwd, environment.without_admin_keys(env), stdin) as warden:
+            streams = {
+                warden.stdout: Stream(excerpt, on_stdout, secrets),
+                warden.stderr: Stream(excerpt, on_stderr, secrets),
+            }
+            command = _Command(warden.channel, streams)
+            timed_out = not command.wait_or_stop(seconds, grace, must_stop)
+            report = command.report()
+            command.drain()
     finally:
-        if (not report or sys.platform != "linux") and environment.OWNER in env:
-            strays.kill(env[environment.OWNER])  # The warden was killed, or could not adopt orphans.
-    code, elapsed = report.split() or (b"-9", b"0")
+        if not report or sys.platform != "linux":  # The warden was killed, or could not adopt orphans.
+            _kill_strays(env)
+    if not report:
+        return Result(-signal.SIGKILL.value, excerpt.text(), 0.0, timed_out)
+    code, elapsed = report.split()
     return Result(int(code), excerpt.text(), float(elapsed), timed_out)
 
 
-def _pump(streams: dict[int, Stream], line: socket.socket, seconds: float, must_stop: Callable[[], bool]) -> bool:
-    """Pass output on until the warden reports. The end of the pipes is no sign: a stray may hold them open."""
-    deadline, watched = time.monotonic() + seconds, [*streams, line.fileno()]
-    while (left := deadline - time.monotonic()) > 0 and not must_stop():
-        for ready in select.select(watched, [], [], min(left, _POLL_SECONDS))[0]:
-            if ready == line.fileno():
-                return True
-            if data := os.read(ready, 1 << 16):
-                streams[ready].add(data)
-            else:
-                watched.remove(ready)
-    return False
+@dataclass(frozen=True)
+class _Command:
+    """A command that is running under a warden."""
+
+    channel: socket.socket  # To the warden.
+    streams: dict[int, Stream]  # By the descriptor of each pipe.
+
+    def wait_or_stop(self, seconds: float, grace: float, must_stop: Callable[[], bool]) -> bool:
+        """Wait for the command, and stop it if its time is up or we are told to end. Returns whether it finished."""
+        try:
+            has_finished = self._wait(seconds, must_stop)
+        except Ended:
+            self._stop(min(grace, _GRACE_WHEN_ENDING))
+            self.drain()
+            raise
+        if not has_finished:
+            self._stop(grace)
+        return has_finished
+
+    def report(self) -> bytes:
+        """Wait for the warden's answer, which is empty if the warden was killed."""
+        with suppress(ConnectionResetError):
+            return self.channel.recv(wardens.REPORT_BYTES)
+        return b""
+
+    def drain(self) -> None:
+        """Pass on the output that is left in the pipes, without waiting for more."""
+        for descriptor, stream in self.streams.items():
+            for _ in range(_MOST_LAST_READS):
+                if not _readable([descriptor], seconds=0) or not self._read(descriptor):
+                    break
+            stream.flush()
+
+    def _wait(self, seconds: float, must_stop: Callable[[], bool]) -> bool:
+        """Pass output on until the warden reports, and return whether it did so in time.
+
+        The end of the pipes is no sign that the command has ended: a stray may hold them open.
+        """
+        deadline = time.monotonic() + seconds
+        watched = [*self.streams, self.channel.fileno()]
+        while True:
+            left = deadline - time.monotonic()
+            if left <= 0 or must_stop():
+                return False
+            for descriptor in _readable(watched, min(left, _POLL_SECONDS)):
+                if descriptor == self.channel.fileno():
+                    return True
+                if not self._read(descriptor):
+                    watched.remove(descriptor)
+
+    def _stop(self, grace: float) -> None:
+        """Have the warden interrupt the command, and kill everything after `grace` seconds."""
+        with suppress(OSError):  # The warden may have just finished.
+            if grace:
+                self.channel.send(b"!")
+                self._wait(grace, _never)
+            self.channel.shutdown(socket.SHUT_WR)
+
+    def _read(self, descriptor: int) -> bool:
+        """Pass on what a pipe has ready. Returns False at its end."""
+        data = os.read(descriptor, _READ_BYTES)
+        if not data:
+            return False
+        self.streams[descriptor].add(data)
+        return True
 
 
-def _end(streams: dict[int, Stream], line: socket.socket, grace: float) -> None:
-    with suppress(OSError):  # The warden may have just finished.
-        if grace:
-            line.send(b"!")
-            _pump(streams, line, grace, lambda: False)
-        line.shutdown(socket.SHUT_WR)
+def _readable(descriptors: list[int], seconds: float) -> list[int]:
+    ready, _, _ = select.select(descriptors, [], [], seconds)
+    return ready
 
 
-def _drain(streams: dict[int, Stream]) -> None:
-    for descriptor, stream in streams.items():
-        for _ in range(64):  # More than a pipe can hold.
-            if not select.select([descriptor], [], [], 0)[0] or not (data := os.read(descriptor, 1 << 16)):
-                break
-            stream.add(data)
-        stream.flush()
+def _kill_strays(env: Mapping[str, str]) -> None:
+    if environment.OWNER in env:
+        strays.kill(env[environment.OWNER])

@@ -2,9 +2,9 @@
 
 A script, started as `python -I -S warden.py` with a socket as its input. For each message on that it forks a warden,
 which is much quicker than to start one. The message carries descriptors: the command's three streams, a file with its
-arguments, the line, and locks to hold until all has ended. The line is a socket to the caller. A byte on it interrupts
-the command; its closing, also by the caller's death, kills everything. The warden answers with the exit code and the
-wall time.
+arguments, the channel, and locks to hold until all has ended. The channel is a socket to the caller. A byte on it
+interrupts the command; its closing, also by the caller's death, kills everything. The warden answers with the exit code
+and the wall time.
 """
 
 import ctypes
@@ -15,21 +15,25 @@ import signal
 import socket
 import sys
 import time
-from collections.abc import Callable
 from contextlib import suppress
 
 PR_SET_CHILD_SUBREAPER = 36
 MOST_DESCRIPTORS = 64
+MOST_SIGNALS = 4096
+ANY_CHILD = -1
+SECONDS_BETWEEN_KILLS = 0.002
 
-Request = tuple[list[bytes], dict[bytes, bytes], bytes]  # Arguments, environment and folder.
+# Exit codes.
+CANNOT_RUN = 127
+KILLED = -9
 
 
 def serve() -> None:
-    """Until the caller has gone."""
+    """Fork a warden for each request, until the caller has gone."""
     requests = socket.socket(fileno=os.dup(0))
     signal.pthread_sigmask(signal.SIG_SETMASK, [])
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # Wardens need no waiting for.
-    while descriptors := socket.recv_fds(requests, 1, MOST_DESCRIPTORS)[1]:
+    while descriptors := receive(requests):
         if os.fork() == 0:
             try:
                 requests.close()
@@ -40,25 +44,32 @@ def serve() -> None:
             os.close(descriptor)
 
 
+def receive(requests: socket.socket) -> list[int]:
+    _message, descriptors, _flags, _address = socket.recv_fds(requests, 1, MOST_DESCRIPTORS)
+    return descriptors
+
+
 def guard(descriptors: list[int]) -> None:
+    """Run one command, kill whatever is left of it, and report."""
     for descriptor in descriptors:  # The caller's locks stay with the warden, and never reach the command.
         os.set_inheritable(descriptor, False)
-    for stream, descriptor in enumerate(descriptors[:3]):
-        os.dup2(descriptor, stream)
-    request, line = marshal.loads(os.pread(descriptors[3], os.fstat(descriptors[3]).st_size, 0)), descriptors[4]
+    stdin, stdout, stderr, request, channel, *_locks = descriptors
+    os.dup2(stdin, 0)
+    os.dup2(stdout, 1)
+    os.dup2(stderr, 2)
+    argv, env, folder = marshal.loads(os.pread(request, os.fstat(request).st_size, 0))
     os.setsid()
     adopt_orphans()
-    woken, waker = os.pipe()
-    os.set_blocking(waker, False)
-    signal.set_wakeup_fd(waker, warn_on_full_buffer=False)
-    for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
-        signal.signal(number, lambda *_: None)
+    signals = pipe_of_signals()
+
     started = time.perf_counter()
-    child = launch(request)
-    code = wait(child, line, woken)
+    child = launch(argv, env, folder)
+    code = wait(child, channel, signals)
     seconds = time.perf_counter() - started
+
     kill_all(child)
-    attempt(os.write, line, f"{code} {seconds}".encode())
+    with suppress(OSError):
+        os.write(channel, f"{code} {seconds}".encode())
 
 
 def adopt_orphans() -> None:
@@ -67,8 +78,18 @@ def adopt_orphans() -> None:
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
-def launch(request: Request) -> int:
-    argv, env, folder = request
+def pipe_of_signals() -> int:
+    """Return a descriptor from which the number of each signal can be read, so that `select` can wait for one."""
+    reading, writing = os.pipe()
+    os.set_blocking(writing, False)
+    signal.set_wakeup_fd(writing, warn_on_full_buffer=False)
+    for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
+        signal.signal(number, lambda *_: None)
+    return reading
+
+
+def launch(argv: list[bytes], env: dict[bytes, bytes], folder: bytes) -> int:
+    """Start the command in a session of its own, and return its process id."""
     if child := os.fork():
         return child
     try:
@@ -77,55 +98,70 @@ def launch(request: Request) -> int:
             signal.signal(number, signal.SIG_DFL)
         os.chdir(folder)
         os.execvpe(argv[0], argv, env)
-    except (OSError, ValueError) as error:
-        os.write(2, b"cannot run %s: %s\n" % (argv[0], os.fsencode(getattr(error, "strerror", None) or str(error))))
+    except OSError as error:
+        complain(argv[0], error.strerror or str(error))
+    except ValueError as error:
+        complain(argv[0], str(error))
     finally:
-        os._exit(127)
+        os._exit(CANNOT_RUN)
 
 
-def wait(child: int, line: int, woken: int) -> int:
+def complain(program: bytes, reason: str) -> None:
+    os.write(2, b"cannot run %s: %s\n" % (program, os.fsencode(reason)))
+
+
+def wait(child: int, channel: int, signals: int) -> int:
+    """Return the command's exit code, or KILLED as soon as the caller hangs up or we are told to end."""
     while True:
-        pid, status = os.waitpid(-1, os.WNOHANG)
+        pid, status = os.waitpid(ANY_CHILD, os.WNOHANG)
         if pid == child:
             return os.waitstatus_to_exitcode(status)
-        if pid:
+        if pid:  # An orphan has ended, and more may have.
             continue
-        ready = select.select([line, woken], [], [])[0]
-        if woken in ready and set(os.read(woken, 4096)) - {signal.SIGCHLD}:
-            return -9
-        if line in ready:
-            if not os.read(line, 1):
-                return -9
-            attempt(os.killpg, child, signal.SIGINT)
+        ready, _, _ = select.select([channel, signals], [], [])
+        if signals in ready and is_told_to_end(signals):
+            return KILLED
+        if channel in ready:
+            if not os.read(channel, 1):
+                return KILLED
+            with suppress(OSError):
+                os.killpg(child, signal.SIGINT)
+
+
+def is_told_to_end(signals: int) -> bool:
+    return any(number != signal.SIGCHLD for number in os.read(signals, MOST_SIGNALS))
 
 
 def kill_all(child: int) -> None:
-    attempt(os.killpg, child, signal.SIGKILL)
-    try:
-        while True:
-            if os.waitpid(-1, os.WNOHANG)[0] == 0:
-                for pid in children():
-                    attempt(os.kill, pid, signal.SIGKILL)
-                time.sleep(0.002)
-    except ChildProcessError:
-        pass
-
-
-def children() -> list[int]:
-    found = []
-    for name in os.listdir("/proc") if sys.platform == "linux" else []:
-        try:
-            with open(f"/proc/{int(name)}/stat", "rb") as file:
-                if int(file.read().rsplit(b")", 1)[1].split()[1]) == os.getpid():
-                    found.append(int(name))
-        except (OSError, ValueError, IndexError):
-            pass
-    return found
-
-
-def attempt(action: Callable[..., object], *arguments: object) -> None:
+    """Kill the command's process group, and then each orphan that comes to us, until we have no child left."""
     with suppress(OSError):
-        action(*arguments)
+        os.killpg(child, signal.SIGKILL)
+    with suppress(ChildProcessError):
+        while True:
+            ended, _status = os.waitpid(ANY_CHILD, os.WNOHANG)
+            if not ended:
+                kill_children()
+                time.sleep(SECONDS_BETWEEN_KILLS)
+
+
+def kill_children() -> None:
+    if sys.platform != "linux":  # No orphan was adopted.
+        return
+    pids = [int(name) for name in os.listdir("/proc") if name.isdecimal()]
+    children = [pid for pid in pids if parent_of(pid) == os.getpid()]
+    for pid in children:
+        with suppress(OSError):
+            os.kill(pid, signal.SIGKILL)
+
+
+def parent_of(pid: int) -> int | None:
+    try:
+        with open(f"/proc/{pid}/stat", "rb") as file:
+            after_name = file.read().rpartition(b")")[2]  # The name is in brackets, and may hold any character.
+        _state, parent, *_ = after_name.split()
+        return int(parent)
+    except (OSError, ValueError):
+        return None
 
 
 if __name__ == "__main__":

@@ -9,50 +9,87 @@ import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from autoresearchd.base import environment
 from autoresearchd.process import strays
 
-_forker: list[tuple[subprocess.Popen[bytes], socket.socket]] = []
+REPORT_BYTES = 64  # Enough for an exit code and a wall time.
+
+_SCRIPT = Path(__file__).with_name("warden.py")
+
+
+@dataclass(frozen=True)
+class Warden:
+    """Our ends of the socket to a warden, and of the pipes from its command."""
+
+    channel: socket.socket
+    stdout: int
+    stderr: int
+
+
+@dataclass(frozen=True)
+class _Forker:
+    process: subprocess.Popen[bytes]
+    requests: socket.socket
+
+    def send(self, descriptors: list[int]) -> None:
+        socket.send_fds(self.requests, [b"."], descriptors)
+
+
+_forker: _Forker | None = None
 
 
 @contextmanager
-def running(
-    argv: Sequence[str], cwd: Path, env: Mapping[str, str], stdin: str
-) -> Iterator[tuple[socket.socket, int, int]]:
-    """Yields the line to the warden, and the command's two outputs. On leaving, all that it started has ended."""
-    request = [*map(os.fsencode, argv)], {os.fsencode(k): os.fsencode(v) for k, v in env.items()}, bytes(cwd)
+def running(argv: Sequence[str], cwd: Path, env: Mapping[str, str], stdin: str) -> Iterator[Warden]:
+    """Start a command under a warden. On leaving, all that it started has ended."""
+    request = _request(argv, cwd, env)
     with ExitStack() as ours:
-        with ExitStack() as theirs:
-            line, their_line = socket.socketpair()
-            ours.enter_context(line)
-            ours.callback(_hang_up, line)
-            theirs.enter_context(their_line)
-            (out, their_out), (err, their_err) = _pipe(ours, theirs), _pipe(ours, theirs)
-            given, arguments = _file(theirs, stdin.encode(errors="replace")), _file(theirs, marshal.dumps(request))
-            _send([given, their_out, their_err, arguments, their_line.fileno(), *strays.tether])
-        yield line, out, err
+        with ExitStack() as theirs:  # The warden gets copies of its ends, so these are closed once they are sent.
+            channel, their_channel = _channel(ours, theirs)
+            stdout, their_stdout = _pipe(ours, theirs)
+            stderr, their_stderr = _pipe(ours, theirs)
+            their_stdin = _file(theirs, stdin.encode(errors="replace"))
+            their_request = _file(theirs, request)
+            _send([their_stdin, their_stdout, their_stderr, their_request, their_channel, *strays.inherited_locks])
+        yield Warden(channel, stdout, stderr)
 
 
 @atexit.register
 def dismiss() -> None:
-    """For a process that will run nothing for a while."""
-    while _forker:
-        process, requests = _forker.pop()
-        requests.close()
-        process.wait()
+    """End the process that forks wardens. This is for a caller that will run nothing for a while."""
+    global _forker
+    forker = _forker
+    _forker = None
+    if forker is not None:
+        forker.requests.close()
+        forker.process.wait()
+
+
+def _request(argv: Sequence[str], cwd: Path, env: Mapping[str, str]) -> bytes:
+    arguments = [os.fsencode(argument) for argument in argv]
+    variables = {os.fsencode(name): os.fsencode(value) for name, value in env.items()}
+    return marshal.dumps((arguments, variables, bytes(cwd)))
 
 
 def _send(descriptors: list[int]) -> None:
-    with suppress(IndexError, ConnectionError):
-        socket.send_fds(_forker[0][1], [b"."], descriptors)
-        return
+    """Hand a request to the forker, and start one if there is none or it has died."""
+    global _forker
+    if _forker is not None:
+        with suppress(ConnectionError):
+            _forker.send(descriptors)
+            return
     dismiss()
+    _forker = _start_forker()
+    _forker.send(descriptors)
+
+
+def _start_forker() -> _Forker:
     requests, theirs = socket.socketpair()
     with theirs:
         process = subprocess.Popen(
-            [sys.executable, "-I", "-S", str(Path(__file__).with_name("warden.py"))],
+            [sys.executable, "-I", "-S", str(_SCRIPT)],
             cwd="/",
             env=environment.without_keys(os.environ),
             stdin=theirs.fileno(),
@@ -60,15 +97,22 @@ def _send(descriptors: list[int]) -> None:
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
-    _forker.append((process, requests))
-    socket.send_fds(requests, [b"."], descriptors)
+    return _Forker(process, requests)
 
 
-def _hang_up(line: socket.socket) -> None:
-    """The warden then kills what is left, and its end of the line closes as it exits."""
+def _channel(ours: ExitStack, theirs: ExitStack) -> tuple[socket.socket, int]:
+    our_end, their_end = socket.socketpair()
+    ours.enter_context(our_end)
+    ours.callback(_hang_up, our_end)
+    theirs.enter_context(their_end)
+    return our_end, their_end.fileno()
+
+
+def _hang_up(channel: socket.socket) -> None:
+    """Have the warden kill what is left, and wait for that: its end of the channel closes as it exits."""
     with suppress(OSError):
-        line.shutdown(socket.SHUT_WR)
-        while line.recv(64):
+        channel.shutdown(socket.SHUT_WR)
+        while channel.recv(REPORT_BYTES):
             pass
 
 
@@ -80,6 +124,7 @@ def _pipe(ours: ExitStack, theirs: ExitStack) -> tuple[int, int]:
 
 
 def _file(stack: ExitStack, data: bytes) -> int:
+    """Return the descriptor of a nameless file that holds `data`."""
     file = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
     file.write(data)
     file.seek(0)
