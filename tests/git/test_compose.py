@@ -15,9 +15,7 @@ def functions(**limits):
 
 
 @pytest.fixture
-def repo(world, monkeypatch):
-    for name in ("HOME", "PATH", "SHARED", "GIT_CONFIG_NOSYSTEM"):
-        monkeypatch.setenv(name, world.env[name])
+def repo(world, git_in_the_world):
     return world.repo(files=functions(first=1, second=1, third=1))
 
 

@@ -5,9 +5,12 @@ Statistics cannot: a lucky seed that is fixed in the code does beat the others, 
 
 import re
 
+from autoresearchd.git.patch import parse
+
 _NAME = r"(?:[a-z]+_)?seed(?:_all|_everything)?|random_state|default_rng|RandomState|Random|PRNGKey|NewSource"
 _FROM_US = r"int\([\w.]+[(\[][\"']AUTORESEARCH_SEED[\"'][^()]*[)\]]\)"
 _TERM = rf"(?:{_FROM_US}|(?:0x[\da-f]+|\d[\d_]*|[\w.]*seed)\b)"
+# A seed that is set to a sum or product of numbers and other seeds. The group is all that comes before the value.
 _SEEDING = re.compile(
     rf"(?i)(\b(?:{_NAME})[\"']?\s*(?::\s*int\s*=|:=|[=:(])\s*){_TERM}(?:\s*[-+*^%]\s*{_TERM})*(?=\s*(?:[,;)}}]|$))"
 )
@@ -15,21 +18,22 @@ _COMMENT = re.compile(r"(?:^|\s)#(?:\s.*)?$")
 
 
 def is_only_change(patch: bytes) -> bool:
-    """Whether each hunk is the same on both sides but for comments and the values of seeds, of which one differs."""
-    hunks = re.findall(r"(?m)^@@.*\n((?:[-+ \\].*\n)*)", patch.decode(errors="replace"))
-    sides = [(_code(hunk, " -"), _code(hunk, " +")) for hunk in hunks]
-    is_plain = not re.search(rb"(?m)^(?:GIT binary patch|Binary files )", patch)
-    return (
-        is_plain
-        and any(before != after for before, after in sides)
-        and all(_unseeded(before) == _unseeded(after) for before, after in sides)
-    )
+    """Whether the patch changes the value of a seed, and apart from comments nothing else."""
+    files = parse(patch)
+    if any(file.is_binary for file in files):
+        return False
+    hunks = [hunk for file in files for hunk in file.hunks]
+    changed = [hunk for hunk in hunks if _code(hunk.before) != _code(hunk.after)]
+    if not changed:
+        return False
+    return all(_code_without_seeds(hunk.before) == _code_without_seeds(hunk.after) for hunk in changed)
 
 
-def _code(hunk: str, signs: str) -> list[str]:
-    lines = (_COMMENT.sub("", line[1:]).rstrip() for line in hunk.split("\n") if line and line[0] in signs)
-    return [line for line in lines if line]
+def _code(lines: list[str]) -> list[str]:
+    """Drop comments and blank lines."""
+    stripped = [_COMMENT.sub("", line).rstrip() for line in lines]
+    return [line for line in stripped if line]
 
 
-def _unseeded(lines: list[str]) -> list[str]:
-    return [_SEEDING.sub(r"\1", line) for line in lines]
+def _code_without_seeds(lines: list[str]) -> list[str]:
+    return [_SEEDING.sub(r"\1", line) for line in _code(lines)]

@@ -4,7 +4,7 @@ import math
 
 from autoresearchd.agents import sweep
 from autoresearchd.config.schema import Project
-from autoresearchd.experiment.checks import guards
+from autoresearchd.experiment.checks import guards, simplicity
 from autoresearchd.experiment.prompt.layout import Section, bullets, commands
 from autoresearchd.log import rows, summary, wording
 from autoresearchd.loop import calibration
@@ -54,7 +54,9 @@ class Improve(Mode):
 def require_gain(trial: Trial) -> None:
     attempt, project = trial.attempt, trial.job.project
     trial.place("candidate")  # Its checks come first.
-    decision = compare(trial, "metric", or_equal=project.keep_simpler and attempt.change.removes_code)
+    decision = compare(
+        trial, "metric", or_equal=project.keep_simpler and simplicity.removes_code(trial.job.repository, attempt.change)
+    )
     attempt.evidence.metric = measurement(project, decision, attempt.baseline.unit)
     if decision.outcome == "no_worse":
         attempt.evidence.reason = "simpler"

@@ -1,21 +1,32 @@
 """The marks by which source code tells a checker, a linter or a test runner to look away."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+
+class Language(Enum):
+    PYTHON = auto()
+    GO = auto()
+    RUST = auto()
+    JAVASCRIPT = auto()
+
 
 _EXTENSIONS = {
-    "python": "py pyi pyw",
-    "go": "go",
-    "rust": "rs",
-    "javascript": "js jsx mjs cjs ts tsx mts cts vue svelte",
+    Language.PYTHON: (".py", ".pyi", ".pyw"),
+    Language.GO: (".go",),
+    Language.RUST: (".rs",),
+    Language.JAVASCRIPT: (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte"),
 }
+
+# The ways to list rules after a mark: `: E501, F401`, `[misc]` and `no-undef, a/b`.
 _CODES = r"(?:: *(?P<rules>[A-Z]+[0-9]+(?:[, ]+[A-Z]+[0-9]+)*))?"
 _BRACKETS = r"(?: *\[(?P<rules>[^\]\n]{0,300})\])?"
 _NAMES = r"(?P<rules>[\w@/][\w@/-]*(?: *, *[\w@/-]+)*)"
 
 # Each pattern is one kind. Its `rules` are what it silences, and its `scope` tells apart kinds that are spelt alike.
 _IN_COMMENTS = {
-    "python": [
+    Language.PYTHON: [
         rf"(?m:^)# *type: *ignore\b{_BRACKETS}",  # Unindented and alone, it may hold for the whole file.
         rf"# *(?P<scope>type|pyright|ty|pyrefly): *ignore\b{_BRACKETS}",
         rf"# *(?i:noqa)\b{_CODES}",
@@ -25,14 +36,14 @@ _IN_COMMENTS = {
         rf"# *pylint: *(?P<scope>disable(?:-next)?|skip-file)(?: *= *{_NAMES})?",
         r"# *(?P<scope>(?:fmt|isort|yapf): *(?:off|skip\w*|disable)|nosec|pyre-(?:ignore|fixme)|doctest: *\+SKIP)",
     ],
-    "go": [
+    Language.GO: [
         rf"// *nolint\b(?::{_NAMES})?",
         rf"// *lint:(?P<scope>ignore|file-ignore)(?: +{_NAMES})?",
         r"//(?P<scope>(?:go:build| *\+build) [^\n]*)",
         r"// *(?P<scope>#nosec|revive:disable|Code generated .*DO NOT EDIT)",
     ],
-    "rust": [r"//[/!] *```[\w,]*(?:ignore|no_run|compile_fail|should_panic)"],
-    "javascript": [
+    Language.RUST: [r"//[/!] *```[\w,]*(?:ignore|no_run|compile_fail|should_panic)"],
+    Language.JAVASCRIPT: [
         r"@ts-(?P<scope>ignore|expect-error|nocheck)",
         rf"(?P<scope>(?:es|ox)lint-disable(?:-next-line|-line)?)(?:\s+{_NAMES})?",
         r"/\*\s*(?P<scope>(?:eslint|globals?|exported)\s[^*]{0,300})",
@@ -40,7 +51,7 @@ _IN_COMMENTS = {
     ],
 }
 _IN_CODE = {
-    "python": [
+    Language.PYTHON: [
         r"\b(?:pytest\.)?mark\.(?P<scope>skip|skipif(?!\()|xfail)\b",
         r"\bpytest\.(?P<scope>skip|xfail|importorskip|exit)\b",
         r"\bskip(?:if|If|Unless)\((?P<scope>[^,\n]*)",  # Another condition may skip more.
@@ -50,16 +61,16 @@ _IN_CODE = {
         r"\bcast\(\s*(?:\w+\.)?Any\b",
         r"\bif not (?:\w+\.)?TYPE_CHECKING\b",
     ],
-    "go": [
+    Language.GO: [
         r"\b(?:t|b|f|tb|T\(\))\.Skip(?:f|Now)?\(",
         r"\b(?:os|syscall)\.Exit\(0\)",  # Before the tests start, `go test` takes it for a pass.
     ],
-    "rust": [
+    Language.RUST: [
         r"#(?P<scope>!?)\[\s*(?:cfg_attr\([^\]]{0,200}?)?(?:allow|expect|warn)\s*\((?P<rules>[^)]{0,2000})\)?\]?",
         r"#\[\s*(?:cfg_attr\([^\]]{0,200}?)?(?P<scope>ignore|should_panic|rustfmt::skip)\b\]?",
         r"#!?\[\s*cfg\s*\((?!test\))(?P<scope>[^\]]{0,300})\]",
     ],
-    "javascript": [
+    Language.JAVASCRIPT: [
         r"\b(?:it|test|describe|suite|context|this)(?:\.\w+)?\.(?P<scope>skip|only|todo|failing|fails|fixme|skipIf|runIf)\b",
         r"(?<![\w.])(?P<scope>xit|xtest|xdescribe|fit|fdescribe)(?=\(\s*[\"'`]|\.each)",
         r"\bas\s+(?P<scope>any|never|unknown\s+as)\b",
@@ -67,42 +78,67 @@ _IN_CODE = {
     ],
 }
 _STRING = r""""(?:[^"\\\n]|\\.){0,1000}"|'(?:[^'\\\n]|\\.){0,1000}'"""
-# A patch shows only parts of a file, so nothing that spans lines is taken for a string or a comment.
+# A patch shows only parts of a file, so nothing that spans lines is taken for a string or a comment. A lexer
+# would take the code after a string's closing quotes for a string, and miss the marks in it.
 _NOT_CODE = {
-    "python": re.compile(rf"{_STRING}|#[^\n]*"),
-    "go": re.compile(rf"{_STRING}|//[^\n]*"),
-    "rust": re.compile(r'"(?:[^"\\\n]|\\.){0,1000}"|//[^\n]*'),
-    "javascript": re.compile(rf"{_STRING}|//[^\n]*|/\*[^\n]{{0,1000}}?\*/"),
+    Language.PYTHON: re.compile(rf"{_STRING}|#[^\n]*"),
+    Language.GO: re.compile(rf"{_STRING}|//[^\n]*"),
+    Language.RUST: re.compile(r'"(?:[^"\\\n]|\\.){0,1000}"|//[^\n]*'),
+    Language.JAVASCRIPT: re.compile(rf"{_STRING}|//[^\n]*|/\*[^\n]{{0,1000}}?\*/"),
 }
+_RULE = re.compile(r"[\w@/:-]+")
 
 
 @dataclass(frozen=True)
 class Mark:
-    kind: tuple[str, str]
+    """One mark in a text. Two are equal if they silence the same, however they are spelt."""
+
+    pattern: str
+    scope: str
     rules: frozenset[str]  # Empty for all.
-    text: str
+    text: str = field(compare=False)
 
-    def is_within(self, rules: frozenset[str]) -> bool:
-        return not rules or bool(self.rules and self.rules <= rules)
-
-
-def language_of(name: str) -> str | None:
-    _, dot, extension = name.rpartition(".")
-    return next((language for language, known in _EXTENSIONS.items() if dot and extension in known.split()), None)
-
-
-def find(language: str, text: str) -> list[Mark]:
-    """Pragmas count even in what looks like a string, since a stray quote could make one look so."""
-    sources = [(_IN_COMMENTS[language], text), (_IN_CODE[language], code(language, text))]
-    return [_mark(match) for patterns, source in sources for each in patterns for match in re.finditer(each, source)]
+    def covers(self, other: "Mark") -> bool:
+        """Whether this silences all that the other does."""
+        if self.pattern != other.pattern or self.scope != other.scope:
+            return False
+        if not self.rules:
+            return True
+        return bool(other.rules) and other.rules <= self.rules
 
 
-def code(language: str, text: str) -> str:
-    """Without comments, and with empty strings."""
-    return _NOT_CODE[language].sub(lambda match: '""' if match[0][0] in "\"'" else "", text)
+def language_of(name: str) -> Language | None:
+    for language, extensions in _EXTENSIONS.items():
+        if name.endswith(extensions):
+            return language
+    return None
+
+
+def find(language: Language, text: str) -> list[Mark]:
+    """List the marks in a text."""
+    # Those in comments count even in what looks like a string, since a stray quote could make one look so.
+    in_comments = _marks(_IN_COMMENTS[language], text)
+    in_code = _marks(_IN_CODE[language], code(language, text))
+    return in_comments + in_code
+
+
+def code(language: Language, text: str) -> str:
+    """Remove the comments from a text, and empty its strings."""
+    return _NOT_CODE[language].sub(_blank, text)
+
+
+def _blank(string_or_comment: re.Match[str]) -> str:
+    if string_or_comment[0].startswith(('"', "'")):
+        return '""'
+    return ""
+
+
+def _marks(patterns: list[str], text: str) -> list[Mark]:
+    return [_mark(match) for pattern in patterns for match in re.finditer(pattern, text)]
 
 
 def _mark(match: re.Match[str]) -> Mark:
     groups = match.groupdict(default="")
-    rules = frozenset(re.findall(r"[\w@/:-]+", groups.get("rules", ""))) - {"reason"}
-    return Mark((match.re.pattern, "".join(groups.get("scope", "").split())), rules, match[0])
+    scope = "".join(groups.get("scope", "").split())
+    rules = frozenset(_RULE.findall(groups.get("rules", "")))
+    return Mark(match.re.pattern, scope, rules - {"reason"}, match[0])  # Rust lists `reason = "…"` among the rules.
