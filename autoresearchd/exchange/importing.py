@@ -9,39 +9,77 @@ from autoresearchd.base.errors import Failure, UsageError
 from autoresearchd.base.text import count, listing, one_line
 from autoresearchd.config.schema import Config
 from autoresearchd.exchange.other_tools import jsonl, layouts, tsv
-from autoresearchd.exchange.other_tools.runs import Runs
+from autoresearchd.exchange.other_tools.runs import Runs, Skipped
 from autoresearchd.log import reader, rows
 from autoresearchd.log.log import Log
 
-_MOST_SHOWN = 10
-
-
-class Skipped(Struct):
-    line: int
-    cause: str
+_READERS = (jsonl.read, tsv.read)
+_MOST_WARNINGS = 10
+_MOST_PROJECTS_NAMED = 20
+_LONGEST_PATH = 4096
 
 
 class Result(Struct):
-    """Of one log."""
+    """What came of importing one log."""
 
     file: str
     format: str
     added: int
-    known: int
+    known: int  # Runs that had been imported before.
     skipped: list[Skipped]
 
     def summary(self, project: str) -> str:
-        known = f" {self.known} had been imported before." if self.known else ""
-        return f"{paths.shorten(self.file)}: added {count(self.added, 'run')} to {project}, as unverified.{known}"
+        text = f"{paths.shorten(self.file)}: added {count(self.added, 'run')} to {project}, as unverified."
+        if self.known:
+            text += f" {self.known} had been imported before."
+        return text
 
     def warnings(self) -> list[str]:
-        shown, more = paths.shorten(self.file), len(self.skipped) - _MOST_SHOWN
-        lines = [f"{shown}:{each.line}: skipped, as {each.cause}." for each in self.skipped[:_MOST_SHOWN]]
-        lines += [f"And {more} more, which --json lists."] * (more > 0)
-        return lines + ["Repair those lines and import again: no run is added twice."] * bool(lines)
+        if not self.skipped:
+            return []
+        file = paths.shorten(self.file)
+        lines = [f"{file}:{each.line}: skipped, as {each.cause}." for each in self.skipped[:_MOST_WARNINGS]]
+        if more := self.skipped[_MOST_WARNINGS:]:
+            lines.append(f"And {len(more)} more, which --json lists.")
+        lines.append("Repair those lines and import again: no run is added twice.")
+        return lines
+
+
+def bring(log: Log, project: str, files: list[Path]) -> list[Result]:
+    """Add the new runs in these files to our log. Nothing is added unless every file is a log."""
+    runs_by_file = {file: read(file) for file in files}
+    results = []
+    with log.exclusive():
+        known_keys = _imported_keys(project)
+        for file, runs in runs_by_file.items():
+            new = [structs.replace(row, project=project) for row in runs.found if row.key not in known_keys]
+            log.append(*new)
+            known_keys.update(row.key for row in new)
+            results.append(_result(file, runs, added=len(new)))
+    return results
+
+
+def read(file: Path) -> Runs:
+    """Read a log in whichever format it has. Raises Failure for a file that is no log."""
+    lines = layouts.read(file).split("\n")
+    problem = (
+        "is no log of an autoresearch tool. Give one with a JSON object for each run, or a table whose header has "
+        "commit, the metric, status and description."
+    )
+    for read_into in _READERS:
+        runs = Runs(source=one_line(file.name))
+        read_into(lines, runs)
+        if not runs.format:
+            continue
+        if runs.found or not runs.skipped:
+            return runs
+        first = runs.skipped[0]
+        problem = f"has no run that can be read. In line {first.line}, {first.cause}. Repair it."
+    raise Failure(f"{paths.shorten(file)} {problem}")
 
 
 def logs_at(path: Path) -> list[Path]:
+    """List the logs that the user means by a path: that file, or those in that folder."""
     if path.is_file():
         return [path]
     if not path.is_dir():
@@ -54,47 +92,34 @@ def logs_at(path: Path) -> list[Path]:
 
 
 def owner(config: Config, path: Path) -> str:
-    """The innermost project that holds a path."""
-    place = (layouts.locate(path).folder if path.is_dir() else path.parent).resolve()
-    folders = {each.name: Path(each.path).resolve() for each in config.projects}
-    holding = {name: len(folder.parts) for name, folder in folders.items() if place.is_relative_to(folder)}
-    names = [name for name, depth in holding.items() if depth == max(holding.values())]
+    """Name the innermost project that holds a path."""
+    folder = layouts.locate(path).folder if path.is_dir() else path.parent
+    names = _innermost_projects(config, folder.resolve())
     if not names:
         raise Failure(f"{paths.shorten(path)} is in no project. Add one with `autoresearchd init`, or give --project.")
     if len(names) > 1:
-        raise UsageError(f"That folder has the projects {listing(names, 20)}. Choose one with --project.")
+        choices = listing(names, _MOST_PROJECTS_NAMED)
+        raise UsageError(f"That folder has the projects {choices}. Choose one with --project.")
     return names[0]
 
 
-def read(file: Path) -> Runs:
-    """Raises Failure for a file that is no log."""
-    lines, cause = layouts.read(file).split("\n"), ""
-    for dialect in (jsonl, tsv):
-        runs = Runs(one_line(file.name))
-        dialect.read(lines, runs)
-        if runs.found or (runs.format and not runs.skipped):
-            return runs
-        if runs.format:
-            cause = "has no run that can be read. In line {}, {}. Repair it.".format(*runs.skipped[0])
-    cause = cause or (
-        "is no log of an autoresearch tool. Give one with a JSON object for each run, or a table whose header has "
-        "commit, the metric, status and description."
+def _innermost_projects(config: Config, folder: Path) -> list[str]:
+    for enclosing in (folder, *folder.parents):
+        if names := [project.name for project in config.projects if Path(project.path).resolve() == enclosing]:
+            return names
+    return []
+
+
+def _imported_keys(project: str) -> set[str]:
+    logged = reader.Cursor().advance()
+    return {row.key for row in logged if isinstance(row, rows.Imported) and row.project == project}
+
+
+def _result(file: Path, runs: Runs, added: int) -> Result:
+    return Result(
+        file=one_line(str(file), _LONGEST_PATH),
+        format=runs.format,
+        added=added,
+        known=len(runs.found) - added,
+        skipped=runs.skipped,
     )
-    raise Failure(f"{paths.shorten(file)} {cause}")
-
-
-def bring(log: Log, project: str, files: list[Path]) -> list[Result]:
-    """Nothing is added unless every file is a log."""
-    logs, results = {file: read(file) for file in files}, []
-    with log.exclusive():
-        logged = reader.Cursor().advance()
-        keys = {row.key for row in logged if isinstance(row, rows.Imported) and row.project == project}
-        for file, runs in logs.items():
-            new = [structs.replace(row, project=project) for row in runs.found if row.key not in keys]
-            keys.update(row.key for row in new)
-            log.append(*new)
-            skipped = [Skipped(*each) for each in runs.skipped]
-            results.append(
-                Result(one_line(str(file), 4096), runs.format, len(new), len(runs.found) - len(new), skipped)
-            )
-    return results

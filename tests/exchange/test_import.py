@@ -119,6 +119,13 @@ def test_a_table_that_a_spreadsheet_saved_reads_the_same(world, saved):
     assert imported(world, "description")[2] == ('try "GeLU", as in the café demo',)
 
 
+def test_a_quote_that_is_never_closed_does_not_swallow_the_next_rows(world):
+    table = KARPATHY.replace("raise the rate", '"raise the rate').replace('"GeLU"', "GeLU").replace("width", 'width"')
+    world.app().write({"results.tsv": table})
+    world.cli("import", "app")
+    assert imported(world) == RUNS["karpathy.tsv"]
+
+
 def test_a_log_that_an_agent_wrote_by_hand_reads_the_same(world):
     loose = PI.replace('{"run":2', '{"type":"Result","run":2.0').replace("00000,", "00,").replace("config", "Config")
     world.app().write({"autoresearch.jsonl": loose + '{"type":"hook","run":4}\n'})

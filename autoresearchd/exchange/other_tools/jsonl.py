@@ -4,74 +4,115 @@ from datetime import UTC, datetime
 from typing import Any
 
 from autoresearchd.base.text import json_object, one_line
-from autoresearchd.exchange.other_tools.runs import BadLine, Runs, direction, run_number, word
+from autoresearchd.exchange.other_tools.runs import MOST_NAME, BadLine, Run, Runs, direction, run_number, word
 
+_Row = dict[str, Any]
+
+_FIELDS_OF_A_RUN = {"run", "status", "metric"}
+_MOST_UNIT = 20
 _FIRST_MILLISECONDS = 1e11  # In 1973. As seconds, it would be in the year 5138.
 
 
 def read(lines: list[str], runs: Runs) -> None:
-    """Rows of other types, such as those that record a hook's call, are passed over."""
-    segment = None
+    """Add the log's runs to `runs`. Rows of other types, such as those that record a hook's call, are passed over."""
+    log = _Log(runs)
     for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
         try:
-            row = _object(line) if line.strip() else {"type": "blank"}
-            kind = word(_text(row, "type"))
-            if kind == "config":
-                _configure(row, runs)
-                segment = None
-            elif kind in ("", "run") or row.keys() >= {"run", "status", "metric"}:
-                if segment not in (None, row.get("segment", segment)):
-                    runs.begin_segment()
-                segment = row.get("segment", segment)
-                _add(row, runs)
+            log.take(_object(line))
         except BadLine as cause:
             runs.skip(number, cause)
 
 
-def _object(line: str) -> dict[str, Any]:
-    if not (row := json_object(line)):
+class _Log:
+    """Follows a log row by row. A segment begins at a config row, and where the runs' `segment` changes."""
+
+    def __init__(self, runs: Runs) -> None:
+        self._runs = runs
+        self._segment: object = None
+
+    def take(self, row: _Row) -> None:
+        kind = word(_text(row, "type"))
+        if kind == "config":
+            self._configure(row)
+        elif kind in ("", "run") or row.keys() >= _FIELDS_OF_A_RUN:
+            self._add(row)
+
+    def _configure(self, row: _Row) -> None:
+        name = one_line(_text(row, "metricName"), MOST_NAME)
+        if not name:
+            raise BadLine("the config row has no `metricName`")
+        self._runs.metric_name = name
+        self._runs.unit = one_line(_text(row, "metricUnit"), _MOST_UNIT)
+        self._runs.direction = direction(_text(row, "bestDirection", "direction"))
+        self._runs.format = "zcode" if "direction" in row else "pi"
+        self._runs.begin_segment()
+        self._segment = None
+
+    def _add(self, row: _Row) -> None:
+        segment = row.get("segment", self._segment)
+        if self._segment is not None and segment != self._segment:
+            self._runs.begin_segment()
+        self._segment = segment
+        self._runs.add(_run(row))
+        self._runs.format = "zcode" if row.get("type") else "pi"
+
+
+def _object(line: str) -> _Row:
+    row = json_object(line)
+    if not row:
         raise BadLine("it is not a JSON object with fields")
     return row
 
 
-def _configure(row: dict[str, Any], runs: Runs) -> None:
-    if not (name := one_line(_text(row, "metricName"), 100)):
-        raise BadLine("the config row has no `metricName`")
-    runs.metric_name, runs.unit = name, one_line(_text(row, "metricUnit"), 20)
-    runs.direction = direction(_text(row, "bestDirection", "direction"))
-    runs.format = "zcode" if "direction" in row else "pi"
-    runs.begin_segment()
-
-
-def _add(row: dict[str, Any], runs: Runs) -> None:
-    run, notes = run_number(row.get("run")), row.get("asi")
-    if run is None:
+def _run(row: _Row) -> Run:
+    number = run_number(row.get("run"))
+    if number is None:
         raise BadLine("it has no `run` number")
-    notes = notes if isinstance(notes, dict) else {}
-    runs.add(
-        run,
-        _text(row, "status"),
-        row.get("metric"),
-        _text(row, "description"),
-        _text(row, "commit"),
-        _time(row.get("timestamp")),
+    notes = row.get("asi")
+    if not isinstance(notes, dict):
+        notes = {}
+    return Run(
+        number=number,
+        status=_text(row, "status"),
+        metric=row.get("metric"),
+        description=_text(row, "description"),
+        commit=_text(row, "commit"),
+        ran=_time(row.get("timestamp")),
         hypothesis=_text(notes, "hypothesis"),
         learned=_text(notes, "learned", "rollback_reason", "rollback"),
         next=_text(notes, "next_action_hint"),
     )
-    runs.format = "zcode" if row.get("type") else "pi"
 
 
-def _text(row: dict[str, Any], *keys: str) -> str:
-    return next((row[key] for key in keys if isinstance(row.get(key), str) and row[key]), "")
+def _text(row: _Row, *keys: str) -> str:
+    """Return the text of the first of these fields that has any."""
+    for key in keys:
+        value = row.get(key)
+        if value and isinstance(value, str):
+            return value
+    return ""
 
 
 def _time(stamp: Any) -> datetime | None:
-    """Epoch milliseconds or seconds, or ISO 8601. A run is worth having without it."""
+    """Read ISO 8601, or milliseconds or seconds since 1970."""
     try:
-        if not isinstance(stamp, str) or stamp.isdecimal():
-            return datetime.fromtimestamp(float(stamp) / (1000 if float(stamp) >= _FIRST_MILLISECONDS else 1), UTC)
-        time = datetime.fromisoformat(stamp)
-        return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
+        if isinstance(stamp, str) and not stamp.isdecimal():
+            return _from_iso(stamp)
+        return _from_epoch(float(stamp))
     except (TypeError, ValueError, OverflowError, OSError):
-        return None
+        return None  # A run is worth having without its time.
+
+
+def _from_iso(stamp: str) -> datetime:
+    time = datetime.fromisoformat(stamp)
+    if time.tzinfo is None:
+        return time.replace(tzinfo=UTC)
+    return time.astimezone(UTC)
+
+
+def _from_epoch(stamp: float) -> datetime:
+    if stamp >= _FIRST_MILLISECONDS:
+        stamp /= 1000
+    return datetime.fromtimestamp(stamp, UTC)

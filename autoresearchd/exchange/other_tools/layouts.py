@@ -4,6 +4,7 @@ import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from autoresearchd.base import paths
 from autoresearchd.base.errors import Failure
@@ -26,42 +27,73 @@ _MOST_MEGABYTES = 64
 
 @dataclass(frozen=True)
 class Theirs:
+    """The files that another tool has left in a project. There may be none."""
+
     folder: Path  # Where commands run.
     home: Path  # Where the tool was started. Only `workingDir` makes the two differ.
     max_iterations: int | None = None
 
     def find(self, name: str) -> Path | None:
+        """Find a file by its name in `.auto/`, there or under its older name."""
         return _find(self.folder, name) or _find(self.home, name)
 
     @property
     def logs(self) -> list[Path]:
         tables = [file for file in sorted(self.folder.glob("*results.tsv")) if file.is_file()]
-        return [log, *tables] if (log := self.find("log.jsonl")) else tables
+        if log := self.find("log.jsonl"):
+            return [log, *tables]
+        return tables
 
 
 def locate(folder: Path) -> Theirs:
-    if not (file := _find(folder, "config.json")):
+    """Look for another tool's files in a folder, and where its settings point."""
+    file = _find(folder, "config.json")
+    if file is None:
         return Theirs(folder, folder)
-    text, shown = read(file), paths.shorten(file)
-    settings = json_object(text)
-    if not settings and "".join(text.split()) not in ("", "{}"):
-        raise Failure(f"{shown} is not a JSON object. Repair it, or remove it.")
-    most, named = settings.get("maxIterations"), settings.get("workingDir") or "."
-    if most is not None and not (type(most) is int and most >= 0):
-        raise Failure(f"`maxIterations` in {shown} is not a whole number. Correct it, or remove it.")
-    working = Path(os.path.normpath(folder / os.path.expanduser(str(named).replace("\0", ""))))
-    if not working.is_dir():
-        raise Failure(f"`workingDir` in {shown} names {one_line(str(named))}, which is no folder. Correct it.")
-    return Theirs(working, folder, most or None)
+    settings = _read_settings(file)
+    max_iterations = _max_iterations(settings, file)
+    return Theirs(_working_folder(folder, settings, file), folder, max_iterations)
 
 
 def read(file: Path) -> str:
-    """Bytes that are not text become U+FFFD."""
-    if file.stat().st_size > _MOST_MEGABYTES << 20:
+    """Read a file in UTF-8, UTF-16 or UTF-32, with any line ends. Bytes that are not text become U+FFFD."""
+    if file.stat().st_size > _MOST_MEGABYTES * 1024 * 1024:
         raise Failure(f"{paths.shorten(file)} is larger than {_MOST_MEGABYTES} MB. Check that it is the right file.")
     encoding = json.detect_encoding(file.read_bytes())
     return file.read_text(encoding, errors="replace")
 
 
 def _find(folder: Path, name: str) -> Path | None:
-    return next((file for file in (folder / FOLDER / name, folder / FLAT_NAMES[name]) if file.is_file()), None)
+    for file in (folder / FOLDER / name, folder / FLAT_NAMES[name]):
+        if file.is_file():
+            return file
+    return None
+
+
+def _read_settings(file: Path) -> dict[str, Any]:
+    text = read(file)
+    settings = json_object(text)
+    is_empty = "".join(text.split()) in ("", "{}")
+    if not settings and not is_empty:
+        raise Failure(f"{paths.shorten(file)} is not a JSON object. Repair it, or remove it.")
+    return settings
+
+
+def _max_iterations(settings: dict[str, Any], file: Path) -> int | None:
+    most = settings.get("maxIterations")
+    if most is None:
+        return None
+    if type(most) is not int or most < 0:  # isinstance would let `true` pass.
+        raise Failure(f"`maxIterations` in {paths.shorten(file)} is not a whole number. Correct it, or remove it.")
+    return most or None
+
+
+def _working_folder(home: Path, settings: dict[str, Any], file: Path) -> Path:
+    written = str(settings.get("workingDir") or ".")
+    expanded = os.path.expanduser(written.replace("\0", ""))
+    folder = Path(os.path.normpath(home / expanded))
+    if not folder.is_dir():
+        raise Failure(
+            f"`workingDir` in {paths.shorten(file)} names {one_line(written)}, which is no folder. Correct it."
+        )
+    return folder

@@ -3,96 +3,147 @@
 import csv
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from autoresearchd.base.text import one_line
-from autoresearchd.exchange.other_tools.runs import BadLine, Runs, direction, run_number, word
+from autoresearchd.exchange.other_tools import spreadsheets
+from autoresearchd.exchange.other_tools.runs import MOST_NAME, BadLine, Run, Runs, direction, run_number, word
+from autoresearchd.stats.comparison import Direction
 
-# Text that a spreadsheet would take for a formula, a quoted cell or a number.
-MISTAKABLE = r"[-=+@\"'\uff1d\uff0b\uff0d\uff20]|[\d\W]*[eE]?[\d\W]+$"
-
-_NEEDED = {"commit", "status", "description"}
+_NEEDED_COLUMNS = {"commit", "status", "description"}
 _SEPARATORS = "\t;,"  # A spreadsheet may have saved it with either of the others.
-_MOST_CELL_LINES = 20
+_FEWEST_SEPARATORS = 3  # In a row: between the needed columns and the metric.
+_MOST_RECORD_LINES = 21
+_DIRECTION_COMMENT = re.compile(r"\W*metric_direction\s*:([\w -]*)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class _Header:
+    separator: str
+    columns: list[str]
+    metric_column: str
 
 
 def read(lines: list[str], runs: Runs) -> None:
-    header: list[str] = []
-    separator = "\t"
+    """Add the table's runs to `runs`. Whatever is above the header, such as a title, is passed over."""
+    header = None
     for number, line in _records(lines):
-        if stated := re.match(r"\W*metric_direction\s*:([\w -]*)", line, re.IGNORECASE):
-            runs.direction = direction(stated[1])
-        elif found := _header(line):
-            separator, header = found
+        if comment := _DIRECTION_COMMENT.match(line):
+            runs.direction = direction(comment[1])
+        elif new_header := _as_header(line):
+            header = new_header
             _configure(header, runs)
-        elif header and line.strip(f' "\xa0{separator}') and not line.startswith("#"):
+        elif header and _has_content(line, header.separator):
             try:
-                _add(_row(header, _cells(line, separator), separator), runs)
+                _add(header, line, runs)
             except BadLine as cause:
                 runs.skip(number, cause)
 
 
 def _records(lines: list[str]) -> Iterator[tuple[int, str]]:
-    """Agents write quotes raw, so an open one takes in further lines only if these are no rows themselves."""
-    end = 0
-    for index, line in enumerate(lines):
-        if index < end:
-            continue
-        end = index + 1
-        if opened := re.search(r'([\t;,])"(?:[^"]|"")*$', line):
-            for last, more in enumerate(lines[end : end + _MOST_CELL_LINES], end):
-                closing = re.match(r'(?:[^"\t]|"")*"(?:$|[\t;,])', more)
-                if more.partition('"')[0].count(opened[1]) > 2:
-                    break
-                if closing:
-                    end = last + 1
-                    break
-        yield index + 1, " ".join(lines[index:end])
+    """Yield each line with its number. The lines of a quoted cell that has several are joined."""
+    start = 0
+    while start < len(lines):
+        ahead = lines[start : start + _MOST_RECORD_LINES]
+        length = max(_lines_in_first_record(ahead, separator) for separator in _SEPARATORS)
+        yield start + 1, " ".join(ahead[:length])
+        start += length
+
+
+def _lines_in_first_record(lines: list[str], separator: str) -> int:
+    reader = csv.reader(lines, delimiter=separator, strict=True)
+    try:
+        next(reader)
+    except csv.Error:
+        return 1
+    # Agents write quotes raw, so an open one takes in further lines only if these are no rows themselves.
+    further = lines[1 : reader.line_num]
+    if any(_looks_like_a_row(line, separator) for line in further):
+        return 1
+    return reader.line_num
+
+
+def _looks_like_a_row(line: str, separator: str) -> bool:
+    before_quote = line.partition('"')[0]
+    return "\t" in before_quote or before_quote.count(separator) >= _FEWEST_SEPARATORS
 
 
 def _cells(line: str, separator: str) -> list[str]:
     try:
-        cells = next(csv.reader([line], delimiter=separator, strict=True))
-    except csv.Error:
+        [cells] = csv.reader([line], delimiter=separator, strict=True)
+    except csv.Error:  # Its quotes are raw, as an agent wrote them.
         cells = line.split(separator)
     return [cell.strip() for cell in cells]
 
 
-def _header(line: str) -> tuple[str, list[str]] | None:
-    for separator in _SEPARATORS if "status" in line.lower() else "":
-        names = [word(cell) for cell in _cells(line, separator)]
-        if set(names) >= _NEEDED and _metric_column(names):
-            while not names[-1]:
-                names.pop()
-            return separator, names
+def _as_header(line: str) -> _Header | None:
+    if "status" not in line.lower():  # Most lines need not be split three times.
+        return None
+    for separator in _SEPARATORS:
+        columns = [word(cell) for cell in _cells(line, separator)]
+        if not _NEEDED_COLUMNS.issubset(columns):
+            continue
+        if metric_column := _metric_column(columns):
+            while not columns[-1]:
+                columns.pop()
+            return _Header(separator, columns, metric_column)
     return None
 
 
-def _metric_column(names: list[str]) -> str:
-    """Forks of karpathy's have a metric of their own in the place of val_bpb."""
-    after_commit = names[names.index("commit") + 1 :][:1]
-    return next((name for name in ("metric", "val_bpb", *after_commit) if name in set(names) - _NEEDED), "")
+def _metric_column(columns: list[str]) -> str | None:
+    for usual in ("metric", "val_bpb"):
+        if usual in columns:
+            return usual
+    # Forks of karpathy's have a metric of their own in the place of val_bpb.
+    after_commit = columns[columns.index("commit") + 1 :]
+    if after_commit and after_commit[0] not in _NEEDED_COLUMNS:
+        return after_commit[0]
+    return None
 
 
-def _configure(header: list[str], runs: Runs) -> None:
-    column = _metric_column(header)
-    runs.format = "maxsim" if "iteration" in header else "karpathy"
-    runs.metric_name = "" if column == "metric" else one_line(column, 100)
-    runs.direction = runs.direction or ("lower" if column == "val_bpb" else "")
+def _configure(header: _Header, runs: Runs) -> None:
+    runs.format = "maxsim" if "iteration" in header.columns else "karpathy"
+    if header.metric_column == "metric":
+        runs.metric_name = ""
+    else:
+        runs.metric_name = one_line(header.metric_column, MOST_NAME)
+    if header.metric_column == "val_bpb" and not runs.direction:
+        runs.direction = Direction.LOWER
 
 
-def _row(header: list[str], cells: list[str], separator: str) -> dict[str, str]:
-    last = len(header) - 1
-    if header[-1] == "description" and len(cells) >= last:  # It may be missing, or hold the separator.
-        cells = [*cells[:last], separator.join(filter(None, cells[last:]))]
-    if len(cells) < len(header) or any(cells[len(header) :]):
-        raise BadLine(f"the header has {len(header)} cells, and this line {len(cells)}")
-    row = dict(zip(header, cells, strict=False))
-    return row | {"metric": row[_metric_column(header)]}
+def _has_content(line: str, separator: str) -> bool:
+    """Whether a line is more than a comment, or a row of empty cells."""
+    is_empty = not line.strip(f' "\N{NO-BREAK SPACE}{separator}')
+    return not is_empty and not line.startswith("#")
 
 
-def _add(row: dict[str, str], runs: Runs) -> None:
-    if (number := run_number(row.get("iteration"))) is None:
+def _add(header: _Header, line: str, runs: Runs) -> None:
+    row = _by_column(header, _cells(line, header.separator))
+    number = run_number(row.get("iteration"))
+    if number is None:
         number = len(runs.found) + len(runs.skipped) + 1
-    text = "" if row["description"] == "-" else row["description"]
-    # The apostrophe is how a spreadsheet, and `export`, mark a cell as text.
-    runs.add(number, row["status"], row["metric"], re.sub(rf"^'(?={MISTAKABLE})", "", text), row["commit"], None)
+    run = Run(
+        number=number,
+        status=row["status"],
+        metric=row[header.metric_column],
+        description=_description(row["description"]),
+        commit=row["commit"],
+    )
+    runs.add(run)
+
+
+def _by_column(header: _Header, cells: list[str]) -> dict[str, str]:
+    width = len(header.columns)
+    last = width - 1
+    if header.columns[last] == "description" and len(cells) >= last:  # It may be missing, or hold the separator.
+        description = header.separator.join(filter(None, cells[last:]))
+        cells = [*cells[:last], description]
+    if len(cells) < width or any(cells[width:]):
+        raise BadLine(f"the header has {width} cells, and this line {len(cells)}")
+    return dict(zip(header.columns, cells, strict=False))
+
+
+def _description(cell: str) -> str:
+    if cell == "-":
+        return ""
+    return spreadsheets.unmark(cell)

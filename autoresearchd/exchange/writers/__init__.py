@@ -1,0 +1,1 @@
+"""Writing our experiments in the formats of other autoresearch tools."""
