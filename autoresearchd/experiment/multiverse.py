@@ -11,17 +11,28 @@ _PREFACE = (
 
 
 def write(project: str) -> None:
+    """Write the file anew from the log."""
     tried = [row for row in reader.experiments(reader.Cursor(), project) if row.is_specification]
-    lines = [f"# {wording.exploratory(len(tried))}", "", _PREFACE, ""]
-    lines += [
+    lines = [
+        f"# {wording.exploratory(len(tried))}",
+        "",
+        _PREFACE,
+        "",
         "| # | Specification | Files | Built on | Result | Outcome |",
         "|---|---|---|---|---|---|",
-        *map(_line, tried),
     ]
-    files.write_state(paths.multiverse_file(project), "".join(line + "\n" for line in lines).encode())
+    lines += [_table_row(row) for row in tried]
+    text = "\n".join(lines) + "\n"
+    files.write_state(paths.multiverse_file(project), text.encode())
 
 
-def _line(row: rows.Experiment) -> str:
-    result, outcome = wording.grounds(row) or "not measured", f"{row.status} ({row.reason})"
-    cells = [str(row.id), row.description, ", ".join(row.files), row.base[:7], result, outcome]
-    return f"| {' | '.join(map(plain, cells))} |"
+def _table_row(row: rows.Experiment) -> str:
+    cells = [
+        str(row.id),
+        row.description,
+        ", ".join(row.files),
+        row.base[:7],
+        wording.grounds(row) or "not measured",
+        f"{row.status} ({row.reason})",
+    ]
+    return "| " + " | ".join(plain(cell) for cell in cells) + " |"

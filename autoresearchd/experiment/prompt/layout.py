@@ -6,27 +6,28 @@ from autoresearchd.base.text import fit, printable
 
 MOST_BYTES = 16_000
 
+_BLANK_LINE = "\n\n"
+_NEXT_BULLET = "\n- "
+
 
 @dataclass(frozen=True)
 class Section:
-    """Where room is short, each section gets a share by its weight. What the short ones leave goes to the others."""
+    """A part of a prompt. One with no body is left out."""
 
-    lead: str  # Never cut. A section with no body is left out.
+    lead: str  # The heading and what introduces the body. It is never cut.
     body: str
-    weight: float = 1
-    keep_end: bool = False
+    weight: float = 1  # Where room is short, each section gets a share by its weight.
+    keep_end: bool = False  # A body that is too long loses its beginning, and not its end.
 
 
 def assemble(sections: list[Section]) -> str:
+    """Join the sections into a prompt of at most `MOST_BYTES`."""
     shown = [section for section in sections if section.body]
-    leads = [printable(section.lead) + "\n\n" if section.lead else "" for section in shown]
-    bodies = [printable(section.body) for section in shown]
-    room = MOST_BYTES - sum(len(lead.encode()) + 2 for lead in leads)
-    weight = sum(section.weight for section in shown)
-    for index in sorted(range(len(shown)), key=lambda index: len(bodies[index].encode()) / shown[index].weight):
-        bodies[index] = _cut(bodies[index], int(room * shown[index].weight / weight), shown[index].keep_end)
-        room, weight = room - len(bodies[index].encode()), weight - shown[index].weight
-    return "\n\n".join(lead + body for lead, body in zip(leads, bodies, strict=True)) + "\n"
+    leads = [_lead(section) for section in shown]
+    room = MOST_BYTES - sum(_size(lead + _BLANK_LINE) for lead in leads)
+    bodies = _fit_bodies(shown, room)
+    parts = [lead + body for lead, body in zip(leads, bodies, strict=True)]
+    return _BLANK_LINE.join(parts) + "\n"
 
 
 def bullets(lines: list[str]) -> str:
@@ -34,14 +35,47 @@ def bullets(lines: list[str]) -> str:
 
 
 def quoted(text: str) -> str:
-    return "\n".join("    " + line for line in text.split("\n")) if text else ""
-
-
-def _cut(body: str, most_bytes: int, keep_end: bool) -> str:
-    """A list is cut between two items, since half of one may say the opposite."""
-    cut = fit(body, most_bytes, keep_end=keep_end)
-    return cut[: cut.rindex("\n- ")] + "\n…" if cut != body and not keep_end and "\n- " in cut else cut
+    """Indent text as a block of code."""
+    if not text:
+        return ""
+    return "\n".join("    " + line for line in text.split("\n"))
 
 
 def commands(lines: list[str]) -> str:
     return ", ".join(f"`{line}`" for line in lines)
+
+
+def _lead(section: Section) -> str:
+    if not section.lead:
+        return ""
+    return printable(section.lead) + _BLANK_LINE
+
+
+def _fit_bodies(sections: list[Section], room: int) -> list[str]:
+    """Cut each body to its share of the room. The short ones go first, so that what they leave goes to the others."""
+    bodies = [printable(section.body) for section in sections]
+    weight_left = sum(section.weight for section in sections)
+
+    def size_for_its_weight(index: int) -> float:
+        return _size(bodies[index]) / sections[index].weight
+
+    for index in sorted(range(len(sections)), key=size_for_its_weight):
+        section = sections[index]
+        share = int(room * section.weight / weight_left)
+        bodies[index] = _cut(bodies[index], share, keep_end=section.keep_end)
+        room -= _size(bodies[index])
+        weight_left -= section.weight
+    return bodies
+
+
+def _cut(body: str, most_bytes: int, *, keep_end: bool) -> str:
+    cut = fit(body, most_bytes, keep_end=keep_end)
+    if cut == body or keep_end or _NEXT_BULLET not in cut:
+        return cut
+    # A list is cut between two items, since half of one may say the opposite.
+    whole_items = cut.rpartition(_NEXT_BULLET)[0]
+    return whole_items + "\n…"
+
+
+def _size(text: str) -> int:
+    return len(text.encode())
