@@ -7,22 +7,24 @@ from datetime import date, datetime, time, timedelta
 from autoresearchd.base.errors import UsageError
 from autoresearchd.base.text import one_line
 from autoresearchd.log import rows
+from autoresearchd.log.words import Reason, Status
 
-_STATUSES = ("keep", "held", "discard", "error", "finding", *rows.TAKEN_BACK)
-_REASONS = """improved simpler no_change frozen_path out_of_scope too_large suppression duplicate checks_failed
-    metric_error timeout worse not_better guard_failed holdout_failed critic_blocked conflict agent_error rate_limited
-    interrupted flaky confirmed disproven inconclusive""".split()
-_SPAN = re.compile(r"(\d{1,5}(?:\.\d+)?) ?(m(?:in(?:ute)?s?)?|h(?:ours?)?|d(?:ays?)?|w(?:eeks?)?)(?: ago)?")
-_MINUTES = {"m": 1, "h": 60, "d": 24 * 60, "w": 7 * 24 * 60}
+_SPAN = re.compile(  # Such as `12h`, `90 minutes` or `2 days ago`.
+    r"(?P<amount>\d{1,5}(?:\.\d+)?) ?(?P<unit>m(?:in(?:ute)?s?)?|h(?:ours?)?|d(?:ays?)?|w(?:eeks?)?)(?: ago)?"
+)
+_MINUTES_IN = {"m": 1, "h": 60, "d": 24 * 60, "w": 7 * 24 * 60}  # By a unit's first letter.
+_DAYS_AGO = {"today": 0, "yesterday": 1}
 
 
 def moment(typed: str) -> datetime:
-    """Raises ValueError. A date or a time with no zone is local."""
+    """Read the value of `--since`, or raise ValueError. A date or a time with no zone is local."""
     text = typed.strip().lower()
     if span := _SPAN.fullmatch(text):
-        return rows.now() - timedelta(minutes=float(span[1]) * _MINUTES[span[2][0]])
-    if text in ("today", "yesterday"):
-        return datetime.combine(date.today() - timedelta(days=text == "yesterday"), time()).astimezone()
+        minutes = float(span["amount"]) * _MINUTES_IN[span["unit"][0]]
+        return rows.now() - timedelta(minutes=minutes)
+    if text in _DAYS_AGO:
+        day = date.today() - timedelta(days=_DAYS_AGO[text])
+        return datetime.combine(day, time.min).astimezone()
     try:
         return datetime.fromisoformat(text.upper()).astimezone()
     except (ValueError, OverflowError):
@@ -34,10 +36,32 @@ def moment(typed: str) -> datetime:
 def matcher(
     outcomes: Sequence[str], since: datetime | None, logged: list[rows.Experiment]
 ) -> Callable[[rows.Experiment], bool]:
-    words = {word.strip().lower().replace("-", "_") for outcome in outcomes for word in outcome.split(",")}
-    if unknown := words - {*_STATUSES, *_REASONS, *(word for row in logged for word in (row.status, row.reason))}:
-        known = f"Give one of {', '.join(_STATUSES)}, or a reason such as not_better."
-        raise UsageError(f"{one_line(min(unknown))!r} is no status. {known}")
-    return lambda row: (
-        bool(not words or words & {row.status, row.reason}) and (not since or row.time.astimezone() >= since)
-    )
+    """Make the test for `--status` and `--since`. Raises UsageError for a word that is no status or reason."""
+    wanted = _words(outcomes)
+    if unknown := wanted - _known_words(logged):
+        hint = f"Give one of {', '.join(Status)}, or a reason such as not_better."
+        raise UsageError(f"{one_line(min(unknown))!r} is no status. {hint}")
+
+    def matches(row: rows.Experiment) -> bool:
+        if since and row.time.astimezone() < since:
+            return False
+        return not wanted or row.status in wanted or row.reason in wanted
+
+    return matches
+
+
+def _words(outcomes: Sequence[str]) -> set[str]:
+    """Split values such as `worse,checks-failed`, and spell the words as the log does."""
+    words = set()
+    for outcome in outcomes:
+        for word in outcome.split(","):
+            words.add(word.strip().lower().replace("-", "_"))
+    return words
+
+
+def _known_words(logged: list[rows.Experiment]) -> set[str]:
+    known: set[str] = {*Status, *Reason}
+    known.remove(Reason.NONE)
+    for row in logged:  # A later version may have written words that this one does not have.
+        known.update((row.status, row.reason))
+    return known

@@ -6,62 +6,88 @@ import msgspec
 from rich.text import Text
 
 from autoresearchd.log import threats, wording
-from autoresearchd.log.fold.findings import Findings, Known
+from autoresearchd.log.fold.findings import Audit, Findings, Known
+from autoresearchd.log.words import FindingStatus
 from autoresearchd.views import style
 
 
 def as_data(findings: Findings) -> dict[str, Any]:
-    audit = findings.audit
+    """Give the audit and every known finding, for `--json`."""
     return {
-        "audit": audit
-        and {
-            "commit": audit.start.commit,
-            "since": audit.start.since or None,
-            "complete": audit.is_complete(),
-            "threat_model": audit.threat_model,
-            "owasp": audit.owasp,
-            "stride": audit.stride,
-            "score": findings.score(),
-        },
-        "findings": [
-            {
-                **msgspec.to_builtins(each.finding),
-                "status": each.status,
-                "age": findings.age(each),
-                "experiment": each.experiment,
-            }
-            for each in findings.known.values()
-        ],
+        "audit": _audit_as_data(findings),
+        "findings": [_finding_as_data(findings, known) for known in findings.known.values()],
     }
 
 
 def in_brief(findings: Findings) -> list[Text]:
-    return [_headline(findings, each) for each in _news(findings)]
+    """Give one line for each finding that is news."""
+    return [_headline(findings, known) for known in _news(findings)]
 
 
 def in_full(findings: Findings) -> list[Text]:
-    lines, audit = [style.text(line) for line in findings.summary()], findings.audit
-    if audit and audit.threat_model:
-        missing = [f"{code} {name}" for code, (name, _) in threats.OWASP.items() if code not in audit.owasp]
-        missing += [name for name in threats.STRIDE if name not in audit.stride]
-        lines += [style.text(("not covered: " + ", ".join(missing), "dim"))] * bool(missing)
-    for each in _news(findings):
-        lines += [Text(), _headline(findings, each)]
-        if each.status != "fixed":
-            lines += [style.text("    ", line) for line in each.finding.scenario.splitlines()]
-            lines += [style.text(("    | " + line, "dim")) for line in each.finding.quote.splitlines()]
+    """Tell what the audit covered, and each finding that is news, with its scenario and its code."""
+    lines = [style.text(line) for line in findings.summary()]
+    if missing := _not_covered(findings.audit):
+        lines.append(style.text(("not covered: " + ", ".join(missing), "dim")))
+    for known in _news(findings):
+        lines += [Text(), _headline(findings, known)]
+        if known.status != FindingStatus.FIXED:
+            lines += [style.text("    ", line) for line in known.finding.scenario.splitlines()]
+            lines += [style.text(("    | " + line, "dim")) for line in known.finding.quote.splitlines()]
     return lines
 
 
+def _audit_as_data(findings: Findings) -> dict[str, Any] | None:
+    audit = findings.audit
+    if audit is None:
+        return None
+    return {
+        "commit": audit.start.commit,
+        "since": audit.start.since or None,
+        "complete": audit.is_complete(),
+        "threat_model": audit.threat_model,
+        "owasp": audit.owasp,
+        "stride": audit.stride,
+        "score": findings.score(),
+    }
+
+
+def _finding_as_data(findings: Findings, known: Known) -> dict[str, Any]:
+    return {
+        **msgspec.to_builtins(known.finding),
+        "status": known.status,
+        "age": findings.age(known),
+        "experiment": known.experiment,
+    }
+
+
+def _not_covered(audit: Audit | None) -> list[str]:
+    """Name the categories that an audit has not examined. Before it has a threat model, it has not begun."""
+    if audit is None or not audit.threat_model:
+        return []
+    owasp = [f"{code} {name}" for code, (name, _) in threats.OWASP.items() if code not in audit.owasp]
+    stride = [name for name in threats.STRIDE if name not in audit.stride]
+    return owasp + stride
+
+
 def _news(findings: Findings) -> list[Known]:
-    return findings.unresolved() + [each for each in findings.known.values() if findings.age(each) == "fixed"]
+    """List the findings that are unresolved, and then those that were fixed since the audit before."""
+    just_fixed = [known for known in findings.known.values() if findings.age(known) == "fixed"]
+    return findings.unresolved() + just_fixed
 
 
 def _headline(findings: Findings, known: Known) -> Text:
-    held = f", repair #{known.repairs[-1]} is held" if known.status == "held" else ""
-    colour = "dim" if known.status == "fixed" else style.COLOURS.get(known.finding.severity, "")
+    history = f"{findings.age(known)}, from #{known.experiment}"
+    if known.status == FindingStatus.HELD:
+        history += f", repair #{known.repairs[-1]} is held"
     return style.text(
         (f"{known.finding.id}. ", "bold"),
-        (wording.finding(known.finding), colour),
-        (f"  ({findings.age(known)}, from #{known.experiment}{held})", "dim"),
+        (wording.finding(known.finding), _colour(known)),
+        (f"  ({history})", "dim"),
     )
+
+
+def _colour(known: Known) -> str:
+    if known.status == FindingStatus.FIXED:
+        return "dim"
+    return style.colour(known.finding.severity)

@@ -9,41 +9,82 @@ from rich.text import Text
 
 from autoresearchd.base.text import one_line
 from autoresearchd.log import rows, wording
+from autoresearchd.log.words import Basis, Reason, Status
 from autoresearchd.views import style
 
 _ROOMY = 90  # Columns. With fewer, a line keeps only what says the most.
-_VERDICT_WIDTH = len("holdout_failed")
+_VERDICT_WIDTH = len(Reason.HOLDOUT_FAILED)
+_TOLD_BY_REASON = (Status.DISCARD, Status.ERROR, Status.FINDING)
 
 
 class Columns:
-    """Widths that fit a set of rows on a screen."""
+    """The widths that fit a set of rows on a screen. Off a terminal, there is no limit to the width."""
 
     def __init__(self, screen: Console, shown: Iterable[rows.Experiment], names: Iterable[str] = ()) -> None:
+        """`names` are projects that may get a line later, and whose names must fit too."""
         shown = list(shown)
         self._width = screen.width if screen.is_terminal else None
-        self._roomy = self._width is None or self._width >= _ROOMY
-        longest = max(map(cell_len, [*names, *(one_line(row.project) for row in shown)]), default=0)
-        self._name = longest if self._width is None else min(longest, self._width // 7)
-        self._id = len(str(max((row.id for row in shown), default=1)))
-        self._dated = self._roomy and any(row.time.astimezone().date() != date.today() for row in shown)
+        self._is_roomy = self._width is None or self._width >= _ROOMY
+        self._name_width = _name_width(shown, names, self._width)
+        last_id = max((row.id for row in shown), default=1)
+        self._id_width = len(str(last_id))
+        self._shows_dates = self._is_roomy and not all(_is_of_today(row) for row in shown)
 
     def line(self, row: rows.Experiment) -> Text:
-        colour = style.COLOURS.get(row.status, "")
-        gain = "" if row.gain is None else wording.short_percent(row.gain)
-        if row.status in rows.WON and row.basis != "measured":
-            gain = "judged" if row.judgement else "review"
-        if self._roomy:
-            verdict = f"{row.status:<8} {row.reason:<{_VERDICT_WIDTH}} {gain:>7}"
-        else:
-            verdict = (row.reason if row.status in ("discard", "error", "finding") else f"{row.status} {gain}").ljust(
-                _VERDICT_WIDTH
-            )
         line = style.text(
-            (row.time.astimezone().strftime("%m-%d %H:%M " if self._dated else "%H:%M "), "dim"),
-            f"{style.cell(row.project, self._name)} #{row.id:<{self._id}} ",
-            (verdict, colour),
-            " " + (f"revisits #{row.revisits}: " if row.revisits else "") + one_line(row.description or row.detail),
+            (self._time(row), "dim"),
+            f"{style.cell(row.project, self._name_width)} #{row.id:<{self._id_width}} ",
+            (self._verdict(row), style.colour(row.status)),
+            f" {_subject(row)}",
         )
         if self._width:
             line.truncate(self._width, overflow="ellipsis")
         return line
+
+    def _time(self, row: rows.Experiment) -> str:
+        local = row.time.astimezone()
+        if self._shows_dates:
+            return f"{local:%m-%d %H:%M} "
+        return f"{local:%H:%M} "
+
+    def _verdict(self, row: rows.Experiment) -> str:
+        if self._is_roomy:
+            return f"{row.status:<8} {row.reason:<{_VERDICT_WIDTH}} {_gain(row):>7}"
+        if row.status in _TOLD_BY_REASON:
+            return row.reason.ljust(_VERDICT_WIDTH)
+        return f"{row.status} {_gain(row)}".ljust(_VERDICT_WIDTH)
+
+
+def outcome(row: rows.Experiment) -> str:
+    """Say how an experiment ended, in the one word that tells the most."""
+    if row.status in _TOLD_BY_REASON:
+        return row.reason
+    return row.status
+
+
+def _name_width(shown: list[rows.Experiment], names: Iterable[str], screen_width: int | None) -> int:
+    all_names = list(names) + [one_line(row.project) for row in shown]
+    longest = max((cell_len(name) for name in all_names), default=0)
+    if screen_width is None:
+        return longest
+    return min(longest, screen_width // 7)
+
+
+def _is_of_today(row: rows.Experiment) -> bool:
+    return row.time.astimezone().date() == date.today()
+
+
+def _gain(row: rows.Experiment) -> str:
+    """Give the gain, or for a win that was not measured, what it rests on."""
+    if row.status.is_win and row.basis != Basis.MEASURED:
+        return "judged" if row.judgement else "review"
+    if row.gain is None:
+        return ""
+    return wording.short_percent(row.gain)
+
+
+def _subject(row: rows.Experiment) -> str:
+    subject = one_line(row.description or row.detail)
+    if row.revisits:
+        return f"revisits #{row.revisits}: {subject}"
+    return subject

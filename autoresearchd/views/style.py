@@ -5,52 +5,82 @@ from rich.console import Console
 from rich.text import Text
 
 from autoresearchd.base.text import one_line, printable
+from autoresearchd.log.situation import State
+from autoresearchd.log.words import IdeaStatus, Status
 
-COLOURS = {
-    "keep": "bold green",
-    "held": "cyan",
-    "discard": "dim",
-    "error": "red",
-    "finding": "yellow",
+# A word has the same colour wherever it appears: an idea that is `rejected` looks like an experiment that is.
+_COLOURS: dict[str, str] = {
+    Status.KEEP: "bold green",
+    Status.HELD: "cyan",
+    Status.DISCARD: "dim",
+    Status.ERROR: "red",
+    Status.FINDING: "yellow",
+    Status.REJECTED: "magenta",
+    Status.REVERTED: "magenta",
+    State.EDITING: "green",
+    State.MEASURING: "green",
+    State.WAITING: "yellow",
+    State.STUCK: "bold yellow",
+    State.PAUSED: "cyan",
+    State.BLOCKED: "bold red",
+    State.DONE: "blue",
+    State.IDLE: "dim",
+    IdeaStatus.SELECTED: "green",
+    IdeaStatus.ACCEPTED: "bold green",
+    IdeaStatus.PARKED: "cyan",
+    IdeaStatus.TRIED: "dim",
     "critical": "bold red",
     "high": "red",
     "medium": "yellow",
-    "rejected": "magenta",
-    "reverted": "magenta",
-    "editing": "green",
-    "measuring": "green",
-    "waiting": "yellow",
-    "stuck": "bold yellow",
-    "paused": "cyan",
-    "blocked": "bold red",
-    "done": "blue",
-    "idle": "dim",
-    "selected": "green",
-    "accepted": "bold green",
-    "parked": "cyan",
-    "tried": "dim",
 }
 
 
 def console(*, stderr: bool = False) -> Console:
-    """Off a terminal, lines are neither wrapped nor cut, so that they can be searched."""
     screen = Console(markup=False, highlight=False, emoji=False, stderr=stderr)
+    # Off a terminal, lines are neither wrapped nor cut, so that they can be searched.
     screen.soft_wrap = not screen.is_terminal
     return screen
 
 
 def text(*parts: str | tuple[str, str]) -> Text:
-    """Plain or styled parts, with nothing in them that a terminal would act on."""
-    return Text.assemble(
-        *(printable(part) if isinstance(part, str) else (printable(part[0]), part[1]) for part in parts)
-    )
+    """Join plain parts and pairs of text and style, leaving nothing in them that a terminal would act on."""
+    joined = Text()
+    for part in parts:
+        if isinstance(part, str):
+            joined.append(printable(part))
+        else:
+            words, style = part
+            joined.append(printable(words), style)
+    return joined
+
+
+def colour(word: str, default: str = "") -> str:
+    """Give the style of a status, a state or a severity."""
+    return _COLOURS.get(word, default)
 
 
 def coloured(word: str, width: int = 0) -> tuple[str, str]:
-    return word.ljust(width), COLOURS.get(word, "")
+    """Make a part for `text` of a word in its own colour, padded to `width`."""
+    return word.ljust(width), colour(word)
 
 
 def cell(words: str, width: int) -> str:
-    """On one line, and padded or cut to exactly `width` columns."""
+    """Put text on one line, padded or cut to exactly `width` columns."""
     words = one_line(words)
-    return set_cell_size(words, width) if cell_len(words) <= width else set_cell_size(words, max(width - 1, 0)) + "…"
+    if cell_len(words) <= width:
+        return set_cell_size(words, width)
+    return set_cell_size(words, max(width - 1, 0)) + "…"
+
+
+def cut(line: Text, width: int | None) -> Text:
+    """Copy a line, without spaces at its end. If it is then longer than `width`, it ends in an ellipsis."""
+    line = line.copy()
+    line.rstrip()
+    if width:
+        line.truncate(width, overflow="ellipsis")
+    return line
+
+
+def height(lines: list[Text], screen: Console) -> int:
+    """Count the rows of the screen that these lines take when they are wrapped."""
+    return sum(len(line.wrap(screen, screen.width)) for line in lines)

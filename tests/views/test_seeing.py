@@ -1,8 +1,10 @@
 """`status`, `log`, `show` and the overview, as a person sees them."""
 
+import json
 import re
 
 import pytest
+from harness import logs
 from harness.parts import PARTS, lowers
 from harness.screen import Terminal
 from harness.world import says, until_released, wait_for
@@ -59,6 +61,24 @@ def test_log_filters_and_show_tells_everything(world):
     shown = world.cli("show", "app", "1").stdout
     for fact in ("keep (improved)", "a is too big", "$0.50", "Base       30 30", "Candidate  25 25", "-10\n+5"):
         assert fact in shown
+
+
+def test_a_repair_that_measured_nothing_is_shown_with_its_evidence_and_no_readings(world):
+    commit = world.app().tip()
+    repair = {"id": 1, "status": "keep", "reason": "improved", "description": "guard the empty list", "repairs": 3}
+    logs.seed(world, logs.line("experiment", base=commit, commit=commit, **repair))
+    record = world.state / "experiments/app/0001.json"
+    record.parent.mkdir(parents=True)
+    record.write_text(json.dumps({"comparisons": [{"series": "reproduction", "base": commit, "tree": commit}]}))
+    evidence = "the reproduction of finding 3 fails without this change, and passes with it"
+
+    shown = world.cli("show", "app", "1").stdout
+    report = world.cli("report", "--no-measure").stdout
+    world.cli("report", "--no-measure", "--html", "report.html")
+
+    assert f"Evidence   {evidence}\nCommit" in shown
+    assert f"- #1 guard the empty list (`{commit[:7]}`): {evidence}\n" in report
+    assert evidence in (world.home / "report.html").read_text()
 
 
 @pytest.mark.slow

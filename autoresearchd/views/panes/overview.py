@@ -3,6 +3,7 @@
 import signal
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from rich.console import Console, Group, RenderableType
@@ -18,46 +19,58 @@ from autoresearchd.views.lines import Columns
 from autoresearchd.views.panes import summary
 from autoresearchd.views.status import status
 
-_REFRESH_SECONDS = 2, 20  # For what changes with time alone.
+# Some things change with time alone. A pane is looked at less and less often while it stays the same.
+_SHORTEST_WAIT_SECONDS = 2
+_LONGEST_WAIT_SECONDS = 20
 _REST_SECONDS = 0.2  # After each look, so that many busy workers do not keep a core busy with drawing.
+
+_EMPTY_LOG = "Each experiment gets a line here when it ends.\nCtrl-b n shows the next window."
 
 
 def log_pane() -> None:
-    log = Log()
-
-    def draw(screen: Console) -> RenderableType:
-        recent = [row for past in log.history().projects.values() for row in past.recent]
-        shown = sorted(recent, key=lambda row: (row.time, row.id))[-screen.height :]
-        if not shown:
-            return style.text(
-                ("Each experiment gets a line here when it ends.\nCtrl-b n shows the next window.", "dim")
-            )
-        columns = Columns(screen, shown)
-        return Group(*map(columns.line, shown))
-
-    _keep_drawn(draw, [paths.log_file()])
+    """Show the latest experiments of all projects. Never returns."""
+    _keep_drawn(partial(_draw_log, Log()), watched=[paths.log_file()])
 
 
 def summary_pane() -> None:
-    log = Log()
+    """Show a narrow `status`. Never returns."""
+    live_folder = paths.ensure(paths.live_dir())
+    _keep_drawn(partial(_draw_summary, Log()), watched=[paths.log_file(), live_folder])
 
-    def draw(screen: Console) -> RenderableType:
-        config = snapshot.read()
-        return Group(*summary.draw(status.gather(config, log), screen)) if config else ""
 
-    _keep_drawn(draw, [paths.log_file(), paths.ensure(paths.live_dir())])
+def _draw_log(log: Log, screen: Console) -> RenderableType:
+    recent = []
+    for past in log.history().projects.values():
+        recent += past.recent
+    recent.sort(key=lambda row: (row.time, row.id))
+    shown = recent[-screen.height :]
+    if not shown:
+        return style.text((_EMPTY_LOG, "dim"))
+    columns = Columns(screen, shown)
+    lines = [columns.line(row) for row in shown]
+    return Group(*lines)
+
+
+def _draw_summary(log: Log, screen: Console) -> RenderableType:
+    config = snapshot.read()
+    if config is None:
+        return ""
+    lines = summary.draw(status.gather(config, log), screen)
+    return Group(*lines)
 
 
 def _keep_drawn(draw: Callable[[Console], RenderableType], watched: list[Path]) -> None:
-    """Redraw in place when the picture changes. Never returns."""
-    screen, last, pace = style.console(), None, Pace(*_REFRESH_SECONDS)
+    """Redraw in place whenever the picture changes. Never returns."""
+    screen = style.console()
+    pace = Pace(_SHORTEST_WAIT_SECONDS, _LONGEST_WAIT_SECONDS)
+    on_screen = None
     with watching(watched) as changes, Live(console=screen, screen=True, auto_refresh=False) as live:
         signal.signal(signal.SIGWINCH, lambda *_: changes.wake())
         while True:
             picture = draw(screen)
-            lines = screen.size, screen.render_lines(picture)
-            if lines != last:
-                last = lines
+            rendered = (screen.size, screen.render_lines(picture))
+            if rendered != on_screen:
                 live.update(picture, refresh=True)
+                on_screen = rendered
             time.sleep(_REST_SECONDS)
-            changes.wait(pace.after(lines))
+            changes.wait(pace.after(rendered))

@@ -1,129 +1,212 @@
 """The overview's narrow pane: what needs the user, the gate, the budget, today's counts, and the projects."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
 from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from autoresearchd.claude_code import subscription
+from autoresearchd.log.situation import State
 from autoresearchd.views import style
-from autoresearchd.views.status import status_text
-from autoresearchd.views.status.status import ProjectStatus, Status, in_order
+from autoresearchd.views.panes import widgets
+from autoresearchd.views.status.needs import Need
+from autoresearchd.views.status.project import ProjectStatus
+from autoresearchd.views.status.sections import needs as needs_section
+from autoresearchd.views.status.sections import table
+from autoresearchd.views.status.status import Gate, Status, Today, needs_in_order
 
-_BARS = "▁▂▃▄▅▆▇█"
-_SHORT = {"editing": "edit", "measuring": "meas", "waiting": "wait", "paused": "pause", "blocked": "block"}
 _ROOMY = 44  # Columns in which a project's line can spell its state out.
+_SHORT_STATES = {
+    State.EDITING: "edit",
+    State.MEASURING: "meas",
+    State.WAITING: "wait",
+    State.PAUSED: "pause",
+    State.BLOCKED: "block",
+}
+_SPACES_IN_A_LINE = 3  # Between a project's name, state, figure and curve.
+_SHORTEST_NAME = 6
+
+_MOST_MESSAGE_LINES = 4
+_MOST_EXPLANATION_LINES = 3
+_FEWEST_NEEDS = 3
+_ROWS_OF_FIGURES = 6  # What the gate and the figures take in the compact layout.
+
+
+class _Layout(Enum):
+    """From the roomiest to the tightest."""
+
+    SPACIOUS = auto()
+    NORMAL = auto()  # Needs are not explained.
+    COMPACT = auto()  # Nor are there blank lines, and each message has one line.
+
+
+@dataclass(frozen=True)
+class _Widths:
+    """The columns of a line that says all of a project."""
+
+    line: int
+    name: int
+    state: int
+    figure: int
+
+    @property
+    def curve(self) -> int:
+        return self.line - self.name - self.state - self.figure - _SPACES_IN_A_LINE
 
 
 def draw(status: Status, screen: Console) -> list[Text]:
-    """It fits the pane. Where that is small, explanations go first, then spacing, and last the quietest projects."""
-    for detail in (2, 1, 0):
-        blocks = [_needs(status, screen, detail), _gate(status, screen, detail) + _figures(status, screen.width)]
-        gap = [Text()] * bool(detail)
-        lines = [line for block in blocks if block for line in block + gap]
-        projects = _projects(status.projects, screen.width, spacious=detail == 2)
-        if len(lines) + len(projects) <= screen.height:
-            return lines + projects
-    room = max(screen.height - len(lines) - 1, 0)
-    shown = _projects(status_text.busiest(status.projects, room), screen.width, spacious=False)
-    return [*lines, *shown, style.text((f"and {len(status.projects) - room} more", "dim"))]
+    """Fill the pane. Where that is small, explanations go first, then spacing, and last the quietest projects."""
+    for layout in _Layout:
+        lines = _top(status, screen, layout) + _projects(status.projects, screen.width, layout)
+        if len(lines) <= screen.height:
+            return lines
+    top = _top(status, screen, _Layout.COMPACT)
+    room = max(screen.height - len(top) - 1, 0)
+    busiest = _projects(table.busiest(status.projects, room), screen.width, _Layout.COMPACT)
+    rest = style.text((f"and {len(status.projects) - room} more", "dim"))
+    return [*top, *busiest, rest]
 
 
-def sparkline(curve: list[float], width: int) -> str:
-    if not curve:
-        return ""
-    points = (
-        curve
-        if len(curve) <= width
-        else [curve[round(step * (len(curve) - 1) / max(width - 1, 1))] for step in range(width)]
-    )
-    low, span = min(curve), max(curve) - min(curve) or 1
-    return "".join(_BARS[round((value - low) / span * (len(_BARS) - 1))] for value in points)
+def _top(status: Status, screen: Console, layout: _Layout) -> list[Text]:
+    """Draw all that is above the projects."""
+    lines = _config_error(status.config_error, screen, layout)
+    if layout == _Layout.COMPACT:
+        room = screen.height - len(status.projects) - _ROWS_OF_FIGURES - len(lines)
+        lines += _first_needs(needs_in_order(status), screen, most=max(room, _FEWEST_NEEDS))
+        return lines + _gate_in_brief(status.gate, screen) + _figures(status, screen.width)
+    lines += _needs(needs_in_order(status), screen, layout)
+    if lines:
+        lines.append(Text())
+    return lines + _gate(status.gate, screen) + _figures(status, screen.width) + [Text()]
 
 
-def _needs(status: Status, screen: Console, detail: int) -> list[Text]:
-    needs, lines = in_order(status), []
-    if status.config_error:
-        lines += _wrapped(style.text((status.config_error, "red")), screen, 4 if detail else 1)
-    most = len(needs) if detail else max(screen.height - len(status.projects) - 6 - len(lines), 3)
-    for need in needs if len(needs) <= most else needs[: most - 1]:
-        colour = style.COLOURS.get(need.kind, "yellow")
-        name = style.cell(need.project, max(screen.width - cell_len(need.brief) - 1, 6)).rstrip()
-        lines += _wrapped(style.text((f"{name} {need.brief}", colour)), screen, 1)
-        lines += _wrapped(style.text((need.detail.split("\n")[0], "dim")), screen, 3) if detail == 2 else []
-    return lines + [style.text((f"{len(needs) - most + 1} more: see `status`", "yellow"))] * (len(needs) > most)
+def _config_error(error: str | None, screen: Console, layout: _Layout) -> list[Text]:
+    if not error:
+        return []
+    most_lines = 1 if layout == _Layout.COMPACT else _MOST_MESSAGE_LINES
+    return widgets.wrapped(style.text((error, "red")), screen, most_lines)
 
 
-def _gate(status: Status, screen: Console, detail: int) -> list[Text]:
-    if status.gate.open:
-        return [_fact("Gate", "open", screen.width, "green")]
-    if not detail:
-        return [_fact("Gate closed", status.gate.reasons[0].partition(":")[0], screen.width, "yellow")]
-    reasons = [line for reason in status.gate.reasons for line in _wrapped(style.text((reason, "yellow")), screen, 4)]
-    return [_fact("Gate", "closed", screen.width, "yellow"), *reasons]
+def _first_needs(needs: list[Need], screen: Console, most: int) -> list[Text]:
+    if len(needs) <= most:
+        return _needs(needs, screen, _Layout.COMPACT)
+    shown = needs[: most - 1]
+    rest = style.text((f"{len(needs) - len(shown)} more: see `status`", "yellow"))
+    return [*_needs(shown, screen, _Layout.COMPACT), rest]
 
 
-def _figures(status: Status, width: int) -> list[Text]:
-    budget, rate = status.budget, status.today.success_rate
-    cap = f"/{budget.limit_usd:g}" * budget.applies
-    lines = [_fact("Budget used", f"${budget.spent_usd:.2f}{cap}", width)]
-    if budget.applies:
-        lines.append(_bar(budget.spent_usd, budget.reserved_usd, budget.limit_usd, width))
-    for each in status.quota if status.billing in status_text.ON_PLAN else []:
-        lines.append(
-            _fact(f"{subscription.WINDOWS[each.window].capitalize()} quota left", f"{each.remaining_pct:.0f}%", width)
-        )
-        lines += [] if budget.applies else [_bar(100 - each.remaining_pct, 0, 100, width)]
-    lines.append(_fact("Experiments today", str(status.today.experiments), width))
-    return [*lines, _fact("Success rate", "-" if rate is None else f"{rate:.0%}", width)]
-
-
-def _projects(projects: list[ProjectStatus], width: int, *, spacious: bool) -> list[Text]:
-    if spacious and width < _ROOMY:
-        return [line for each in projects for line in _on_two_lines(each, width)]
-    state, gain = (9, 7) if width >= _ROOMY else (5, 5)
-    name = min(max((cell_len(each.name) for each in projects), default=0), (width - state - gain - 3) * 2 // 3)
+def _needs(needs: list[Need], screen: Console, layout: _Layout) -> list[Text]:
     lines = []
-    for each in projects:
-        word = each.state if width >= _ROOMY else _SHORT.get(each.state, each.state)
-        figure = (status_text.gain(each) or _tally(each)).replace("+", "+" * (width >= _ROOMY))
-        curve = "explor." if each.caveat else sparkline(each.curve, width - name - state - gain - 3)
-        line = style.text(
-            style.cell(each.name, name),
-            (f" {word:<{state}}", style.COLOURS.get(each.state, "")),
-            f" {figure:>{gain}} ",
-            (curve, "green"),
-        )
-        line.truncate(width, overflow="crop")
-        lines.append(line)
+    for need in needs:
+        name_width = max(screen.width - cell_len(need.brief) - 1, _SHORTEST_NAME)
+        name = style.cell(need.project, name_width).rstrip()
+        subject = style.text((f"{name} {need.brief}", needs_section.colour(need)))
+        lines += widgets.wrapped(subject, screen, most_lines=1)
+        if layout == _Layout.SPACIOUS:
+            lines += widgets.wrapped(style.text((need.headline, "dim")), screen, _MOST_EXPLANATION_LINES)
     return lines
 
 
-def _on_two_lines(project: ProjectStatus, width: int) -> list[Text]:
-    first = _fact(project.name, project.state, width, style.COLOURS.get(project.state, ""))
-    figure = status_text.gain(project) or _tally(project)
-    second = style.text(f"  {figure} ", (sparkline(project.curve, width - len(figure) - 3), "green"))
-    return [first, *([second] if figure else []), *([style.text("  exploratory")] if project.caveat else [])]
+def _gate(gate: Gate, screen: Console) -> list[Text]:
+    if gate.open:
+        return [widgets.fact("Gate", "open", screen.width, "green")]
+    lines = [widgets.fact("Gate", "closed", screen.width, "yellow")]
+    for reason in gate.reasons:
+        lines += widgets.wrapped(style.text((reason, "yellow")), screen, _MOST_MESSAGE_LINES)
+    return lines
 
 
-def _tally(project: ProjectStatus) -> str:
-    """Where there is no gain to show."""
-    return f"{project.kept + len(project.held)}/{project.experiments}" if project.experiments else ""
+def _gate_in_brief(gate: Gate, screen: Console) -> list[Text]:
+    if gate.open:
+        return _gate(gate, screen)
+    topic = gate.reasons[0].partition(":")[0]
+    return [widgets.fact("Gate closed", topic, screen.width, "yellow")]
 
 
-def _fact(label: str, value: str, width: int, colour: str = "") -> Text:
-    return style.text(style.cell(label, max(width - cell_len(value) - 1, 0)), " ", (value, colour))
+def _figures(status: Status, width: int) -> list[Text]:
+    return [
+        *_spending(status, width),
+        widgets.fact("Experiments today", str(status.today.experiments), width),
+        widgets.fact("Success rate", _success_rate(status.today), width),
+    ]
 
 
-def _wrapped(text: Text, screen: Console, most: int) -> list[Text]:
-    if most == 1:
-        text.truncate(screen.width, overflow="ellipsis")
-    lines = list(text.wrap(screen, screen.width))
-    if len(lines) > most:
-        lines[most - 1].append(" " * screen.width)
-        lines[most - 1].truncate(screen.width, overflow="ellipsis")
-    return lines[:most]
+def _spending(status: Status, width: int) -> Iterator[Text]:
+    """Tell the budget and the quotas. A bar is drawn for whichever is the limit."""
+    budget = status.budget
+    if budget.applies:
+        yield widgets.fact("Budget used", f"${budget.spent_usd:.2f}/{budget.limit_usd:g}", width)
+        yield widgets.bar(budget.spent_usd, budget.reserved_usd, budget.limit_usd, width)
+    else:
+        yield widgets.fact("Budget used", f"${budget.spent_usd:.2f}", width)
+    if not status.uses_subscription:
+        return
+    for window in status.quota:
+        yield widgets.fact(f"{window.label.capitalize()} quota left", f"{window.remaining_pct:.0f}%", width)
+        if not budget.applies:
+            yield widgets.bar(spent=100 - window.remaining_pct, reserved=0, limit=100, width=width)
 
 
-def _bar(spent: float, reserved: float, limit: float, width: int) -> Text:
-    used, taken = (round(width * min(amount / (limit or 1), 1)) for amount in (spent, spent + reserved))
-    return style.text(("█" * used, "green"), ("▒" * (taken - used), "yellow"), ("░" * (width - taken), "dim"))
+def _success_rate(today: Today) -> str:
+    if today.success_rate is None:
+        return "-"
+    return f"{today.success_rate:.0%}"
+
+
+def _projects(projects: list[ProjectStatus], width: int, layout: _Layout) -> list[Text]:
+    if layout == _Layout.SPACIOUS and width < _ROOMY:
+        lines: list[Text] = []
+        for project in projects:
+            lines += _on_several_lines(project, width)
+        return lines
+    widths = _widths(projects, width)
+    return [_on_one_line(project, widths) for project in projects]
+
+
+def _widths(projects: list[ProjectStatus], width: int) -> _Widths:
+    if width >= _ROOMY:
+        state = len(State.MEASURING)
+        figure = len("+100.0%")
+    else:
+        state = len("block")
+        figure = len("~100%")
+    longest_name = max((cell_len(project.name) for project in projects), default=0)
+    for_name_and_curve = width - state - figure - _SPACES_IN_A_LINE
+    return _Widths(line=width, name=min(longest_name, for_name_and_curve * 2 // 3), state=state, figure=figure)
+
+
+def _on_one_line(project: ProjectStatus, widths: _Widths) -> Text:
+    state: str = project.state
+    figure = _figure(project)
+    if widths.line < _ROOMY:
+        state = _SHORT_STATES.get(project.state, state)
+        figure = figure.replace("+", "")
+    curve = "explor." if project.caveat else widgets.sparkline(project.curve, widths.curve)
+    line = style.text(
+        style.cell(project.name, widths.name),
+        (f" {state:<{widths.state}}", style.colour(project.state)),
+        f" {figure:>{widths.figure}} ",
+        (curve, "green"),
+    )
+    line.truncate(widths.line, overflow="crop")
+    return line
+
+
+def _on_several_lines(project: ProjectStatus, width: int) -> Iterator[Text]:
+    yield widgets.fact(project.name, project.state, width, style.colour(project.state))
+    if figure := _figure(project):
+        lead = f"  {figure} "
+        yield style.text(lead, (widgets.sparkline(project.curve, width - len(lead)), "green"))
+    if project.caveat:
+        yield style.text("  exploratory")
+
+
+def _figure(project: ProjectStatus) -> str:
+    """Give the gain. Where there is none to show, count the winners and the experiments."""
+    if gain := table.gain(project):
+        return gain
+    if project.experiments:
+        return f"{project.kept + len(project.held)}/{project.experiments}"
+    return ""

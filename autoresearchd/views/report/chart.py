@@ -2,16 +2,29 @@
 
 import math
 from dataclasses import dataclass
-from itertools import groupby
+from enum import StrEnum
 
 from autoresearchd.log import rows, wording
+from autoresearchd.stats.comparison import Direction
+from autoresearchd.views.report.scale import Scale, fitted_to
 
-WIDTH, HEIGHT = 920, 270
-TOP, BOTTOM, STRIP = 26, 212, 234  # The plot's edges, and the row of experiments that have no reading.
+WIDTH = 920
+HEIGHT = 270
+STRIP = 234  # The height of the row of experiments that have no reading.
+AXIS = 62  # Room for the numbers at a panel's left.
 
-_MOST_POINTS, _MOST_PANELS = 1000, 4
-_AXIS, _GAP = 62, 14  # Room for a panel's labels, and after it.
-_MARGIN = 0.45  # Of the winners' range. A loser further off than this is drawn at the edge.
+_GAP = 14  # After each panel.
+_LABEL_WIDTH = 34  # Of an experiment's id beneath the plot.
+_CHARACTER_WIDTH = 6
+_MOST_POINTS = 1000
+_MOST_PANELS = 4
+
+
+class Shape(StrEnum):
+    DOT = "dot"
+    ABOVE = "above"  # Off the scale.
+    BELOW = "below"
+    NO_READING = "no_reading"
 
 
 @dataclass(frozen=True)
@@ -19,8 +32,14 @@ class Point:
     row: rows.Experiment
     x: float
     y: float
-    shape: str  # dot, above, below (off the scale), or none (no reading).
-    interval: tuple[float, float] | None
+    shape: Shape
+    interval: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Tick:
+    y: float
+    label: str
 
 
 @dataclass(frozen=True)
@@ -29,79 +48,118 @@ class Panel:
     left: float
     right: float
     points: list[Point]
-    best: str  # An SVG path.
-    ticks: list[tuple[float, str]]
-    labels: list[Point]
+    labelled: list[Point]  # As many as have room for their ids.
+    best: str  # An SVG path through the winners. It is empty if nothing was measured.
+    ticks: list[Tick]
+
+    @property
+    def fitted_title(self) -> str:
+        """The title, or in a narrow panel only the segment's number."""
+        if self.right - self.left > _CHARACTER_WIDTH * len(self.title):
+            return self.title
+        return self.title.partition(":")[0]
 
 
-def panels(closed: list[rows.Experiment], direction: str) -> list[Panel]:
-    segments = _segments(closed[-_MOST_POINTS:])[-_MOST_PANELS:]
-    weights = [len(group) + sum(len(each) for _, each in segments) / 4 for _, group in segments]
-    found, left = [], 0.0
-    for (segment, group), weight in zip(segments, weights, strict=True):
+@dataclass(frozen=True)
+class _Segment:
+    number: int
+    experiments: list[rows.Experiment]
+
+    def measurement(self, row: rows.Experiment) -> rows.Measurement | None:
+        """Return the row's measurement, unless it is of another segment and so has no place on this scale."""
+        if row.segment != self.number:
+            return None
+        return row.metric
+
+    @property
+    def measured(self) -> list[rows.Experiment]:
+        return [row for row in self.experiments if self.measurement(row)]
+
+    @property
+    def measurements(self) -> list[rows.Measurement]:
+        return [row.metric for row in self.measured if row.metric]
+
+
+def panels(experiments: list[rows.Experiment], direction: str) -> list[Panel]:
+    """Lay out a project's latest segments side by side. `direction` is the one that its config has now."""
+    segments = _segments(experiments[-_MOST_POINTS:])[-_MOST_PANELS:]
+    # Each has a fixed part besides its own count, so that a short segment is still wide enough to read.
+    fixed_part = sum(len(segment.experiments) for segment in segments) / 4
+    weights = [len(segment.experiments) + fixed_part for segment in segments]
+    found = []
+    left = 0.0
+    for segment, weight in zip(segments, weights, strict=True):
         right = left + WIDTH * weight / sum(weights)
-        found.append(_panel(segment, group, direction, left + _AXIS, right - _GAP))
+        found.append(_panel(segment, _direction(segment, direction), left + AXIS, right - _GAP))
         left = right
     return found
 
 
-def _segments(closed: list[rows.Experiment]) -> list[tuple[int, list[rows.Experiment]]]:
-    """An experiment that has no segment, such as an interrupted one, stays with the one before it."""
-    current = next((row.segment for row in closed if row.segment), 0)
-    labelled = [(current := row.segment or current, row) for row in closed]
-    return [(segment, [row for _, row in group]) for segment, group in groupby(labelled, lambda each: each[0])]
-
-
-def _panel(segment: int, group: list[rows.Experiment], direction: str, left: float, right: float) -> Panel:
-    readings = {row.id: row.metric for row in group if row.metric and row.segment == segment}
-    direction = next((metric.direction for metric in readings.values() if metric.direction), direction)
-    low, high = _range([row for row in group if row.id in readings])
-    step = (right - left) / len(group)
-
-    def height(value: float) -> float:
-        return round(BOTTOM - (BOTTOM - TOP) * min(max((value / 2 - low / 2) / (high / 2 - low / 2), 0), 1), 1)
-
-    points = []
-    for index, row in enumerate(group):
-        x, metric = round(left + step * (index + 0.5), 1), readings.get(row.id)
-        if metric is None:
-            points.append(Point(row, x, STRIP, "none", None))
-            continue
-        sign = -1 if direction == "lower" else 1
-        ends = [height(metric.before + sign * gain * abs(metric.before)) for gain in metric.interval or ()]
-        shape = "above" if metric.after > high else "below" if metric.after < low else "dot"
-        points.append(Point(row, x, height(metric.after), shape, (min(ends), max(ends)) if ends else None))
-    first = next(iter(readings.values()), None)
-    steps = "".join(
-        f"H{point.x}V{point.y}" for point in points if point.row.status in rows.WON and point.shape != "none"
-    )
-    return Panel(
-        title=f"segment {segment or 1}" + (f": {first.name}, {direction} is better" if first else ""),
-        left=round(left, 1),
-        right=round(right, 1),
-        points=points,
-        best=f"M{left:.1f},{height(first.before)}{steps}H{right:.1f}" if first else "",
-        ticks=[(height(value), wording.number(value, first.unit)) for value in _ticks(low, high)] if first else [],
-        labels=points[:: math.ceil(34 / step)],
-    )
-
-
-def _range(measured: list[rows.Experiment]) -> tuple[float, float]:
-    metrics = [(row.status in rows.WON, row.metric) for row in measured if row.metric]
-    core = [
-        value for won, metric in metrics for value in ((metric.before, metric.after) if won else (metric.before,))
-    ] or [0.0]
-    reach = _MARGIN * (max(core) - min(core)) if any(won for won, _ in metrics) else abs(core[0]) / 2
-    near = core + [metric.after for _, metric in metrics if min(core) - reach <= metric.after <= max(core) + reach]
-    pad = (max(near) - min(near)) / 12 or abs(near[0]) / 20 or 1
-    return min(near) - pad, max(near) + pad
-
-
-def _ticks(low: float, high: float) -> list[float]:
-    """Three to six round numbers."""
-    rough = high / 4 - low / 4
-    if not 1e-300 < rough < 1e300:
+def _segments(experiments: list[rows.Experiment]) -> list[_Segment]:
+    """Split experiments where their segment changes. One that has none, as if interrupted, stays with its neighbour."""
+    if not experiments:
         return []
-    power = 10.0 ** math.floor(math.log10(rough))
-    step = min((factor * power for factor in (1, 2, 5, 10)), key=lambda each: abs(each - rough))
-    return [number * step for number in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    numbers = [row.segment for row in experiments if row.segment] or [0]
+    segments = [_Segment(numbers[0], [])]
+    for row in experiments:
+        if row.segment and row.segment != segments[-1].number:
+            segments.append(_Segment(row.segment, []))
+        segments[-1].experiments.append(row)
+    return segments
+
+
+def _direction(segment: _Segment, default: str) -> str:
+    """Say which way was better at the time, which the config may no longer tell."""
+    for metric in segment.measurements:
+        if metric.direction:
+            return metric.direction
+    return default
+
+
+def _panel(segment: _Segment, direction: str, left: float, right: float) -> Panel:
+    scale = fitted_to(segment.measured)
+    step = (right - left) / len(segment.experiments)
+    points = []
+    for index, row in enumerate(segment.experiments):
+        x = round(left + step * (index + 0.5), 1)
+        points.append(_point(row, segment.measurement(row), x, scale, direction))
+    labelled = points[:: math.ceil(_LABEL_WIDTH / step)]
+
+    title = f"segment {segment.number or 1}"
+    best = ""
+    ticks = []
+    if segment.measurements:
+        first = segment.measurements[0]
+        title += f": {first.name}, {direction} is better"
+        best = f"M{left:.1f},{scale.y(first.before)}{_steps(points)}H{right:.1f}"
+        ticks = [Tick(scale.y(value), wording.number(value, first.unit)) for value in scale.ticks()]
+    return Panel(title, round(left, 1), round(right, 1), points, labelled, best, ticks)
+
+
+def _point(row: rows.Experiment, metric: rows.Measurement | None, x: float, scale: Scale, direction: str) -> Point:
+    if metric is None:
+        return Point(row, x, STRIP, Shape.NO_READING)
+    return Point(row, x, scale.y(metric.after), _shape(metric.after, scale), _interval(metric, scale, direction))
+
+
+def _shape(reading: float, scale: Scale) -> Shape:
+    if reading > scale.high:
+        return Shape.ABOVE
+    if reading < scale.low:
+        return Shape.BELOW
+    return Shape.DOT
+
+
+def _interval(metric: rows.Measurement, scale: Scale, direction: str) -> tuple[float, float] | None:
+    """Turn the interval of the gain into the two heights between which the reading lies."""
+    if metric.interval is None:
+        return None
+    sign = -1 if direction == Direction.LOWER else 1
+    ends = [scale.y(metric.before + sign * gain * abs(metric.before)) for gain in metric.interval]
+    return min(ends), max(ends)
+
+
+def _steps(points: list[Point]) -> str:
+    """Write the part of an SVG path that steps to each winner in turn."""
+    winners = [point for point in points if point.row.status.is_win and point.shape != Shape.NO_READING]
+    return "".join(f"H{point.x}V{point.y}" for point in winners)

@@ -1,44 +1,52 @@
 """What a report says, whatever its form."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from datetime import datetime
 
 from msgspec import Struct, structs
 
+from autoresearchd.config.kinds import ModeKind
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.gate import quota
 from autoresearchd.log import reader, rows
 from autoresearchd.log.fold.history import Past
 from autoresearchd.log.log import Log
+from autoresearchd.log.words import Reason, Status
 from autoresearchd.review import saved_total
 from autoresearchd.review.saved_total import Total
 from autoresearchd.views.status import status
 from autoresearchd.views.status.needs import Need
+from autoresearchd.views.status.project import ProjectStatus
 
-_EXAMPLES = 5  # Of each way to fail.
+ByProject = dict[str, list[rows.Experiment]]
 
-_MEANINGS = {
-    "not_better": "no gain was shown",
-    "worse": "measured worse",
-    "no_change": "the agent changed nothing",
-    "checks_failed": "broke a check",
-    "metric_error": "gave no reading that could be trusted",
-    "timeout": "ran past the time limit",
-    "frozen_path": "changed the evaluation",
-    "out_of_scope": "left the scope",
-    "too_large": "changed too much",
-    "suppression": "hid an error",
-    "duplicate": "had been tried",
-    "guard_failed": "cost too much of a guarded number",
-    "holdout_failed": "did not gain on held-out cases",
-    "critic_blocked": "the critic objected",
-    "conflict": "conflicted with newer commits",
-    "rejected": "you rejected it",
-    "reverted": "you reverted it",
+_MOST_EXAMPLES = 5  # Of each way to fail.
+
+_MEANINGS: dict[str, str] = {
+    Reason.NOT_BETTER: "no gain was shown",
+    Reason.WORSE: "measured worse",
+    Reason.NO_CHANGE: "the agent changed nothing",
+    Reason.CHECKS_FAILED: "broke a check",
+    Reason.METRIC_ERROR: "gave no reading that could be trusted",
+    Reason.TIMEOUT: "ran past the time limit",
+    Reason.FROZEN_PATH: "changed the evaluation",
+    Reason.OUT_OF_SCOPE: "left the scope",
+    Reason.TOO_LARGE: "changed too much",
+    Reason.SUPPRESSION: "hid an error",
+    Reason.DUPLICATE: "had been tried",
+    Reason.GUARD_FAILED: "cost too much of a guarded number",
+    Reason.HOLDOUT_FAILED: "did not gain on held-out cases",
+    Reason.CRITIC_BLOCKED: "the critic objected",
+    Reason.CONFLICT: "conflicted with newer commits",
+    Status.REJECTED: "you rejected it",
+    Status.REVERTED: "you reverted it",
 }
+_MEANING_OF_AN_ERROR = "an error, which says nothing about the idea"
 
 
 class Failures(Struct):
+    """The experiments that failed in one way."""
+
     reason: str
     meaning: str
     count: int
@@ -46,6 +54,8 @@ class Failures(Struct):
 
 
 class Chapter(Struct):
+    """The part of a report that is about one project."""
+
     name: str
     mode: str
     state: str
@@ -63,6 +73,10 @@ class Chapter(Struct):
     cost_usd: float
     cost_per_win_usd: float | None
 
+    @property
+    def won(self) -> int:
+        return len(self.wins) + len(self.held)
+
 
 class Digest(Struct):
     time: datetime
@@ -72,74 +86,114 @@ class Digest(Struct):
     removed: list[str]  # Projects that the log has and the config has not. They get a chapter only if named.
 
 
-def gather(
-    config: Config, only: str | None, fresh: dict[str, Total]
-) -> tuple[Digest, dict[str, list[rows.Experiment]]]:
-    """The digest, and each project's experiments. `fresh` has the totals that were just measured, or tried."""
-    log, closed = Log(), defaultdict(list)
-    for row in reader.experiments(reader.Cursor(), only):
-        closed[row.project].append(row)
-    removed = [name for name in closed if not config.project(name)]
-    projects = [project for project in config.projects if only in (None, project.name)]
-    if only and not projects:
-        projects = [Project(path=log.past(only).path, name=only)]
-    now = status.gather(config := structs.replace(config, projects=projects), log)
+def gather(config: Config, only: str | None, fresh: dict[str, Total]) -> tuple[Digest, ByProject]:
+    """Make the digest of all projects, or of `only` one, and return it with the experiments that it is made from.
+
+    `fresh` has the totals that were just measured, or tried.
+    """
+    log = Log()
+    experiments = _by_project(reader.experiments(reader.Cursor(), only))
+    removed = [name for name in experiments if not config.project(name)]
+    chosen = structs.replace(config, projects=_chosen_projects(config, only, log))
+    digest = _digest(chosen, log, experiments, fresh)
+    if not only:
+        digest.removed = removed
+    elif only in removed:
+        _mark_as_removed(digest)
+    return digest, experiments
+
+
+def _by_project(experiments: list[rows.Experiment]) -> ByProject:
+    groups: ByProject = defaultdict(list)
+    for row in experiments:
+        groups[row.project].append(row)
+    return groups
+
+
+def _chosen_projects(config: Config, only: str | None, log: Log) -> list[Project]:
+    if not only:
+        return config.projects
+    if project := config.project(only):
+        return [project]
+    return [Project(path=log.past(only).path, name=only)]  # Only the log knows of it.
+
+
+def _digest(config: Config, log: Log, experiments: ByProject, fresh: dict[str, Total]) -> Digest:
+    now = status.gather(config, log)
     status.count_unpushed(config, now)
-    if only in removed:
-        now.projects[0].state, now.projects[0].detail, now.projects[0].needs = "removed", "no longer in the config", []
-    chapters = [
-        _chapter(project, log.past(project.name), shown, closed[project.name], fresh.get(project.name))
-        for project, shown in zip(projects, now.projects, strict=True)
-    ]
-    is_covered = {quota.binds(project.agent) for project in projects} == {True} and only not in removed
-    return Digest(rows.now(), status.in_order(now), chapters, is_covered, [] if only else removed), closed
+    chapters = []
+    for project, shown in zip(config.projects, now.projects, strict=True):
+        name = project.name
+        chapters.append(_chapter(project, log.past(name), shown, experiments[name], fresh.get(name)))
+    return Digest(
+        time=rows.now(),
+        needs=status.needs_in_order(now),
+        projects=chapters,
+        is_on_subscription=bool(chapters) and all(quota.binds(project.agent) for project in config.projects),
+        removed=[],
+    )
+
+
+def _mark_as_removed(digest: Digest) -> None:
+    """Take back what a digest says of a project that the config no longer has, and that so cannot be known."""
+    [chapter] = digest.projects
+    chapter.state = "removed"
+    chapter.detail = "no longer in the config"
+    digest.needs = []
+    digest.is_on_subscription = False
 
 
 def _chapter(
-    project: Project, past: Past, shown: status.ProjectStatus, closed: list[rows.Experiment], total: Total | None
+    project: Project, past: Past, shown: ProjectStatus, experiments: list[rows.Experiment], fresh: Total | None
 ) -> Chapter:
-    won = [row for row in closed if row.status in rows.WON]
-    cost = round(sum((row.cost_usd for row in closed), 0.0), 6)
-    return Chapter(
+    chapter = Chapter(
         name=project.name,
         mode=shown.mode,
         state=shown.state,
-        detail=shown.detail.split("\n")[0],
+        detail=shown.detail.partition("\n")[0],
         caveat=shown.caveat,
         direction=project.direction,
-        experiments=len(closed),
-        total=(total or _known_total(project, past)) if won else None,
+        experiments=len(experiments),
+        total=None,
         unpushed=shown.unpushed,
-        held=[row for row in won if row.status == "held"],
-        wins=[row for row in won if row.status == "keep"],
-        failures=_failures(closed),
+        held=[row for row in experiments if row.status == Status.HELD],
+        wins=[row for row in experiments if row.status == Status.KEEP],
+        failures=_failures(experiments),
         coverage=past.findings.summary() if project.makes_findings else [],
-        findings=[each.finding for each in past.findings.unresolved()],
-        cost_usd=cost,
-        cost_per_win_usd=round(cost / len(won), 6) if won else None,
+        findings=[known.finding for known in past.findings.unresolved()],
+        cost_usd=round(sum((row.cost_usd for row in experiments), 0.0), 6),
+        cost_per_win_usd=None,
     )
+    if chapter.won:
+        chapter.total = fresh or _known_total(project, past)
+        chapter.cost_per_win_usd = round(chapter.cost_usd / chapter.won, 6)
+    return chapter
 
 
 def _known_total(project: Project, past: Past) -> Total | None:
-    if project.mode != "improve":
-        return Total("a model would have to be paid to measure it") if project.cases else None
-    return saved_total.measured(project, past) or Total(
-        f"{'the metric is slow; ' * past.segment.is_slow}`autoresearchd report --measure` measures it"
-    )
+    """Give the total gain as it was last measured, or say why there is none."""
+    if project.mode != ModeKind.IMPROVE:
+        if project.cases:
+            return Total("a model would have to be paid to measure it")
+        return None
+    if saved := saved_total.measured(project, past):
+        return saved
+    hint = "`autoresearchd report --measure` measures it"
+    if past.segment.is_slow:
+        return Total(f"the metric is slow; {hint}")
+    return Total(hint)
 
 
-def _failures(closed: list[rows.Experiment]) -> list[Failures]:
+def _failures(experiments: list[rows.Experiment]) -> list[Failures]:
+    """Group the experiments that failed by the way in which they did, the commonest first."""
     groups: dict[str, list[rows.Experiment]] = defaultdict(list)
-    for row in closed:
-        if row.status not in (*rows.WON, "finding"):
-            groups[row.status if row.status in rows.TAKEN_BACK else row.reason].append(row)
-    sizes = Counter({reason: len(group) for reason, group in groups.items()})
-    return [
-        Failures(
-            reason,
-            _MEANINGS.get(reason, "an error, which says nothing about the idea"),
-            size,
-            groups[reason][-_EXAMPLES:],
-        )
-        for reason, size in sizes.most_common()
+    for row in experiments:
+        if row.status.is_taken_back:
+            groups[row.status].append(row)
+        elif not row.status.is_win and row.status != Status.FINDING:
+            groups[row.reason].append(row)
+    failures = [
+        Failures(reason, _MEANINGS.get(reason, _MEANING_OF_AN_ERROR), len(group), group[-_MOST_EXAMPLES:])
+        for reason, group in groups.items()
     ]
+    return sorted(failures, key=lambda each: -each.count)

@@ -1,106 +1,126 @@
 """The digest in Markdown."""
 
-from autoresearchd.base.text import count, listing, one_line, plain
+from collections.abc import Iterable, Iterator
+
+from autoresearchd.base.text import count, one_line, plain
 from autoresearchd.log import rows, wording
-from autoresearchd.review.saved_total import Total
-from autoresearchd.views.report.digest import Chapter, Digest, Failures
+from autoresearchd.views import evidence
+from autoresearchd.views.report import sentences
+from autoresearchd.views.report.digest import Chapter, Digest
+from autoresearchd.views.status.needs import HOW_TO_REVIEW, Need, NeedKind
 
 _MOST_WINS = 50
+_LONGEST_CAUSE = 400
 
 
 def markdown(digest: Digest) -> str:
     lines = [f"# {chapter.caveat} in {plain(chapter.name)}\n" for chapter in digest.projects if chapter.caveat]
-    lines += [f"# Report of {digest.time.astimezone():%Y-%m-%d %H:%M}", "", headline(digest)]
+    lines += [f"# Report of {digest.time.astimezone():%Y-%m-%d %H:%M}", "", sentences.headline(digest)]
     lines += _section("## Needs you", _needs(digest))
     for chapter in digest.projects:
         lines += _chapter(chapter)
     return "\n".join(lines)
 
 
-def headline(digest: Digest) -> str:
-    chapters = digest.projects
-    kept, held = sum(len(each.wins) for each in chapters), sum(len(each.held) for each in chapters)
-    tally = (
-        f"{count(sum(each.experiments for each in chapters), 'experiment')}, {kept} merged"
-        + f", {held} held" * bool(held)
-    )
-    gone = f" Left out, as no longer in the config: {listing(digest.removed)}." * bool(digest.removed)
-    unpaid = " These are list prices, and you are on a subscription." * digest.is_on_subscription
-    return f"{tally}. {cost(sum(each.cost_usd for each in chapters), kept + held)}.{unpaid}{gone}"
-
-
-def cost(usd: float, wins: int) -> str:
-    return f"${usd:.2f} spent" + (f", ${usd / wins:.2f} for each win" if wins else "")
-
-
-def total(found: Total) -> str:
-    if found.metric is None:
-        return f"Not measured: {found.detail.rstrip('.')}."
-    when = f" on {found.time.astimezone():%Y-%m-%d at %H:%M}" if found.time else ""
-    return f"{wording.evidence(found.metric)}. Measured afresh{when}: {found.detail}."
-
-
-def _why(row: rows.Experiment) -> str:
-    gain = "" if row.gain is None else f"gain {wording.percent(row.gain)}"
-    parts = [
-        gain * (row.status not in rows.TAKEN_BACK),
-        row.detail.split("\n")[0],
-        row.learned and f"learned: {row.learned}",
-    ]
-    return one_line("; ".join(filter(None, parts)), 400)
-
-
-def _needs(digest: Digest) -> list[str]:
-    lines = []
+def _needs(digest: Digest) -> Iterator[str]:
+    held_in = {chapter.name: chapter.held for chapter in digest.projects}
     for need in digest.needs:
-        held = next(each.held for each in digest.projects if each.name == need.project) if need.kind == "held" else []
-        lines.append(
-            f"- **{plain(need.project)}** {need.brief}:" + ("" if held else f" {plain(need.detail.splitlines()[0])}")
-        )
-        for row in held:
-            lines += [f"  - {_win(row)}" + f" ({plain(row.detail)})" * bool(row.detail)]
-            lines += [f"    - {plain(note)}" for note in row.notes]
-        lines += [f"  - {need.detail.splitlines()[-1]}:"] * bool(held)
-        lines += [f"  - `{need.command}`"] * bool(need.command)
-    return lines
+        if need.kind == NeedKind.HELD:
+            yield _subject(need)
+            yield from _held(held_in[need.project])
+        else:
+            yield f"{_subject(need)} {plain(need.detail.splitlines()[0])}"
+        if need.command:
+            yield f"  - `{need.command}`"
+
+
+def _subject(need: Need) -> str:
+    return f"- **{plain(need.project)}** {need.brief}:"
+
+
+def _held(winners: list[rows.Experiment]) -> Iterator[str]:
+    for row in winners:
+        if row.detail:
+            yield f"  - {_win(row)} ({plain(row.detail)})"
+        else:
+            yield f"  - {_win(row)}"
+        for note in row.notes:
+            yield f"    - {plain(note)}"
+    yield f"  - {HOW_TO_REVIEW}:"
 
 
 def _chapter(chapter: Chapter) -> list[str]:
-    state = f"{chapter.state.capitalize()}{f': {plain(chapter.detail)}'.rstrip('.') * bool(chapter.detail)}."
-    lines = ["", f"## {plain(chapter.name)}", "", f"{count(chapter.experiments, 'experiment')}. {state}"]
-    lines += ["", f"**Total gain.** {plain(total(chapter.total))}"] if chapter.total else []
-    older = len(chapter.wins) - _MOST_WINS
-    wins = [f"- {older} earlier ones: see `autoresearchd log`"] * (older > 0) + [
-        f"- {_win(row)}" for row in chapter.wins[-_MOST_WINS:]
-    ]
-    lines += _section("### Merged" + f" ({chapter.unpushed} not pushed)" * bool(chapter.unpushed), wins)
-    lines += _section(
-        "### What failed",
-        [
-            line
-            for group in chapter.failures
-            for line in (
-                f"- **{group.count} {plain(group.reason)}**: {group.meaning}",
-                *_examples(group),
-            )
-        ],
-    )
-    found = [
-        f"- {each.id}. {plain(wording.finding(each))}" + f"\n  - {plain(each.scenario)}" * bool(each.scenario)
-        for each in chapter.findings
-    ]
-    lines += _section("### Findings", [f"- {line}" for line in chapter.coverage] + found)
-    return [*lines, "", f"**Cost.** {cost(chapter.cost_usd, len(chapter.wins) + len(chapter.held))}."]
+    lines = ["", f"## {plain(chapter.name)}"]
+    lines += ["", f"{count(chapter.experiments, 'experiment')}. {_state(chapter)}."]
+    if chapter.total:
+        lines += ["", f"**Total gain.** {plain(sentences.total(chapter.total))}"]
+    lines += _section(_merged_heading(chapter), _merged(chapter.wins))
+    lines += _section("### What failed", _failures(chapter))
+    lines += _section("### Findings", _findings(chapter))
+    lines += ["", f"**Cost.** {sentences.cost(chapter.cost_usd, chapter.won)}."]
+    return lines
 
 
-def _examples(group: Failures) -> list[str]:
-    told = [(row.id, ": ".join(filter(None, (row.description, _why(row))))) for row in group.latest]
-    return [f"  - #{number} {plain(text)}" for number, text in told if text]
+def _state(chapter: Chapter) -> str:
+    state = chapter.state.capitalize()
+    if chapter.detail:
+        return f"{state}: {plain(chapter.detail).rstrip('.')}"
+    return state
+
+
+def _merged_heading(chapter: Chapter) -> str:
+    if chapter.unpushed:
+        return f"### Merged ({chapter.unpushed} not pushed)"
+    return "### Merged"
+
+
+def _merged(wins: list[rows.Experiment]) -> Iterator[str]:
+    if earlier := wins[:-_MOST_WINS]:
+        yield f"- {len(earlier)} earlier ones: see `autoresearchd log`"
+    for row in wins[-_MOST_WINS:]:
+        yield f"- {_win(row)}"
 
 
 def _win(row: rows.Experiment) -> str:
-    return f"#{row.id} {plain(wording.title(row))} (`{(row.commit or '')[:7]}`): {plain(wording.grounds(row))}"
+    commit = row.commit or ""
+    line = f"#{row.id} {plain(wording.title(row))} (`{commit[:7]}`)"
+    if grounds := evidence.grounds(row):
+        line += f": {plain(grounds)}"
+    return line
 
 
-def _section(heading: str, lines: list[str]) -> list[str]:
-    return ["", heading, "", *lines] if lines else []
+def _failures(chapter: Chapter) -> Iterator[str]:
+    for group in chapter.failures:
+        yield f"- **{group.count} {plain(group.reason)}**: {group.meaning}"
+        for row in group.latest:
+            if example := ": ".join(filter(None, [row.description, _cause(row)])):
+                yield f"  - #{row.id} {plain(example)}"
+
+
+def _cause(row: rows.Experiment) -> str:
+    """Say why an experiment failed. The gain of one that the user took back is not why."""
+    parts = []
+    if row.gain is not None and not row.status.is_taken_back:
+        parts.append(f"gain {wording.percent(row.gain)}")
+    if headline := row.detail.partition("\n")[0]:
+        parts.append(headline)
+    if row.learned:
+        parts.append(f"learned: {row.learned}")
+    return one_line("; ".join(parts), _LONGEST_CAUSE)
+
+
+def _findings(chapter: Chapter) -> Iterator[str]:
+    for line in chapter.coverage:
+        yield f"- {line}"
+    for finding in chapter.findings:
+        yield f"- {finding.id}. {plain(wording.finding(finding))}"
+        if finding.scenario:
+            yield f"  - {plain(finding.scenario)}"
+
+
+def _section(heading: str, body: Iterable[str]) -> list[str]:
+    """Put a heading over some lines. With no lines, there is no section."""
+    lines = list(body)
+    if not lines:
+        return []
+    return ["", heading, "", *lines]

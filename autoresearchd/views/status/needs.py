@@ -1,46 +1,102 @@
 """What waits for the user, each with the command that settles it."""
 
 from collections.abc import Iterator
+from enum import StrEnum
 
 from msgspec import Struct
 
 from autoresearchd.base.text import count, one_line
 from autoresearchd.config.schema import Project
-from autoresearchd.log import wording
+from autoresearchd.log import rows, wording
+from autoresearchd.log.fold.dialogue import Question
+from autoresearchd.log.fold.findings import Known
 from autoresearchd.log.fold.history import Past
-from autoresearchd.log.situation import Situation
+from autoresearchd.log.situation import Situation, State
+from autoresearchd.log.words import Basis
 
-KINDS = ("blocked", "stuck", "question", "held", "suggestion", "findings")  # The most pressing first.
+STATES_IN_NEED = (State.BLOCKED, State.STUCK)
+HOW_TO_REVIEW = "`show` prints one, `reject` drops one, and `accept` lands one and those beneath it"
+
+
+class NeedKind(StrEnum):
+    """The most pressing comes first."""
+
+    BLOCKED = "blocked"
+    STUCK = "stuck"
+    QUESTION = "question"
+    HELD = "held"
+    SUGGESTION = "suggestion"
+    FINDINGS = "findings"
 
 
 class Need(Struct):
     project: str
-    kind: str
+    kind: NeedKind
     brief: str  # A few words that follow the project's name.
     detail: str  # Its first line stands alone. The others are evidence.
     command: str
 
+    @property
+    def headline(self) -> str:
+        return self.detail.partition("\n")[0]
+
+    @property
+    def rank(self) -> int:
+        return list(NeedKind).index(self.kind)
+
 
 def of(project: Project, past: Past, now: Situation) -> Iterator[Need]:
-    def need(kind: str, brief: str, detail: str, verb: str, rest: str = "") -> Need:
-        return Need(project.name, kind, brief, detail, wording.command(verb, project, rest))
-
-    if now.state in ("blocked", "stuck"):
-        yield Need(project.name, now.state, f"is {now.state}", now.detail, now.command)
+    """Yield all that one project needs from the user."""
+    if now.state in STATES_IN_NEED:
+        yield Need(project.name, NeedKind(now.state), f"is {now.state}", now.detail, now.command)
     for question in past.dialogue.questions:
-        yield need("question", f"asks, in #{question.id}", question.text, "answer", f"--question {question.id} TEXT")
-    if held := past.held:
-        basis = f" ({held[0].basis})" * (held[0].basis != "measured")
-        detail = f"#{held[0].id} {one_line(held[0].description)}{basis}: {held_because(past, 0)}"
-        detail += "\n`show` prints one, `reject` drops one, and `accept` lands one and those beneath it"
-        yield need("held", f"holds {count(len(held), 'winner')}", detail, "accept", str(held[-1].id))
-    if suggestion := past.watch.suggestion:
-        yield need("suggestion", "is worth another look", suggestion.detail, "resume")
+        yield _question(project, question)
+    if past.held:
+        yield _held(project, past)
+    if past.watch.suggestion:
+        yield _suggestion(project, past.watch.suggestion)
     if findings := past.findings.unresolved():
-        yield need("findings", f"has {count(len(findings), 'finding')}", findings[0].finding.title, "findings")
+        yield _findings(project, findings)
 
 
-def held_because(past: Past, index: int) -> str:
-    row = past.held[index]
-    asked = next((each.action for each in past.requests if each.id == row.id), None)
-    return f"you asked to {asked} it, which is done as soon as it is safe" if asked else row.detail
+def held_because(past: Past, winner: rows.Experiment) -> str:
+    """Say why a winner is still held."""
+    for request in past.requests:
+        if request.id == winner.id:
+            return f"you asked to {request.action} it, which is done as soon as it is safe"
+    return winner.detail
+
+
+def _question(project: Project, question: Question) -> Need:
+    command = wording.command("answer", project, f"--question {question.id} TEXT")
+    return Need(project.name, NeedKind.QUESTION, f"asks, in #{question.id}", question.text, command)
+
+
+def _held(project: Project, past: Past) -> Need:
+    oldest = past.held[0]
+    newest = past.held[-1]
+    title = f"#{oldest.id} {one_line(oldest.description)}"
+    if oldest.basis != Basis.MEASURED:
+        title += f" ({oldest.basis})"
+    return Need(
+        project=project.name,
+        kind=NeedKind.HELD,
+        brief=f"holds {count(len(past.held), 'winner')}",
+        detail=f"{title}: {held_because(past, oldest)}\n{HOW_TO_REVIEW}",
+        command=wording.command("accept", project, str(newest.id)),
+    )
+
+
+def _suggestion(project: Project, suggestion: rows.Suggestion) -> Need:
+    command = wording.command("resume", project)
+    return Need(project.name, NeedKind.SUGGESTION, "is worth another look", suggestion.detail, command)
+
+
+def _findings(project: Project, gravest_first: list[Known]) -> Need:
+    return Need(
+        project=project.name,
+        kind=NeedKind.FINDINGS,
+        brief=f"has {count(len(gravest_first), 'finding')}",
+        detail=gravest_first[0].finding.title,
+        command=wording.command("findings", project),
+    )

@@ -1,14 +1,24 @@
 """The part of `status` that says who pays, and what is left."""
 
 from datetime import UTC, datetime
+from enum import StrEnum
 
 from msgspec import Struct
 
 from autoresearchd.agents.claude import login
 from autoresearchd.claude_code import subscription
+from autoresearchd.config.kinds import AgentKind
 from autoresearchd.config.schema import Config
 from autoresearchd.gate import budget, gate, organization
 from autoresearchd.log.fold.history import History
+
+
+class Payment(StrEnum):
+    """How Claude Code is paid for, taking all projects together."""
+
+    SUBSCRIPTION = "subscription"
+    API = "api"
+    MIXED = "mixed"
 
 
 class Money(Struct):
@@ -21,26 +31,46 @@ class Money(Struct):
 
 
 class Window(Struct):
+    """What is left of one of the subscription's quotas."""
+
     window: str
     remaining_pct: float
     resets_at: datetime
 
+    @property
+    def label(self) -> str:
+        return subscription.WINDOWS[self.window]
+
 
 def money(config: Config, history: History) -> Money:
-    day, month = budget.today(config, history), organization.month(config, history)
-    remaining = min(day.remaining_usd, (month or day).remaining_usd)
-    applies = any(budget.binds(config, agent) for agent in gate.agents(config))
-    return Money(day.limit_usd, day.spent_usd, day.reserved_usd, remaining, applies, month)
+    day = budget.today(config, history)
+    month = organization.month(config, history)
+    remaining_usd = day.remaining_usd
+    if month:
+        remaining_usd = min(remaining_usd, month.remaining_usd)
+    return Money(
+        limit_usd=day.limit_usd,
+        spent_usd=day.spent_usd,
+        reserved_usd=day.reserved_usd,
+        remaining_usd=remaining_usd,
+        applies=any(budget.binds(config, agent) for agent in gate.agents(config)),
+        organization=month,
+    )
 
 
-def billing(config: Config) -> str | None:
-    """How Claude Code is paid for: `subscription`, `api`, `mixed`, or None if no project uses it."""
-    kinds = {login.in_force(agent) for agent in gate.agents(config) if agent.kind == "claude"}
-    return "mixed" if len(kinds) > 1 else next(iter(kinds), None)
+def payment(config: Config) -> Payment | None:
+    """Say how Claude Code is paid for, or None if no project uses it."""
+    billings = {login.in_force(agent) for agent in gate.agents(config) if agent.kind == AgentKind.CLAUDE}
+    if not billings:
+        return None
+    if len(billings) > 1:
+        return Payment.MIXED
+    return Payment(billings.pop())
 
 
 def windows() -> list[Window]:
-    return [
-        Window(window.name, window.remaining_pct, datetime.fromtimestamp(int(window.resets), UTC))
-        for window in subscription.windows()
-    ]
+    found = []
+    for window in subscription.windows():
+        resets_at = datetime.fromtimestamp(int(window.resets), UTC)
+        found.append(Window(window.name, window.remaining_pct, resets_at))
+    return found

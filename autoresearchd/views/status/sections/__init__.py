@@ -1,0 +1,1 @@
+"""The three sections of the text that `status` prints."""
