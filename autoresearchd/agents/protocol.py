@@ -58,7 +58,6 @@ class Task:
     read_only: bool = False
     wiki: Path | None = None
     research: bool = False  # It may search the web.
-    tried: Mapping[str, bool] = field(default_factory=dict)  # A sweep's settings, as the segment has them.
 
     def process(self, agent: AgentKind) -> Process:
         """Describe this run to the rules of access."""
@@ -78,7 +77,6 @@ class Reply:
     message: str = ""  # Why it did not finish, with the next step if there is one.
     denied: list[str] = field(default_factory=list)  # The tools that it tried to use, and was refused.
     output: str = ""
-    settings: list[str] = field(default_factory=list)  # A sweep's, before and after.
 
 
 class Agent(Protocol):

@@ -1,10 +1,12 @@
-"""The agents by `agent.kind`: for `claude`, the class `Claude` in `claude.py`. The schema lists the kinds."""
+"""Making a project's agent. `config/kinds.py` has the table of agents."""
 
 from autoresearchd.agents.protocol import Agent
-from autoresearchd.agents.sweep import Sweep
-from autoresearchd.config import schema
+from autoresearchd.config.schema import Project
 
 
-def create(settings: schema.Agent) -> Agent:
-    agent: Agent = Sweep(settings) if settings.kind == "sweep" else settings.kind.implementation()(settings)
+def create(project: Project) -> Agent | None:
+    """A sweep has no agent."""
+    if project.is_sweep:
+        return None
+    agent: Agent = project.agent.kind.implementation()(project.agent)
     return agent

@@ -76,6 +76,17 @@ def listing(names: list[str], most: int = 5) -> str:
     return f"{shown} and {len(names) - most} more"
 
 
+def bullets(lines: list[str]) -> str:
+    return "\n".join(f"- {line}" for line in lines)
+
+
+def quoted(text: str) -> str:
+    """Indent text as a block of code."""
+    if not text:
+        return ""
+    return "\n".join("    " + line for line in text.split("\n"))
+
+
 def count(number: int, noun: str) -> str:
     """A number with its noun: "1 test", "2 tests"."""
     if number == 1:

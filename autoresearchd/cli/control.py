@@ -15,9 +15,8 @@ from autoresearchd.cli import common
 def start() -> None:
     """Start the daemon in the background, and clear the off switch."""
     from autoresearchd.config.load import load
-    from autoresearchd.daemon import control
+    from autoresearchd.daemon import control, unit
     from autoresearchd.log.log import Log
-    from autoresearchd.setup.install import unit
     from autoresearchd.views.status import status, status_text
     from autoresearchd.workspace import survey
 
@@ -26,7 +25,7 @@ def start() -> None:
     survey.check_scopes(config)
     click.echo("Started." if control.start(file) else "Already running.")
     status.count_unpushed(config, now := status.gather(config, Log()))
-    common.print_lines(status_text.full(now))
+    common.print_lines(status_text.as_lines(now))
     if live.read(locks.DAEMON).get("service") and (warning := unit.key_warning()):
         click.echo(warning, err=True)
     if problem := live.read(locks.DAEMON).get("problem"):

@@ -27,8 +27,8 @@ def import_(path: Path, name: str | None, as_json: bool) -> None:
 
     path = paths.typed(path)
     logs, config = importing.logs_at(path), common.config_in_force()[0]
-    project = common.find_project(config, name).name if name else importing.owner(config, path)
-    results = importing.bring(Log(), project, logs)
+    project = common.find_project(config, name).name if name else importing.project_holding(config, path)
+    results = importing.import_logs(Log(), project, logs)
     if as_json:
         common.print_json({"project": project, "added": sum(each.added for each in results), "logs": results})
     for result in results:

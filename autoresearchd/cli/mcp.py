@@ -24,16 +24,14 @@ def mcp() -> None:
 @common.config_option
 def hold(name: str, takes_idea: bool) -> None:
     """What the MCP server runs for each open experiment."""
-    from autoresearchd.log.log import Log
-    from autoresearchd.log.progress import Listener, Progress
-    from autoresearchd.loop.job import Job
+    from autoresearchd.config.schema import Config, Project
     from autoresearchd.mcp import holder
 
-    def job_for(listener: Listener) -> Job:
+    def find_project() -> tuple[Config, Project]:
         config = common.config_in_force()[0]
-        return Job(config, common.config_file(), common.find_project(config, name), Log(), Progress(name, listener))
+        return config, common.find_project(config, name)
 
-    holder.main(job_for, takes_idea=takes_idea)
+    holder.main(common.config_file(), find_project, takes_idea=takes_idea)
 
 
 def _require_sdk() -> None:

@@ -34,7 +34,7 @@ def status(name: str | None, as_json: bool) -> None:
     else:
         from autoresearchd.views.status import status_text
 
-        common.print_lines(status_text.full(now))
+        common.print_lines(status_text.as_lines(now))
 
 
 @click.command()

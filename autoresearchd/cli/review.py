@@ -1,7 +1,7 @@
 """Commands for the morning after: the report, and branches for pull requests."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,8 +12,7 @@ from autoresearchd.base.text import printable
 from autoresearchd.cli import common
 
 if TYPE_CHECKING:
-    from autoresearchd.config.schema import Config, Project
-    from autoresearchd.loop.job import Job
+    from autoresearchd.config.schema import Config
     from autoresearchd.review.saved_total import Total
 
 
@@ -66,26 +65,23 @@ def _keep_written(only: str | None, file: Path, measure: bool | None) -> None:
 
 
 def _totals(config: "Config", only: str | None, measure: bool | None) -> "dict[str, Total]":
-    from autoresearchd.review import total
-
-    found = {}
-    for project in (each for each in config.projects if only in (None, each.name)):
-        with _job(config, project) as job:
-            total.forget_if_outdated(job)
-            if measure is not False and total.is_due(job, forced=bool(measure)):
-                found[project.name] = total.measure(job)
-    return found
-
-
-@contextmanager
-def _job(config: "Config", project: "Project") -> "Iterator[Job]":
     from autoresearchd.log.log import Log
-    from autoresearchd.log.progress import Progress
-    from autoresearchd.loop.job import Job
+    from autoresearchd.log.project_log import ProjectLog
+    from autoresearchd.review import total
     from autoresearchd.views.panes.worker import Display
+    from autoresearchd.workspace.workspace import Workspace
 
-    with Display(stderr=True).showing() as display:
-        yield Job(config, common.config_file(), project, Log(), Progress(project.name, display))
+    log = Log()
+    found = {}
+    for project in config.projects:
+        if only not in (None, project.name):
+            continue
+        open_workspace = partial(Workspace, config, common.config_file(), project)
+        with Display(stderr=True).showing() as display:
+            measured = total.update(project, ProjectLog(log, project.name), display, open_workspace, measure)
+        if measured:
+            found[project.name] = measured
+    return found
 
 
 def _ids(typed: str) -> set[int]:
@@ -106,13 +102,22 @@ def _ids(typed: str) -> set[int]:
 def finalize(name: str, base: str | None, joins: tuple[set[int], ...], measure: bool, as_json: bool) -> None:
     """Split merged experiments into branches for pull requests."""
     from autoresearchd.log import summary
-    from autoresearchd.review.finalize import finalize
+    from autoresearchd.log.log import Log
+    from autoresearchd.log.progress import Progress
+    from autoresearchd.log.project_log import ProjectLog
+    from autoresearchd.review.finalize import Finalizer
     from autoresearchd.views.branches import describe
+    from autoresearchd.views.panes.worker import Display
+    from autoresearchd.workspace.workspace import Workspace
 
     config = common.config_in_force()[0]
+    project = common.find_project(config, name)
+    log = ProjectLog(Log(), project.name)
     signals.raise_on_end()
-    with _job(config, common.find_project(config, name)) as job:
-        branches = finalize(job, base, list(joins), measure=measure)
+    with Display(stderr=True).showing() as display:
+        finalizer = Finalizer(Workspace(config, common.config_file(), project), log, Progress(project.name, display))
+        branches = finalizer.make_branches(base, list(joins), measure=measure)
     if as_json:
-        return common.print_json(branches)
-    return common.print_lines(describe(branches, summary.caveat(job.past, job.project)))
+        common.print_json(branches)
+    else:
+        common.print_lines(describe(branches, summary.caveat(log.past, project)))

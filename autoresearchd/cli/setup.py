@@ -13,7 +13,7 @@ from autoresearchd.base.text import count, printable
 from autoresearchd.cli import common
 
 if TYPE_CHECKING:
-    from autoresearchd.setup.doctor.diagnosis import Finding
+    from autoresearchd.setup.doctor.diagnosis import Diagnosis
 
 _COLOURS = {"ok": "green", "warning": "yellow", "failure": "red"}
 
@@ -73,7 +73,7 @@ def init(path: Path, assume_yes: bool, **flags: Any) -> None:
 def doctor(name: str | None, as_json: bool) -> None:
     """Check the machine and the projects, spending nothing."""
     signals.raise_on_end()
-    findings: list[Finding] = []
+    findings: list[Diagnosis] = []
     for finding in _examine(name):
         if not as_json:
             _show(finding, is_first=not findings or findings[-1].project != finding.project)
@@ -87,10 +87,10 @@ def doctor(name: str | None, as_json: bool) -> None:
         click.echo(f"\nReady{', with ' + count(warnings, 'warning') if warnings else ''}.")
 
 
-def _examine(name: str | None) -> "Iterator[Finding]":
+def _examine(name: str | None) -> "Iterator[Diagnosis]":
     from autoresearchd.config.load import load
     from autoresearchd.config.schema import Config
-    from autoresearchd.setup.doctor.diagnosis import Finding
+    from autoresearchd.setup.doctor.diagnosis import Diagnosis, Level
     from autoresearchd.setup.doctor.machine import of_machine
     from autoresearchd.setup.doctor.project import of_project
 
@@ -99,12 +99,12 @@ def _examine(name: str | None) -> "Iterator[Finding]":
         config = load(file) if file.exists() else Config()
     except UsageError as error:
         yield from of_machine(Config())
-        yield Finding("config", "failure", str(error))
+        yield Diagnosis("config", Level.FAILURE, str(error))
         return
     projects = [common.find_project(config, name)] if name else config.projects
     yield from of_machine(config)
     if not projects:
-        yield Finding("config", "failure", "There is no project yet. Run `autoresearchd init` in a repository.")
+        yield Diagnosis("config", Level.FAILURE, "There is no project yet. Run `autoresearchd init` in a repository.")
     for project in projects:
         yield from of_project(config, file, project, _show_phase)
 
@@ -115,7 +115,7 @@ def _show_phase(phase: str) -> None:
         click.echo(f"\x1b[K  {phase}\r" if phase else "\x1b[K", nl=False, err=True, color=True)
 
 
-def _show(finding: "Finding", *, is_first: bool) -> None:
+def _show(finding: "Diagnosis", *, is_first: bool) -> None:
     _show_phase("")
     if is_first:
         click.secho(printable(f"\n{finding.project}") if finding.project else "This machine", bold=True)

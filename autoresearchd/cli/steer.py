@@ -125,16 +125,19 @@ def _review_command(action: str, summary: str) -> click.Command:
         from autoresearchd.base import signals
         from autoresearchd.log.log import Log
         from autoresearchd.log.progress import Progress
-        from autoresearchd.loop.job import Job
+        from autoresearchd.log.project_log import ProjectLog
+        from autoresearchd.log.words import Action
         from autoresearchd.review import requests
         from autoresearchd.views.panes.worker import Display
+        from autoresearchd.workspace.workspace import Workspace
 
         config = common.config_in_force()[0]
         project = common.find_project(config, name)
         signals.raise_on_end()
         with Display().showing() as display:
-            job = Job(config, common.config_file(), project, Log(), Progress(project.name, display))
-            said = requests.ask_for(job, action, number)
+            log = ProjectLog(Log(), project.name)
+            workspace = Workspace(config, common.config_file(), project, log.past.time_factor)
+            said = requests.ask_for(Action(action), number, workspace, log, Progress(project.name, display))
         click.echo(said)
 
     return command

@@ -10,9 +10,8 @@ import psutil
 from autoresearchd.base import live, locks, paths, spawn, switch
 from autoresearchd.base.errors import Failure
 from autoresearchd.config import snapshot
-from autoresearchd.daemon import tmux, windows
+from autoresearchd.daemon import tmux, unit, windows
 from autoresearchd.log.log import Log
-from autoresearchd.setup.install import unit
 from autoresearchd.worker import recovery
 
 _CONTROL = "control"  # A lock, so that one `start` or `stop` runs at a time.

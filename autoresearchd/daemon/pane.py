@@ -41,16 +41,25 @@ def _run(kind: str, tag: str | None) -> None:
 
         return overview.log_pane() if kind == "log" else overview.summary_pane()
     from autoresearchd.daemon.keys import Keys
-    from autoresearchd.loop import worker
+    from autoresearchd.log.log import Log
+    from autoresearchd.log.progress import Progress
+    from autoresearchd.log.project_log import ProjectLog
     from autoresearchd.views.panes.worker import Display
+    from autoresearchd.worker.loop import DaemonWorker
 
     signals.raise_on_end()
     locks.wait_until(lambda: live.read(locks.DAEMON) and snapshot.read(), 5)  # The daemon renews deleted ones.
     config, file = snapshot.read(), Path(live.read(locks.DAEMON).get("config") or paths.default_config())
-    for name in [project.name for project in config.projects if paths.tag(project.name) == tag] if config else []:
-        steering = f"autoresearchd pause | steer | idea | log {shlex.quote(name)}  ·  autoresearchd stop"
+    if config is None:
+        return None
+    for project in config.projects:
+        if paths.tag(project.name) != tag:
+            continue
+        steering = f"autoresearchd pause | steer | idea | log {shlex.quote(project.name)}  ·  autoresearchd stop"
         with Display(steering).showing() as display:
-            worker.serve(name, file, display, Keys(display).pause)
+            log = ProjectLog(Log(), project.name)
+            progress = Progress(project.name, display)
+            DaemonWorker(file, config, project, log, progress).serve(Keys(display, log, progress).pause)
     return None
 
 

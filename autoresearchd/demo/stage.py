@@ -13,7 +13,7 @@ from pathlib import Path
 from autoresearchd.base import environment, paths
 from autoresearchd.base.errors import Failure
 from autoresearchd.git.command import Git
-from autoresearchd.workspace.worktrees import remove_tree
+from autoresearchd.workspace.removal import remove_tree
 
 _SAMPLE = Path(__file__).parent / "sample"
 _CLAUDE_EXPERIMENTS = 3

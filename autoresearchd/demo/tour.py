@@ -14,14 +14,15 @@ from autoresearchd.demo.stage import staged
 from autoresearchd.gate import gate
 from autoresearchd.log import wording
 from autoresearchd.log.log import Log
-from autoresearchd.log.progress import Progress
+from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.log.reader import Cursor, fold_experiments
-from autoresearchd.loop.job import Job
 from autoresearchd.review import total
 from autoresearchd.views import style
 from autoresearchd.views.lines import Columns
 from autoresearchd.views.panes.worker import Display
 from autoresearchd.views.status import status
+from autoresearchd.views.status.project import ProjectStatus
+from autoresearchd.workspace.workspace import Workspace
 
 _LAST_LOOK = 5  # Seconds for which the finished session stays on the screen.
 
@@ -40,20 +41,22 @@ def main(agent: str) -> None:
     screen.print("The daemon, worktrees, measurements and verdicts are real.\n")
     with staged(agent) as config_file:
         config, log = load(config_file), Log()
-        jobs = [Job(config, config_file, each, log, Progress(each.name, Display())) for each in config.projects]
-        firsts = [job.workspace.tip() for job in jobs]
+        workspaces = [Workspace(config, config_file, each) for each in config.projects]
+        firsts = [workspace.tip() for workspace in workspaces]
         try:
             control.start(config_file)
             endings = _watch(config, log)
         finally:
             control.stop()
-        for job, first, ending in zip(jobs, firsts, endings, strict=True):
-            if ending.state != "done" and not (job.past.kept and ending.detail.startswith("budget")):
+        for workspace, first, ending in zip(workspaces, firsts, endings, strict=True):
+            own_log = ProjectLog(log, workspace.project.name)
+            is_out_of_money = gate.is_out_of_money(config, log.history(), workspace.project.agent)
+            if ending.state != "done" and not (own_log.past.kept and is_out_of_money):
                 raise Failure(f"The demo could not finish. {ending.detail}")
-            _conclude(job, first)
+            _conclude(workspace, own_log, first)
 
 
-def _watch(config: Config, log: Log) -> list[status.ProjectStatus]:
+def _watch(config: Config, log: Log) -> list[ProjectStatus]:
     """Show the session on a terminal. Without one, or once the user has left it, print the log."""
     screen, cursor = style.console(), Cursor()
     on_terminal = sys.stdin.isatty() and screen.is_terminal and os.environ.get("TERM", "dumb") != "dumb"
@@ -80,12 +83,14 @@ def _watch(config: Config, log: Log) -> list[status.ProjectStatus]:
         time.sleep(0.1)
 
 
-def _conclude(job: Job, first: str) -> None:
-    screen, last = style.console(), job.workspace.tip()
+def _conclude(workspace: Workspace, log: ProjectLog, first: str) -> None:
+    screen, last = style.console(), workspace.tip()
     if last == first:
-        screen.print(f"\nNothing was merged in {job.name}.")
+        screen.print(f"\nNothing was merged in {log.name}.")
         return
-    screen.print(style.text((f"\nMerged in {job.name}:", "bold")))
-    screen.print(style.text(job.repository.git("log", "--reverse", "--format=  %h %s", f"{first}..{last}")))
+    screen.print(style.text((f"\nMerged in {log.name}:", "bold")))
+    screen.print(style.text(workspace.repository.git("log", "--reverse", "--format=  %h %s", f"{first}..{last}")))
     screen.print(style.text(("First commit against last, measured afresh:", "bold")))
-    screen.print("  " + (wording.evidence(found.metric) if (found := total.measure(job)).metric else found.detail))
+    found = total.update(workspace.project, log, Display(), lambda: workspace, wanted=True)
+    assert found
+    screen.print("  " + (wording.evidence(found.metric) if found.metric else found.detail))

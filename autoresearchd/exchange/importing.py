@@ -45,7 +45,7 @@ class Result(Struct):
         return lines
 
 
-def bring(log: Log, project: str, files: list[Path]) -> list[Result]:
+def import_logs(log: Log, project: str, files: list[Path]) -> list[Result]:
     """Add the new runs in these files to our log. Nothing is added unless every file is a log."""
     runs_by_file = {file: read(file) for file in files}
     results = []
@@ -91,7 +91,7 @@ def logs_at(path: Path) -> list[Path]:
     )
 
 
-def owner(config: Config, path: Path) -> str:
+def project_holding(config: Config, path: Path) -> str:
     """Name the innermost project that holds a path."""
     folder = layouts.locate(path).folder if path.is_dir() else path.parent
     names = _innermost_projects(config, folder.resolve())

@@ -30,7 +30,7 @@ def reasons(config: Config, history: History, agent: Agent) -> list[str]:
     """Why today's budget allows no experiment by this agent. Empty if it allows one."""
     budget = today(config, history)
     need = shortfall(config, budget.remaining_usd)
-    if need is None or not binds(config, agent):
+    if need is None or not applies_to(config, agent):
         return []
     return [f"budget: ${budget.remaining_usd:.2f} left today, {need}; {_when_it_opens(config, budget)}"]
 
@@ -39,7 +39,7 @@ def today(config: Config, history: History) -> Budget:
     return Budget.of(config.daily_usd, history.today().spent_usd, history.reserved_usd())
 
 
-def binds(config: Config, agent: Agent) -> bool:
+def applies_to(config: Config, agent: Agent) -> bool:
     """Whether the daily cap applies to this agent.
 
     A subscriber's dollars are only list prices, so the default cap merely stands in for a quota that is not known.

@@ -1,11 +1,13 @@
-"""The gate as a whole: every reason not to start, and the reservation that starts an experiment."""
+"""The gate as a whole: every reason not to start an experiment."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from autoresearchd.config.kinds import AgentKind
 from autoresearchd.config.schema import Agent, Config, Project
 from autoresearchd.gate import budget, clock, context, organization, quota
-from autoresearchd.log import rows
-from autoresearchd.log.fold.history import History, Past
+from autoresearchd.log.fold.history import History
 from autoresearchd.log.log import Log
-from autoresearchd.worker import halts
 
 
 class Closed(Exception):
@@ -14,22 +16,36 @@ class Closed(Exception):
 
 
 def reasons(config: Config, history: History, project: Project | None = None) -> list[str]:
-    """Why `project` may not start an experiment now; without one, why none may. Empty if the gate is open.
+    """Why `project` may not start an experiment now, or without one, why none may. Empty if the gate is open.
 
     It reads only files. `organization.refresh` brings the cost report up to date.
     """
-    each = [_reasons(config, history, agent) for agent in ([project.agent] if project else agents(config))]
-    return list(dict.fromkeys(reason for closed in each for reason in closed)) if all(each) else []
+    found = []
+    for agent in [project.agent] if project else agents(config):
+        closed = _reasons(config, history, agent)
+        if not closed:
+            return []
+        found += closed
+    return list(dict.fromkeys(found))
+
+
+def is_out_of_money(config: Config, history: History, agent: Agent) -> bool:
+    if not is_paid(agent):
+        return False
+    return bool(budget.reasons(config, history, agent)) or organization.is_used_up(config, history)
 
 
 def agents(config: Config) -> list[Agent]:
     """The different agents that the config's projects use."""
-    used = [project.agent for project in config.projects] or [config.agent]
-    return [agent for index, agent in enumerate(used) if agent not in used[:index]]
+    different: list[Agent] = []
+    for project in config.projects:
+        if project.agent not in different:
+            different.append(project.agent)
+    return different or [config.agent]
 
 
 def is_paid(agent: Agent) -> bool:
-    return agent.kind != "sweep"
+    return agent.kind != AgentKind.SWEEP
 
 
 def require_open(config: Config, log: Log, project: Project) -> None:
@@ -39,45 +55,27 @@ def require_open(config: Config, log: Log, project: Project) -> None:
         raise Closed(closed)
 
 
-def reserve(config: Config, log: Log, project: Project, base: str, repairs: int | None) -> rows.Start:
-    """Give out an id and an idea, and reserve the experiment's cap, under the lock that checked the budget."""
-    require_open(config, log, project)  # A baseline may have taken long enough for the cost report to be due.
+@contextmanager
+def passing(config: Config, log: Log, project: Project) -> Iterator[None]:
+    """Check the gate and hold the log, so that the caller can reserve money that nobody else has counted on."""
+    require_open(config, log, project)  # This may use the network, which must not happen under the log's lock.
     with log.exclusive() as history:
         if closed := reasons(config, history, project):
             raise Closed(closed)
-        past = history.of(project.name)
-        start = _start(config, project, past, base, pays=is_paid(project.agent))
-        start.idea = None if repairs or past.watch.is_failing else halts.next_idea(project, past)
-        start.repairs, start.review = repairs, halts.is_advancing(project, past)
-        log.append(start)
-    return start
+        yield
 
 
-def reserve_by_hand(
-    config: Config, log: Log, project: Project, base: str, *, pays: bool, takes_idea: bool
-) -> rows.Start:
-    """For an experiment that a person drives. Only money binds it, and only if its verdict `pays` a model."""
+@contextmanager
+def passing_by_hand(config: Config, log: Log, project: Project, *, pays: bool) -> Iterator[None]:
+    """The same for an experiment that a person drives. Only money binds it, and only if its verdict `pays` a model."""
     if pays:
         organization.refresh(config)
-        if used_up := quota.used_up(project.agent):
+        if used_up := quota.why_used_up(project.agent):
             raise Closed([used_up])
     with log.exclusive() as history:
         if pays and (closed := _money_reasons(config, history, project.agent)):
             raise Closed(closed)
-        past = history.of(project.name)
-        start = _start(config, project, past, base, pays=pays)
-        start.idea = halts.next_idea(project, past) if takes_idea else None
-        log.append(start)
-    return start
-
-
-def _start(config: Config, project: Project, past: Past, base: str, *, pays: bool) -> rows.Start:
-    cap = config.budget.experiment_usd if pays else 0.0
-    return rows.Start(project=project.name, id=past.last_id + 1, path=project.path, base=base, reserved_usd=cap)
-
-
-def _money_reasons(config: Config, history: History, agent: Agent) -> list[str]:
-    return [*budget.reasons(config, history, agent), *organization.reasons(config, history)]
+        yield
 
 
 def _reasons(config: Config, history: History, agent: Agent) -> list[str]:
@@ -89,3 +87,7 @@ def _reasons(config: Config, history: History, agent: Agent) -> list[str]:
         *context.reasons(config),
         *clock.reasons(config),
     ]
+
+
+def _money_reasons(config: Config, history: History, agent: Agent) -> list[str]:
+    return budget.reasons(config, history, agent) + organization.reasons(config, history)

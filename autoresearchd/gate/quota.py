@@ -12,9 +12,9 @@ from autoresearchd.gate import clock
 
 def reasons(config: Config, agent: Agent) -> list[str]:
     """Why the quota allows no experiment by this agent. Empty if it allows one."""
-    if limit := used_up(agent):
+    if limit := why_used_up(agent):
         return [limit]
-    if not binds(agent):
+    if not applies_to(agent):
         return []
     found = []
     for window in subscription.windows():
@@ -23,10 +23,10 @@ def reasons(config: Config, agent: Agent) -> list[str]:
     return found
 
 
-def used_up(agent: Agent) -> str | None:
+def why_used_up(agent: Agent) -> str | None:
     """Why no request at all may be made, even by an experiment that is under way. None if one may."""
     limit = subscription.limit()
-    if limit is None or not binds(agent):
+    if limit is None or not applies_to(agent):
         return None
     cause = "the plan is used up"
     if limit.overage:
@@ -34,14 +34,14 @@ def used_up(agent: Agent) -> str | None:
     return f"quota: {cause}; opens {clock.at(limit.resets)}"
 
 
-def binds(agent: Agent) -> bool:
+def applies_to(agent: Agent) -> bool:
     """Whether this agent's requests count against the subscription."""
     return agent.kind == AgentKind.CLAUDE and login.in_force(agent) == Billing.SUBSCRIPTION
 
 
 def is_known(agent: Agent) -> bool:
     """Whether the quota applies to this agent, and Claude Code has told how much of it is left."""
-    return binds(agent) and bool(subscription.windows())
+    return applies_to(agent) and bool(subscription.windows())
 
 
 def _reason(threshold: Threshold, window: subscription.Window) -> str | None:

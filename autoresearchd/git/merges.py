@@ -26,7 +26,7 @@ class Merges:
     on_branch: dict[int, Merge]  # By the experiment's id. Those that were reverted are left out.
     reverted: set[str]
     # The parent of the first that is on the branch, or of an earlier one that was reverted only after that landed.
-    ground: str | None
+    base: str | None
 
 
 @dataclass(frozen=True)
@@ -42,18 +42,18 @@ def among(repository: Repository, project: str, *revisions: str) -> Merges:
     on_branch = {}
     reverted: set[str] = set()
     reverted_after_first: set[str] = set()
-    ground = None
+    base = None
     for commit in _newest_first(repository, project, revisions):
         if commit.experiment is None or commit.parent is None:
             if commit.name not in reverted:  # A revert that was itself reverted takes nothing back.
                 reverted.update(commit.reverts)
         elif commit.name not in reverted:
             on_branch[commit.experiment] = Merge(commit.name, commit.parent)
-            ground = commit.parent
+            base = commit.parent
             reverted_after_first = set(reverted)
         elif commit.name in reverted_after_first:
-            ground = commit.parent
-    return Merges(on_branch, reverted, ground)
+            base = commit.parent
+    return Merges(on_branch, reverted, base)
 
 
 def _newest_first(repository: Repository, project: str, revisions: tuple[str, ...]) -> list[_Commit]:

@@ -15,7 +15,7 @@ from autoresearchd.log import rows
 from autoresearchd.log.fold.history import History, Past
 from autoresearchd.log.reader import Cursor
 
-_FOLD_VERSION = 9  # Raise it whenever the fold computes something new, so that old checkpoints are dropped.
+_FOLD_VERSION = 10  # Raise it whenever the fold computes something new, so that old checkpoints are dropped.
 _CHECKPOINT_EVERY = 128 * 1024
 
 

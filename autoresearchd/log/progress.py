@@ -10,6 +10,8 @@ from autoresearchd.log.situation import Situation, State
 
 
 class Listener(Protocol):
+    """Whoever is watching: a terminal, or an MCP client."""
+
     def situation(self, situation: Situation) -> None: ...
 
     def heading(self, text: str) -> None: ...
@@ -21,25 +23,30 @@ class Listener(Protocol):
 
 class Progress:
     def __init__(self, project: str, listener: Listener) -> None:
-        self._live_name, self.listener = locks.of_project(project), listener
-        self._standing: Situation | None = None
+        self.listener = listener
+        self._live_name = locks.of_project(project)
+        self._situation: Situation | None = None
         self._obstacle = ""
 
-    def stand(self, standing: Situation) -> None:
-        if standing != self._standing:
-            self._standing = standing
-            live.write(self._live_name, pid=os.getpid(), state=standing.state, detail=standing.detail)
-            self.listener.situation(standing)
+    def show(self, situation: Situation) -> None:
+        if situation == self._situation:
+            return
+        self._situation = situation
+        live.write(self._live_name, pid=os.getpid(), state=situation.state, detail=situation.detail)
+        self.listener.situation(situation)
 
-    def phase(self, state: str, detail: str) -> None:
-        self.stand(Situation(State(state), detail))
+    def editing(self, detail: str) -> None:
+        self.show(Situation(State.EDITING, detail))
 
-    def obstacle(self, text: str) -> None:
-        """Say once, not at every retry, why held winners cannot land."""
-        if text != self._obstacle:
-            self._obstacle = text
-            self.note(f"cannot land yet: {text}")
+    def measuring(self, detail: str) -> None:
+        self.show(Situation(State.MEASURING, detail))
 
     def note(self, text: str) -> None:
         if line := one_line(text, 300):
             self.listener.note(line)
+
+    def obstacle(self, text: str) -> None:
+        """Say why held winners cannot land: once, and not at every retry."""
+        if text != self._obstacle:
+            self._obstacle = text
+            self.note(f"cannot land yet: {text}")

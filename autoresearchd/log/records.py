@@ -6,14 +6,17 @@ import msgspec
 
 from autoresearchd.base import files, paths
 from autoresearchd.log import rows
+from autoresearchd.log.log import Log
 from autoresearchd.log.words import Series, Side
-from autoresearchd.stats.comparison import Direction, Rule
+from autoresearchd.stats.comparison import Direction, Pair, Rule
 from autoresearchd.stats.noise import Noise
 
-KEEP_OUTPUT_OF = 200  # Experiments per project. Rows, samples and patches are kept for ever.
+KEEP_OUTPUT_OF = 200  # Experiments of each project. Rows, samples and patches are kept for ever.
 
 
 class Sample(msgspec.Struct, kw_only=True):
+    """What one run of one side gave."""
+
     side: Side
     seed: int
     value: float
@@ -21,40 +24,51 @@ class Sample(msgspec.Struct, kw_only=True):
 
 
 class Comparison(msgspec.Struct, kw_only=True):
-    """All that a decision was made from, so that it can be made again."""
+    """All that a decision was made from, so that `audit` can make it again."""
 
     series: Series
     base: str
     tree: str
     rule: Rule = Rule(Direction.LOWER)
     noise: Noise = Noise()
-    screening: list[Sample] = []
-    judged_on: str = ""  # The base of the samples, if they could not be taken again when the branch moved.
-    samples: list[Sample] = []  # In the order run; each two are a pair.
+    screening: list[Sample] = []  # The single runs that come before the pairs of a slow metric.
+    judged_on: str = ""  # The base on which the samples were taken, if the branch has moved since.
+    inconclusive: bool = False  # It neither showed nor ruled out the gain that was won on an earlier base.
+    samples: list[Sample] = []  # In the order run. Each two are a pair.
 
-    def add_pair(self, base: float, candidate: float) -> None:
-        self.samples += [
-            Sample(side=Side.BASE, seed=0, value=float(base)),
-            Sample(side=Side.CANDIDATE, seed=0, value=float(candidate)),
-        ]
-
-    def pairs(self, guard: str | None = None) -> list[tuple[float, float]]:
-        base, candidate = (
-            [sample.guards[guard] if guard else sample.value for sample in self.samples if sample.side == side]
-            for side in ("base", "candidate")
-        )
-        return list(zip(base, candidate, strict=False))
+    def pairs(self, guard: str | None = None) -> list[Pair]:
+        return pairs_of(self.samples, guard)
 
 
 class _Record(msgspec.Struct):
     comparisons: list[Comparison] = []
 
 
-def save(row: rows.Outcome, comparisons: list[Comparison]) -> None:
+def pairs_of(samples: list[Sample], guard: str | None = None) -> list[Pair]:
+    """The values of the metric, or of one guard, as (base, candidate)."""
+
+    def values(side: Side) -> list[float]:
+        own = [sample for sample in samples if sample.side == side]
+        if guard:
+            return [sample.guards[guard] for sample in own]
+        return [sample.value for sample in own]
+
+    return list(zip(values(Side.BASE), values(Side.CANDIDATE), strict=False))
+
+
+def close_experiment(log: Log, row: rows.Experiment, comparisons: list[Comparison]) -> None:
+    """Append the row that ends an experiment, with its samples beside it."""
+    with suppress(OSError):  # With the disk nearly full, it is the row that matters.
+        save(row, comparisons)
+    log.append(row)
+    _prune(row.project, row.id)
+
+
+def save(row: rows.Experiment, comparisons: list[Comparison]) -> None:
     """Write NNNN.json. A winner's is synced, since it is the evidence for a merge."""
-    record = msgspec.to_builtins(rows.Experiment.of(row, time=row.time)) | {"comparisons": comparisons}
-    path = paths.experiment_file(row.project, row.id, "json")
-    files.write_state(path, msgspec.json.format(msgspec.json.encode(record)) + b"\n", sync=row.status in rows.WON)
+    record = msgspec.to_builtins(row) | {"comparisons": comparisons}
+    text = msgspec.json.format(msgspec.json.encode(record)) + b"\n"
+    write(row.project, row.id, "json", text, sync=row.status.is_win)
 
 
 def comparisons(project: str, number: int) -> list[Comparison]:
@@ -69,15 +83,20 @@ def write(project: str, number: int, suffix: str, data: bytes, *, sync: bool = F
 
 
 def read(project: str, number: int, suffix: str) -> bytes:
+    """The content of one of an experiment's files. It is empty if there is no such file."""
     try:
         return paths.experiment_file(project, number, suffix).read_bytes()
     except OSError:
         return b""
 
 
-def prune(project: str, closed: int) -> None:
+def remove(project: str, number: int, suffix: str) -> None:
+    with suppress(OSError):
+        paths.experiment_file(project, number, suffix).unlink()
+
+
+def _prune(project: str, closed: int) -> None:
     """Drop what is no longer needed now that experiment `closed` is in the log."""
-    old = closed - KEEP_OUTPUT_OF
-    for number, suffix in ((closed, "cost"), (old, "prompt.md"), (old, "output.txt")):
-        with suppress(OSError):
-            paths.experiment_file(project, number, suffix).unlink()
+    remove(project, closed, "cost")
+    remove(project, closed - KEEP_OUTPUT_OF, "prompt.md")
+    remove(project, closed - KEEP_OUTPUT_OF, "output.txt")

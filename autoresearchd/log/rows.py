@@ -171,6 +171,7 @@ class Resolution(Row, kw_only=True, tag="resolution"):
     description: str = ""
     change: str = ""
     guards: dict[str, float] = {}
+    by_user: bool = False  # The user put the change on the branch in a commit of their own.
 
 
 class Baseline(Row, kw_only=True, tag="baseline"):

@@ -52,7 +52,11 @@ def grounds(row: rows.Outcome) -> str:
         return evidence(row.metric)
     if row.basis == "unverified":
         return "unverified: there is no reproduction, so only review can tell whether it repairs the flaw"
-    return f"model-judged, not measured: {row.judgement}" if row.judgement else ""
+    if row.judgement:
+        return f"model-judged, not measured: {row.judgement}"
+    if row.repairs and (row.status.is_win or row.status.is_taken_back):  # A repair measures nothing.
+        return f"the reproduction of finding {row.repairs} fails without this change, and passes with it"
+    return ""
 
 
 def finding(found: rows.Finding) -> str:
@@ -76,6 +80,10 @@ def exploratory(specifications: int) -> str:
 def command(verb: str, project: Project, rest: str = "") -> str:
     """A command line that the user can paste."""
     return f"autoresearchd {verb} {shlex.quote(project.name)} {rest}".rstrip()
+
+
+def commands(lines: list[str]) -> str:
+    return ", ".join(f"`{line}`" for line in lines)
 
 
 def ids(numbers: Iterable[int]) -> str:

@@ -1,6 +1,7 @@
-"""The process that holds one open experiment for the MCP server, and speaks to it in lines of JSON.
+"""The process that holds one open experiment for the MCP server.
 
-The loop needs a main thread of its own, for signals. And a process apart can tidy up after a server that was killed.
+An experiment needs a main thread of its own, for signals. And a process apart can tidy up after a server that was
+killed.
 """
 
 import os
@@ -9,6 +10,7 @@ import signal
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from types import FrameType
 from typing import Any
 
@@ -17,16 +19,19 @@ import msgspec
 from autoresearchd.base import signals
 from autoresearchd.base.errors import Failure
 from autoresearchd.base.text import printable
+from autoresearchd.config.choices import Integrity
+from autoresearchd.config.schema import Config, Project
+from autoresearchd.experiment import saved_edits
+from autoresearchd.experiment.model import Plan
 from autoresearchd.log import rows, wording
-from autoresearchd.log.progress import Listener
+from autoresearchd.log.log import Log
+from autoresearchd.log.progress import Progress
+from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.log.situation import Situation
-from autoresearchd.loop import by_hand, preview
-from autoresearchd.loop.attempt import Attempt
-from autoresearchd.loop.job import Job
-from autoresearchd.worker import saved_edits
-from autoresearchd.workspace.worktrees import Worktree
-
-CANCEL = signal.SIGINT  # Ends a preview, and nothing else. It is one that `signals.deferred` holds back.
+from autoresearchd.log.words import Status
+from autoresearchd.mcp.by_hand import ByHand
+from autoresearchd.mcp.messages import CANCEL, Message, Request
+from autoresearchd.mcp.preview import Previewer
 
 _NEXT = (
     "Edit only inside `worktree`, as `prompt` says, except that you have no time limit and may ask the user. "
@@ -36,36 +41,33 @@ _UNCOUNTED = (
     "Under `integrity: exploratory` every variant that is measured must be counted, and this run would not be. "
     "Submit the variant with log_experiment."
 )
-
-
-class Message(msgspec.Struct, omit_defaults=True):
-    """Progress, or the one answer that each request gets. Starting the process is the first request."""
-
-    progress: str = ""
-    result: dict[str, Any] = {}
-    error: str = ""
-    is_last: bool = False
+_SHOWN = ("project", "id", "status", "reason", "detail", "metric", "files", "commit", "branch", "notes", "cost_usd")
 
 
 class _Cancelled(signals.Ended):
-    pass
+    """The client no longer waits for its preview."""
 
 
-def main(job_for: Callable[[Listener], Job], *, takes_idea: bool) -> None:
-    line = _Line()
+def main(config_file: Path, find_project: Callable[[], tuple[Config, Project]], *, takes_idea: bool) -> None:
+    log = Log()
+    server = _Server(log)
     with suppress(signals.Ended):  # The server has gone, or no longer waits for an answer.
-        line.listen()
+        server.listen()
         try:
-            row = by_hand.conduct(job_for(line), line, takes_idea=takes_idea)
+            config, project = find_project()
+            progress = Progress(project.name, _Relay())
+            by_hand = ByHand(config_file, config, project, ProjectLog(log, project.name), progress)
+            row = by_hand.conduct(server, takes_idea=takes_idea)
             _send(Message(result=_outcome(row), is_last=True))
         except (Failure, OSError) as error:
             _send(Message(error=printable(str(error)), is_last=True))
 
 
-class _Line:
-    """The loop's driver, and its listener."""
+class _Server:
+    """The MCP server at the other end of our standard streams, as the experiment's client."""
 
-    def __init__(self) -> None:
+    def __init__(self, log: Log) -> None:
+        self._log = log
         self._requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._is_previewing = False
 
@@ -74,27 +76,62 @@ class _Line:
         signal.signal(CANCEL, self._cancel)
         threading.Thread(target=self._read, daemon=True).start()
 
-    def opened(self, attempt: Attempt, place: Worktree, prompt: str) -> None:
-        about: dict[str, Any] = {"project": attempt.job.name, "id": attempt.number, "base": attempt.base}
-        about["unfinished"] = _unfinished(attempt.job)
-        _send(Message(result=about | {"worktree": printable(str(place.folder)), "next": _NEXT, "prompt": prompt}))
+    def opened(self, plan: Plan, folder: Path, prompt: str) -> None:
+        about = {
+            "project": plan.project.name,
+            "id": plan.number,
+            "base": plan.base,
+            "unfinished": self._unfinished(plan.project),
+            "worktree": printable(str(folder)),
+            "next": _NEXT,
+            "prompt": prompt,
+        }
+        _send(Message(result=about))
 
-    def wait(self) -> by_hand.Request:
-        return msgspec.json.decode(self._requests.get(), type=by_hand.Request)
+    def wait(self) -> Request:
+        return msgspec.json.decode(self._requests.get(), type=Request)
 
-    def preview(self, attempt: Attempt, place: Worktree) -> None:
-        if attempt.job.project.integrity == "exploratory":
-            return _send(Message(error=_UNCOUNTED))
+    def preview(self, previewer: Previewer) -> None:
+        _send(self._answer_of(previewer))
+
+    def _answer_of(self, previewer: Previewer) -> Message:
+        if previewer.project.integrity == Integrity.EXPLORATORY:
+            return Message(error=_UNCOUNTED)
         try:
             self._is_previewing = True
-            answer = Message(result=msgspec.to_builtins(preview.of(attempt, place)))
+            answer = Message(result=msgspec.to_builtins(previewer.run()))
             self._is_previewing = False
         except _Cancelled:
             answer = Message(error="Cancelled. The experiment is still open.")
-        except (Failure, OSError) as error:  # No reason to lose the edits.
+        except (Failure, OSError) as error:  # That is no reason to lose the edits.
             self._is_previewing = False
             answer = Message(error=printable(f"{error}\nThe experiment is still open."))
-        return _send(answer)
+        return answer
+
+    def _unfinished(self, project: Project) -> dict[str, Any] | None:
+        """The last experiment, if it gave no verdict on a person's edits. Its client may never have heard of that."""
+        recent = self._log.past(project.name).recent
+        if not recent or recent[-1].status != Status.ERROR:
+            return None
+        edits = _edits(recent[-1])
+        return {"id": recent[-1].id, "edits": edits} if edits else None
+
+    def _cancel(self, _number: int, _frame: FrameType | None) -> None:
+        if self._is_previewing:
+            self._is_previewing = False
+            raise _Cancelled
+
+    def _read(self) -> None:
+        """This runs in a thread, so that the server's end is noticed during a measurement too."""
+        signal.pthread_sigmask(signal.SIG_BLOCK, signals.ENDING)
+        with open(0, "rb", buffering=0, closefd=False) as requests:  # A buffer's lock would stall the exit.
+            for request in requests:
+                self._requests.put(request)
+        os.kill(os.getpid(), signal.SIGTERM)
+
+
+class _Relay:
+    """A listener that passes progress on to the server."""
 
     def situation(self, situation: Situation) -> None:
         self.note(situation.detail)
@@ -109,41 +146,21 @@ class _Line:
     def verdict(self, row: rows.Experiment) -> None:
         self.note(f"#{row.id} {row.status} ({row.reason})")
 
-    def _cancel(self, _number: int, _frame: FrameType | None) -> None:
-        if self._is_previewing:
-            self._is_previewing = False
-            raise _Cancelled
-
-    def _read(self) -> None:
-        """In a thread, so that the server's end is noticed during a measurement too."""
-        signal.pthread_sigmask(signal.SIG_BLOCK, signals.ENDING)
-        with open(0, "rb", buffering=0, closefd=False) as requests:  # A buffer's lock would stall the exit.
-            for request in requests:
-                self._requests.put(request)
-        os.kill(os.getpid(), signal.SIGTERM)
-
 
 def _send(message: Message) -> None:
     data = msgspec.json.encode(message) + b"\n"
     with suppress(BrokenPipeError):
         while data:
-            data = data[os.write(1, data) :]
+            written = os.write(1, data)
+            data = data[written:]
 
 
 def _outcome(row: rows.Experiment) -> dict[str, Any]:
-    shown = ("project", "id", "status", "reason", "detail", "metric", "files", "commit", "branch", "notes", "cost_usd")
-    return {
-        **{name: getattr(row, name) for name in shown},
-        "evidence": wording.grounds(row),
-        "edits": _edits(row),
-    }
-
-
-def _unfinished(job: Job) -> dict[str, Any] | None:
-    """The last experiment, if it got no verdict on a person's edits. Its client may never have heard of that."""
-    last = job.past.recent[-1] if job.past.recent else None
-    return {"id": last.id, "edits": edits} if last and last.status == "error" and (edits := _edits(last)) else None
+    fields = msgspec.structs.asdict(row)
+    shown = {name: fields[name] for name in _SHOWN}
+    return shown | {"evidence": wording.grounds(row), "edits": _edits(row)}
 
 
 def _edits(row: rows.Experiment) -> str | None:
-    return printable(str(path)) if (path := saved_edits.saved(row.project, row.id)) else None
+    path = saved_edits.find(row.project, row.id)
+    return printable(str(path)) if path else None

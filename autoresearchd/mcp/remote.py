@@ -10,8 +10,7 @@ import msgspec
 
 from autoresearchd.base import spawn
 from autoresearchd.base.errors import Failure
-from autoresearchd.loop.by_hand import Request
-from autoresearchd.mcp.holder import CANCEL, Message
+from autoresearchd.mcp.messages import CANCEL, Message, Request
 
 OnProgress = Callable[[str], Awaitable[None]]
 

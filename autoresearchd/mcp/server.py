@@ -21,7 +21,7 @@ from autoresearchd.base.text import listing, printable
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.log import rows
 from autoresearchd.log.log import Log
-from autoresearchd.loop.by_hand import Request
+from autoresearchd.mcp.messages import Request, Step
 from autoresearchd.mcp.remote import OnProgress, Remote
 from autoresearchd.views.report import page
 from autoresearchd.views.status import status
@@ -60,7 +60,7 @@ class Tools:
 
         This is advice: nothing is logged, the steps in `not_run` are left out, and log_experiment measures afresh.
         """
-        return await self._remote(project).ask(Request("preview"), _progress(context))
+        return await self._remote(project).ask(Request(Step.PREVIEW), _progress(context))
 
     async def log_experiment(
         self,
@@ -79,11 +79,13 @@ class Tools:
         The result's `edits` is a patch of all that you changed, with what the verdict left out, such as new tests.
         """
         words = {"description": description, "hypothesis": hypothesis, "learned": learned, "next": next}
-        return await self._remote(project).ask(Request("submit", {**words, "revisits": revisits}), _progress(context))
+        return await self._remote(project).ask(
+            Request(Step.SUBMIT, {**words, "revisits": revisits}), _progress(context)
+        )
 
     async def abandon_experiment(self, context: Context, project: str | None = None, description: str = "") -> Result:
         """Give up the open experiment with no verdict. Its edits are saved as a patch, and its worktree is removed."""
-        return await self._remote(project).ask(Request("give_up", {"description": description}), _progress(context))
+        return await self._remote(project).ask(Request(Step.GIVE_UP, {"description": description}), _progress(context))
 
     async def clear_experiments(self, project: str | None = None) -> Result:
         """Begin a new segment: the baseline is measured again, and prompts tell of no earlier failure.

@@ -14,7 +14,7 @@ inherited_locks: list[int] = []
 
 
 @contextmanager
-def tethered(project: str) -> Iterator[None]:
+def after_earlier_children(project: str) -> Iterator[None]:
     """Wait for what an earlier holder of the project left running, such as a landing, and let the next do the same."""
     lock = f"children-{paths.tag(project)}"
     with ExitStack() as stack:

@@ -2,51 +2,76 @@
 
 from autoresearchd.base import locks
 from autoresearchd.base.errors import Failure
+from autoresearchd.experiment import baseline
 from autoresearchd.log import reader, rows, wording
-from autoresearchd.loop import baseline, held, learning
-from autoresearchd.loop.job import Job
-from autoresearchd.loop.modes import config_checks
-from autoresearchd.worker import recovery
+from autoresearchd.log.progress import Progress
+from autoresearchd.log.project_log import ProjectLog
+from autoresearchd.log.words import Action, Status
+from autoresearchd.modes.choice import Modes
+from autoresearchd.modes.judge import config_checks
+from autoresearchd.worker import lessons, recovery
+from autoresearchd.worker.held import HeldWinners, misplaced
+from autoresearchd.worker.settling import Settler
+from autoresearchd.workspace.workspace import Workspace
 
-_PATIENCE = 10
-_WANTED = {"accept": "keep", "reject": "rejected", "revert": "reverted"}
+_PATIENCE = 10  # Seconds to wait for a worker that is between experiments.
+_WANTED = {Action.ACCEPT: Status.KEEP, Action.REJECT: Status.REJECTED, Action.REVERT: Status.REVERTED}
 
 
-def ask_for(job: Job, action: str, number: int) -> str:
+def ask_for(action: Action, number: int, workspace: Workspace, log: ProjectLog, progress: Progress) -> str:
     """Returns what came of it. Raises Failure if it cannot be done, or not yet."""
-    baseline.require_same_repository(job)
-    _request(job, action, number)
+    baseline.require_same_repository(workspace, log.past.segment)
+    with log.whole.exclusive():
+        _require_possible(action, reader.find(log.name, number), workspace)
+        log.append(rows.Request(project=log.name, id=number, action=action))
 
-    def is_pending() -> bool:
-        return any(request.id == number for request in job.past.requests)
+    def is_served() -> bool:
+        return all(request.id != number for request in log.past.requests)
 
+    obstacle = None
     try:
-        with recovery.claim(job.name, job.project, job.log):
-            obstacle = held.settle(job, automatic=False)
+        obstacle = _serve_here(workspace, log, progress)
     except locks.Taken:
-        obstacle = None
-        if job.past.open or not locks.wait_until(lambda: not is_pending(), _PATIENCE):
-            noted = f"Noted. The worker of {job.name} will {action} #{number} as soon as it can."
-            return "\n".join(filter(None, [noted, config_checks.uncommitted(job) if action == "accept" else None]))
-    learning.publish(job)
-    if is_pending():
+        if log.past.open or not locks.wait_until(is_served, _PATIENCE):
+            return _left_to_worker(action, number, workspace)
+
+    lessons.publish(log, progress)
+    if not is_served():
         raise Failure(f"Cannot {action} #{number} yet: {obstacle}. Run this again, or leave it to the next worker.")
-    row = reader.find(job.name, number)
+    return _outcome(action, reader.find(log.name, number), obstacle, workspace)
+
+
+def _require_possible(action: Action, row: rows.Experiment, workspace: Workspace) -> None:
+    is_revert = action == Action.REVERT
+    needed = Status.KEEP if is_revert else Status.HELD
+    if row.status != needed:
+        able = "a merged experiment" if is_revert else "a held winner"
+        see = wording.command("log", workspace.project)
+        raise Failure(f"#{row.id} is {row.status}, and only {able} can be {action}ed. See `{see}`.")
+    problem = misplaced(workspace, row)
+    if problem and is_revert:
+        raise Failure(f"#{row.id} was merged into {row.branch}. Set `branch:` to that, or use `git revert` there.")
+    if problem and action == Action.ACCEPT:
+        raise Failure(f"{problem}.")
+
+
+def _serve_here(workspace: Workspace, log: ProjectLog, progress: Progress) -> str | None:
+    with recovery.claim(log.name, workspace.project, log.whole):
+        held = HeldWinners(workspace, log, progress, Modes(workspace, log, progress))
+        return Settler(workspace, log, held).settle(lands_unasked=False)
+
+
+def _left_to_worker(action: Action, number: int, workspace: Workspace) -> str:
+    noted = f"Noted. The worker of {workspace.project.name} will {action} #{number} as soon as it can."
+    if action == Action.ACCEPT and (warning := config_checks.uncommitted(workspace.project, workspace.repository)):
+        return f"{noted}\n{warning}"
+    return noted
+
+
+def _outcome(action: Action, row: rows.Experiment, obstacle: str | None, workspace: Workspace) -> str:
     if row.status != _WANTED[action]:
-        cause = obstacle or row.detail or f"see `{wording.command('show', job.project, str(number))}`"
-        raise Failure(f"Could not {action} #{number}, which is now {row.status} ({row.reason}): {cause}")
-    return f"#{number} is " + (f"on {job.workspace.branch}." if action == "accept" else f"{row.status}.")
-
-
-def _request(job: Job, action: str, number: int) -> None:
-    with job.log.exclusive():
-        row = reader.find(job.name, number)
-        if row.status != ("keep" if action == "revert" else "held"):
-            able = "a merged experiment" if action == "revert" else "a held winner"
-            log = wording.command("log", job.project)
-            raise Failure(f"#{number} is {row.status}, and only {able} can be {action}ed. See `{log}`.")
-        if action == "revert" and row.branch not in ("", job.workspace.branch):
-            raise Failure(f"#{number} was merged into {row.branch}. Set `branch:` to that, or use `git revert` there.")
-        if action == "accept" and (problem := held.misplaced(job, [row])):
-            raise Failure(f"{problem}.")
-        job.log.append(rows.Request(project=job.name, id=number, action=action))
+        cause = obstacle or row.detail or f"see `{wording.command('show', workspace.project, str(row.id))}`"
+        raise Failure(f"Could not {action} #{row.id}, which is now {row.status} ({row.reason}): {cause}")
+    if action == Action.ACCEPT:
+        return f"#{row.id} is on {workspace.branch}."
+    return f"#{row.id} is {row.status}."

@@ -1,87 +1,147 @@
 """The gain of all a project's winners together. Adding up their readings would add up their luck too."""
 
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import dataclass
 
 from autoresearchd.base import locks
 from autoresearchd.base.errors import Failure
 from autoresearchd.base.text import count, one_line
 from autoresearchd.config import digests
+from autoresearchd.config.schema import Project
 from autoresearchd.log import rows, wording
-from autoresearchd.loop.duel import Duel, duel, under_yardstick_of
-from autoresearchd.loop.job import Job
-from autoresearchd.loop.runner import RunFailed
+from autoresearchd.log.fold.history import Past
+from autoresearchd.log.progress import Listener
+from autoresearchd.log.project_log import ProjectLog
+from autoresearchd.log.words import Side, Status
+from autoresearchd.measure import commits
+from autoresearchd.measure.runner import RunFailed
+from autoresearchd.measure.sides import CANDIDATE_FIRST, Sides
 from autoresearchd.review import saved_total, wins
 from autoresearchd.review.saved_total import Total
 from autoresearchd.review.wins import Winners
 from autoresearchd.workspace.survey import survey
+from autoresearchd.workspace.workspace import Workspace
 
 _PATIENCE = 60  # Seconds to wait for another project's measurement.
+_SUBJECT = "the total gain"
 
 
-def is_due(job: Job, *, forced: bool) -> bool:
-    """Once for each set of winners, unless the metric is slow."""
-    past = job.past
-    if job.project.mode != "improve" or not (past.kept or past.held):
-        return False
-    return forced or not (saved_total.measured(job.project, past) or past.segment.is_slow)
+@dataclass(frozen=True)
+class _Ends:
+    """Two commits that differ by the winners alone."""
+
+    without: str
+    with_winners: str
+    description: str
 
 
-def forget_if_outdated(job: Job) -> None:
-    """The log does not know what the user has done with git."""
+def update(
+    project: Project, log: ProjectLog, listener: Listener, open_workspace: Callable[[], Workspace], wanted: bool | None
+) -> Total | None:
+    """Measure the total if that is `wanted`, or else if it is due. It is None if nothing was tried."""
     with suppress(Failure):
-        if (known := saved_total.measured(job.project, job.past)) and known.setting != _setting(
-            job, wins.standing(job)
-        ):
-            saved_total.forget(job.project)
-
-
-def measure(job: Job) -> Total:
-    subject = saved_total.subject_of(job.project, job.past)
+        _forget_if_outdated(project, log.past, open_workspace)
+    if not _is_due(project, log.past, wanted):
+        return None
     try:
-        winners = wins.standing(job)
-        setting, total = _setting(job, winners), _measure(job, winners)
+        return _measure_and_save(open_workspace(), log, listener)
     except locks.Taken:
         return Total("another measurement is under way; try again later")
     except (Failure, RunFailed) as error:
         return Total(one_line(str(error).split("\n")[0], 300))
-    total.setting, total.time = setting, rows.now()
-    saved_total.save(job.project, subject, total)
+
+
+def _forget_if_outdated(project: Project, past: Past, open_workspace: Callable[[], Workspace]) -> None:
+    """The log does not know what the user has done with git."""
+    if known := saved_total.measured(project, past):
+        workspace = open_workspace()
+        if known.setting != _setting(workspace, wins.find(workspace)):
+            saved_total.forget(project)
+
+
+def _is_due(project: Project, past: Past, wanted: bool | None) -> bool:
+    """Unasked, it is measured once for each set of winners, and not if the metric is slow."""
+    if not project.measured or not (past.kept or past.held):
+        return False
+    if wanted is not None:
+        return wanted
+    return not saved_total.measured(project, past) and not past.segment.is_slow
+
+
+def _measure_and_save(workspace: Workspace, log: ProjectLog, listener: Listener) -> Total:
+    subject = saved_total.subject_of(workspace.project, log.past)
+    winners = wins.find(workspace)
+    setting = _setting(workspace, winners)
+    total = _measure(workspace, winners, log, listener)
+    total.setting = setting
+    total.time = rows.now()
+    saved_total.save(workspace.project, subject, total)
     return total
 
 
-def _setting(job: Job, winners: Winners) -> str:
-    frozen = survey(job.repository, job.project, job.workspace.tip()).frozen_digest
-    return digests.digest([row.commit for row in winners.rows], frozen)
+def _setting(workspace: Workspace, winners: Winners) -> str:
+    """A digest of the commits and the frozen files that a total holds for."""
+    files = survey(workspace.repository, workspace.project, workspace.tip())
+    return digests.digest([row.commit for row in winners.rows], files.frozen_digest)
 
 
-def _measure(job: Job, winners: Winners) -> Total:
-    tip = job.workspace.tip()
+def _measure(workspace: Workspace, winners: Winners, log: ProjectLog, listener: Listener) -> Total:
     if not winners.rows:
         return Total("none of the winners is on the branch any more")
+    tip = workspace.tip()
     with (
-        wins.beside_worker(job, _PATIENCE) as aside,
-        duel(aside, job.past.segment, "the total gain", _PATIENCE) as both,
+        wins.beside_worker(workspace, log.whole, listener, _PATIENCE) as (aside, progress),
+        commits.alone(progress, _SUBJECT, _PATIENCE),
     ):
-        if (ends := _ends(aside, both, winners, tip)) is None:
+        ends = _ends(aside, winners, tip)
+        if ends is None:
             return Total("the winners cannot be separated from your own commits")
-        both.enter("candidate", under_yardstick_of(aside, ends[1], tip), must_pass=False)
-        both.enter("base", under_yardstick_of(aside, ends[0], tip), must_pass=False)
-        metric = both.estimate()
-    held = sum(row.status == "held" for row in winners.rows)
-    missing = f"; the branch no longer has {wording.ids(winners.missing)}" * bool(winners.missing)
-    return Total(f"{count(len(winners.rows), 'winner')}{f' ({held} held)' * bool(held)}, {ends[2]}{missing}", metric)
+        both = {
+            Side.BASE: commits.with_evaluation_of(aside, ends.without, tip),
+            Side.CANDIDATE: commits.with_evaluation_of(aside, ends.with_winners, tip),
+        }
+        with closing(Sides(aside, progress, both, subject=_SUBJECT, may_fail_checks=both)) as sides:
+            comparison = commits.CommitComparison(sides, log.past.segment)
+            comparison.prepare(*CANDIDATE_FIRST)
+            return Total(_describe(winners, ends), comparison.estimate())
 
 
-def _ends(job: Job, both: Duel, winners: Winners, tip: str) -> tuple[str, str, str] | None:
-    """Two commits that differ by the winners alone. One that was put together for this must pass the checks."""
-    won, first = winners.rows, winners.ground
-    if [row.base for row in won] == [first, *(row.commit for row in won[:-1])]:
-        return first, won[-1].commit or "", f"{first[:7]} against {(won[-1].commit or '')[:7]}"
+def _ends(workspace: Workspace, winners: Winners, tip: str) -> _Ends | None:
+    """A commit that is put together for this must pass the checks."""
+    first = winners.base
+    last = winners.rows[-1].commit or ""
+    if _are_consecutive(winners):
+        return _Ends(first, last, f"{first[:7]} against {last[:7]}")
+
     with suppress(wins.Conflict, RunFailed):
-        both.require_passing(replayed := wins.replay(job, won, first))
-        return first, replayed, f"replayed on {first[:7]} without your commits"
+        replayed = wins.replay(workspace, winners.rows, first)
+        commits.require_passing(workspace, replayed)
+        return _Ends(first, replayed, f"replayed on {first[:7]} without your commits")
+
+    top = last if winners.rows[-1].status == Status.HELD else tip
     with suppress(wins.Conflict, RunFailed):
-        last = won[-1].commit or "" if won[-1].status == "held" else tip
-        both.require_passing(without := wins.replay(job, won[::-1], last, "revert"))
-        return without, last, f"{last[:7]} with and without them"
+        reverted = wins.replay(workspace, winners.rows[::-1], top, "revert")
+        commits.require_passing(workspace, reverted)
+        return _Ends(reverted, top, f"{top[:7]} with and without them")
     return None
+
+
+def _are_consecutive(winners: Winners) -> bool:
+    """Whether each winner sits right on the one before, with no other commit between."""
+    beneath: str | None = winners.base
+    for row in winners.rows:
+        if row.base != beneath:
+            return False
+        beneath = row.commit
+    return True
+
+
+def _describe(winners: Winners, ends: _Ends) -> str:
+    text = count(len(winners.rows), "winner")
+    if held := [row for row in winners.rows if row.status == Status.HELD]:
+        text += f" ({len(held)} held)"
+    text += f", {ends.description}"
+    if winners.missing:
+        text += f"; the branch no longer has {wording.ids(winners.missing)}"
+    return text

@@ -1,16 +1,18 @@
-"""A project's winners as commits, and those commits on other ground."""
+"""A project's winners as commits, and replaying those commits elsewhere."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from autoresearchd.git import merges
 from autoresearchd.log import reader, rows
-from autoresearchd.log.progress import Progress
+from autoresearchd.log.log import Log
+from autoresearchd.log.progress import Listener, Progress
 from autoresearchd.log.situation import Situation, State
-from autoresearchd.loop.job import Job
+from autoresearchd.log.words import Status
 from autoresearchd.worker import recovery
 from autoresearchd.workspace import worktrees
+from autoresearchd.workspace.workspace import Workspace
 
 
 class Conflict(Exception):
@@ -21,37 +23,49 @@ class Conflict(Exception):
 @dataclass(frozen=True)
 class Winners:
     rows: list[rows.Experiment]  # Oldest first. Where the user has rebased one, it has its new commit.
-    ground: str  # A commit beneath them all, with no experiment in it that was taken back.
+    base: str  # A commit beneath them all, with no experiment in it that was taken back.
     missing: list[int]  # Merged, but no longer to be found on the branch.
 
 
-def standing(job: Job, *beyond: str) -> Winners:
-    """Those that are held or on the branch, less those that the revisions `beyond` have."""
-    git, tip, found, missing = job.repository.git, job.workspace.tip(), [], []
-    every = merges.among(job.repository, job.name, tip)
-    new = merges.among(job.repository, job.name, tip, "--not", *beyond) if beyond else every
-    for row in reader.experiments(reader.Cursor(), job.name):
-        if row.status == "held":
+def find(workspace: Workspace, *but_not_in: str) -> Winners:
+    """The winners that are held or on the branch, less those that the revisions `but_not_in` have."""
+    repository = workspace.repository
+    name = workspace.project.name
+    tip = workspace.tip()
+    every = merges.among(repository, name, tip)
+    wanted = merges.among(repository, name, tip, "--not", *but_not_in) if but_not_in else every
+
+    found = []
+    missing = []
+    for row in reader.experiments(reader.Cursor(), name):
+        commit = row.commit or ""
+        if row.status == Status.HELD:
             found.append(row)
-        elif row.status != "keep":
+        elif row.status != Status.KEEP:
             continue
         elif row.id in every.on_branch:
-            commit, base = every.on_branch[row.id]
-            found += [rows.Experiment.of(row, time=row.time, commit=commit, base=base)] * (row.id in new.on_branch)
-        elif row.commit in every.reverted or not job.repository.contains(job.workspace.branch, row.commit or ""):
+            if row.id in wanted.on_branch:
+                commit, parent = every.on_branch[row.id]
+                found.append(rows.Experiment.of(row, time=row.time, commit=commit, base=parent))
+        elif commit in every.reverted or not repository.contains(workspace.branch, commit):
             missing.append(row.id)
-        elif git("rev-list", "-1", row.commit or "", "--not", *beyond, "--"):  # It has no trailers.
+        elif repository.git("rev-list", "-1", commit, "--not", *but_not_in, "--"):  # It has no trailers.
             found.append(row)
-    is_known = found and found[0].id in new.on_branch
-    return Winners(found, new.ground or "" if is_known else found[0].base if found else tip, missing)
+
+    if not found:
+        return Winners([], tip, missing)
+    if found[0].id in wanted.on_branch:
+        return Winners(found, wanted.base or "", missing)
+    return Winners(found, found[0].base, missing)
 
 
-def replay(job: Job, wins: list[rows.Experiment], base: str, action: str = "cherry-pick") -> str:
-    """A commit for each in turn, on top of `base`. Returns the last. Raises Conflict."""
-    repository = job.repository
-    with worktrees.create(repository, job.project, "run-0000-r", base) as place:
-        for row in wins:
-            if (tree := place.tree_after(action, row.commit or "")) is None:
+def replay(workspace: Workspace, winners: list[rows.Experiment], base: str, git_command: str = "cherry-pick") -> str:
+    """Make a commit for each winner in turn, on top of `base`, and return the last. Raises Conflict."""
+    repository = workspace.repository
+    with worktrees.create(repository, workspace.project, "run-0000-r", base) as worktree:
+        for row in winners:
+            tree = worktree.tree_after(git_command, row.commit or "")
+            if tree is None:
                 raise Conflict(row)
             message = repository.git("show", "--no-patch", "--no-show-signature", "--format=%B", row.commit or "")
             base = repository.commit(tree, base, message.rstrip() + "\n")
@@ -59,11 +73,11 @@ def replay(job: Job, wins: list[rows.Experiment], base: str, action: str = "cher
 
 
 @contextmanager
-def beside_worker(job: Job, patience: float | None = None) -> Iterator[Job]:
-    """The project under another name, so that it can be measured while a worker holds it. Nothing may be logged."""
-    project = recovery.stand_in(job.project)
-    job.progress.listener.situation(
-        Situation(State.WAITING, "for any other report, finalize or doctor of this project")
-    )
-    with recovery.claim(project.name, project, job.log, patience=patience):
-        yield replace(job, project=project, progress=Progress(project.name, job.progress.listener))
+def beside_worker(
+    workspace: Workspace, log: Log, listener: Listener, patience: float | None = None
+) -> Iterator[tuple[Workspace, Progress]]:
+    """A workspace under another name, in which a project can be measured while its worker holds it."""
+    stand_in = recovery.stand_in(workspace.project)
+    listener.situation(Situation(State.WAITING, "for any other report, finalize or doctor of this project"))
+    with recovery.claim(stand_in.name, stand_in, log, patience=patience):
+        yield workspace.of(stand_in), Progress(stand_in.name, listener)

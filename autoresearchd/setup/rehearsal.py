@@ -2,34 +2,55 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from autoresearchd.base import live, locks, paths
 from autoresearchd.config.schema import Config, Project
+from autoresearchd.experiment import baseline
+from autoresearchd.experiment.mode import Mode
 from autoresearchd.log import rows
 from autoresearchd.log.fold.history import History
 from autoresearchd.log.log import Log
 from autoresearchd.log.progress import Progress
+from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.log.situation import Situation
-from autoresearchd.loop.job import Job
+from autoresearchd.modes.choice import Modes
 from autoresearchd.worker import recovery
-from autoresearchd.workspace.worktrees import remove_tree
+from autoresearchd.workspace.removal import remove_tree
+from autoresearchd.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    """A project under another name, with a log that starts empty and stays in memory."""
+
+    workspace: Workspace
+    log: ProjectLog
+    progress: Progress
+
+    @property
+    def mode(self) -> Mode:
+        return Modes(self.workspace, self.log, self.progress).of_project()
+
+    def prove_baseline(self, commit: str) -> rows.Baseline:
+        return baseline.ensure(commit, self.mode, self.workspace, self.log, self.progress)
 
 
 @contextmanager
-def rehearse(config: Config, file: Path, project: Project, on_phase: Callable[[str], None]) -> Iterator[Job]:
-    stand_in, log = recovery.stand_in(project), _Unwritten()
-    with recovery.claim(stand_in.name, stand_in, log, patience=None):
+def rehearse(config: Config, file: Path, project: Project, on_phase: Callable[[str], None]) -> Iterator[Rehearsal]:
+    stand_in = recovery.stand_in(project)
+    name = stand_in.name
+    log = _InMemory()
+    with recovery.claim(name, stand_in, log, patience=None):
         try:
-            yield Job(config, file, stand_in, log, Progress(stand_in.name, _Phases(on_phase)))
+            yield Rehearsal(Workspace(config, file, stand_in), ProjectLog(log, name), Progress(name, _Phases(on_phase)))
         finally:
-            remove_tree(paths.cache_dir(stand_in.name))
-            live.file(locks.of_project(stand_in.name)).unlink(missing_ok=True)
+            remove_tree(paths.cache_dir(name))
+            live.file(locks.of_project(name)).unlink(missing_ok=True)
 
 
-class _Unwritten(Log):
-    """A log that starts empty and stays in memory."""
-
+class _InMemory(Log):
     def __init__(self) -> None:
         self._history = History()
 
@@ -42,6 +63,8 @@ class _Unwritten(Log):
 
 
 class _Phases:
+    """A listener that passes on only what is being done now."""
+
     def __init__(self, on_phase: Callable[[str], None]) -> None:
         self._on_phase = on_phase
 

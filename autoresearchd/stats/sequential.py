@@ -57,7 +57,7 @@ def pair_order(coin: Random) -> Iterator[bool]:
         yield not candidate_first
 
 
-def regression(pairs: Sequence[Pair], direction: Direction) -> float:
+def median_loss(pairs: Sequence[Pair], direction: Direction) -> float:
     """Returns the candidate's loss in the median pair, as a fraction of the base's size. A gain is negative."""
     if not pairs:
         return 0.0

@@ -11,7 +11,7 @@ from autoresearchd.base.text import one_line
 from autoresearchd.config.schema import Config
 from autoresearchd.git.repository import Repository
 from autoresearchd.log import reader, records, rows
-from autoresearchd.stats.comparison import alike
+from autoresearchd.stats.comparison import Outcome, alike
 from autoresearchd.stats.sequential import decide
 
 _OUTCOMES = {"improved": ("better",), "simpler": ("no_worse", "better")}
@@ -90,6 +90,8 @@ def _against_samples(row: rows.Experiment) -> Iterator[str]:
     for comparison in comparisons:
         if comparison.base != row.base:
             yield f"its {comparison.series} samples are of another base"
+        elif comparison.inconclusive and not _has_earlier_win(comparison, comparisons):
+            yield f"is {row.status} ({row.reason}), but its {comparison.series} samples show no win"
         elif comparison.series in ("metric", "holdout"):
             yield from _against_statistics(row, comparison)
         elif not _is_win(row, comparison):
@@ -98,15 +100,33 @@ def _against_samples(row: rows.Experiment) -> Iterator[str]:
 
 def _against_statistics(row: rows.Experiment, comparison: records.Comparison) -> Iterator[str]:
     decision, metric = decide(comparison.pairs(), comparison.noise, comparison.rule), row.metric
-    if decision.outcome not in _OUTCOMES.get(row.reason, ()):
+    is_allowed = decision.outcome in _OUTCOMES.get(row.reason, ())
+    if comparison.inconclusive:
+        is_allowed = decision.outcome != Outcome.WORSE
+    if not is_allowed:
         yield f"is {row.status} ({row.reason}), but its {comparison.series} samples say {decision.outcome}"
-    elif comparison.series == "metric" and not (
-        metric
-        and alike(decision.before, metric.before)
-        and alike(decision.after, metric.after)
-        and decision.runs == metric.runs
+    elif (
+        comparison.series == "metric"
+        and not _is_superseded(row, comparison)
+        and not (
+            metric
+            and alike(decision.before, metric.before)
+            and alike(decision.after, metric.after)
+            and decision.runs == metric.runs
+        )
     ):
         yield "its before, after or runs do not follow from its samples"
+
+
+def _has_earlier_win(inconclusive: records.Comparison, comparisons: list[records.Comparison]) -> bool:
+    """Whether samples from an earlier base stand beside those that neither showed nor ruled out the gain."""
+    return any(each.series == inconclusive.series and each.judged_on for each in comparisons)
+
+
+def _is_superseded(row: rows.Experiment, comparison: records.Comparison) -> bool:
+    """Whether the row's figures come from later samples than these."""
+    later = [each for each in records.comparisons(row.project, row.id) if each.inconclusive]
+    return bool(comparison.judged_on) and any(each.series == comparison.series for each in later)
 
 
 def _is_win(row: rows.Experiment, comparison: records.Comparison) -> bool:
@@ -116,6 +136,8 @@ def _is_win(row: rows.Experiment, comparison: records.Comparison) -> bool:
         return pairs == [(0, 1)] * rows.VOTES
     if comparison.series == "review":
         return row.basis == "unverified"
+    if comparison.series == "reproduction" and not pairs:  # Nothing was measured.
+        return row.repairs is not None
     stages = [comparison.pairs(stage) for stage in comparison.samples[0].guards] if pairs else []
     return len(pairs) >= 2 and any(all(after < before for before, after in counts) for counts in [pairs, *stages])
 
@@ -129,6 +151,7 @@ class _History:
         for row in own:
             if isinstance(row, rows.Landing):
                 self._landings[row.id].add(row.commit or "")
+        self._by_user = {row.id for row in own if isinstance(row, rows.Resolution) and row.by_user}
         self._open = {row.id for row in own if isinstance(row, rows.Start)}
         self._open -= {row.id for row in own if isinstance(row, rows.Experiment)}
 
@@ -146,7 +169,9 @@ class _History:
     def _check_row(self, row: rows.Experiment, branch: str, commits: set[str]) -> None:
         result, commit = self._result, row.commit or ""
         is_on_branch, merged = commit in commits, commits & {commit, *self._landings[row.id]}
-        if row.status in ("discard", "error") and merged:
+        if row.status == "keep" and row.id in self._by_user:
+            result.note(row.project, row.id, f"you put it on {branch} yourself, so its commit is not checked")
+        elif row.status in ("discard", "error") and merged:
             result.fail(row.project, row.id, f"is {row.status}, but its commit {min(merged)[:7]} is on {branch}")
         elif row.status == "keep" and commit not in self._landings[row.id]:
             result.fail(row.project, row.id, "is keep, but no landing row names its commit")

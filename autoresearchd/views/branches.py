@@ -4,7 +4,7 @@ from rich.text import Text
 
 from autoresearchd.base.text import listing
 from autoresearchd.log import rows, wording
-from autoresearchd.review.finalize import Branch
+from autoresearchd.review.branch import Branch
 from autoresearchd.views import style
 
 

@@ -9,7 +9,7 @@ from rich.text import Text
 from autoresearchd.base import paths
 from autoresearchd.log import records, rows, wording
 from autoresearchd.log.words import Series, Side
-from autoresearchd.views import evidence, style
+from autoresearchd.views import style
 
 _LABEL_WIDTH = 11
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -62,7 +62,7 @@ def _facts(row: rows.Experiment) -> Iterator[_Fact]:
 
 def _results(row: rows.Experiment) -> Iterator[_Fact]:
     label = "Metric" if row.metric else "Evidence"
-    yield _Fact(label, evidence.grounds(row))
+    yield _Fact(label, wording.grounds(row))
     if row.vector:
         yield _Fact("Vector", row.vector.text)
     if row.threat_model:

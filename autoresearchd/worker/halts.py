@@ -1,6 +1,10 @@
-"""Whether a project's history lets it go on: the stuck rule, the stop rules, pauses and blocks."""
+"""Whether a project's history lets it go on: pauses, blocks, the stop rules and the stuck rule.
+
+These only read the log, so `status` and the daemon can ask too. `policy.py` acts on them.
+"""
 
 import os
+from datetime import timedelta
 
 from autoresearchd.base.text import count, listing
 from autoresearchd.config import digests
@@ -8,6 +12,7 @@ from autoresearchd.config.schema import Project
 from autoresearchd.log import rows, summary, wording
 from autoresearchd.log.fold.history import Past
 from autoresearchd.log.situation import Situation, State
+from autoresearchd.stats.comparison import Direction
 
 MOST_HELD = 10
 
@@ -19,59 +24,70 @@ def halt(project: Project, past: Past) -> Situation | None:
         return Situation(State.PAUSED, past.paused, resume)
     if past.block:
         return Situation(State.BLOCKED, past.block.detail, resume)
-    if (reason := stop_reason(project, past)) and not is_advancing(project, past):
+    reason = stop_reason(project, past)
+    if reason and not is_advancing(project, past):
         return Situation(State.DONE, reason, resume, summary.describe(project, past))
     if is_stuck(project, past):
         detail = f"the last {count(past.streak, 'experiment')} failed, all changing {listing(past.streak_files)}"
-        return Situation(
-            "stuck", detail, wording.command("answer", project, "more-time | narrow DIR | skip | continue")
-        )
-    if len(past.held) >= MOST_HELD:
-        accept = wording.command("accept", project, str(past.held[-1].id))
-        return Situation(State.WAITING, f"{len(past.held)} winners are held and none can be added", accept)
-    return None
+        answer = wording.command("answer", project, "more-time | narrow DIR | skip | continue")
+        return Situation(State.STUCK, detail, answer)
+    return too_many_held(project, past)
 
 
-def is_stuck(project: Project, past: Past) -> bool:
-    if past.streak < project.stuck.after or project.is_sweep or stop_reason(project, past):
-        return False
-    return len(project.scope) != 1 or not os.path.isfile(os.path.join(project.path, project.scope[0].lstrip("/")))
+def too_many_held(project: Project, past: Past) -> Situation | None:
+    if len(past.held) < MOST_HELD:
+        return None
+    accept = wording.command("accept", project, str(past.held[-1].id))
+    return Situation(State.WAITING, f"{len(past.held)} winners are held and none can be added", accept)
 
 
 def stop_reason(project: Project, past: Past) -> str | None:
-    used, stop = past.allowance, project.stop
-    if is_recorded_done(project, past) and past.done:
+    used = past.allowance
+    stop = project.stop
+    if past.done and is_recorded_done(project, past):
         return past.done.detail
     if has_reached_target(project, past):
         return f"reached metric.target: {project.metric.label} is {past.segment.latest:g}"
     if stop.experiments and used.experiments >= stop.experiments:
         return f"ran {count(used.experiments, 'experiment')} (stop.experiments)"
-    if stop.hours and used.since and (rows.now() - used.since.astimezone()).total_seconds() >= stop.hours * 3600:
+    if stop.hours and used.since and rows.now() - used.since.astimezone() >= timedelta(hours=stop.hours):
         return f"ran for {stop.hours:g} hours (stop.hours)"
     if used.without_gain >= stop.without_gain:
         return f"{count(used.without_gain, 'experiment')} without a gain (stop.without_gain)"
     return None
 
 
+def is_stuck(project: Project, past: Past) -> bool:
+    """Whether it keeps failing on the same files. With a sweep or a scope of one file, that is no bad sign."""
+    if past.streak < project.stuck.after or stop_reason(project, past):
+        return False
+    return not (project.is_sweep or _is_scope_one_file(project))
+
+
 def is_recorded_done(project: Project, past: Past) -> bool:
+    """Whether the log says that it is done, under today's stop rules."""
     return past.done is not None and past.done.conditions == digests.stop_conditions(project)
 
 
 def is_advancing(project: Project, past: Past) -> bool:
-    """Is a done project running the experiments that `auto_advance` granted it?"""
+    """Whether a done project is running the experiments that `auto_advance` granted it."""
     return project.auto_advance and past.watch.granted > 0 and is_recorded_done(project, past)
 
 
-def next_idea(project: Project, past: Past) -> int | None:
-    """When the loop must change course, the ideas of the agents that led it there are passed over."""
-    audit = past.findings.audit
-    is_assigned = project.is_sweep or (project.mode == "security" and not (audit and audit.threat_model))
-    waiting = [] if is_assigned else past.waiting_ideas()
-    return waiting[0].id if waiting and (waiting[0].by is None or not past.memory.course()) else None
-
-
 def has_reached_target(project: Project, past: Past) -> bool:
-    target, latest, baseline = project.metric.target, past.segment.latest, past.segment.baseline
-    if target is None or latest is None or baseline is None or baseline.commands != digests.evaluation(project):
+    target = project.metric.target
+    latest = past.segment.latest
+    baseline = past.segment.baseline
+    if target is None or latest is None or baseline is None:
         return False
-    return latest <= target if project.direction == "lower" else latest >= target
+    if baseline.commands != digests.evaluation(project):
+        return False
+    if project.direction == Direction.LOWER:
+        return latest <= target
+    return latest >= target
+
+
+def _is_scope_one_file(project: Project) -> bool:
+    if len(project.scope) != 1:
+        return False
+    return os.path.isfile(os.path.join(project.path, project.scope[0].lstrip("/")))

@@ -29,7 +29,7 @@ def _others_first(config: Config, history: History, project: Project) -> list[st
     """Is what remains needed by others, whose last turn was longer ago?"""
     pots = [
         organization.month(config, history),
-        budget.today(config, history) if budget.binds(config, project.agent) else None,
+        budget.today(config, history) if budget.applies_to(config, project.agent) else None,
     ]
     remaining = min((pot.remaining_usd for pot in pots if pot), default=float("inf"))
     mine = history.of(project.name).turn

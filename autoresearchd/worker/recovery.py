@@ -9,29 +9,28 @@ from msgspec import structs
 from autoresearchd.base import live, locks, paths
 from autoresearchd.base.errors import Failure
 from autoresearchd.config.schema import Config, Project
+from autoresearchd.experiment import saved_edits
 from autoresearchd.gate import wallet
 from autoresearchd.git.repository import Repository
 from autoresearchd.log import records, rows
 from autoresearchd.log.log import Log
+from autoresearchd.log.situation import State
+from autoresearchd.log.words import Reason, Status
 from autoresearchd.process import strays
-from autoresearchd.worker import saved_edits
+from autoresearchd.worker import resolutions
 from autoresearchd.workspace import worktrees
 
 
 @contextmanager
 def claim(name: str, project: Project | None, log: Log, *, patience: float | None = locks.MOMENT) -> Iterator[None]:
     """Hold a project's lock, and recover on taking it and on an untidy exit. Raises locks.Taken."""
-    with ExitStack() as stack:
-        stack.enter_context(locks.hold(locks.of_project(name), patience=patience))
-        live.write(
-            locks.of_project(name),
-            pid=os.getpid(),
-            state="waiting",
-            detail="putting in order what its last worker left",
-        )
-        stack.enter_context(strays.tethered(name))
+    lock = locks.of_project(name)
+    with ExitStack() as exits:
+        exits.enter_context(locks.hold(lock, patience=patience))
+        live.write(lock, pid=os.getpid(), state=State.WAITING, detail="putting in order what its last worker left")
+        exits.enter_context(strays.after_earlier_children(name))
         recover(name, project, log)
-        live.write(locks.of_project(name), pid=os.getpid(), state="idle", detail="")
+        live.write(lock, pid=os.getpid(), state=State.IDLE, detail="")
         try:
             yield
         except BaseException:
@@ -41,68 +40,75 @@ def claim(name: str, project: Project | None, log: Log, *, patience: float | Non
 
 def recover_all(config: Config | None, log: Log) -> None:
     """Recover every project that has ever had a worker and has none now, those that have left the config included."""
-    configured = {project.name: project for project in config.projects} if config else {}
-    configured |= {each.name: each for each in map(stand_in, list(configured.values()))}
+    configured = {}
+    for project in config.projects if config else []:
+        configured[project.name] = project
+        configured[stand_in(project).name] = stand_in(project)
     for name in log.history().projects.keys() | configured.keys():
         recover_if_abandoned(name, configured.get(name), log)
 
 
 def recover_if_abandoned(name: str, project: Project | None, log: Log) -> None:
-    if paths.lock_file(locks.of_project(name)).exists() or log.past(name).open:
+    has_had_worker = paths.lock_file(locks.of_project(name)).exists() or log.past(name).open
+    if has_had_worker:
         with suppress(locks.Taken), claim(name, project, log, patience=0.1):
             pass
 
 
 def stand_in(project: Project) -> Project:
-    """For trying a project beside its worker. Locks, worktrees, caches and the mark on processes all go by the name."""
+    """A project under another name, to run beside its worker. Locks, worktrees, caches and processes go by the name."""
     return structs.replace(project, name=f"{project.name} (trial)")
 
 
 def recover(name: str, project: Project | None, log: Log, cause: str = "its worker ended before the verdict") -> None:
     strays.kill(paths.tag(name))
     past = log.past(name)
-    repositories = _repositories([past.path, project.path if project else ""])
+    repositories = _repositories(past.path, project)
     for number in past.open:
         saved_edits.save(name, number)
-    worktrees.sweep(repositories, name, project)
+    worktrees.remove_all(repositories, name, project)
+
     for start in list(past.open.values()):
-        row = _outcome(start, log.past(name).landing, repositories, cause + saved_edits.hint(name, start.id))
-        close(log, row, records.comparisons(name, start.id))
+        row = _closing_row(start, log.past(name).landing, repositories, cause)
+        records.close_experiment(log, row, records.comparisons(name, start.id))
     for repository in repositories:
-        for row in log.past(name).held:
-            if repository.contains(row.branch, row.commit or ""):
-                log.append(rows.Resolution(project=name, id=row.id, status="keep", commit=row.commit))
-        repository.release(name, but=[row.commit for row in log.past(name).held])
+        _settle_held(name, repository, log)
 
 
-def close(log: Log, row: rows.Experiment, comparisons: list[records.Comparison]) -> None:
-    with suppress(OSError):  # With the disk nearly full, it is the row that matters.
-        records.save(row, comparisons)
-    log.append(row)
-    records.prune(row.project, row.id)
-
-
-def _outcome(
+def _closing_row(
     start: rows.Start, won: rows.Landing | None, repositories: list[Repository], cause: str
 ) -> rows.Experiment:
-    cost = wallet.cost_after_crash(start)
-    if won and won.id == start.id:
-        landed = any(repository.contains(won.branch, won.commit or "") for repository in repositories)
-        return rows.Experiment.of(won, cost_usd=cost, **({"status": "keep", "detail": ""} if landed else {}))
-    return rows.Experiment(
-        project=start.project,
-        id=start.id,
-        status="error",
-        reason="interrupted",
-        base=start.base,
-        cost_usd=cost,
-        detail=cause,
-    )
+    """The row for an experiment that was left open. If its verdict had reached the log, that stands."""
+    cost_usd = wallet.cost_after_crash(start)
+    if won is None or won.id != start.id:
+        return rows.Experiment(
+            project=start.project,
+            id=start.id,
+            status=Status.ERROR,
+            reason=Reason.INTERRUPTED,
+            base=start.base,
+            cost_usd=cost_usd,
+            detail=cause + saved_edits.hint(start.project, start.id),
+        )
+    if any(repository.contains(won.branch, won.commit or "") for repository in repositories):
+        return rows.Experiment.of(won, cost_usd=cost_usd, status=Status.KEEP, detail="")
+    return rows.Experiment.of(won, cost_usd=cost_usd)
 
 
-def _repositories(folders: list[str]) -> list[Repository]:
+def _settle_held(name: str, repository: Repository, log: Log) -> None:
+    for row in list(log.past(name).held):
+        if landed := resolutions.if_landed(repository, row):
+            log.append(landed)
+    repository.release(name, but=[row.commit for row in log.past(name).held])
+
+
+def _repositories(logged_folder: str, project: Project | None) -> list[Repository]:
+    """The repository that the log names and the one that the config names, as far as they still exist."""
+    folders = [logged_folder]
+    if project and project.path != logged_folder:
+        folders.append(project.path)
     found = []
-    for folder in filter(None, dict.fromkeys(folders)):
+    for folder in filter(None, folders):
         with suppress(Failure):
             found.append(Repository(folder))
     return found

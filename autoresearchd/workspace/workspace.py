@@ -13,12 +13,10 @@ from autoresearchd.config.schema import Config, Project
 from autoresearchd.git.repository import Repository
 from autoresearchd.process import child
 from autoresearchd.process.output import LineReader
-from autoresearchd.workspace import access, implied, sandbox, study, untracked, worktrees
-from autoresearchd.workspace.access import Access, Process
-from autoresearchd.workspace.access import Actor as Actor
-from autoresearchd.workspace.failure import CommandFailed as CommandFailed
-from autoresearchd.workspace.failure import last_lines as last_lines
-from autoresearchd.workspace.toolchains import settings
+from autoresearchd.workspace import access, command_words, sandbox, study, untracked, worktrees
+from autoresearchd.workspace.access import Access, Actor, Process
+from autoresearchd.workspace.failure import CommandFailed
+from autoresearchd.workspace.toolchains import table as toolchains
 from autoresearchd.workspace.worktrees import Worktree
 
 _IN_PLACE_OF_LINK = "This is a link out of the repository. It cannot be read or changed here.\n"
@@ -41,6 +39,7 @@ class Workspace:
         """With `at_head`, the commit that is checked out stands in for the branch. Nothing can land on that."""
         self.project = project
         self.repository = Repository(project.path)
+        self._config = config
         self._config_file = config_file
         self._head: str | None = None
         if at_head:
@@ -51,6 +50,10 @@ class Workspace:
         self.sandboxed = sandbox.is_on(config.sandbox)
         self.seconds = project.time_limit_minutes * 60 * time_factor
         self.linked = [self.repository.folder / path for path in project.link]
+
+    def of(self, project: Project) -> "Workspace":
+        """The workspace of another project under the same config."""
+        return Workspace(self._config, self._config_file, project)
 
     def tip(self) -> str:
         """Find the commit that work starts from. Until an exploratory branch exists, that is the source's tip."""
@@ -128,9 +131,9 @@ class Workspace:
         """Build the environment of a process in this worktree. The keys are still in it."""
         worktree.folder.mkdir(parents=True, exist_ok=True)  # A change may have deleted it.
         env = dict(os.environ)
-        env |= settings.fair_settings(worktree.root, worktree.folder)
+        env |= toolchains.fair_settings(worktree.root, worktree.folder)
         if self.sandboxed:
-            env |= settings.caches_in(self.cache(actor), worktree.root, worktree.folder)
+            env |= toolchains.cache_settings(self.cache(actor), worktree.root, worktree.folder)
         env[environment.OWNER] = paths.tag(self.project.name)
         env["PWD"] = str(worktree.folder)
         env["GIT_CEILING_DIRECTORIES"] = str(worktree.root.parent)  # Git must never find the user's checkout above.
@@ -140,7 +143,7 @@ class Workspace:
     def cache(self, actor: Actor) -> Path:
         return access.cache_of(self.project, actor)
 
-    def require_walls(self) -> None:
+    def require_hidden_study_data(self) -> None:
         """Raise Blocked if there is study data that cannot be hidden."""
         _ = self._private
 
@@ -172,7 +175,7 @@ class Workspace:
 
     def _paths_mentioned(self, command: str) -> list[Path]:
         """List the absolute paths that a command, the environment or the project refers to."""
-        words = set(implied.words(command))
+        words = set(command_words.words(command))
         for value in os.environ.values():
             words.update(value.split(os.pathsep))
         named = [Path(word) for word in words if word.startswith("/")]

@@ -15,8 +15,8 @@ from autoresearchd.config.schema import Project
 from autoresearchd.git.command import Git, GitError
 from autoresearchd.git.repository import Repository
 from autoresearchd.workspace import private_git, submodules
-from autoresearchd.workspace.removal import remove_tree as remove_tree
-from autoresearchd.workspace.toolchains import node
+from autoresearchd.workspace.removal import remove_tree
+from autoresearchd.workspace.toolchains import table as toolchains
 
 # Every file is checked out and listed, however the user's own checkout is set up.
 _EVERY_FILE = ("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false", "-c", "core.ignoreStat=false")
@@ -154,7 +154,7 @@ def create(repository: Repository, project: Project, label: str, commit: str) ->
         _remove(worktree)
 
 
-def sweep(repositories: list[Repository], name: str, project: Project | None) -> None:
+def remove_all(repositories: list[Repository], name: str, project: Project | None) -> None:
     """Remove every worktree of the project `name`. `git worktree prune` is not used: it would judge the user's too."""
     found: list[Path] = []
     if project:
@@ -171,7 +171,7 @@ def sweep(repositories: list[Repository], name: str, project: Project | None) ->
 
 
 def short_temp(project: str) -> tempfile.TemporaryDirectory[str]:
-    """Make a temporary folder with a short path, which `sweep` finds after a crash."""
+    """Make a temporary folder with a short path, which `remove_all` finds after a crash."""
     return tempfile.TemporaryDirectory(prefix=_temp_prefix(project), dir=_SHORT_TEMP_PARENT, ignore_cleanup_errors=True)
 
 
@@ -182,7 +182,7 @@ def parent_of(project: Project) -> Path:
     folder = Path(project.path).resolve()
     # Claude Code refuses every edit below a folder of its own. Node looks upward, and would find the user's packages.
     is_in_claudes_folder = folder.is_relative_to(paths.claude_dir().resolve()) or ".claude" in folder.parts
-    if is_in_claudes_folder or node.workspace_root(folder):
+    if is_in_claudes_folder or toolchains.needs_outside_worktrees(folder):
         return paths.outside_worktrees().resolve()
     return (folder / _USUAL_PARENT).resolve()
 

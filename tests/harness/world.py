@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 import yaml
 
-from autoresearchd.workspace.worktrees import remove_tree
+from autoresearchd.workspace.removal import remove_tree
 from harness.environment import environment_of
 from harness.repo import Repo
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autoresearchd.measure.meters.scanner import MetricError, Scanner
+from autoresearchd.measure.scanner import MetricError, Scanner
 from autoresearchd.process.output import Excerpt, Stream
 
 

@@ -14,7 +14,7 @@ from scipy import stats
 from autoresearchd.stats.comparison import Rule
 from autoresearchd.stats.noise import Noise, Readings, detectable_gain, learn_noise
 from autoresearchd.stats.screen import needs_base_run, screen
-from autoresearchd.stats.sequential import decide, pair_order, regression
+from autoresearchd.stats.sequential import decide, median_loss, pair_order
 from autoresearchd.stats.student import critical_value, upper_tail
 
 LOWER = Rule("lower")
@@ -154,10 +154,10 @@ def test_each_second_pair_mirrors_the_one_before():
 
 
 def test_regression():
-    assert regression([(100, 104), (100, 900), (100, 104)], "lower") == pytest.approx(0.04)
-    assert regression([(-100, -96)], "higher") == pytest.approx(-0.04)
-    assert regression([(0, 0)], "lower") == 0
-    assert 1e6 < regression([(0, 1)], "lower") < math.inf
+    assert median_loss([(100, 104), (100, 900), (100, 104)], "lower") == pytest.approx(0.04)
+    assert median_loss([(-100, -96)], "higher") == pytest.approx(-0.04)
+    assert median_loss([(0, 0)], "lower") == 0
+    assert 1e6 < median_loss([(0, 1)], "lower") < math.inf
 
 
 def test_constant_needs_six_readings_and_no_variation():
@@ -233,7 +233,7 @@ def test_any_readings_give_finite_answers_within_max_runs(earlier, pairs, rule, 
     noise = learn_noise([Readings("a", base, candidate, same)])
     decision = conclude((pairs * 13)[: rule.max_pairs], noise, rule)
     answers = [asdict(noise), asdict(decision), asdict(screen(pairs[0][1], base, noise, rule))]
-    assert json.dumps([answers, regression(pairs, rule.direction), detectable_gain(noise, rule)], allow_nan=False)
+    assert json.dumps([answers, median_loss(pairs, rule.direction), detectable_gain(noise, rule)], allow_nan=False)
     assert decision.runs <= rule.max_runs
 
 

@@ -182,6 +182,13 @@ class Project(Struct, kw_only=True):
     ] = []
 
     @property
+    def mode_name(self) -> str:
+        """Its mode, as rows of the log name it."""
+        if self.cases:
+            return "cases"
+        return self.mode or ""
+
+    @property
     def is_sweep(self) -> bool:
         return self.agent.kind == AgentKind.SWEEP
 

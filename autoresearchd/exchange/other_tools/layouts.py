@@ -26,7 +26,7 @@ _MOST_MEGABYTES = 64
 
 
 @dataclass(frozen=True)
-class Theirs:
+class ToolFiles:
     """The files that another tool has left in a project. There may be none."""
 
     folder: Path  # Where commands run.
@@ -45,14 +45,14 @@ class Theirs:
         return tables
 
 
-def locate(folder: Path) -> Theirs:
+def locate(folder: Path) -> ToolFiles:
     """Look for another tool's files in a folder, and where its settings point."""
     file = _find(folder, "config.json")
     if file is None:
-        return Theirs(folder, folder)
+        return ToolFiles(folder, folder)
     settings = _read_settings(file)
     max_iterations = _max_iterations(settings, file)
-    return Theirs(_working_folder(folder, settings, file), folder, max_iterations)
+    return ToolFiles(_working_folder(folder, settings, file), folder, max_iterations)
 
 
 def read(file: Path) -> str:

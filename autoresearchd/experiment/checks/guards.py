@@ -1,25 +1,52 @@
-"""Guards: other numbers that all our merges together may only worsen by so much."""
+"""Guards: other numbers than the metric, which all our merges together may only worsen by so much."""
 
+import math
 from collections.abc import Sequence
 
 from autoresearchd.config.schema import Guard
-from autoresearchd.stats.comparison import JITTER, LARGEST_FRACTION, Pair
-from autoresearchd.stats.sequential import regression
+from autoresearchd.experiment.bench import Bench
+from autoresearchd.experiment.model import Evidence, Lost, Proposal, Result
+from autoresearchd.log.fold.history import Past
+from autoresearchd.log.words import Reason
+from autoresearchd.stats.comparison import JITTER, LARGEST_FRACTION, Direction, Pair
+from autoresearchd.stats.sequential import median_loss
 
 
-def factor(guard: Guard, pairs: Sequence[Pair]) -> float:
-    """By what the candidate multiplies the guarded number. Factors of several merges multiply in turn."""
-    worse = regression(pairs, guard.direction)
-    ratio = 1 + worse if guard.direction == "lower" else 1 - worse
-    if worse < 0 and not 0 < ratio < LARGEST_FRACTION:  # A gain to or from 0 would excuse every later loss.
+def hold(proposal: Proposal, bench: Bench) -> Result:
+    """The guards were read in the same runs as the metric, so this runs nothing."""
+    of_metric = bench.evidence.comparisons[0]
+    factors = {}
+    for guard in bench.project.guards:
+        own = _factor(guard, of_metric.pairs(guard.name))
+        total = own * _earlier_factor(guard, bench.past, proposal.plan.number)
+        factors[guard.name] = own
+        # A change that costs nothing itself passes, even if the limit has been lowered since earlier merges.
+        if cost(guard, own) > JITTER and cost(guard, total) > guard.max_regression + JITTER:
+            detail = (
+                f"{guard.name} is {cost(guard, own):.1%} worse, which makes {cost(guard, total):.1%} over all merges; "
+                f"the limit is {guard.max_regression:.1%}"
+            )
+            return Lost(Reason.GUARD_FAILED, detail, evidence=Evidence(guards=factors))
+    return Evidence(guards=factors)
+
+
+def cost(guard: Guard, factor: float) -> float:
+    """By what fraction a guarded number is worse, once it is multiplied by `factor`."""
+    if guard.direction == Direction.LOWER:
+        return factor - 1
+    return 1 - factor
+
+
+def _factor(guard: Guard, pairs: Sequence[Pair]) -> float:
+    """By what the candidate multiplies the guarded number."""
+    loss = median_loss(pairs, guard.direction)
+    ratio = 1 + loss if guard.direction == Direction.LOWER else 1 - loss
+    if loss < 0 and not 0 < ratio < LARGEST_FRACTION:  # A gain to or from 0 would excuse every later loss.
         return 1.0
     return max(ratio, 0.0)
 
 
-def cost(guard: Guard, total_factor: float) -> float:
-    return total_factor - 1 if guard.direction == "lower" else 1 - total_factor
-
-
-def holds(guard: Guard, earlier: float, own: float) -> bool:
-    """A change that costs nothing itself passes, even if the limit has since been lowered."""
-    return cost(guard, own) <= JITTER or cost(guard, earlier * own) <= guard.max_regression + JITTER
+def _earlier_factor(guard: Guard, past: Past, number: int) -> float:
+    """Of all merges so far, and of the held winners beneath experiment `number`."""
+    beneath = [held.guards.get(guard.name, 1.0) for held in past.held if held.id < number]
+    return past.guards.get(guard.name, 1.0) * math.prod(beneath)

@@ -30,21 +30,6 @@ def assemble(sections: list[Section]) -> str:
     return _BLANK_LINE.join(parts) + "\n"
 
 
-def bullets(lines: list[str]) -> str:
-    return "\n".join(f"- {line}" for line in lines)
-
-
-def quoted(text: str) -> str:
-    """Indent text as a block of code."""
-    if not text:
-        return ""
-    return "\n".join("    " + line for line in text.split("\n"))
-
-
-def commands(lines: list[str]) -> str:
-    return ", ".join(f"`{line}`" for line in lines)
-
-
 def _lead(section: Section) -> str:
     if not section.lead:
         return ""

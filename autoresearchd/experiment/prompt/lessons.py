@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from autoresearchd.base.text import count, listing, one_line
-from autoresearchd.experiment.prompt.layout import Section, bullets, quoted
+from autoresearchd.base.text import bullets, count, listing, one_line, quoted
+from autoresearchd.experiment.prompt.layout import Section
 from autoresearchd.log import rows, wording
 from autoresearchd.log.fold.history import Past
 from autoresearchd.log.fold.memory import Lesson, Memory

@@ -13,7 +13,7 @@ from autoresearchd.log.fold.ideas import Idea, Ideas
 from autoresearchd.log.fold.memory import Memory
 from autoresearchd.log.fold.segment import Segment
 from autoresearchd.log.fold.watch import Watch
-from autoresearchd.log.words import Status
+from autoresearchd.log.words import Reason, Status
 
 RECENT = 30
 FINGERPRINTS = 200
@@ -58,7 +58,7 @@ class Past(Struct):
     requests: list[rows.Request] = []
     recent: list[rows.Experiment] = []
     wins: list[rows.Experiment] = []
-    refused: dict[str, int] = {}  # Changes that the user rejected or reverted, with their ids.
+    refused: dict[int, str] = {}  # The fingerprint of each change that the user rejected or reverted.
     guards: dict[str, float] = {}  # Per guard, the factor by which our merges have changed it.
     segment: Segment = field(default_factory=Segment)
     allowance: Allowance = field(default_factory=Allowance)
@@ -77,6 +77,19 @@ class Past(Struct):
     findings: Findings = field(default_factory=Findings)
     specifications: int = 0  # Variants tried under `integrity: exploratory`.
     imported: list[rows.Imported] = []  # The last runs of other tools that tried something.
+
+    @property
+    def is_resting(self) -> bool:
+        """Whether it is paused or blocked, so that nothing happens unless the user asks for it."""
+        return bool(self.paused or self.block)
+
+    def taken_back(self, fingerprint: str) -> list[int]:
+        """The experiments with this fingerprint that the user has rejected or reverted, newest first."""
+        return [number for number, change in reversed(self.refused.items()) if change == fingerprint]
+
+    def undone_with_git(self, trees: str) -> list[int]:
+        """The merged experiments of this very comparison. If it comes up again, the user has undone them."""
+        return [row.id for row in self.wins if row.status == Status.KEEP and row.trees == trees]
 
     def waiting_ideas(self) -> list[Idea]:
         """An agent's idea that has failed meanwhile, in another's name, waits for a win to change its ground."""
@@ -149,7 +162,8 @@ class Past(Struct):
             self.done, self.watch = None, Watch()
 
     def _close(self, row: rows.Experiment) -> None:
-        self.ideas.judge(self.open.pop(row.id, row).idea, row)
+        start = self.open.pop(row.id, row)
+        self.ideas.judge(start.idea, row)
         is_gain = self.findings.close(row) or row.status in rows.WON
         self.memory.close(row, is_gain=is_gain)
         self.specifications += row.is_specification
@@ -159,6 +173,7 @@ class Past(Struct):
         self.experiments += 1
         _push(self.recent, row, RECENT)
         if row.reason in _NOT_THE_PROJECTS_DOING:
+            self._count_interruption(start, row)
             return
         self.agent_errors = self.agent_errors + 1 if row.reason == "agent_error" else 0
         if row.review:
@@ -173,6 +188,17 @@ class Past(Struct):
             _push(self.segment.losses, row.trees, FINGERPRINTS)
         if row.status in rows.WON:
             self._win(row)
+
+    def _count_interruption(self, start: rows.Start | rows.Experiment, row: rows.Experiment) -> None:
+        """One that cost money counts towards the stop rules, or a worker that is killed each time would spend on."""
+        if row.cost_usd <= 0 or start.repairs:
+            return
+        if start.review:
+            self.watch.granted = max(self.watch.granted - 1, 0)
+            return
+        self.allowance.experiments += 1
+        if row.reason == Reason.INTERRUPTED:  # A used-up plan is waited out, and is no failure.
+            self.allowance.without_gain += 1
 
     def _count(self, row: rows.Experiment, *, is_gain: bool) -> None:
         """Towards the stop rules and the stuck rule."""
@@ -224,7 +250,7 @@ class Past(Struct):
             if not (before.review or before.repairs):  # It may have been what reached the target.
                 self.done, self.watch = None, Watch()
         if row.status in rows.TAKEN_BACK and row.change:
-            self.refused = dict([*self.refused.items(), (row.change, row.id)][-FINGERPRINTS:])
+            self.refused = dict([*self.refused.items(), (row.id, row.change)][-FINGERPRINTS:])
         self.recent, self.wins = ([resolved(each, row) for each in kind] for kind in (self.recent, self.wins))
 
     def _prove(self, row: rows.Baseline) -> None:

@@ -1,9 +1,12 @@
 """What a project's experiments have taught, folded into a size that does not grow."""
 
+from collections.abc import Collection
+
 from msgspec import Struct
 
 from autoresearchd.base.text import one_line
 from autoresearchd.log import likeness, rows
+from autoresearchd.log.words import Status
 
 LESSONS = 200
 FILES = 200
@@ -60,7 +63,7 @@ class Memory(Struct):
             self.since_win += 1
             self.hypotheses = [*self.hypotheses[-3:], (row.id, row.hypothesis or row.account)]
             self._learn(row)
-        if is_gain or row.mode == "security":  # An audit is not steered by its luck.
+        if is_gain or row.vector or row.threat_model:  # An audit is not steered by its luck.
             self.since_win, self.hypotheses = 0, []
 
     def resolve(self, before: rows.Experiment, after: rows.Experiment) -> None:
@@ -91,13 +94,16 @@ class Memory(Struct):
         found = [each for each in self.lessons if each.reason in _NEAR_MISSES and each.segment == segment]
         return sorted((each for each in found if (each.gain or 0) > 0), key=lambda each: -(each.gain or 0))
 
-    def earlier_try(self, text: str, change: str = "", named: int | None = None) -> Lesson | None:
-        """The last lesson that is of the same edit or the same idea, or that the agent itself named."""
+    def earlier_try(self, text: str, known: Collection[int] = ()) -> Lesson | None:
+        """The last lesson that is of the same idea as `text`, or is among those `known` to be the same."""
         for lesson in reversed(self.lessons):
-            is_same_edit = bool(change) and lesson.change == change
-            if is_same_edit or lesson.id == named or likeness.overlap(text, lesson.account) >= likeness.SAME:
+            if lesson.id in known or likeness.overlap(text, lesson.account) >= likeness.SAME:
                 return lesson
         return None
+
+    def has_won_since(self, lesson: Lesson) -> bool:
+        """Whether a win has come after a loss, so that trying its idea again is a revisit."""
+        return lesson.status == Status.DISCARD and self.last_win > lesson.id
 
     def is_dead_end(self, idea: str) -> bool:
         return (failed := self.earlier_try(idea)) is not None and not self.new_ground(failed)

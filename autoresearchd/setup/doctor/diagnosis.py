@@ -20,6 +20,3 @@ class Diagnosis(Struct):
     detail: str  # Unless all is well, it holds the fix.
     values: dict[str, Any] = {}
     project: str | None = None
-
-
-Finding = Diagnosis

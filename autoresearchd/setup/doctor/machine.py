@@ -10,8 +10,9 @@ from autoresearchd.base.errors import Blocked
 from autoresearchd.base.text import one_line
 from autoresearchd.config.kinds import AgentKind
 from autoresearchd.config.schema import Config
+from autoresearchd.daemon import unit
 from autoresearchd.setup.doctor.diagnosis import Diagnosis, Level
-from autoresearchd.setup.install import problems, unit
+from autoresearchd.setup.install import problems
 from autoresearchd.workspace import sandbox
 
 _TIMEOUT_SECONDS = 30

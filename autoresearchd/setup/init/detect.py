@@ -2,7 +2,7 @@
 
 from autoresearchd.base.errors import Failure
 from autoresearchd.exchange import importing
-from autoresearchd.exchange.other_tools.layouts import Theirs
+from autoresearchd.exchange.other_tools.layouts import ToolFiles
 from autoresearchd.git.repository import Repository
 from autoresearchd.setup.init import pi_layout, training_layout
 from autoresearchd.setup.init.answers import Answers, Found
@@ -12,7 +12,7 @@ from autoresearchd.workspace.toolchains.project_files import ProjectFiles
 from autoresearchd.workspace.toolchains.toolchain import Proposal
 
 
-def propose(repository: Repository, theirs: Theirs, *, needs_metric: bool) -> Found:
+def propose(repository: Repository, theirs: ToolFiles, *, needs_metric: bool) -> Found:
     """Say what kind of project this is, and propose answers. Other tools' files serve only where a metric is needed."""
     default_branch = repository.default_branch()
     if needs_metric:
@@ -22,7 +22,7 @@ def propose(repository: Repository, theirs: Theirs, *, needs_metric: bool) -> Fo
     return _from_toolchain(repository, default_branch)
 
 
-def _from_other_tool(repository: Repository, theirs: Theirs, default_branch: str) -> Found | None:
+def _from_other_tool(repository: Repository, theirs: ToolFiles, default_branch: str) -> Found | None:
     branch = _their_branch(repository, theirs, default_branch)
     files = ProjectFiles(repository, repository.tip(branch))
     found = pi_layout.propose(files, theirs, branch) or training_layout.propose(files, branch)
@@ -35,7 +35,7 @@ def _from_other_tool(repository: Repository, theirs: Theirs, default_branch: str
     return found
 
 
-def _their_branch(repository: Repository, theirs: Theirs, default_branch: str) -> str:
+def _their_branch(repository: Repository, theirs: ToolFiles, default_branch: str) -> str:
     """Find the branch that the other tool worked on. It has that tool's wins, and often its files."""
     head = repository.git.maybe("symbolic-ref", "-q", "HEAD") or ""
     current = head.removeprefix("refs/heads/")
@@ -48,7 +48,7 @@ def _their_branch(repository: Repository, theirs: Theirs, default_branch: str) -
     return default_branch
 
 
-def _has_script(repository: Repository, theirs: Theirs, branch: str) -> bool:
+def _has_script(repository: Repository, theirs: ToolFiles, branch: str) -> bool:
     """Is the other tool's measuring script committed on this branch?"""
     script = theirs.find("measure.sh")
     if script is None or not script.is_relative_to(theirs.folder):
@@ -56,7 +56,7 @@ def _has_script(repository: Repository, theirs: Theirs, branch: str) -> bool:
     return script.relative_to(theirs.folder).as_posix() in repository.entries(repository.tip(branch))
 
 
-def _take_logged_metric(answers: Answers, theirs: Theirs) -> None:
+def _take_logged_metric(answers: Answers, theirs: ToolFiles) -> None:
     for log in theirs.logs:
         try:
             runs = importing.read(log)

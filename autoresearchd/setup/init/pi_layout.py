@@ -7,7 +7,7 @@ from pathlib import Path
 
 from autoresearchd.base.text import printable
 from autoresearchd.exchange.other_tools import layouts
-from autoresearchd.exchange.other_tools.layouts import FLAT_NAMES, FOLDER, Theirs
+from autoresearchd.exchange.other_tools.layouts import FLAT_NAMES, FOLDER, ToolFiles
 from autoresearchd.setup.config_edit import Keys
 from autoresearchd.setup.init import pi_ideas, pi_prompt
 from autoresearchd.setup.init.answers import Answers, Found
@@ -23,7 +23,7 @@ _SHEBANG = re.compile(r"#!(?P<interpreter>.*)")
 _SHELL = re.compile(r"\b(ba)?sh\s*$")
 
 
-def propose(files: ProjectFiles, theirs: Theirs, branch: str) -> Found | None:
+def propose(files: ProjectFiles, theirs: ToolFiles, branch: str) -> Found | None:
     """Propose a project that runs pi-autoresearch's scripts, or return None if the folder has none."""
     measure = theirs.find("measure.sh")
     if measure is None:
@@ -50,7 +50,7 @@ def propose(files: ProjectFiles, theirs: Theirs, branch: str) -> Found | None:
     return Found(answers, ideas=pi_ideas.parse(_text(theirs.find("ideas.md"))))
 
 
-def _goal(theirs: Theirs, files: ProjectFiles) -> str:
+def _goal(theirs: ToolFiles, files: ProjectFiles) -> str:
     file = theirs.find("prompt.md")
     prompt = printable(_text(file)).strip()
     if file is None or not prompt:
@@ -58,7 +58,7 @@ def _goal(theirs: Theirs, files: ProjectFiles) -> str:
     return pi_prompt.as_goal(prompt, _path_in_worktree(file, theirs, files))
 
 
-def _further_keys(theirs: Theirs, files: ProjectFiles) -> Keys:
+def _further_keys(theirs: ToolFiles, files: ProjectFiles) -> Keys:
     keys: Keys = {
         "frozen": [f"/{name}" for name in FLAT_NAMES.values() if files.has(name)],
         "hooks": _hooks(theirs),
@@ -68,7 +68,7 @@ def _further_keys(theirs: Theirs, files: ProjectFiles) -> Keys:
     return keys
 
 
-def _hooks(theirs: Theirs) -> Keys:
+def _hooks(theirs: ToolFiles) -> Keys:
     hooks = {}
     for event in ("before", "after"):
         if script := theirs.find(f"hooks/{event}.sh"):
@@ -85,11 +85,11 @@ def _command(script: Path, path: str) -> str:
     return f"{interpreter} {shlex.quote(path)}"
 
 
-def _path_in_checkout(file: Path, theirs: Theirs) -> str:
+def _path_in_checkout(file: Path, theirs: ToolFiles) -> str:
     return os.path.relpath(file, theirs.folder)
 
 
-def _path_in_worktree(file: Path, theirs: Theirs, files: ProjectFiles) -> str:
+def _path_in_worktree(file: Path, theirs: ToolFiles, files: ProjectFiles) -> str:
     """Name a file by a relative path if a worktree will have it, and else by its full path in the user's checkout."""
     relative = _path_in_checkout(file, theirs)
     if file.is_relative_to(theirs.folder) or files.has(relative):

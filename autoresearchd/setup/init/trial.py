@@ -2,83 +2,133 @@
 
 import re
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from autoresearchd.base.errors import Blocked
 from autoresearchd.base.text import uncoloured
+from autoresearchd.experiment import baseline
 from autoresearchd.log import wording
-from autoresearchd.loop import baseline, calibration, isolation
-from autoresearchd.loop.job import Job
-from autoresearchd.loop.runner import RunFailed, Runner, new_seed
+from autoresearchd.log.words import Side
+from autoresearchd.measure.calibration import SLOW_SECONDS
+from autoresearchd.measure.isolation import IsolationProof
+from autoresearchd.measure.meters import table as meters
+from autoresearchd.measure.runner import RunFailed, Runner, new_seed
+from autoresearchd.setup.rehearsal import Rehearsal
 from autoresearchd.stats.comparison import all_alike
+from autoresearchd.workspace.failure import CommandFailed
 from autoresearchd.workspace.path_rules import PathRules
-from autoresearchd.workspace.survey import survey
-from autoresearchd.workspace.workspace import CommandFailed
+from autoresearchd.workspace.survey import Survey, survey
+from autoresearchd.workspace.workspace import Workspace
+from autoresearchd.workspace.worktrees import Worktree
 
 _MOST_NAMES = 50
+_NAME_ON_METRIC_LINE = re.compile(r"\s([\w.]+)\s*=")
+_BARE_READING = re.compile(r"([\w.]+)\s*[=:]\s*[-+]?[\d.]+\S*")  # Such as `val_bpb: 0.9979`.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Trial:
     result: str
-    checkout_seconds: float  # With `copy`, `link` and `setup`.
-    checks_seconds: float
-    run_seconds: float
-    failures: int
     pinned: list[str]
+    checks_seconds: float
+    checkout_seconds: float = 0  # With `copy`, `link` and `setup`.
+    run_seconds: float = 0
+    failures: int = 0
     is_slow: bool = False
 
 
-def printed_metrics(job: Job) -> list[str]:
-    """The names on the `METRIC` lines of one run, or else those of its `name: number` lines."""
-    commit = job.workspace.tip()
-    marked: dict[str, None] = {}
-    bare: dict[str, None] = {}
-
-    def note(line: str) -> None:
-        line = uncoloured(line).strip()
-        if line.startswith("METRIC ") and len(marked) < _MOST_NAMES:
-            marked.update(dict.fromkeys(re.findall(r"\s([\w.]+)\s*=", line)))
-        elif (found := re.fullmatch(r"([\w.]+)\s*[=:]\s*[-+]?[\d.]+\S*", line)) and len(bare) < _MOST_NAMES:
-            bare[found[1]] = None
-
-    try:
-        job.progress.phase("measuring", "running the script, to see what it prints")
-        with job.workspace.worktree("run-0000-a", commit) as place:
-            command, env = job.project.measured[0], {"AUTORESEARCH_SEED": str(new_seed())}
-            Runner(job.workspace).repeating("base", lambda: job.workspace.check(place, command, env=env, on_line=note))
-    except (RunFailed, CommandFailed) as failure:
-        raise Blocked(baseline.explain(job, commit, failure)) from None
-    return list(marked or bare)
-
-
-def conduct(job: Job) -> Trial:
+def conduct(rehearsal: Rehearsal) -> Trial:
     """Raises Blocked, with the next step, if a worker would."""
-    project, commit = job.project, job.workspace.tip()
-    files = survey(job.repository, project, commit)
+    workspace = rehearsal.workspace
+    project = workspace.project
+    commit = workspace.tip()
+    files = survey(workspace.repository, project, commit)
     if not files.editable and not project.is_claude_config:
         raise Blocked("The agent could change no tracked file. Correct the scope, or commit the code.")
-    runner, began = Runner(job.workspace), time.monotonic()
-    frozen = filter(PathRules(project, files.pinned).is_frozen, files.pinned)
-    named = [path for path in frozen if (job.repository.folder / path).is_file()]
-    if not project.measured:
-        found = baseline.ensure(job, commit).detail.split("\n")[0]
-        return Trial(found or f"it is ready for `mode: {project.mode}`", 0, time.monotonic() - began, 0, 0, named)
-    try:
-        job.progress.phase("measuring", "making a fresh worktree")
-        with job.workspace.worktree("run-0000-a", commit) as place:
-            checkout_seconds = time.monotonic() - began
-            job.progress.phase("measuring", "running the commands")
-            runner.check("base", place, project.checks)
-            checks_seconds = runner.last_seconds
-            values = [runner.sample("base", place, "metric", new_seed()).value]
-            is_slow = project.metric.slow is True or runner.last_seconds >= calibration.SLOW_SECONDS
-            if not is_slow:  # The first run may have been mostly the compiler's.
-                values.append(runner.sample("base", place, "metric", new_seed()).value)
-    except (RunFailed, CommandFailed) as failure:
-        raise Blocked(baseline.explain(job, commit, failure)) from None
+    if project.measured:
+        return _measure(rehearsal, commit, files)
+
+    began = time.monotonic()
+    errors = rehearsal.prove_baseline(commit).detail.split("\n")[0]
+    result = errors or f"it is ready for `mode: {project.mode}`"
+    return Trial(result=result, pinned=_pinned(workspace, files), checks_seconds=time.monotonic() - began)
+
+
+def printed_metrics(rehearsal: Rehearsal) -> list[str]:
+    """The names on the `METRIC` lines of one run, or else those of its `name: number` lines."""
+    workspace = rehearsal.workspace
+    command = workspace.project.measured[0]
+    runner = Runner(workspace)
+    names = _Names()
+    rehearsal.progress.measuring("running the script, to see what it prints")
+    with _fresh_worktree(workspace, workspace.tip()) as worktree:
+        runner.repeating(Side.BASE, lambda: runner.run(worktree, command, new_seed(), names.feed))
+    return list(names.marked or names.bare)
+
+
+class _Names:
+    """Collects what looks like the name of a metric, in the order of the output."""
+
+    def __init__(self) -> None:
+        self.marked: dict[str, None] = {}
+        self.bare: dict[str, None] = {}
+
+    def feed(self, line: str) -> None:
+        line = uncoloured(line).strip()
+        bare = _BARE_READING.fullmatch(line)
+        if line.startswith("METRIC ") and len(self.marked) < _MOST_NAMES:
+            self.marked |= dict.fromkeys(_NAME_ON_METRIC_LINE.findall(line))
+        elif bare and len(self.bare) < _MOST_NAMES:
+            self.bare[bare[1]] = None
+
+
+def _measure(rehearsal: Rehearsal, commit: str, files: Survey) -> Trial:
+    workspace = rehearsal.workspace
+    project = workspace.project
+    runner = Runner(workspace)
+    meter = meters.create(runner, project)
+
+    def read(worktree: Worktree) -> float:
+        return runner.repeating(Side.BASE, lambda: meter.read(worktree, new_seed())).metric
+
+    began = time.monotonic()
+    rehearsal.progress.measuring("making a fresh worktree")
+    with _fresh_worktree(workspace, commit) as worktree:
+        set_up = time.monotonic()
+        rehearsal.progress.measuring("running the commands")
+        runner.check(Side.BASE, worktree, project.checks)
+        checked = time.monotonic()
+        values = [read(worktree)]
+        is_slow = project.metric.slow is True or meter.last_seconds >= SLOW_SECONDS
+        if not is_slow:  # The first run may have been mostly the compiler's.
+            values.append(read(worktree))
+
     is_constant = all_alike(values) and not project.metric.is_wall_time
-    isolation.verify(job, commit, files.editable, values[0] if is_constant else None)
-    reading = wording.number(values[-1], runner.units["metric", project.label])
-    seconds = checkout_seconds, checks_seconds, runner.last_seconds
-    return Trial(f"{project.label} is {reading}", *seconds, runner.failures["base"], named, is_slow)
+    IsolationProof(workspace, rehearsal.progress, commit, files.editable).of_metric(values[0] if is_constant else None)
+    return Trial(
+        result=f"{project.label} is {wording.number(values[-1], meter.unit)}",
+        pinned=_pinned(workspace, files),
+        checkout_seconds=set_up - began,
+        checks_seconds=checked - set_up,
+        run_seconds=meter.last_seconds,
+        failures=runner.failures[Side.BASE],
+        is_slow=is_slow,
+    )
+
+
+@contextmanager
+def _fresh_worktree(workspace: Workspace, commit: str) -> Iterator[Worktree]:
+    """A command that fails in it is explained as a worker would explain it."""
+    try:
+        with workspace.worktree("run-0000-a", commit) as worktree:
+            yield worktree
+    except (RunFailed, CommandFailed) as failure:
+        raise Blocked(baseline.explain(workspace, commit, failure)) from None
+
+
+def _pinned(workspace: Workspace, files: Survey) -> list[str]:
+    """The files that are frozen because a command names them."""
+    rules = PathRules(workspace.project, files.pinned)
+    return [path for path in files.pinned if rules.is_frozen(path) and (workspace.repository.folder / path).is_file()]

@@ -12,7 +12,7 @@ from autoresearchd.base.errors import Failure, UsageError
 from autoresearchd.base.text import listing, printable
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.exchange.other_tools import layouts
-from autoresearchd.exchange.other_tools.layouts import Theirs
+from autoresearchd.exchange.other_tools.layouts import ToolFiles
 from autoresearchd.git.repository import Repository, folder_problem
 from autoresearchd.log import wording
 from autoresearchd.setup import config_edit
@@ -95,7 +95,7 @@ def _report_listed(project: Project, file: Path, flags: Flags) -> None:
         say(f"To check it: {wording.command('doctor', project)}")
 
 
-def _propose(repository: Repository, theirs: Theirs, config: Config, flags: Flags) -> Found:
+def _propose(repository: Repository, theirs: ToolFiles, config: Config, flags: Flags) -> Found:
     mode = _mode(theirs.folder, flags)
     needs = needs_of(mode)
     if not needs.proposal:
@@ -191,7 +191,7 @@ def _sign_off(file: Path, *, assume_yes: bool) -> None:
     raise Failure("Nothing was added. Without a terminal, sign off with --yes.")
 
 
-def _say_next_steps(project: Project, theirs: Theirs) -> None:
+def _say_next_steps(project: Project, theirs: ToolFiles) -> None:
     for log in theirs.logs:
         command = f"autoresearchd import {shlex.quote(str(log))} --project {shlex.quote(project.name)}"
         say(f"To let agents learn from your earlier runs: `{command}`")

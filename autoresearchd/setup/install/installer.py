@@ -6,7 +6,8 @@ from pathlib import Path
 from autoresearchd.base import paths
 from autoresearchd.base.errors import Failure
 from autoresearchd.config import json_schema
-from autoresearchd.setup.install import skill, unit
+from autoresearchd.daemon import unit
+from autoresearchd.setup.install import skill
 from autoresearchd.setup.install.changes import Editor
 from autoresearchd.setup.install.claude_settings import Settings
 

@@ -5,7 +5,8 @@ import shutil
 
 from autoresearchd.base import paths
 from autoresearchd.base.errors import Failure
-from autoresearchd.setup.install import installer, skill, unit
+from autoresearchd.daemon import unit
+from autoresearchd.setup.install import installer, skill
 from autoresearchd.setup.install.claude_settings import Settings
 
 _INSTALL_AGAIN = "Run `autoresearchd install`."

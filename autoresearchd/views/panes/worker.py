@@ -12,7 +12,7 @@ from rich.text import Text
 from autoresearchd.base.text import one_line
 from autoresearchd.log import rows, wording
 from autoresearchd.log.situation import Situation, State
-from autoresearchd.views import evidence, style
+from autoresearchd.views import style
 
 _SCROLLBACK = 300
 _LONGEST_HEADING = 120
@@ -136,7 +136,7 @@ class Display:
 
 def _evidence(row: rows.Experiment) -> list[str]:
     lines = []
-    grounds = evidence.grounds(row)
+    grounds = wording.grounds(row)
     if grounds and (row.metric or row.status.is_win):
         lines.append(grounds)
     lines += [f"finding {finding.id}: {wording.finding(finding)}" for finding in row.findings]

@@ -129,7 +129,7 @@ def _digest(config: Config, log: Log, experiments: ByProject, fresh: dict[str, T
         time=rows.now(),
         needs=status.needs_in_order(now),
         projects=chapters,
-        is_on_subscription=bool(chapters) and all(quota.binds(project.agent) for project in config.projects),
+        is_on_subscription=bool(chapters) and all(quota.applies_to(project.agent) for project in config.projects),
         removed=[],
     )
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 
 from autoresearchd.base.text import count, one_line, plain
 from autoresearchd.log import rows, wording
-from autoresearchd.views import evidence
 from autoresearchd.views.report import sentences
 from autoresearchd.views.report.digest import Chapter, Digest
 from autoresearchd.views.status.needs import HOW_TO_REVIEW, Need, NeedKind
@@ -84,7 +83,7 @@ def _merged(wins: list[rows.Experiment]) -> Iterator[str]:
 def _win(row: rows.Experiment) -> str:
     commit = row.commit or ""
     line = f"#{row.id} {plain(wording.title(row))} (`{commit[:7]}`)"
-    if grounds := evidence.grounds(row):
+    if grounds := wording.grounds(row):
         line += f": {plain(grounds)}"
     return line
 

@@ -11,7 +11,7 @@ from autoresearchd.base.text import count, head, printable
 from autoresearchd.config.schema import Config
 from autoresearchd.log import rows, wording
 from autoresearchd.review.saved_total import Total
-from autoresearchd.views import evidence, lines, show
+from autoresearchd.views import lines, show
 from autoresearchd.views.report import chart, digest, sentences
 
 _MARK = b'<meta name="generator" content="autoresearchd">'
@@ -99,7 +99,7 @@ def _gain(row: rows.Experiment) -> str:
 def _facts(row: rows.Experiment) -> dict[str, str]:
     facts = {
         "Hypothesis": row.hypothesis,
-        "Evidence": evidence.grounds(row),
+        "Evidence": wording.grounds(row),
         "Learned": row.learned,
         "Notes": "; ".join(row.notes),
     }

@@ -53,7 +53,7 @@ def money(config: Config, history: History) -> Money:
         spent_usd=day.spent_usd,
         reserved_usd=day.reserved_usd,
         remaining_usd=remaining_usd,
-        applies=any(budget.binds(config, agent) for agent in gate.agents(config)),
+        applies=any(budget.applies_to(config, agent) for agent in gate.agents(config)),
         organization=month,
     )
 

@@ -14,7 +14,7 @@ _FEWEST_ROWS = 5  # Of the table, however small the screen.
 _OTHER_ROWS = 3  # The table's heading, the blank line above it, and the shell's next prompt.
 
 
-def full(status: Status) -> list[Text]:
+def as_lines(status: Status) -> list[Text]:
     """Lay out the general facts, the table of projects, and what needs the user."""
     top = facts.lines(status)
     if not status.projects:

@@ -1,0 +1,84 @@
+"""Authors turn a plan into a proposal. The usual one is the project's agent.
+
+The others are a sweep (`modes/sweep.py`), an MCP client (`mcp/by_hand.py`) and an earlier winner (`winners.py`).
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import replace
+
+from autoresearchd.agents.protocol import Role
+from autoresearchd.base.text import listing
+from autoresearchd.experiment.draft import Draft
+from autoresearchd.experiment.mode import Mode
+from autoresearchd.experiment.model import Errored, Lost, Plan, Proposal
+from autoresearchd.experiment.paid_agent import AgentFailed, PaidAgent
+from autoresearchd.log import records
+from autoresearchd.log.words import Reason
+
+_DENIED_HINT = "Check the project's .claude/settings.json, and that bubblewrap and socat are installed."
+
+
+class Author(ABC):
+    @abstractmethod
+    def propose(self, plan: Plan) -> Proposal: ...
+
+    def repair(self, broken: Proposal, failure: Lost) -> Proposal:
+        """Change a proposal so that it may pass. An author that cannot returns the same candidate."""
+        return broken
+
+
+class AgentAuthor(Author):
+    def __init__(self, agent: PaidAgent, draft: Draft, mode: Mode) -> None:
+        self._agent = agent
+        self._draft = draft
+        self._mode = mode
+        self._repairs_made = 0
+
+    def propose(self, plan: Plan) -> Proposal:
+        prompt = self._mode.prompt(plan)
+        records.write(plan.project.name, plan.number, "prompt.md", prompt.encode())
+        proposal = self._edit(Role.EDIT, prompt, self._draft.blank())
+        return self._draft.recognise(proposal)
+
+    def repair(self, broken: Proposal, failure: Lost) -> Proposal:
+        if self._repairs_made >= broken.plan.project.rework or not self._agent.can_afford(Role.REWORK):
+            return broken
+        self._repairs_made += 1
+        self._draft.note(f"sent back for repair: {failure.detail.splitlines()[0]}")
+        repaired = self._edit(Role.REWORK, self._mode.repair_prompt(broken, failure), broken)
+
+        if isinstance(repaired.fault, Lost):
+            return repaired
+        if repaired.fault:
+            self._draft.note(f"the repair failed: {repaired.fault.detail}")
+        if repaired.fault or not repaired.candidate.files:
+            return replace(broken, account=repaired.account)
+        return repaired
+
+    def _edit(self, role: Role, prompt: str, before: Proposal) -> Proposal:
+        """Run the agent, and commit what then differs from the base, whatever the agent did with git."""
+        try:
+            with self._draft.watching_links(is_confined=self._agent.workspace.sandboxed):
+                reply = self._agent.ask(
+                    role,
+                    prompt,
+                    self._draft.worktree,
+                    schema=self._mode.answer_schema(),
+                    read_only=self._mode.read_only,
+                    research=self._mode.may_research(before.plan),
+                )
+        except AgentFailed as failure:
+            return replace(before, fault=failure.verdict)
+        proposal = self._draft.commit(before, reply.answer)
+        if reply.denied and not proposal.fault:
+            return self._with_denials(proposal, reply.denied)
+        return proposal
+
+    def _with_denials(self, proposal: Proposal, tools: list[str]) -> Proposal:
+        denied = f"the agent was denied {listing(tools)}"
+        if self._mode.makes_changes and not proposal.candidate.files:
+            return replace(
+                proposal, fault=Errored(Reason.AGENT_ERROR, f"{denied}, and changed nothing. {_DENIED_HINT}")
+            )
+        self._draft.note(denied)
+        return proposal

@@ -1,0 +1,104 @@
+"""What a check has to work with while it judges one proposal."""
+
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from typing import Self
+
+from autoresearchd.base import locks
+from autoresearchd.experiment.model import Evidence, Proposal, Result
+from autoresearchd.experiment.paid_agent import PaidAgent
+from autoresearchd.experiment.readings import readings_of
+from autoresearchd.log.fold.history import Past
+from autoresearchd.log.progress import Progress
+from autoresearchd.log.project_log import ProjectLog
+from autoresearchd.log.records import Comparison
+from autoresearchd.log.words import Series, Side
+from autoresearchd.measure import flaky
+from autoresearchd.measure.sides import Sides
+from autoresearchd.workspace.workspace import Workspace
+
+
+class Bench:
+    """The candidate and its base side by side, the project's past, and a fresh agent to ask.
+
+    Use it in a `with` block. At the end its worktrees are removed and its readings logged, whatever the verdict.
+    """
+
+    def __init__(
+        self,
+        proposal: Proposal,
+        workspace: Workspace,
+        log: ProjectLog,
+        progress: Progress,
+        *,
+        note: Callable[[str], None],
+        agent: PaidAgent | None,
+        runs_checks: bool,
+        measures_alone: bool,
+    ) -> None:
+        self.workspace = workspace
+        self.project = workspace.project
+        self.note = note  # Adds a remark to the experiment's row.
+        self.evidence = Evidence()  # Of the checks so far.
+        self._proposal = proposal
+        self._log = log
+        self._progress = progress
+        self._agent = agent
+        self._measures_alone = measures_alone
+        self._is_slow = proposal.plan.baseline.slow
+        self._held: ExitStack | None = None
+        self._sides = Sides(
+            workspace,
+            progress,
+            {Side.BASE: proposal.plan.base, Side.CANDIDATE: proposal.candidate.commit},
+            number=proposal.plan.number,
+            candidate_tries=flaky.candidate_tries(log.past.segment, is_slow=self._is_slow),
+            runs_checks=runs_checks,
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.release()
+        if readings := readings_of(self._proposal, self.evidence.comparisons, self._sides.runner):
+            self._log.append(*readings)
+
+    @property
+    def past(self) -> Past:
+        return self._log.past
+
+    @property
+    def agent(self) -> PaidAgent:
+        assert self._agent, "a proposal with an earlier win is judged without an agent"
+        return self._agent
+
+    @property
+    def sides(self) -> Sides:
+        """The first use waits for the machine, on which one project measures at a time."""
+        if self._held is None:
+            self._progress.measuring("waiting for its turn")
+            self._held = ExitStack()
+            if self._measures_alone:
+                self._held.enter_context(locks.hold(locks.MEASURE))
+            self._held.enter_context(closing(self._sides))
+        return self._sides
+
+    @property
+    def flakiness(self) -> flaky.Flakiness:
+        return flaky.Flakiness(self.sides, self.past.segment, is_slow=self._is_slow)
+
+    def release(self) -> None:
+        """Remove the worktrees and let other projects measure, as a check does before it waits for a model."""
+        if self._held is not None:
+            self._held.close()
+            self._held = None
+
+    def begin_comparison(self, series: Series) -> Comparison:
+        """A place for raw samples. They are saved even if the check that takes them is cut short."""
+        comparison = Comparison(series=series, base=self._proposal.plan.base, tree=self._proposal.candidate.tree)
+        self.evidence += Evidence(comparisons=[comparison])
+        return comparison
+
+
+Check = Callable[[Proposal, Bench], Result]

@@ -1,0 +1,44 @@
+"""The message of a winner's commit: what it does, the evidence, and the trailers by which it is found again."""
+
+import textwrap
+
+from autoresearchd.experiment.checks import guards
+from autoresearchd.experiment.mode import Mode
+from autoresearchd.experiment.model import Evidence
+from autoresearchd.log import rows, wording
+from autoresearchd.log.words import Series
+
+_PROSE_WIDTH = 100
+
+
+def write(row: rows.Experiment, evidence: Evidence, mode: Mode) -> str:
+    body = "\n".join(_body(row, evidence, mode))
+    trailers = f"Autoresearch-Project: {row.project}\nAutoresearch-Experiment: {row.id}"
+    return f"experiment: {row.description}\n\n{body}\n\n{trailers}\n"
+
+
+def _body(row: rows.Experiment, evidence: Evidence, mode: Mode) -> list[str]:
+    grounds = wording.grounds(row)
+    lines = [textwrap.fill(grounds, _PROSE_WIDTH) if row.judgement else grounds]
+    if row.exploratory:
+        lines.append("EXPLORATORY: picked by its result, from the specifications in multiverse.md")
+    if evidence.is_simpler:
+        lines.append("Kept as simpler: it removes code, and is shown to be no worse.")
+    for guard in mode.project.guards:
+        if guard.name in row.guards:
+            gain = -guards.cost(guard, row.guards[guard.name])
+            lines.append(f"Guard {guard.name}: gain {wording.percent(gain)}")
+    if passed := _passed(evidence, mode):
+        lines.append("Passed: " + ", ".join(passed))
+    return lines
+
+
+def _passed(evidence: Evidence, mode: Mode) -> list[str]:
+    passed = []
+    if mode.project.benchmarks and not mode.commands_may_fail:
+        passed.append("checks")
+    if any(comparison.series == Series.HOLDOUT for comparison in evidence.comparisons):
+        passed.append("holdout")
+    if mode.project.critic:
+        passed.append("critic")
+    return passed

@@ -1,0 +1,173 @@
+"""What a mode is: a prompt, a list of checks, and a way to record. The modes themselves are in `modes/`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import astuple, dataclass, field
+from typing import ClassVar
+
+from autoresearchd.agents.protocol import REPORT_FIELDS, TEXT, Schema, object_of
+from autoresearchd.experiment.bench import Bench, Check
+from autoresearchd.experiment.checks import critic
+from autoresearchd.experiment.model import Lost, Plan, Proposal
+from autoresearchd.experiment.paid_agent import PaidAgent
+from autoresearchd.experiment.prompt.editing import EditingPrompt
+from autoresearchd.experiment.prompt.layout import Section
+from autoresearchd.log import rows
+from autoresearchd.log.progress import Progress
+from autoresearchd.log.project_log import ProjectLog
+from autoresearchd.workspace.survey import Survey
+from autoresearchd.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class RunFlags:
+    """The flags of `run` that modes act on."""
+
+    fix: bool = False  # Findings are repaired.
+    diff: bool = False  # An audit that begins reads only what has changed.
+    at_head: bool = False  # The commit that is checked out is audited, wherever the branch is.
+
+    def are_among(self, allowed: "RunFlags") -> bool:
+        pairs = zip(astuple(self), astuple(allowed), strict=True)
+        return all(is_allowed for is_set, is_allowed in pairs if is_set)
+
+
+NO_FLAGS = RunFlags()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Proof:
+    """What a mode has learned by trying a base."""
+
+    value: float | None = None
+    unit: str = ""
+    is_slow: bool = False
+    detail: str = ""  # The errors, where commands may fail.
+    leftovers: list[str] = field(default_factory=list)  # What the commands wrote.
+    readings: list[rows.Readings] = field(default_factory=list)
+
+
+class Mode(ABC):
+    """A mode must give `name`, `checks`, `prove` and `brief`. All else has a default that suits most."""
+
+    name: ClassVar[str]
+    checks: ClassVar[Sequence[Check]]  # Cheapest first.
+
+    makes_changes: ClassVar[bool] = True  # If not, its experiments end in findings.
+    commands_may_fail: ClassVar[bool] = False  # Then their errors are counted, and each winner needs a new baseline.
+    read_only: ClassVar[bool] = False
+    builds_on_held: ClassVar[bool] = True  # If not, it looks at the branch itself.
+    takes_next_ideas: ClassVar[bool] = True  # What an author suggests as `next` is queued as an idea.
+    judging_share: ClassVar[float] = 0.0  # Of the experiment's cap, kept back for checks that ask a model.
+    instructions: ClassVar[str] = ""  # For the author, in place of the skill's loop.md.
+    answer_fields: ClassVar[Mapping[str, Schema]] = {}  # Of the author's answer, beyond the usual.
+    flags_taken: ClassVar[RunFlags] = NO_FLAGS  # The flags of `run` that mean something here.
+
+    def __init__(self, workspace: Workspace, log: ProjectLog, progress: Progress, flags: RunFlags) -> None:
+        self.project = workspace.project
+        self._workspace = workspace
+        self._log = log
+        self._progress = progress
+        self._flags = flags
+
+    # Before an experiment
+
+    def require_ready(self) -> None:
+        """Raise Blocked if the mode cannot work under the project's config. It runs no command."""
+        return
+
+    @abstractmethod
+    def prove(self, baseline: rows.Baseline, files: Survey, earlier: rows.Baseline | None) -> Proof:
+        """Try `baseline.commit` before any money is spent on it. `earlier` is the segment's last baseline, if any.
+
+        Raises RunFailed, CommandFailed or Blocked if the commit is unfit.
+        """
+
+    def describe_baseline(self, baseline: rows.Baseline) -> str:
+        """A new baseline in a few words, if there is anything to say."""
+        return ""
+
+    def prepare(self, base: str, baseline: rows.Baseline) -> str | None:
+        """Get ready for the next experiment. If there is nothing left to do, say why."""
+        return None
+
+    def takes_ideas(self) -> bool:
+        """Whether the next experiment can be given a queued idea."""
+        return True
+
+    # The prompt
+
+    @abstractmethod
+    def brief(self, plan: Plan) -> list[Section]:
+        """What the author must know of its task, and of how that is judged."""
+
+    def prompt(self, plan: Plan) -> str:
+        return self._editing_prompt(plan).first(may_research=self.may_research(plan))
+
+    def repair_prompt(self, broken: Proposal, failure: Lost) -> str:
+        return self._editing_prompt(broken.plan).repair(broken.account, failure)
+
+    def may_research(self, plan: Plan) -> bool:
+        return self.project.research and plan.idea is None and not self.read_only
+
+    def answer_schema(self) -> Schema:
+        usual = dict.fromkeys((*REPORT_FIELDS, "revisits"), TEXT)
+        return object_of({**usual, **self.answer_fields}, ["description"])
+
+    # Judging
+
+    def takes(self, plan: Plan, path: str, *, is_new: bool) -> bool:
+        """Whether a file that the author changed belongs to the candidate."""
+        return not (is_new and plan.rules.is_new_test(path))
+
+    def bench(self, proposal: Proposal, *, note: Callable[[str], None], agent: PaidAgent | None = None) -> Bench:
+        return Bench(
+            proposal,
+            self._workspace,
+            self._log,
+            self._progress,
+            note=note,
+            agent=agent,
+            runs_checks=not self.commands_may_fail,
+            measures_alone=self.measures_alone(),
+        )
+
+    def measures_alone(self) -> bool:
+        """Whether other projects must wait with their measurements while a candidate's commands run."""
+        return True
+
+    def final_checks(self) -> dict[str, list[Check]]:
+        """The checks that apply to this project but not to a preview, by name: they cost money, or are secret."""
+        if self.project.critic:
+            return {"critic": [critic.approves]}
+        return {}
+
+    # Recording
+
+    def describe(self, proposal: Proposal, files: list[str]) -> str:
+        """The description of an experiment whose author gave none."""
+        return rows.describe(files)
+
+    # When the project is done
+
+    def is_watched(self) -> bool:
+        """Whether new commits are checked for regressions."""
+        return False
+
+    def is_outdated(self) -> bool:
+        """Whether the finished work says nothing of the code as it is now, so that `run` should begin again."""
+        return False
+
+    def is_overtaken(self) -> bool:
+        """Whether the branch has moved on from the work that `run` has just finished."""
+        return False
+
+    def _editing_prompt(self, plan: Plan) -> EditingPrompt:
+        return EditingPrompt(
+            plan=plan,
+            past=self._log.past,
+            instructions=self.instructions,
+            brief=self.brief(plan),
+            minutes=self._workspace.seconds / 60,
+            asks_for_change=self.makes_changes,
+        )

@@ -1,0 +1,123 @@
+"""The project's agent, with each call paid for from one experiment's cap."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from autoresearchd.agents.protocol import Agent, Ending, Reply, Role, Schema, Task
+from autoresearchd.base.text import printable, tail
+from autoresearchd.experiment.model import Errored, Plan
+from autoresearchd.gate import quota
+from autoresearchd.gate.wallet import Wallet
+from autoresearchd.log import records
+from autoresearchd.log.progress import Progress
+from autoresearchd.log.words import Reason
+from autoresearchd.workspace.workspace import Workspace
+from autoresearchd.workspace.worktrees import Worktree
+
+_LEAST_USD = 0.0001  # Claude Code refuses a cap of 0.
+_CRITICS_SHARE = 0.2
+_MOST_OUTPUT = 400_000
+_DOING = {
+    Role.EDIT: "the agent is at work",
+    Role.REWORK: "the agent is repairing",
+    Role.CRITIC: "the critic is reading",
+    Role.JUDGE: "the judge is reading",
+    Role.CASE: "the agent is doing a case",
+}
+
+
+class AgentFailed(Exception):
+    """The agent could not do its task, which says nothing about the idea."""
+
+    def __init__(self, reason: Reason, detail: str) -> None:
+        super().__init__(detail)
+        self.verdict = Errored(reason, detail)
+
+
+@dataclass(kw_only=True)
+class PaidAgent:
+    agent: Agent
+    plan: Plan
+    wallet: Wallet
+    judging_share: float  # Of the cap, which authors must leave for the mode's checks.
+    workspace: Workspace
+    progress: Progress
+    note: Callable[[str], None]
+    block_project: Callable[[str], None]
+    _output: str = field(default="", init=False)
+
+    def ask(
+        self,
+        role: Role,
+        prompt: str,
+        worktree: Worktree,
+        *,
+        schema: Schema | None = None,
+        read_only: bool = False,
+        research: bool = False,
+        part: float = 1,
+    ) -> Reply:
+        """Run the agent once. It may spend that `part` of its role's allowance. Raises AgentFailed."""
+        if used_up := quota.why_used_up(self.plan.project.agent):  # Since the gate opened. This could be paid overage.
+            raise AgentFailed(Reason.RATE_LIMITED, used_up)
+        self._announce(role)
+        budget_usd = max(self._allowance(role) * part, _LEAST_USD)
+        task = Task(
+            role=role,
+            prompt=prompt,
+            workspace=self.workspace,
+            worktree=worktree,
+            number=self.plan.number,
+            mode=self.plan.mode,
+            budget_usd=budget_usd,
+            on_activity=self.progress.note,
+            on_cost=self.wallet.open_call(budget_usd),
+            schema=schema,
+            read_only=read_only,
+            research=research,
+            wiki=self.plan.wiki if role.is_author else None,  # It holds the accounts of authors.
+        )
+        reply = self.agent.run(task)
+        self._save_output(role, reply.output)
+        self._require_usable(reply)
+        return reply
+
+    def can_afford(self, role: Role) -> bool:
+        return self._allowance(role) >= _LEAST_USD
+
+    def require_money(self, role: Role) -> None:
+        if not self.can_afford(role):
+            whom = "the cases" if role == Role.CASE else f"the {role}"
+            raise AgentFailed(Reason.AGENT_ERROR, f"the cap left nothing for {whom}. Raise budget.experiment_usd.")
+
+    def _allowance(self, role: Role) -> float:
+        """What is left of the cap, less the shares of those whose turn comes later."""
+        kept_back = 0.0
+        if self.plan.project.critic and role != Role.CRITIC:
+            kept_back += _CRITICS_SHARE
+        if role.is_author:
+            kept_back += self.judging_share
+        return self.wallet.left_usd - kept_back * self.plan.allowance_usd
+
+    def _announce(self, role: Role) -> None:
+        doing = f"#{self.plan.number}: {_DOING[role]}"
+        if role.is_author:
+            self.progress.editing(doing)
+        else:
+            self.progress.measuring(doing)
+
+    def _save_output(self, role: Role, output: str) -> None:
+        self._output = tail(f"{self._output}--- {role} ---\n{printable(output)}\n", _MOST_OUTPUT)
+        records.write(self.plan.project.name, self.plan.number, "output.txt", self._output.encode())
+
+    def _require_usable(self, reply: Reply) -> None:
+        match reply.ending:
+            case Ending.LIMIT:
+                self.note(reply.message)
+            case Ending.RATE_LIMITED:
+                raise AgentFailed(Reason.RATE_LIMITED, reply.message)
+            case Ending.BLOCKED:
+                self.block_project(reply.message)
+                raise AgentFailed(Reason.AGENT_ERROR, reply.message)
+            case Ending.FAILED:
+                raise AgentFailed(Reason.AGENT_ERROR, reply.message)

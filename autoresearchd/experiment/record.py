@@ -1,0 +1,109 @@
+"""What is written down while an experiment runs, and the row that it becomes."""
+
+import time
+from collections.abc import Iterable
+
+from autoresearchd.base.text import head, one_line, printable
+from autoresearchd.config import digests
+from autoresearchd.config.choices import Integrity
+from autoresearchd.experiment import saved_edits
+from autoresearchd.experiment.mode import Mode
+from autoresearchd.experiment.model import Errored, Evidence, Found, Lost, Proposal, Verdict, Won
+from autoresearchd.gate.wallet import Wallet
+from autoresearchd.log import rows
+from autoresearchd.log.progress import Progress
+from autoresearchd.log.words import Status
+
+# These keep a row small.
+_MOST_FILES = 100
+_MOST_NOTES = 10
+_MOST_DETAIL = 3000
+
+_STATUS = {Won: Status.HELD, Lost: Status.DISCARD, Errored: Status.ERROR, Found: Status.FINDING}
+
+
+class Record:
+    """Keeps an experiment's notes, time and cost."""
+
+    def __init__(
+        self, mode: Mode, branch: str, progress: Progress, wallet: Wallet | None = None, notes: Iterable[str] = ()
+    ) -> None:
+        self._mode = mode
+        self._branch = branch
+        self._progress = progress
+        self._wallet = wallet
+        self._notes = list(notes)
+        self._began = time.monotonic()
+
+    def note(self, text: str) -> None:
+        """Show a remark now, and keep it for the row."""
+        line = one_line(text, 300)
+        if line not in self._notes:
+            self._notes.append(line)
+            self._progress.note(line)
+
+    def row(self, proposal: Proposal, verdict: Verdict) -> rows.Experiment:
+        """A winner's row says `held`. It becomes `keep` when the winner has landed."""
+        plan = proposal.plan
+        account = proposal.account
+        evidence = evidence_of(verdict)
+        files = self._files(proposal, verdict)
+        row = rows.Experiment(
+            project=plan.project.name,
+            id=plan.number,
+            mode=plan.mode,
+            branch=self._branch,
+            base=plan.base,
+            segment=plan.baseline.segment,
+            idea=plan.idea,
+            repairs=plan.repairs,
+            review=plan.is_advance,
+            exploratory=plan.project.integrity == Integrity.EXPLORATORY,
+            description=account.description or self._mode.describe(proposal, files),
+            hypothesis=account.hypothesis,
+            learned=account.learned,
+            next=account.next,
+            question=account.question,
+            files=files,
+            revisits=proposal.revisits,
+            settings=proposal.settings,
+            status=_STATUS[type(verdict)],
+            reason=verdict.reason,
+            detail=head(printable(_detail(proposal, verdict)), _MOST_DETAIL),
+            metric=evidence.metric,
+            guards=evidence.guards,
+            basis=evidence.basis,
+            judgement=evidence.judgement,
+            notes=self._notes[:_MOST_NOTES],
+            cost_usd=self._wallet.cost_usd if self._wallet else 0.0,
+            duration_s=round(time.monotonic() - self._began, 1),
+        )
+        if self._mode.makes_changes and proposal.candidate.files:
+            row.commit = proposal.candidate.commit
+            row.trees = digests.comparison(plan.project, plan.base_tree, proposal.candidate.tree)
+            row.change = proposal.candidate.fingerprint
+        if isinstance(verdict, Found):
+            row.findings = verdict.findings
+            row.vector = verdict.vector
+            row.threat_model = verdict.threat_model
+        return row
+
+    def _files(self, proposal: Proposal, verdict: Verdict) -> list[str]:
+        files: set[str] = set()
+        if self._mode.makes_changes:
+            files = set(proposal.candidate.files)
+        elif isinstance(verdict, Found):
+            files = {finding.file for finding in verdict.findings if finding.file}
+        return sorted(map(printable, files))[:_MOST_FILES]
+
+
+def evidence_of(verdict: Verdict) -> Evidence:
+    return Evidence() if isinstance(verdict, Found) else verdict.evidence
+
+
+def _detail(proposal: Proposal, verdict: Verdict) -> str:
+    if isinstance(verdict, Won):
+        return ""
+    if isinstance(verdict, Errored):
+        return verdict.detail + saved_edits.hint(proposal.plan.project.name, proposal.plan.number)
+    return verdict.detail

@@ -1,0 +1,54 @@
+"""One experiment: an author proposes a change, and the mode's checks judge it.
+
+`worker/turn.py` calls this. The checks of `improve` are listed in `modes/improve.py`, and `winners.py` lands a winner.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from autoresearchd.experiment.author import Author
+from autoresearchd.experiment.bench import Bench, Check
+from autoresearchd.experiment.checks.failed_runs import blame
+from autoresearchd.experiment.mode import Mode
+from autoresearchd.experiment.model import Errored, Found, Judged, Lost, Plan, Proposal, Result, Verdict, Won
+from autoresearchd.experiment.paid_agent import AgentFailed
+from autoresearchd.measure.runner import RunFailed
+
+
+def run(plan: Plan, author: Author, mode: Mode, new_bench: Callable[[Proposal], Bench]) -> Judged:
+    proposal = author.propose(plan)
+    verdict = judge(proposal, mode.checks, new_bench(proposal))
+
+    while isinstance(verdict, Lost) and verdict.is_repairable:
+        repaired = author.repair(proposal, verdict)
+        if repaired.candidate.tree == proposal.candidate.tree and not repaired.fault:
+            return Judged(repaired, verdict)  # No repair was made, so the verdict stands.
+        proposal = repaired
+        verdict = judge(proposal, mode.checks, new_bench(proposal))
+
+    return Judged(proposal, verdict)
+
+
+def judge(proposal: Proposal, checks: Sequence[Check], bench: Bench) -> Verdict:
+    """Run the checks in order. The first that returns anything but evidence gives the verdict."""
+    if proposal.fault:
+        return proposal.fault
+    with bench:
+        for check in checks:
+            result = _result_of(check, proposal, bench)
+            if isinstance(result, Found):
+                return result
+            if isinstance(result, Lost | Errored):
+                return replace(result, evidence=bench.evidence + result.evidence)
+            bench.evidence += result
+        return Won(bench.evidence)
+
+
+def _result_of(check: Check, proposal: Proposal, bench: Bench) -> Result:
+    """A command or an agent can fail in any check, so that is turned into a verdict here, once for all of them."""
+    try:
+        return check(proposal, bench)
+    except RunFailed as failure:
+        return blame(failure, bench)
+    except AgentFailed as failure:
+        return failure.verdict

@@ -1,0 +1,135 @@
+"""The end of an experiment: its row goes into the log, and a winner onto the branch."""
+
+from dataclasses import replace
+from functools import partial
+
+from autoresearchd.config.choices import Merge
+from autoresearchd.experiment import baseline, commit_message, patches
+from autoresearchd.experiment.author import Author
+from autoresearchd.experiment.mode import Mode
+from autoresearchd.experiment.model import Errored, Evidence, Judged, Lost, Plan, Proposal, Won
+from autoresearchd.experiment.record import Record, evidence_of
+from autoresearchd.experiment.run import run
+from autoresearchd.git import landing
+from autoresearchd.log import records, rows
+from autoresearchd.log.progress import Progress
+from autoresearchd.log.project_log import ProjectLog
+from autoresearchd.log.words import Basis, Reason, Status
+from autoresearchd.workspace import worktrees
+from autoresearchd.workspace.workspace import Workspace
+
+MOST_REBASES = 2
+
+
+class Conclusion:
+    """Takes one experiment from its verdict to the log and the branch."""
+
+    def __init__(self, mode: Mode, record: Record, workspace: Workspace, log: ProjectLog, progress: Progress) -> None:
+        self._mode = mode
+        self._record = record
+        self._workspace = workspace
+        self._log = log
+        self._progress = progress
+
+    def conclude(self, judged: Judged) -> rows.Experiment:
+        proposal, verdict = judged
+        if not isinstance(verdict, Won):
+            return self._close(self._record.row(proposal, verdict), evidence_of(verdict))
+        row = self._land(proposal, verdict, MOST_REBASES)
+        self._workspace.repository.release(self._log.name, but=[held.commit for held in self._log.past.held])
+        return row
+
+    def _land(self, proposal: Proposal, won: Won, rebases_left: int) -> rows.Experiment:
+        """Move the branch to a winner. If that is not allowed or not safe now, the winner stays held."""
+        held = self.hold(proposal, won)
+        commit = held.commit or ""
+        if held.for_review or self._log.past.held:
+            return self._close(held, won.evidence)
+
+        obstacle = landing.land(self._workspace.repository, self._workspace.branch, held.base, commit)
+        if obstacle is None:
+            return self._close(rows.Experiment.of(held, status=Status.KEEP, detail=""), won.evidence)
+        if not (obstacle.has_branch_moved and rebases_left):
+            return self._close(rows.Experiment.of(held, detail=obstacle.detail), won.evidence)
+
+        winner = replace(proposal, candidate=replace(proposal.candidate, commit=commit))
+        proposal, verdict = self.judge_again(winner, won.evidence, self._workspace.tip())
+        if isinstance(verdict, Won):
+            return self._land(proposal, verdict, rebases_left - 1)
+        if isinstance(verdict, Errored):
+            return self._close(rows.Experiment.of(held, detail=verdict.detail), won.evidence)
+        return self._close(self._record.row(proposal, verdict), evidence_of(verdict))
+
+    def hold(self, proposal: Proposal, won: Won, replacing: rows.Experiment | None = None) -> rows.Experiment:
+        """Write the winner's commit, and put its verdict on disk. Whatever dies after this, the winner can land."""
+        repository = self._workspace.repository
+        row = self._record.row(proposal, won)
+        row.for_review = _needs_review(proposal.plan, won.evidence)
+        if replacing:
+            row.for_review = row.for_review or replacing.for_review
+            row.cost_usd = replacing.cost_usd
+            row.duration_s = replacing.duration_s
+            row.time = replacing.time
+        row.detail = "waiting for your review" if row.for_review else "waiting to land"
+
+        message = commit_message.write(row, won.evidence, self._mode)
+        row.commit = repository.commit(proposal.candidate.tree, row.base, message)
+        repository.keep(row.project, row.commit)
+        records.save(row, won.evidence.comparisons)
+        self._log.append(rows.Landing.of(row))
+        return row
+
+    def judge_again(self, winner: Proposal, evidence: Evidence, base: str) -> Judged:
+        """Put a winner's change on a new base, and run the checks there.
+
+        Raises Blocked if the new base is unfit, or the config no longer suits the winner's mode. It then stays held.
+        """
+        self._progress.note(f"#{winner.plan.number}: its base has moved to {base[:7]}, so it is judged again")
+        plan = replace(
+            winner.plan,
+            base=base,
+            base_tree=self._workspace.repository.tree(base),
+            baseline=baseline.ensure(base, self._mode, self._workspace, self._log, self._progress),
+        )
+        author = EarlierWinner(replace(winner, earlier_win=evidence), self._workspace)
+        return run(plan, author, self._mode, partial(self._mode.bench, note=self._record.note))
+
+    def _close(self, row: rows.Experiment, evidence: Evidence) -> rows.Experiment:
+        records.close_experiment(self._log.whole, row, evidence.comparisons)
+        return row
+
+
+class EarlierWinner(Author):
+    """Proposes a change that has won before, replayed on the plan's base."""
+
+    def __init__(self, winner: Proposal, workspace: Workspace) -> None:
+        self._winner = winner
+        self._workspace = workspace
+
+    def propose(self, plan: Plan) -> Proposal:
+        branch = self._workspace.branch
+        proposal = replace(self._winner, plan=plan)
+        tree = replay(self._workspace, "cherry-pick", proposal.candidate.commit, plan.base)
+        if tree is None:
+            return _lost(proposal, Reason.CONFLICT, f"it conflicts with newer commits on {branch}")
+        proposal = patches.adopt(proposal, self._workspace.repository, tree)
+        if not proposal.candidate.files:
+            return _lost(proposal, Reason.NO_CHANGE, f"{branch} already has this change")
+        return proposal
+
+
+def replay(workspace: Workspace, git_command: str, commit: str, base: str) -> str | None:
+    """The tree that `cherry-pick` or `revert` of a commit gives on `base`, or None if they conflict.
+
+    Only this one commit is replayed, so commits that the user dropped beneath it do not come back.
+    """
+    with worktrees.create(workspace.repository, workspace.project, "run-0000-r", base) as worktree:
+        return worktree.tree_after(git_command, commit)
+
+
+def _lost(proposal: Proposal, reason: Reason, detail: str) -> Proposal:
+    return replace(proposal, fault=Lost(reason, detail, evidence=proposal.earlier_win or Evidence()))
+
+
+def _needs_review(plan: Plan, evidence: Evidence) -> bool:
+    return plan.project.merge == Merge.REVIEW or plan.is_advance or evidence.basis == Basis.UNVERIFIED

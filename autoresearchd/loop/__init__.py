@@ -1,1 +1,0 @@
-"""One project's loop: experiment after experiment."""

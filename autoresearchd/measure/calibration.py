@@ -1,0 +1,136 @@
+"""Measuring a base against itself: its value, its noise, and whether its metric is slow."""
+
+from dataclasses import dataclass
+
+from autoresearchd.base.errors import Blocked
+from autoresearchd.config.schema import Project
+from autoresearchd.log import rows, wording
+from autoresearchd.log.fold.segment import Segment
+from autoresearchd.log.records import Sample, pairs_of
+from autoresearchd.log.words import Series, Side
+from autoresearchd.measure import paired, terms
+from autoresearchd.measure.meters import table as meters
+from autoresearchd.measure.meters.command import CommandMeter
+from autoresearchd.measure.runner import RunFailed, new_seed
+from autoresearchd.measure.scanner import MetricError
+from autoresearchd.measure.sides import BaseAlone
+from autoresearchd.stats.comparison import all_alike
+from autoresearchd.stats.noise import CONSTANT_READINGS, Noise, detectable_gain
+from autoresearchd.stats.stopping import FixedNumber
+
+SLOW_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Calibration:
+    values: list[float]
+    unit: str
+    is_slow: bool
+    readings: list[rows.Readings]  # For the log, from which the noise is learned.
+
+    @property
+    def median(self) -> float:
+        return sorted(self.values)[len(self.values) // 2]
+
+    @property
+    def constant(self) -> float | None:
+        """The one value that all runs gave, if there were several and they agree."""
+        if len(self.values) > 1 and all_alike(self.values):
+            return self.values[0]
+        return None
+
+
+class Calibrator:
+    def __init__(self, base: BaseAlone, baseline: rows.Baseline, earlier: rows.Baseline | None) -> None:
+        """With an `earlier` baseline of the same segment, the noise is known already, and one run will do."""
+        self._base = base
+        self._baseline = baseline
+        self._earlier = earlier
+        self._project = base.workspace.project
+        self._tree = base.workspace.repository.tree(baseline.commit)
+
+    def run(self) -> Calibration:
+        runner = self._base.runner
+        meter = meters.create(runner, self._project)
+        first = self._first_run(meter, Series.METRIC)
+        is_slow = self._is_slow(meter)
+        of_metric = self._readings(meter, Series.METRIC, first, is_slow=is_slow)
+        of_metric.tries = runner.tries[Side.BASE]
+        of_metric.failures = runner.failures[Side.BASE]
+
+        readings = [of_metric]
+        if self._project.holdout and not (self._earlier and is_slow):
+            readings.append(self._holdout_readings(is_slow=is_slow))
+        values = of_metric.base + of_metric.candidate
+        return Calibration(values or [first.value], meter.unit, is_slow, readings)
+
+    def _first_run(self, meter: CommandMeter, series: Series) -> Sample:
+        self._base.worktree(Side.BASE)
+        self._base.report(f"first run of the {series}")
+        return paired.awake(lambda: self._base.sample(Side.BASE, meter, new_seed()))
+
+    def _is_slow(self, meter: CommandMeter) -> bool:
+        metric = self._project.metric
+        if self._earlier:
+            return self._earlier.slow
+        if isinstance(metric.slow, bool):
+            return metric.slow
+        if meter.last_seconds >= SLOW_SECONDS and metric.is_wall_time:  # That may have been the compiler.
+            self._base.sample(Side.BASE, meter, new_seed())
+        return meter.last_seconds >= SLOW_SECONDS
+
+    def _readings(self, meter: CommandMeter, series: Series, first: Sample, *, is_slow: bool) -> rows.Readings:
+        """Pairs of the base against itself. The first run was a warm-up, unless the metric is too slow for one."""
+        row = rows.Readings(
+            project=self._baseline.project,
+            segment=self._baseline.segment,
+            series=series,
+            tree=self._tree,
+            base=[],
+            candidate=[],
+            same=not is_slow,
+            seed=first.seed,
+        )
+        if is_slow:
+            row.base.append(first.value)
+        elif not self._earlier:
+            samples: list[Sample] = []
+            enough = FixedNumber(Noise(), terms.rule_of(self._project), CONSTANT_READINGS // 2)
+            paired.measure(self._base, meter, enough, samples, step=f"noise of the {series}, pair")
+            for one, other in pairs_of(samples):
+                row.base.append(one)
+                row.candidate.append(other)
+        return row
+
+    def _holdout_readings(self, *, is_slow: bool) -> rows.Readings:
+        meter = meters.create(self._base.runner, self._project, Series.HOLDOUT)
+        try:
+            first = self._first_run(meter, Series.HOLDOUT)
+            return self._readings(meter, Series.HOLDOUT, first, is_slow=is_slow)
+        except RunFailed as failure:
+            # What the holdout printed is left out, as it is never stored.
+            what = "gives no valid reading" if isinstance(failure.cause, MetricError) else "fails"
+            advice = "Run it in a fresh clone to see why."
+            raise Blocked(f"The `holdout` command {what} on the baseline. {advice}") from None
+
+
+def describe(project: Project, segment: Segment, baseline: rows.Baseline) -> str:
+    """A baseline's reading, its noise and its flakiness, in a line."""
+    noise = terms.noise_of(project, segment)
+    smallest = detectable_gain(noise, terms.rule_of(project))
+    text = f"{project.metric.label} {wording.number(baseline.value or 0, baseline.unit)}"
+    if noise.constant:
+        text += ", constant"
+    elif noise.relative is not None and smallest is not None:
+        text += f", noise {describe_noise(noise, smallest)}"
+    if segment.failures:
+        text += f"; flaky: {segment.failures} of {segment.tries} runs failed"
+    return text
+
+
+def describe_noise(noise: Noise, smallest_gain: float) -> str:
+    of_one_run = noise.relative or 0
+    text = f"{wording.size(of_one_run)} a run"
+    if noise.paired is not None and noise.paired < of_one_run:
+        text += f" but {wording.size(noise.paired)} within a pair"
+    return f"{text}, so gains from about {wording.size(smallest_gain)} will show"

@@ -1,0 +1,90 @@
+"""Comparing two commits outside any experiment. Functions that run anything raise RunFailed."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from autoresearchd.base import locks
+from autoresearchd.git import compose
+from autoresearchd.log import rows
+from autoresearchd.log.fold.segment import Segment
+from autoresearchd.log.progress import Progress
+from autoresearchd.log.words import Side
+from autoresearchd.measure import paired, terms
+from autoresearchd.measure.meters import table as meters
+from autoresearchd.measure.runner import Runner
+from autoresearchd.measure.sides import Sides
+from autoresearchd.stats.comparison import Outcome
+from autoresearchd.stats.sequential import CONSTANT_PAIRS
+from autoresearchd.stats.stopping import EitherWay, FixedNumber
+from autoresearchd.workspace.path_rules import PathRules
+from autoresearchd.workspace.survey import survey
+from autoresearchd.workspace.workspace import Workspace
+
+_PAIRS = 6
+_SLOW_PAIRS = 2
+
+
+class CommitComparison:
+    """Measures two sides as a candidate's verdict would, with the noise that a segment has learned."""
+
+    def __init__(self, sides: Sides, segment: Segment) -> None:
+        self._sides = sides
+        self._project = sides.workspace.project
+        self._meter = meters.create(sides.runner, self._project)
+        self._noise = terms.noise_of(self._project, segment)
+        self._rule = terms.rule_of(self._project)
+        self._is_slow = segment.is_slow
+
+    def prepare(self, *which: Side) -> None:
+        """Check each side out, run its checks, which may also build it, and warm it up."""
+        for side in which:
+            self._sides.worktree(side)
+            if self._project.measured and not self._is_slow:
+                paired.warm_up(self._sides, self._meter, [side])
+
+    def estimate(self) -> rows.Measurement:
+        """The gain, from a fixed number of pairs."""
+        pairs = self._pairs_for_estimate()
+        if self._is_slow:
+            self._sides.note(f"this takes {2 * pairs} runs of a slow metric")
+        enough = FixedNumber(self._noise, self._rule, min(pairs, self._rule.max_pairs))
+        decision = paired.measure(self._sides, self._meter, enough, [])
+        return terms.measurement(self._project, decision, self._meter.unit)
+
+    def decide(self) -> tuple[Outcome, rows.Measurement]:
+        """Whether the candidate is BETTER or WORSE. It is NOT_BETTER if neither can be shown."""
+        decision = paired.measure(self._sides, self._meter, EitherWay(self._noise, self._rule), [])
+        return decision.outcome, terms.measurement(self._project, decision, self._meter.unit)
+
+    def _pairs_for_estimate(self) -> int:
+        if self._noise.constant:
+            return CONSTANT_PAIRS
+        if self._is_slow:
+            return _SLOW_PAIRS
+        return _PAIRS
+
+
+@contextmanager
+def alone(progress: Progress, subject: str, patience: float | None = None) -> Iterator[None]:
+    """Wait until no other project is measuring. Raises locks.Taken if that takes longer than `patience`."""
+    progress.measuring(f"{subject}: waiting for its turn")
+    with locks.hold(locks.MEASURE, patience=patience):
+        yield
+
+
+def require_passing(workspace: Workspace, commit: str) -> None:
+    """Run every benchmark on a commit, which counts as the candidate."""
+    project = workspace.project
+    runner = Runner(workspace)
+    with ExitStack() as exits:
+        worktree = runner.repeating(
+            Side.CANDIDATE, lambda: exits.enter_context(workspace.worktree("run-0000-c", commit))
+        )
+        runner.check(Side.CANDIDATE, worktree, project.benchmarks or project.measured)
+
+
+def with_evaluation_of(workspace: Workspace, commit: str, newer: str) -> str:
+    """A commit with a newer one's tests and benchmarks, so that a change in those does not pass for one in the code."""
+    pinned = survey(workspace.repository, workspace.project, newer).pinned
+    rules = PathRules(workspace.project, pinned)
+    return compose.overlay(workspace.repository, commit, newer, rules.is_yardstick)

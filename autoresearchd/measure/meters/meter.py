@@ -1,0 +1,21 @@
+"""What the paired loop asks of a meter."""
+
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from autoresearchd.workspace.worktrees import Worktree
+
+
+@dataclass(frozen=True)
+class Readout:
+    """The readings of one run: the metric's, and each guard's by its name."""
+
+    metric: float
+    guards: dict[str, float] = field(default_factory=dict)
+
+
+class Meter(Protocol):
+    needs_warm_up: bool
+
+    def read(self, worktree: Worktree, seed: int) -> Readout:
+        """Make one run. Raises CommandFailed, or MetricError if it gives no reading that can be trusted."""

@@ -1,0 +1,101 @@
+"""Running a project's commands, and repeating runs that fail."""
+
+import random
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from autoresearchd.log.words import Side
+from autoresearchd.measure.diagnostics import Transcript
+from autoresearchd.measure.scanner import MetricError
+from autoresearchd.process.child import Result
+from autoresearchd.process.output import LineReader
+from autoresearchd.workspace.failure import CommandFailed
+from autoresearchd.workspace.workspace import Workspace
+from autoresearchd.workspace.worktrees import Worktree
+
+TRIES = 3
+SEED_VARIABLE = "AUTORESEARCH_SEED"
+
+dice = random.SystemRandom()
+
+T = TypeVar("T")
+
+
+class RunFailed(Exception):
+    """One side failed as often as it may, or gave no reading that can be trusted."""
+
+    def __init__(self, side: Side, cause: CommandFailed | MetricError) -> None:
+        super().__init__(str(cause))
+        self.side = side
+        self.cause = cause
+
+
+class Runner:
+    """Runs commands for the base and the candidate, and counts how often each side fails."""
+
+    def __init__(self, workspace: Workspace, candidate_tries: int = TRIES) -> None:
+        self._workspace = workspace
+        self._passed: dict[tuple[Path, str], Transcript] = {}
+        self.allowed_tries = {Side.BASE: TRIES, Side.CANDIDATE: candidate_tries}
+        self.tries: Counter[Side] = Counter()
+        self.failures: Counter[Side] = Counter()
+        self.last_failure: dict[Side, CommandFailed] = {}
+
+    def check(self, side: Side, worktree: Worktree, commands: list[str], seed: int | None = None) -> None:
+        """Run commands in order, and again if one fails. Raises RunFailed if that goes on."""
+
+        def run_all() -> None:
+            shared_seed = seed or new_seed()
+            for command in commands:
+                self.run(worktree, command, shared_seed)
+
+        if commands:
+            self.repeating(side, run_all)
+
+    def run(self, worktree: Worktree, command: str, seed: int, *readers: LineReader) -> Result:
+        """Run a command once, and give each line of its output to the readers. Raises CommandFailed."""
+        output = Transcript()
+
+        def on_line(line: str) -> None:
+            output.feed(line)
+            for reader in readers:
+                reader(line)
+
+        result = self._workspace.check(worktree, command, env=seeded(seed), on_line=on_line)
+        self._passed[worktree.root, command] = output
+        return result
+
+    def last_pass(self, worktree: Worktree, command: str) -> Transcript | None:
+        """What a command printed when it last passed in a worktree, if it ever has."""
+        return self._passed.get((worktree.root, command))
+
+    def repeating(self, side: Side, action: Callable[[], T], *, is_counted: bool = True) -> T:
+        """A command that fails may be flaky, and is repeated. One that times out or prints a bad number is not.
+
+        Unless it `is_counted`, a success at the first try is left out of the rate of failures.
+        """
+        failed = 0
+        while True:
+            if is_counted or failed:
+                self.tries[side] += 1
+            try:
+                return action()
+            except MetricError as error:
+                raise RunFailed(side, error) from None
+            except CommandFailed as failure:
+                failed += 1
+                self.failures[side] += 1
+                self.last_failure[side] = failure
+                if failure.result.timed_out or failed >= self.allowed_tries[side]:
+                    raise RunFailed(side, failure) from None
+
+
+def new_seed() -> int:
+    return dice.randrange(1, 2**31)
+
+
+def seeded(seed: int) -> dict[str, str]:
+    """The environment that gives a command its seed."""
+    return {SEED_VARIABLE: str(seed)}

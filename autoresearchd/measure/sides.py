@@ -1,0 +1,105 @@
+"""Two commits side by side, in fresh worktrees that are treated alike."""
+
+import itertools
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, suppress
+
+from msgspec import structs
+
+from autoresearchd.log.progress import Progress
+from autoresearchd.log.records import Sample
+from autoresearchd.log.words import Side
+from autoresearchd.measure.meters.meter import Meter
+from autoresearchd.measure.runner import TRIES, RunFailed, Runner, dice
+from autoresearchd.stats.sequential import pair_order
+from autoresearchd.workspace.workspace import Workspace
+from autoresearchd.workspace.worktrees import Worktree
+
+BASE_FIRST = (Side.BASE, Side.CANDIDATE)
+CANDIDATE_FIRST = (Side.CANDIDATE, Side.BASE)
+
+
+class Sides:
+    """Each side's worktree is made and checked when it is first needed. Methods that run anything raise RunFailed."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        progress: Progress,
+        commits: dict[Side, str],
+        *,
+        number: int = 0,
+        subject: str = "",
+        candidate_tries: int = TRIES,
+        runs_checks: bool = True,
+        may_fail_checks: Collection[Side] = (),
+    ) -> None:
+        """`number` is the experiment's, if there is one. `subject` heads each report of progress."""
+        self.workspace = workspace
+        self.runner = Runner(workspace, candidate_tries)
+        self.opened: dict[Side, Worktree] = {}
+        self._progress = progress
+        self._commits = commits
+        self._heading = f"{subject}: " if subject else ""
+        self._checks = workspace.project.checks if runs_checks else []
+        self._may_fail_checks = may_fail_checks
+        self._exits = ExitStack()
+        # The letters are drawn at random, so that code cannot tell from its path which side it is.
+        letters = dice.sample("ab", 2)
+        self._labels = {side: f"run-{number:04d}-{letter}" for side, letter in zip(BASE_FIRST, letters, strict=True)}
+
+    def worktree(self, side: Side) -> Worktree:
+        """The checks run on the base too, as they may build or warm up what is measured."""
+        if side not in self.opened:
+            self.report(f"checks on the {side}")
+            self.opened[side] = self.runner.repeating(side, lambda: self._open(side), is_counted=False)
+            self._check(side)
+        return self.opened[side]
+
+    def sample(self, side: Side, meter: Meter, seed: int) -> Sample:
+        worktree = self.worktree(side)
+        readout = self.runner.repeating(side, lambda: meter.read(worktree, seed))
+        return Sample(side=side, seed=seed, value=readout.metric, guards=readout.guards)
+
+    def orders(self) -> Iterator[tuple[Side, Side]]:
+        """For each pair of a comparison, the order in which the sides run."""
+        for is_candidate_first in pair_order(dice):
+            yield CANDIDATE_FIRST if is_candidate_first else BASE_FIRST
+
+    def report(self, step: str) -> None:
+        self._progress.measuring(self._heading + step)
+
+    def note(self, text: str) -> None:
+        self._progress.note(self._heading + text)
+
+    def close(self) -> None:
+        """Remove the worktrees. Any later use gets fresh ones."""
+        self._exits.close()
+        self.opened.clear()
+
+    def _open(self, side: Side) -> Worktree:
+        return self._exits.enter_context(self.workspace.worktree(self._labels[side], self._commits[side]))
+
+    def _check(self, side: Side) -> None:
+        if side not in self._may_fail_checks:
+            self.runner.check(side, self.opened[side], self._checks)
+            return
+        for command in self._checks:
+            with suppress(RunFailed):
+                self.runner.check(side, self.opened[side], [command])
+
+
+class BaseAlone(Sides):
+    """One commit in one worktree, standing for both sides. Whatever differs within its pairs is noise."""
+
+    def __init__(self, workspace: Workspace, progress: Progress, commit: str) -> None:
+        super().__init__(workspace, progress, {Side.BASE: commit}, subject="baseline")
+
+    def worktree(self, side: Side) -> Worktree:
+        return super().worktree(Side.BASE)
+
+    def sample(self, side: Side, meter: Meter, seed: int) -> Sample:
+        return structs.replace(super().sample(Side.BASE, meter, seed), side=side)
+
+    def orders(self) -> Iterator[tuple[Side, Side]]:
+        return itertools.repeat(BASE_FIRST)

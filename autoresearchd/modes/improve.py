@@ -1,0 +1,115 @@
+"""`improve`: a number gets better, by more than its noise."""
+
+from contextlib import closing
+
+from autoresearchd.base.errors import Blocked
+from autoresearchd.base.text import bullets
+from autoresearchd.experiment.bench import Check
+from autoresearchd.experiment.checks import commands, critic, gain, guards, limits
+from autoresearchd.experiment.mode import Mode, Proof
+from autoresearchd.experiment.model import Plan
+from autoresearchd.experiment.prompt.layout import Section
+from autoresearchd.log import rows, summary, wording
+from autoresearchd.log.words import Side
+from autoresearchd.measure import calibration
+from autoresearchd.measure.isolation import IsolationProof
+from autoresearchd.measure.meters import table as meters
+from autoresearchd.measure.sides import BaseAlone
+from autoresearchd.workspace.survey import Survey
+
+_IS_SLOW = "The metric is slow. Do not run it yourself: it is measured for you when you finish."
+_IS_FLAKY = (
+    "The commands are flaky: at times they fail on unchanged code. Repeat a run that fails before you blame "
+    "your change, and put no such failure in `learned`."
+)
+
+
+class Improve(Mode):
+    name = "improve"
+    checks = (
+        *limits.ALL,
+        commands.pass_on_candidate,
+        gain.beats_base,
+        commands.run_the_same_tests,
+        commands.did_not_pass_by_luck,
+        guards.hold,
+        gain.shows_on_holdout,
+        commands.left_evaluation_alone,
+        critic.is_more_than_a_seed,
+        critic.approves,
+    )
+
+    def require_ready(self) -> None:
+        if not self.project.measured:
+            raise Blocked("There is nothing to measure.")
+
+    def prove(self, baseline: rows.Baseline, files: Survey, earlier: rows.Baseline | None) -> Proof:
+        with closing(BaseAlone(self._workspace, self._progress, baseline.commit)) as base:
+            found = calibration.Calibrator(base, baseline, earlier).run()
+            leftovers = list(base.worktree(Side.BASE).changes(whole_folders=True))
+        if self.project.verify_isolation and not earlier:
+            IsolationProof(self._workspace, self._progress, baseline.commit, files.editable).of_metric(found.constant)
+        return Proof(
+            value=found.median,
+            unit=found.unit,
+            is_slow=found.is_slow,
+            leftovers=leftovers,
+            readings=found.readings,
+        )
+
+    def describe_baseline(self, baseline: rows.Baseline) -> str:
+        description = calibration.describe(self.project, self._log.past.segment, baseline)
+        if warning := meters.warning(self.project, baseline.value):
+            return f"{description}. {warning}"
+        return description
+
+    def brief(self, plan: Plan) -> list[Section]:
+        lines = [meters.describe(self.project), *self._aims(plan), *self._conditions(plan)]
+        return [Section("## Measurement", bullets(lines), 1.5)]
+
+    def final_checks(self) -> dict[str, list[Check]]:
+        own: dict[str, list[Check]] = {}
+        if self.project.holdout:
+            own["holdout"] = [gain.shows_on_holdout]
+        return own | super().final_checks()
+
+    def is_watched(self) -> bool:
+        return True
+
+    def _aims(self, plan: Plan) -> list[str]:
+        """Where the metric stands, and how far it has to move."""
+        past = self._log.past
+        metric = self.project.metric
+        lines = []
+        latest = past.segment.proved.get(plan.base)
+        if latest is not None:
+            lines.append(f"It now stands at {wording.number(latest, plan.baseline.unit)}.")
+        best = summary.best(self.project, past)
+        if best and best.metric:
+            lines.append(f"The best so far is {wording.number(best.metric.after, best.metric.unit)}, from #{best.id}.")
+        if metric.target is not None:
+            lines.append(f"The target is {wording.number(metric.target)}.")
+        if metric.min_effect:
+            lines.append(f"A gain below {metric.min_effect:.2%} is not kept.")
+        return lines
+
+    def _conditions(self, plan: Plan) -> list[str]:
+        """What else a winner must meet."""
+        project = self.project
+        lines = []
+        must_pass = project.benchmarks
+        if plan.baseline.slow:
+            lines.append(_IS_SLOW)
+            must_pass = project.checks
+        if must_pass:
+            demand = "These must pass, and run no fewer tests" if project.count_tests else "These must pass"
+            lines.append(f"{demand}: {wording.commands(must_pass)}.")
+        if self._log.past.segment.failures:
+            lines.append(_IS_FLAKY)
+        for guard in project.guards:
+            lines.append(f"`{guard.name}` ({guard.direction} is better) may lose {guard.max_regression:.1%} in all.")
+        if project.holdout:
+            lines.append("The gain must also show on cases that you cannot see.")
+        if project.keep_simpler:
+            lines.append("A change that removes code and is no worse is kept too.")
+        return lines

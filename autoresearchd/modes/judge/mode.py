@@ -1,0 +1,74 @@
+"""`judge`: for what has no metric. A fresh agent compares the files before and after."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from typing import ClassVar
+
+from autoresearchd.base.errors import Blocked
+from autoresearchd.base.text import bullets
+from autoresearchd.experiment.bench import Check
+from autoresearchd.experiment.checks import commands, critic, limits
+from autoresearchd.experiment.mode import Mode, Proof
+from autoresearchd.experiment.model import Plan
+from autoresearchd.experiment.prompt.layout import Section
+from autoresearchd.log import rows, wording
+from autoresearchd.log.words import Side
+from autoresearchd.measure.sides import BaseAlone
+from autoresearchd.modes.judge import config_checks, votes
+from autoresearchd.workspace.survey import Survey
+
+# Those that ask no model.
+FREE_CHECKS = (
+    *limits.ALL,
+    commands.pass_on_candidate,
+    commands.did_not_pass_by_luck,
+    commands.left_evaluation_alone,
+    config_checks.keeps_config_sound,
+    critic.is_more_than_a_seed,
+)
+
+
+class Judge(Mode):
+    name = "judge"
+    checks: ClassVar[Sequence[Check]] = (
+        *FREE_CHECKS,
+        votes.is_preferred,
+        critic.approves,
+    )
+    judging_share = 0.4
+
+    def require_ready(self) -> None:
+        if self.project.measured:
+            raise Blocked("The commands that are measured would not be run.")
+
+    def prove(self, baseline: rows.Baseline, files: Survey, earlier: rows.Baseline | None) -> Proof:
+        with closing(BaseAlone(self._workspace, self._progress, baseline.commit)) as base:
+            checked = base.worktree(Side.BASE)
+            return Proof(leftovers=list(checked.changes(whole_folders=True)))
+
+    def prepare(self, base: str, baseline: rows.Baseline) -> str | None:
+        if warning := config_checks.uncommitted(self.project, self._workspace.repository):
+            self._progress.note(warning)
+        return None
+
+    def brief(self, plan: Plan) -> list[Section]:
+        lead = (
+            "## How it is judged\n\nA judge compares the files before and after, blind, and must prefer "
+            "yours every time. The criteria:"
+        )
+        return [Section(lead, bullets(votes.criteria(self.project)), 2), self._checks_section()]
+
+    def measures_alone(self) -> bool:
+        return self.project.runs_commands
+
+    def final_checks(self) -> dict[str, list[Check]]:
+        paid = [check for check in self.checks if check not in (*FREE_CHECKS, critic.approves)]
+        return {self.name: paid} | super().final_checks()
+
+    def _checks_section(self) -> Section:
+        lines = []
+        if self.project.checks:
+            lines.append(f"These must pass: {wording.commands(self.project.checks)}.")
+        if self.project.edits_claude_config:
+            lines.append("Front matter must stay valid, and every file that is referred to must exist.")
+        return Section("## Checks", bullets(lines))

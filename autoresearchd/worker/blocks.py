@@ -1,0 +1,58 @@
+"""Blocking a project that cannot run until a person changes something, and lifting the block when they have."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from autoresearchd.base.errors import Blocked, Failure
+from autoresearchd.base.text import printable
+from autoresearchd.config import digests
+from autoresearchd.config.schema import Config, Project
+from autoresearchd.git.repository import Repository
+from autoresearchd.log import rows
+from autoresearchd.log.project_log import ProjectLog
+from autoresearchd.worker import recovery
+
+
+@contextmanager
+def on_failure(config: Config, project: Project, log: ProjectLog) -> Iterator[None]:
+    """On any failure, tidy up, block the project, and raise Blocked."""
+    try:
+        yield
+    except (Failure, OSError) as error:
+        blocked = error if isinstance(error, Blocked) else Blocked(f"{error}. Mend that, and resume the project.")
+        recovery.recover(project.name, project, log.whole, str(blocked))
+        block(config, project, log, str(blocked))
+        raise blocked from None
+
+
+def block(config: Config, project: Project, log: ProjectLog, detail: str) -> None:
+    new = rows.Block(project=project.name, detail=printable(detail), conditions=_conditions(config, project))
+    old = log.past.block
+    if old is None or old.detail != new.detail or old.conditions != new.conditions:
+        log.append(new)
+
+
+def lift(log: ProjectLog) -> None:
+    if log.past.block:
+        log.append(rows.Block(project=log.name, detail=""))
+
+
+def lift_if_changed(config: Config, project: Project, log: ProjectLog) -> None:
+    old = log.past.block
+    if old and old.conditions != _conditions(config, project):
+        lift(log)
+
+
+def _conditions(config: Config, project: Project) -> str:
+    """Changes with what a person would change to lift a block: the config, or the branch."""
+    return digests.digest(project, config.sandbox, config.budget, _state_of_branch(project))
+
+
+def _state_of_branch(project: Project) -> str:
+    """The tip, or what is wrong with the repository."""
+    try:
+        repository = Repository(project.path)
+        own = repository.find_tip(repository.branch_of(project))
+        return own or repository.tip(project.branch or repository.default_branch())
+    except Failure as error:
+        return printable(str(error))

@@ -1,0 +1,149 @@
+"""The policy: it chooses a project's next plan, or says why there is none."""
+
+from dataclasses import replace
+
+from autoresearchd.config import digests
+from autoresearchd.config.choices import StuckAction
+from autoresearchd.config.schema import Config
+from autoresearchd.experiment import baseline
+from autoresearchd.experiment.mode import Mode
+from autoresearchd.experiment.model import Plan
+from autoresearchd.gate import gate
+from autoresearchd.log import rows
+from autoresearchd.log.progress import Progress
+from autoresearchd.log.project_log import ProjectLog
+from autoresearchd.log.situation import Situation, State
+from autoresearchd.log.words import Choice
+from autoresearchd.modes.choice import Modes
+from autoresearchd.worker import halts
+from autoresearchd.workspace.workspace import Workspace
+
+
+class Policy:
+    """A plan that it returns has its id and its money reserved in the log. It raises gate.Closed if they cannot be."""
+
+    def __init__(self, config: Config, workspace: Workspace, log: ProjectLog, progress: Progress, modes: Modes) -> None:
+        self._config = config
+        self._project = workspace.project
+        self._workspace = workspace
+        self._log = log
+        self._progress = progress
+        self._modes = modes
+
+    def next_plan(self, base: str) -> Plan | Situation:
+        """`base` is the latest held winner, or else the tip of the branch."""
+        repairs = self._modes.for_repairs().next_finding(base) if self._is_repair_due() else None
+        mode = self._mode(repairs)
+        if not mode.builds_on_held:
+            base = self._workspace.tip()
+        proved = baseline.ensure(base, mode, self._workspace, self._log, self._progress)
+
+        if not self.halt():
+            self._finish_if_nothing_is_left(mode, proved, base)
+        if halted := self.halt():  # The baseline may be at the target, or a pause may have come.
+            return halted
+
+        plan = self._draft_plan(mode, base, proved, pays=gate.is_paid(self._project.agent))
+        with gate.passing(self._config, self._log.whole, self._project):
+            past = self._log.past
+            idea = None if past.watch.is_failing else self._next_idea(mode)
+            is_advance = halts.is_advancing(self._project, past)
+            return self._start(replace(plan, idea=idea, repairs=repairs, is_advance=is_advance))
+
+    def plan_by_hand(self, base: str, *, pays: bool, takes_idea: bool) -> Plan:
+        """A plan for a person's own agent. The stop and stuck rules do not bind that."""
+        if full := halts.too_many_held(self._project, self._log.past):
+            raise gate.Closed([f"{full.detail}. Review them: `{full.command}`"])
+        mode = self._modes.of_project()
+        proved = baseline.ensure(base, mode, self._workspace, self._log, self._progress)
+        if nothing_left := mode.prepare(base, proved):
+            raise gate.Closed([f"{nothing_left}, so no change could win. Try again when the branch has moved"])
+
+        plan = self._draft_plan(mode, base, proved, pays=pays)
+        with gate.passing_by_hand(self._config, self._log.whole, self._project, pays=pays):
+            idea = self._next_idea(mode) if takes_idea else None
+            return self._start(replace(plan, idea=idea))
+
+    def halt(self) -> Situation | None:
+        """Why no experiment may start. A project that has just met a stop rule is logged as done."""
+        halted = halts.halt(self._project, self._log.past)
+        if halted is None or halted.state != State.DONE:
+            return halted
+        if not halts.is_recorded_done(self._project, self._log.past):
+            self._finish(halted.detail)
+        return None if self._is_repair_due() else halted
+
+    def answer_if_stuck(self) -> None:
+        """Give the answer that the config has for a stuck project, unless that is to ask."""
+        action = self._project.stuck.action
+        if action != StuckAction.ASK and halts.is_stuck(self._project, self._log.past):
+            self._log.append(rows.Answer(project=self._project.name, choice=Choice(action)))
+
+    def _mode(self, repairs: int | None) -> Mode:
+        past = self._log.past
+        if repairs:
+            return self._modes.for_repairs()
+        if past.watch.is_failing and halts.is_advancing(self._project, past):
+            return self._modes.for_failing_checks()
+        return self._modes.of_project()
+
+    def _is_repair_due(self) -> bool:
+        past = self._log.past
+        if not self._modes.flags.fix or halts.too_many_held(self._project, past):
+            return False
+        return bool(past.findings.to_repair())
+
+    def _next_idea(self, mode: Mode) -> int | None:
+        past = self._log.past
+        waiting = past.waiting_ideas()
+        if not waiting or not mode.takes_ideas():
+            return None
+        first = waiting[0]
+        # When the loop must change course, the ideas of the agents that led it there are passed over.
+        if first.by is not None and past.memory.course():
+            return None
+        return first.id
+
+    def _finish_if_nothing_is_left(self, mode: Mode, proved: rows.Baseline, base: str) -> None:
+        reason = mode.prepare(base, proved)
+        past = self._log.past
+        if reason and past.done and past.watch.granted:  # `auto_advance` is through, and the project done as before.
+            self._finish(past.done.detail)
+        elif reason:
+            self._finish(reason)
+
+    def _finish(self, reason: str) -> None:
+        done = rows.Done(
+            project=self._project.name,
+            detail=reason,
+            commit=self._workspace.tip(),
+            conditions=digests.stop_conditions(self._project),
+        )
+        self._log.append(done)
+
+    def _draft_plan(self, mode: Mode, base: str, proved: rows.Baseline, *, pays: bool) -> Plan:
+        """All of a plan that can be settled before the log is locked."""
+        return Plan(
+            project=self._project,
+            number=self._log.past.last_id + 1,
+            mode=mode.name,
+            base=base,
+            base_tree=self._workspace.repository.tree(base),
+            baseline=proved,
+            allowance_usd=self._config.budget.experiment_usd if pays else 0.0,
+            narrowed=self._log.past.narrowed,
+        )
+
+    def _start(self, plan: Plan) -> Plan:
+        start = rows.Start(
+            project=self._project.name,
+            id=plan.number,
+            path=self._project.path,
+            base=plan.base,
+            reserved_usd=plan.allowance_usd,
+            idea=plan.idea,
+            review=plan.is_advance,
+            repairs=plan.repairs,
+        )
+        self._log.append(start)
+        return plan

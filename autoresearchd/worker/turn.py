@@ -1,0 +1,175 @@
+"""One turn of a project's loop: an experiment, or the reason why there is none.
+
+To follow an experiment, begin at `Turn.take`, and go on to `experiment/run.py`.
+"""
+
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+
+from autoresearchd.agents import registry
+from autoresearchd.config.schema import Config
+from autoresearchd.experiment import baseline
+from autoresearchd.experiment.author import Author
+from autoresearchd.experiment.draft import Draft
+from autoresearchd.experiment.mode import NO_FLAGS, Mode, RunFlags
+from autoresearchd.experiment.model import Errored, Judged, Plan, Proposal
+from autoresearchd.experiment.paid_agent import PaidAgent
+from autoresearchd.experiment.record import Record
+from autoresearchd.experiment.run import run
+from autoresearchd.experiment.winners import Conclusion
+from autoresearchd.gate import gate
+from autoresearchd.gate.wallet import Wallet
+from autoresearchd.log import rows
+from autoresearchd.log.progress import Progress
+from autoresearchd.log.project_log import ProjectLog
+from autoresearchd.log.situation import Situation, State
+from autoresearchd.log.words import Reason
+from autoresearchd.modes.choice import Modes, author_of
+from autoresearchd.worker import blocks, halts, lessons
+from autoresearchd.worker.held import HeldWinners
+from autoresearchd.worker.hooks import Hooks
+from autoresearchd.worker.policy import Policy
+from autoresearchd.worker.regressions import Watcher
+from autoresearchd.worker.settling import Settler
+from autoresearchd.workspace.failure import CommandFailed
+from autoresearchd.workspace.workspace import Workspace
+
+_MOST_AGENT_ERRORS = 3
+
+MakeAuthor = Callable[[Mode, Draft, PaidAgent | None], Author]
+Hindrance = Callable[[], Situation | None]
+
+
+class Turn:
+    """Each turn is made anew, from the config and the repository as they then are."""
+
+    def __init__(
+        self, config: Config, workspace: Workspace, log: ProjectLog, progress: Progress, flags: RunFlags = NO_FLAGS
+    ) -> None:
+        self._config = config
+        self._project = workspace.project
+        self._workspace = workspace
+        self._log = log
+        self._progress = progress
+        self._agent = registry.create(self._project)
+        self._hooks = Hooks(self._project, log, progress)
+        self._modes = Modes(workspace, log, progress, flags)
+        self._policy = Policy(config, workspace, log, progress, self._modes)
+        self._held = HeldWinners(workspace, log, progress, self._modes)
+        self._settler = Settler(workspace, log, self._held)
+
+    def take(self, hindrance: Hindrance = lambda: None) -> rows.Experiment | Situation:
+        """`hindrance` may give a further reason not to experiment."""
+        if halted := self._do_what_is_free() or hindrance():
+            return halted
+        try:
+            plan = self._plan()
+        except gate.Closed as closed:
+            return Situation(State.WAITING, str(closed))
+        if isinstance(plan, Situation):
+            return plan
+        row = self.conduct(plan, author_of)
+        self.follow_up(row)
+        return row
+
+    def conduct(self, plan: Plan, make_author: MakeAuthor) -> rows.Experiment:
+        """Take one experiment from its plan to its row in the log."""
+        mode = self._modes.named(plan.mode)
+        wallet = Wallet(self._project.name, plan.number, plan.allowance_usd)
+        record = Record(mode, self._workspace.branch, self._progress, wallet)
+        self._announce(plan)
+        plan = replace(plan, advice=self._hooks.before(plan.number), wiki=lessons.publish(self._log, self._progress))
+        agent = self._paid_agent(plan, mode, wallet, record)
+
+        try:
+            draft = Draft(plan, mode, self._workspace, self._log.past, note=record.note, block_project=self._block)
+        except CommandFailed as failure:
+            judged = Judged(Proposal(plan, plan.no_change), Errored(Reason.FLAKY, f"the set-up failed: {failure}"))
+        else:
+            with closing(draft):
+                author = make_author(mode, draft, agent)
+                judged = run(plan, author, mode, partial(mode.bench, note=record.note, agent=agent))
+
+        return Conclusion(mode, record, self._workspace, self._log, self._progress).conclude(judged)
+
+    def follow_up(self, row: rows.Experiment) -> None:
+        """Tell of an experiment that has ended, and act on it."""
+        self._progress.listener.verdict(row)
+        self._hooks.notify_of(row)
+        past = self._log.past
+        if row.status.is_win and (len(past.held) > 1 or past.requests):
+            self._settler.settle(lands_unasked=True)  # What was beneath it may be free to land by now.
+        if past.agent_errors >= _MOST_AGENT_ERRORS:
+            self._block(f"The agent failed {_MOST_AGENT_ERRORS} times in a row, last with: {row.detail}")
+        self._policy.answer_if_stuck()
+        if self._modes.named(row.mode).takes_next_ideas:
+            lessons.queue_next_idea(self._log, row)
+        self._policy.halt()  # If it is done, this logs the commit from which it is watched.
+        lessons.publish(self._log, self._progress)
+        self._hooks.after(row)
+
+    def plan_by_hand(self, *, takes_idea: bool) -> Plan:
+        """For an experiment whose edits come from a person's own agent. Raises gate.Closed."""
+        self.settle_branch(lands_unasked=True)
+        pays = bool(self._project.critic or self._modes.of_project().judging_share)
+        if pays and self._agent:
+            self._agent.check(self._workspace)
+        return self._policy.plan_by_hand(self._held.next_base(), pays=pays, takes_idea=takes_idea)
+
+    def settle_branch(self, *, lands_unasked: bool) -> None:
+        """Serve the user's requests about winners, and land those that may land."""
+        baseline.require_same_repository(self._workspace, self._log.past.segment)
+        self._workspace.open_branch()
+        if obstacle := self._settler.settle(lands_unasked=lands_unasked):
+            self._progress.obstacle(obstacle)
+
+    def _do_what_is_free(self) -> Situation | None:
+        """Do all that needs no money, and say whether the project is halted."""
+        if self._log.past.is_resting:
+            if self._log.past.requests:
+                self.settle_branch(lands_unasked=False)
+            return self._policy.halt()
+
+        self.settle_branch(lands_unasked=True)
+        self._policy.answer_if_stuck()
+        self._policy.halt()
+        past = self._log.past
+        if halts.is_recorded_done(self._project, past) and not past.is_resting:
+            Watcher(self._modes.of_project(), self._workspace, self._log, self._progress).look(self._config)
+        return self._policy.halt()
+
+    def _plan(self) -> Plan | Situation:
+        gate.require_open(self._config, self._log.whole, self._project)
+        self._modes.of_project().require_ready()
+        if self._agent:
+            self._agent.check(self._workspace)
+        return self._policy.next_plan(self._held.next_base())
+
+    def _announce(self, plan: Plan) -> None:
+        past = self._log.past
+        heading = f"#{plan.number} on {plan.base[:7]}"
+        if idea := past.ideas.known.get(plan.idea or 0):
+            heading += f", idea {idea.id}: {idea.text}"
+        self._progress.listener.heading(heading)
+        self._progress.editing(f"#{plan.number}: preparing the worktree")
+        if self._agent:  # A sweep does not change course.
+            self._progress.note(past.memory.course())
+
+    def _paid_agent(self, plan: Plan, mode: Mode, wallet: Wallet, record: Record) -> PaidAgent | None:
+        if self._agent is None:
+            return None
+        return PaidAgent(
+            agent=self._agent,
+            plan=plan,
+            wallet=wallet,
+            judging_share=mode.judging_share,
+            workspace=self._workspace,
+            progress=self._progress,
+            note=record.note,
+            block_project=self._block,
+        )
+
+    def _block(self, detail: str) -> None:
+        blocks.block(self._config, self._project, self._log, detail)

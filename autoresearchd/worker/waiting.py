@@ -1,0 +1,112 @@
+"""Why a worker waits, and until when. A turn runs git, so a worker that waits takes one only when it may help."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from autoresearchd.base import files, locks, paths, switch
+from autoresearchd.base.errors import Failure
+from autoresearchd.base.pace import Pace
+from autoresearchd.config import snapshot
+from autoresearchd.config.schema import Config, Project
+from autoresearchd.gate import clock, gate, organization
+from autoresearchd.git.repository import Repository
+from autoresearchd.log.project_log import ProjectLog
+from autoresearchd.log.situation import Situation, State
+from autoresearchd.process import wardens
+from autoresearchd.worker import halts, queue
+
+_MOST_POLLS = 120  # Without a turn. That bounds the delay for whatever no stamp shows.
+
+Pause = Callable[[Project, Situation, float], None]
+"""Shows why the project is halted, and passes at most so many seconds waiting for a key."""
+
+
+class Waiting:
+    """Make one before each turn, so that it notices a move of the branch that comes during the turn."""
+
+    def __init__(self, config: Config, project: Project, log: ProjectLog) -> None:
+        self._config = config
+        self._project = project
+        self._log = log
+        self._stamp_branch = _branch_stamper(project)
+        self._branch_before = self._branch()
+
+    def hindrance(self) -> Situation | None:
+        """What keeps a worker of the daemon's from experimenting, though the project itself could go on."""
+        if gate.is_paid(self._project.agent):
+            organization.refresh(self._config)
+        history = self._log.whole.history()
+        reasons = gate.reasons(self._config, history, self._project)
+        if not reasons:
+            reasons = queue.reasons(self._config, history, self._project)
+        return Situation(State.WAITING, "; ".join(reasons)) if reasons else None
+
+    def wait(self, halted: Situation, pause: Pause, on_change: Callable[[Situation], None]) -> None:
+        """Return when another turn is worth taking."""
+        wardens.dismiss()
+        poll_seconds = self._config.poll_seconds
+        pace = Pace(0.5, min(5, poll_seconds))
+        rows_seen = self._log.past.logged  # The turn's own rows are no news, or a retry would never rest.
+        stamps_seen: dict[str, object] = {}
+        next_poll = time.monotonic() + poll_seconds
+        polls = 0
+        while True:
+            is_poll = time.monotonic() >= next_poll
+            if is_poll:
+                polls += 1
+                next_poll = time.monotonic() + poll_seconds
+                if polls >= _MOST_POLLS or self._is_worth_a_retry():
+                    return
+
+            stamps = _stamps()
+            if is_poll or stamps != stamps_seen:
+                if stamps["config"] != stamps_seen.get("config", "unread") and snapshot.read() != self._config:
+                    return
+                now = self._same_halt(halted, rows_seen)
+                if now is None:
+                    return
+                halted = now
+                stamps_seen = stamps
+                on_change(halted)
+
+            until_poll = max(next_poll - time.monotonic(), 0)
+            pause(self._project, halted, min(pace.after(stamps), until_poll))
+
+    def _same_halt(self, halted: Situation, rows_seen: int) -> Situation | None:
+        """The halt in today's words, if nothing has happened that could end it."""
+        if self._log.past.logged != rows_seen or switch.is_off() or not locks.is_held(locks.DAEMON):
+            return None
+        now = halts.halt(self._project, self._log.past) or self.hindrance()
+        if now and now.state == halted.state and now.command == halted.command:
+            return now
+        return None
+
+    def _is_worth_a_retry(self) -> bool:
+        """A block or a held winner may be set free by anything that the user does. All else needs a new commit."""
+        past = self._log.past
+        if past.block or past.held or past.requests:
+            return True
+        return self._branch() != self._branch_before
+
+    def _branch(self) -> object:
+        """Changes when the branch moves. A move that came outside `hours` is looked at when they begin."""
+        return self._stamp_branch(), not clock.reasons(self._config)
+
+
+def _branch_stamper(project: Project) -> Callable[[], object]:
+    """A function that stamps the project's branch without running git."""
+    with suppress(Failure):  # The turn blocks the project for it.
+        repository = Repository(project.path)
+        return partial(repository.stamp, repository.branch_of(project))
+    return lambda: None
+
+
+def _stamps() -> dict[str, object]:
+    """These files are polled, since a watch for each of many workers would use up the user's inotify instances."""
+    return {
+        "config": files.stamp(snapshot.file()),
+        "log": files.stamp(paths.log_file()),
+        "switch": files.stamp(switch.file()),
+    }
