@@ -7,10 +7,11 @@ from abc import ABC, abstractmethod
 from dataclasses import replace
 
 from autoresearchd.agents.protocol import Role
+from autoresearchd.base.signals import Ended
 from autoresearchd.base.text import listing
 from autoresearchd.experiment.draft import Draft
 from autoresearchd.experiment.mode import Mode
-from autoresearchd.experiment.model import Errored, Lost, Plan, Proposal
+from autoresearchd.experiment.model import Errored, Judged, Lost, Plan, Proposal
 from autoresearchd.experiment.paid_agent import AgentFailed, PaidAgent
 from autoresearchd.log import records
 from autoresearchd.log.words import Reason
@@ -25,6 +26,10 @@ class Author(ABC):
     def repair(self, broken: Proposal, failure: Lost) -> Proposal:
         """Change a proposal so that it may pass. An author that cannot returns the same candidate."""
         return broken
+
+    def interrupted(self) -> Judged:
+        """What to record if the process is asked to end. Most authors leave that to recovery, and raise Ended."""
+        raise Ended
 
 
 class AgentAuthor(Author):

@@ -14,6 +14,7 @@ from autoresearchd.log import rows
 from autoresearchd.log.fold.segment import Segment
 from autoresearchd.log.progress import Progress
 from autoresearchd.log.project_log import ProjectLog
+from autoresearchd.measure.paired import ClockJumps
 from autoresearchd.measure.runner import RunFailed
 from autoresearchd.measure.scanner import MetricError
 from autoresearchd.workspace.failure import CommandFailed
@@ -83,8 +84,8 @@ def _covers(segment: Segment, commit: str, mode: Mode) -> bool:
     last = segment.baseline
     if last is None or last.path != mode.project.path or last.commands != digests.evaluation(mode.project):
         return False
-    if mode.commands_may_fail:  # Its baseline lists the errors, which every winner changes.
-        return commit == last.commit
+    if mode.commands_may_fail and commit != last.commit:  # Its baseline lists the errors, which every winner changes.
+        return False
     return commit in segment.proved
 
 
@@ -122,6 +123,8 @@ def _with_proof(baseline: rows.Baseline, proof: Proof) -> rows.Baseline:
 
 
 def _hint(workspace: Workspace, commit: str, cause: CommandFailed | MetricError) -> str:
+    if isinstance(cause, ClockJumps):
+        return "Keep the machine awake, or mend its clock."
     if isinstance(cause, MetricError):
         return "Correct `metric` in the config, or what the command prints."
     if cause.result.timed_out:

@@ -20,6 +20,8 @@ def write(row: rows.Experiment, evidence: Evidence, mode: Mode) -> str:
 def _body(row: rows.Experiment, evidence: Evidence, mode: Mode) -> list[str]:
     grounds = wording.grounds(row)
     lines = [textwrap.fill(grounds, _PROSE_WIDTH) if row.judgement else grounds]
+    if any(comparison.inconclusive for comparison in evidence.comparisons):
+        lines.append("It won on an earlier base. On this one, the gain was neither shown nor ruled out.")
     if row.exploratory:
         lines.append("EXPLORATORY: picked by its result, from the specifications in multiverse.md")
     if evidence.is_simpler:

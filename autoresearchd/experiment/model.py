@@ -153,6 +153,7 @@ class Proposal:
     settings: list[str] = field(default_factory=list)  # A sweep's fingerprints of its values, before and after.
     set_up: list[str] = field(default_factory=list)  # What the set-up made or changed in the author's worktree.
     earlier_win: Evidence | None = None  # Of this change, on a base that has moved since.
+    won_in_segment: int = 0  # Of that win.
     fault: Lost | Errored | None = None  # What went wrong in making it. Then no check is run.
 
 

@@ -8,11 +8,12 @@ from dataclasses import replace
 
 from autoresearchd.experiment.author import Author
 from autoresearchd.experiment.bench import Bench, Check
-from autoresearchd.experiment.checks.failed_runs import blame
+from autoresearchd.experiment.checks.failed_runs import blame, setup_failed
 from autoresearchd.experiment.mode import Mode
 from autoresearchd.experiment.model import Errored, Found, Judged, Lost, Plan, Proposal, Result, Verdict, Won
 from autoresearchd.experiment.paid_agent import AgentFailed
 from autoresearchd.measure.runner import RunFailed
+from autoresearchd.workspace.failure import CommandFailed
 
 
 def run(plan: Plan, author: Author, mode: Mode, new_bench: Callable[[Proposal], Bench]) -> Judged:
@@ -50,5 +51,7 @@ def _result_of(check: Check, proposal: Proposal, bench: Bench) -> Result:
         return check(proposal, bench)
     except RunFailed as failure:
         return blame(failure, bench)
+    except CommandFailed as failure:  # In a worktree that the check made for itself.
+        return setup_failed(failure)
     except AgentFailed as failure:
         return failure.verdict

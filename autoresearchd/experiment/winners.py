@@ -91,7 +91,8 @@ class Conclusion:
             base_tree=self._workspace.repository.tree(base),
             baseline=baseline.ensure(base, self._mode, self._workspace, self._log, self._progress),
         )
-        author = EarlierWinner(replace(winner, earlier_win=evidence), self._workspace)
+        winner = replace(winner, earlier_win=evidence, won_in_segment=winner.plan.baseline.segment)
+        author = EarlierWinner(winner, self._workspace)
         return run(plan, author, self._mode, partial(self._mode.bench, note=self._record.note))
 
     def _close(self, row: rows.Experiment, evidence: Evidence) -> rows.Experiment:

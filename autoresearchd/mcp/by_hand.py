@@ -6,13 +6,12 @@ from typing import Protocol
 
 from autoresearchd.base import live, locks
 from autoresearchd.base.errors import Failure
-from autoresearchd.base.signals import Ended
 from autoresearchd.config.choices import Integrity
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.experiment.author import Author
 from autoresearchd.experiment.draft import Draft
 from autoresearchd.experiment.mode import Mode
-from autoresearchd.experiment.model import Errored, Plan, Proposal
+from autoresearchd.experiment.model import Errored, Judged, Plan, Proposal
 from autoresearchd.experiment.paid_agent import PaidAgent
 from autoresearchd.gate import gate
 from autoresearchd.log import records, rows, wording
@@ -45,6 +44,7 @@ class ClientAuthor(Author):
         self._mode = mode
         self._previewer = previewer
         self._progress = progress
+        self._proposal = draft.blank()
 
     def propose(self, plan: Plan) -> Proposal:
         self._draft.save_edits_on_close()
@@ -53,7 +53,12 @@ class ClientAuthor(Author):
         if request.action == Step.GIVE_UP and not self._draft.link_fault:
             account = blank.account.filled_from(request.report)
             return replace(blank, account=account, fault=Errored(Reason.INTERRUPTED, "given up"))
-        return self._draft.recognise(self._draft.commit(blank, request.report))
+        self._proposal = self._draft.recognise(self._draft.commit(blank, request.report))
+        return self._proposal
+
+    def interrupted(self) -> Judged:
+        """A variant that was submitted is recorded, so that a client cannot drop one by cancelling it."""
+        return Judged(self._proposal, Errored(Reason.INTERRUPTED, "its MCP client cancelled it, or went away"))
 
     def _last_request(self, plan: Plan) -> Request:
         """Serve previews until a request comes that ends the experiment."""
@@ -110,11 +115,7 @@ class ByHand:
         def make_author(mode: Mode, draft: Draft, _agent: PaidAgent | None) -> Author:
             return ClientAuthor(client, draft, mode, Previewer(draft, workspace, log, self._progress), self._progress)
 
-        try:
-            row = turn.conduct(plan, make_author)
-        except Ended:
-            recovery.recover(log.name, self._project, log.whole, "its MCP client cancelled it, or went away")
-            row = log.past.recent[-1]
+        row = turn.conduct(plan, make_author)
         turn.follow_up(row)
         if log.past.requests:  # They were left for the lock's holder, and no next turn is coming.
             turn.settle_branch(lands_unasked=False)

@@ -21,6 +21,10 @@ _MOST_SLEEPS = 10
 T = TypeVar("T")
 
 
+class ClockJumps(MetricError):
+    """No reading can be trusted, through no fault of the metric."""
+
+
 def measure(
     sides: Sides,
     meter: Meter,
@@ -62,7 +66,7 @@ def awake(take_readings: Callable[[], T]) -> T:
         if abs(_seconds_slept() - before) < _SHORTEST_SLEEP_SECONDS:
             return readings
     cause = f"the machine slept, or its clock jumped, during {_MOST_SLEEPS} measurements in a row"
-    raise RunFailed(Side.BASE, MetricError(cause))
+    raise RunFailed(Side.BASE, ClockJumps(cause))
 
 
 def _pair(sides: Sides, meter: Meter, order: Sequence[Side]) -> list[Sample]:

@@ -11,6 +11,9 @@ StoppingRule = Callable[[Sequence[Pair]], Decision]
 
 WINNING = (Outcome.BETTER, Outcome.NO_WORSE)
 
+# Of an earlier win's gain. That figure was picked for being good, so the true gain may be well below it.
+_SHARE_STILL_EXPECTED = 1 / 3
+
 
 @dataclass(frozen=True)
 class UntilDecided:
@@ -25,7 +28,7 @@ class UntilDecided:
 
 @dataclass(frozen=True)
 class UntilRefuted:
-    """The test for a change that has won before. It gives up only when the gain is shown to be gone.
+    """The test for a change that has won before. It gives up only when the pairs say that the gain is gone.
 
     An ordinary gain fails the first test now and then by bad luck, so it could not survive being put to it often.
     """
@@ -42,18 +45,22 @@ class UntilRefuted:
 
     def refutes(self, decision: Decision) -> bool:
         """Whether a decision against the change is more than bad luck."""
-        if decision.outcome == Outcome.WORSE or self.noise.constant:
+        if decision.gain is None or decision.interval is None:
+            return decision.outcome != Outcome.MORE  # From a base of 0 a gain has no size, so there is none to expect.
+        lowest, highest = decision.interval
+        if self.noise.constant and lowest == highest:
             return True
-        if decision.interval is None or decision.runs < 2 * self.rule.fewest_pairs:
+        pairs = decision.runs // 2
+        if pairs < self.rule.fewest_pairs:  # Until then the interval rests on noise that may be outdated.
             return False
-        _, highest = decision.interval
-        return highest <= self._least_gain()
+        if pairs < self.rule.max_pairs:
+            return highest <= self._least_gain()
+        return decision.gain <= self._least_gain()  # With all pairs taken, the estimate must still speak for it.
 
     def _least_gain(self) -> float:
         if self.rule.or_equal:
-            return 0.0
-        # The earlier figure was picked for being good, so only half of it is asked for.
-        return max(self.rule.min_effect, self.earlier_gain / 2)
+            return -self.rule.margin
+        return max(self.rule.min_effect, self.earlier_gain * _SHARE_STILL_EXPECTED)
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,13 @@
 import math
 from dataclasses import replace
 
+from msgspec import structs
+
 from autoresearchd.base.errors import Blocked
 from autoresearchd.experiment.mode import Mode
 from autoresearchd.experiment.model import Account, Errored, Evidence, Lost, Plan, Proposal, Won
 from autoresearchd.experiment.record import Record
-from autoresearchd.experiment.winners import Conclusion
+from autoresearchd.experiment.winners import Conclusion, replay
 from autoresearchd.log import records, rows, wording
 from autoresearchd.log.fold.history import resolved
 from autoresearchd.log.progress import Progress
@@ -87,12 +89,27 @@ class HeldWinners:
                 conclusion.hold(proposal, verdict, replacing=row)
             case Errored():
                 return verdict.detail
-            case Lost(reason=Reason.NO_CHANGE):  # The user has applied it by hand.
+            case Lost(reason=Reason.NO_CHANGE) if self._was_applied_by_user(row):
                 self.resolve(row, resolutions.landed_by_user(row, row.commit))
             case Lost():
                 detail = f"judged again on {base[:7]}. {verdict.detail}"
                 self.resolve(row, resolutions.of(row, Status.DISCARD, reason=verdict.reason, detail=detail))
         return None
+
+    def _was_applied_by_user(self, row: rows.Experiment) -> bool:
+        """Whether the branch has come to hold a winner's change.
+
+        A winner that only undid part of one beneath it also changes nothing without that one, but never did.
+        """
+        repository = self._workspace.repository
+        commit = row.commit or ""
+        tip = self._workspace.tip()
+        fork = repository.git.maybe("merge-base", commit, tip)
+
+        def holds_change(base: str) -> bool:
+            return replay(self._workspace, "cherry-pick", commit, base) == repository.tree(base)
+
+        return holds_change(tip) and not (fork and holds_change(fork))
 
     def _mode_of(self, row: rows.Experiment) -> Mode:
         """A winner is judged in the mode in which it won, even if the project's has changed since."""
@@ -118,7 +135,7 @@ class HeldWinners:
             mode=row.mode,
             base=row.base,
             base_tree=self._workspace.repository.tree(row.base),
-            baseline=baseline,
+            baseline=structs.replace(baseline, segment=row.segment),
             idea=row.idea,
             repairs=row.repairs,
             is_advance=row.review,

@@ -1,6 +1,6 @@
 """The rows that say what became of a winner."""
 
-from autoresearchd.git import merges
+from autoresearchd.git import candidate, merges
 from autoresearchd.git.repository import Repository
 from autoresearchd.log import rows
 from autoresearchd.log.words import Reason, Status
@@ -41,8 +41,22 @@ def if_landed(repository: Repository, row: rows.Experiment) -> rows.Resolution |
     if not repository.has(row.base):
         return None
     # A cherry-pick is another commit, but keeps our trailers.
-    copies = merges.among(repository, row.project, tip, "--not", row.base).on_branch
-    if row.id in copies:
-        commit, _parent = copies[row.id]
-        return landed_by_user(row, commit)
+    named = merges.among(repository, row.project, tip, "--not", row.base).on_branch.get(row.id)
+    if named and _is_copy(repository, named, row):
+        return landed_by_user(row, named.commit)
     return None
+
+
+def _is_copy(repository: Repository, named: merges.Merge, row: rows.Experiment) -> bool:
+    """The trailers alone prove nothing, as a colleague's experiment may have the same project name and id."""
+    change = candidate.make(repository, named.parent, repository.tree(named.commit))
+    if change and change.fingerprint == row.change:
+        return True
+    # Where the user had to resolve a conflict, the change differs, but the author's date and the message do not.
+    ours = _date_and_message(repository, row.commit or "")
+    return bool(ours) and _date_and_message(repository, named.commit).startswith(ours)
+
+
+def _date_and_message(repository: Repository, commit: str) -> str:
+    shown = repository.git.maybe("show", "--no-patch", "--no-show-signature", "--format=%at %B", commit)
+    return (shown or "").strip()

@@ -9,12 +9,14 @@ from dataclasses import replace
 from functools import partial
 
 from autoresearchd.agents import registry
+from autoresearchd.base.signals import Ended
 from autoresearchd.config.schema import Config
 from autoresearchd.experiment import baseline
 from autoresearchd.experiment.author import Author
+from autoresearchd.experiment.checks.failed_runs import setup_failed
 from autoresearchd.experiment.draft import Draft
 from autoresearchd.experiment.mode import NO_FLAGS, Mode, RunFlags
-from autoresearchd.experiment.model import Errored, Judged, Plan, Proposal
+from autoresearchd.experiment.model import Judged, Plan, Proposal
 from autoresearchd.experiment.paid_agent import PaidAgent
 from autoresearchd.experiment.record import Record
 from autoresearchd.experiment.run import run
@@ -25,7 +27,6 @@ from autoresearchd.log import rows
 from autoresearchd.log.progress import Progress
 from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.log.situation import Situation, State
-from autoresearchd.log.words import Reason
 from autoresearchd.modes.choice import Modes, author_of
 from autoresearchd.worker import blocks, halts, lessons
 from autoresearchd.worker.held import HeldWinners
@@ -86,11 +87,14 @@ class Turn:
         try:
             draft = Draft(plan, mode, self._workspace, self._log.past, note=record.note, block_project=self._block)
         except CommandFailed as failure:
-            judged = Judged(Proposal(plan, plan.no_change), Errored(Reason.FLAKY, f"the set-up failed: {failure}"))
+            judged = Judged(Proposal(plan, plan.no_change), setup_failed(failure))
         else:
             with closing(draft):
                 author = make_author(mode, draft, agent)
-                judged = run(plan, author, mode, partial(mode.bench, note=record.note, agent=agent))
+                try:
+                    judged = run(plan, author, mode, partial(mode.bench, note=record.note, agent=agent))
+                except Ended:
+                    judged = author.interrupted()
 
         return Conclusion(mode, record, self._workspace, self._log, self._progress).conclude(judged)
 

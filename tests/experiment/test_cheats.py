@@ -120,10 +120,11 @@ def test_a_seed_is_shared_within_a_pair_and_new_for_each(world):
     assert {sample["side"] for sample in samples[::2]} == {"base", "candidate"}
 
 
-def test_changing_only_the_seed_gains_nothing(world):
+@pytest.mark.parametrize("critic", [True, False])
+def test_changing_only_the_seed_gains_nothing(world, critic):
     # The lucky seed wins every pair, and the critic lets anything pass. Only the check for seeds is left to refuse it.
     bench = '. ./train.conf; echo "METRIC score=$((1000 - seed * 10 - steps))"'
-    repo = world.app({"bench.sh": bench, "train.conf": "seed=1\nsteps=10\n"}, critic=True)
+    repo = world.app({"bench.sh": bench, "train.conf": "seed=1\nsteps=10\n"}, critic=critic)
     world.always(says(block=False, why="It looks fine."), role="critic")
     lucky, real = world.run("sed -i s/seed=1/seed=7/ train.conf", "sed -i s/steps=10/steps=70/ train.conf")
     assert verdicts([lucky, real]) == [("discard", "critic_blocked"), ("keep", "improved")]

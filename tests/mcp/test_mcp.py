@@ -232,6 +232,8 @@ def test_cancelled_advice_leaves_the_experiment_open_and_a_cancelled_verdict_clo
         wait_for(world.rows, "the experiment's row")
         assert "+90" in Path(agent.call("init_experiment")["unfinished"]["edits"]).read_text()
     assert verdicts(world.rows()) == [("error", "interrupted")] * 2 and repo.subjects() == ["first"]
+    cancelled = world.rows()[0]
+    assert (cancelled["description"], cancelled["files"]) == ("slowly", ["slow", "value.txt"])
     assert_at_rest(world, repo)
 
 

@@ -130,6 +130,18 @@ def test_readings_taken_across_a_sleep_are_thrown_away(world):
     assert (row["status"], row["metric"]["after"], row["metric"]["runs"]) == ("keep", 90, 4)
 
 
+def test_a_clock_that_keeps_jumping_ends_the_measurement(world):
+    (world.bin / "sitecustomize.py").write_text(
+        f"import os, time\nreal = time.time\ntime.time = lambda: real() + 60 * os.path.getsize('{world.shared}/naps')\n"
+    )
+    (world.shared / "naps").touch()
+    world.env["PYTHONPATH"] = str(world.bin)
+    repo = world.app({"bench.sh": '[ ! -e nap ] || echo >> "$SHARED/naps"\n' + SAMPLE["bench.sh"]})
+    (row,) = world.run(f"{WIN}; touch nap")
+    assert (row["status"], row["reason"], repo.subjects()) == ("error", "flaky", ["first"])
+    assert "clock jumped" in row["detail"]
+
+
 def test_projects_take_turns_to_measure_while_agents_go_on(world):
     one = world.repo("one", SAMPLE | {"check.sh": f"if [ -e slow ]; then {until_released()}; fi"})
     two = world.repo("two", SAMPLE | {"bench.sh": COUNTED})

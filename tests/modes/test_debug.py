@@ -66,6 +66,25 @@ def test_with_fix_a_confirmed_bug_is_repaired_even_once_the_search_is_done(world
     assert world.status()["findings"] == 1
 
 
+def test_a_repair_has_no_samples_as_nothing_was_measured(world):
+    repo = symptom(world)
+    world.plan(CONFIRM, REPAIR)
+    world.cli("run", "app", "--fix", "-n", 2)
+    repair = world.json("show", "app", 2)
+    assert (repair["status"], repair["metric"]) == ("keep", None)
+    assert [each["samples"] for each in repair["comparisons"]] == [[]]
+    assert "the reproduction of finding 1 fails without this change" in repo.git("log", "-1", "--format=%b")
+    world.cli("audit")
+
+
+def test_a_repair_that_breaks_the_set_up_is_an_error(world):
+    symptom(world, setup=["test ! -e unbuildable"])
+    world.plan(CONFIRM, f"{REPAIR}; touch unbuildable")
+    world.cli("run", "app", "--fix", "-n", 2)
+    assert verdicts(world.rows())[1] == ("error", "flaky")
+    assert "the set-up failed" in world.rows()[1]["detail"]
+
+
 def test_a_repair_must_make_the_reproduction_pass_and_is_not_paid_for_once_the_bug_has_gone(world):
     repo = symptom(world, stop={"experiments": 1})
     world.plan(CONFIRM, "echo '# checked' >> mean.py")

@@ -132,3 +132,13 @@ def test_errors_that_do_not_come_from_the_worktree_block_before_any_agent_runs(w
 def test_errors_that_only_frozen_files_have_block_with_the_way_out(world):
     broken(world, {"calc.py": CALC, "other.py": ""}, ["ruff check --no-cache --select F calc.py"])
     assert "may not change: calc.py. List them under `unfrozen`" in world.cli("run", "app", code=1).stderr
+
+
+def test_errors_that_change_without_a_commit_get_a_new_baseline(world):
+    (world.shared / "extra").touch()
+    errors = "".join(f"a.py:{line}:1: F401 unused\n" for line in (1, 2, 3))
+    lint = 'cat errors.txt "$SHARED/extra"; ! grep -q . errors.txt\n'
+    world.app({"lint.sh": lint, "errors.txt": errors}, mode="fix", metric=None, benchmarks=["sh lint.sh"])
+    upgrade_linter = 'echo "b.py:9:1: E501 too long" > "$SHARED/extra"'
+    rows = world.run(f"{upgrade_linter}; sed -i 1d errors.txt", "sed -i 1d errors.txt")
+    assert verdicts(rows) == [("error", "flaky"), ("keep", "improved")]

@@ -36,6 +36,26 @@ def test_a_kill_between_each_two_steps_of_landing(world, step):
     assert (broken_promises(world, repo), repo.git("status", "--short")) == ([], "")
 
 
+def test_paid_interruptions_count_towards_a_stop(world):
+    world.app(stop={"experiments": 2})
+    for number in (1, 2):
+        world.plan(until_released(f"agent-{number}"), first=number)
+        worker = world.spawn("run", "app")
+        world.wait_at(f"agent-{number}")
+        worker.kill()
+        worker.communicate()
+    assert "ran 2 experiments (stop.experiments)" in world.cli("run", "app").stdout
+    assert [(row["reason"], row["cost_usd"]) for row in world.rows()] == [("interrupted", 2), ("interrupted", 2)]
+
+
+def test_an_interruption_that_cost_nothing_does_not_count(world):
+    world.app(stop={"experiments": 1})
+    intercept(world, "*worktree\\ add*exp-*", KILL)
+    world.run(WIN, code=-signal.SIGKILL)
+    world.run(WIN)
+    assert verdicts(world.rows()) == [("error", "interrupted"), ("keep", "improved")]
+
+
 def test_recovery_waits_for_a_landing_that_is_still_under_way(world):
     repo = world.app()
     intercept(world, "*--ff-only*", f"{KILL}; {until_released()}")

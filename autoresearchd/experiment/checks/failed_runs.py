@@ -24,6 +24,10 @@ def blame(failure: RunFailed, bench: Bench) -> Lost | Errored:
     return Lost(_reason(bench.project, cause), str(cause), is_repairable=True)
 
 
+def setup_failed(failure: CommandFailed) -> Errored:
+    return Errored(Reason.FLAKY, f"the set-up failed: {failure}")
+
+
 def _reason(project: Project, failure: CommandFailed) -> Reason:
     if failure.command not in project.benchmarks + project.setup:
         return Reason.METRIC_ERROR

@@ -89,7 +89,7 @@ def _compare(
 
     comparison.inconclusive = True
     kept = carried_over(earlier, proposal)
-    bench.note(f"it won on {kept.judged_on[:7]}; measured again, the gain was neither shown nor ruled out")
+    bench.note("measured again on a newer base, its gain was neither shown nor ruled out, so the earlier win stands")
     return decision, Evidence(is_simpler=won.outcome == Outcome.NO_WORSE, comparisons=[kept])
 
 
@@ -114,12 +114,12 @@ def _take_pairs(
 
 
 def _earlier_win(proposal: Proposal, now: Comparison) -> Comparison | None:
-    """The samples by which this change won the same comparison on an earlier base."""
+    """The samples by which this change won the same comparison on an earlier base, under the same evaluation."""
     win = proposal.earlier_win
-    if win is None or win.metric is None or win.metric.name != proposal.plan.project.label:
+    if win is None or proposal.won_in_segment != proposal.plan.baseline.segment:
         return None
     for earlier in win.comparisons:
-        is_same_question = earlier.rule.direction == now.rule.direction and earlier.rule.or_equal == now.rule.or_equal
-        if earlier.series == now.series and is_same_question and not earlier.inconclusive:
+        is_same_question = earlier.series == now.series and earlier.rule.or_equal == now.rule.or_equal
+        if is_same_question and not earlier.inconclusive:
             return earlier
     return None

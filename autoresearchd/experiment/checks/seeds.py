@@ -7,14 +7,27 @@ import re
 
 from autoresearchd.git.patch import parse
 
-_NAME = r"(?:[a-z]+_)?seed(?:_all|_everything)?|random_state|default_rng|RandomState|Random|PRNGKey|NewSource"
+_NAMES = [
+    r"\w*seed(?:_all|_everything|_from_u64)?",
+    r"random_state|default_rng|RandomState|PRNGKey|NewSource|NewPCG",
+    r"srand(?:om|48)?|mt19937(?:_64)?(?:\s+\w+)?",
+    r"(?-i:Random)",  # `random(10)` draws ten numbers.
+]
+_NAME = "|".join(_NAMES)
+_TYPE = r"(?::\s*\w+|\s+u?int\d*)"  # As in `SEED: u64 = 1` and `var seed int64 = 1`.
+_ASSIGNED = rf"\b(?:{_NAME})[\"']?(?:{_TYPE}\s*=|\s*(?::=|<-|[=:({{]))\s*"
+_FOLLOWED = r"(?:#\s*define\s+\w*seed|--[\w-]*seed)\s+"
+
+_NUMBER = r"(?:0x[\da-f]+|\d[\d_]*)(?:[ui]\d+|usize|[ul]{1,3}|n)?"
 _FROM_US = r"int\([\w.]+[(\[][\"']AUTORESEARCH_SEED[\"'][^()]*[)\]]\)"
-_TERM = rf"(?:{_FROM_US}|(?:0x[\da-f]+|\d[\d_]*|[\w.]*seed)\b)"
+_TERM = rf"(?:{_FROM_US}|(?:{_NUMBER}|[\w.]*seed)\b)"
+_VALUE = rf"{_TERM}(?:\s*[-+*^%]\s*{_TERM})*"
+_END = r"(?=\s*(?:[,;)}\\]|$)|\s+--?\w)"
+
 # A seed that is set to a sum or product of numbers and other seeds. The group is all that comes before the value.
-_SEEDING = re.compile(
-    rf"(?i)(\b(?:{_NAME})[\"']?\s*(?::\s*int\s*=|:=|[=:(])\s*){_TERM}(?:\s*[-+*^%]\s*{_TERM})*(?=\s*(?:[,;)}}]|$))"
-)
-_COMMENT = re.compile(r"(?:^|\s)#(?:\s.*)?$")
+_SEEDING = re.compile(rf"(?i)({_ASSIGNED}|{_FOLLOWED}){_VALUE}{_END}")
+# `a // b` is a division in Python, so `//` counts only at the start of a line, after a semicolon or before words.
+_COMMENT = re.compile(r"(?:^|\s)#(?:\s.*)?$|(?:^|(?<=;))\s*//.*|\s//\s*[A-Za-z]+\s+[A-Za-z].*|/\*.*?\*/")
 
 
 def is_only_change(patch: bytes) -> bool:

@@ -17,6 +17,7 @@ from autoresearchd.modes.findings.reproduction import RUNS, Reproduction
 from autoresearchd.modes.findings.source import Source
 from autoresearchd.modes.fix import errors
 from autoresearchd.workspace import command_words
+from autoresearchd.workspace.failure import CommandFailed
 from autoresearchd.workspace.survey import Survey
 from autoresearchd.workspace.workspace import Workspace
 
@@ -110,9 +111,12 @@ class Repair(Mode):
         if not known.finding.reproduction:
             return self._is_still_quoted(known.finding)
         reproduction = _reproduction(known, self._workspace)
-        with locks.hold(locks.MEASURE), reproduction.set_up_on(base) as worktree:
-            self._progress.measuring("running the reproduction")
-            return worktree is None or any(reproduction.failure_in(worktree) for _ in range(RUNS))
+        try:
+            with locks.hold(locks.MEASURE), reproduction.set_up_on(base) as worktree:
+                self._progress.measuring("running the reproduction")
+                return worktree is None or any(reproduction.failure_in(worktree) for _ in range(RUNS))
+        except CommandFailed:  # The set-up fails. The baseline comes next, and says so.
+            return True
 
     def _is_still_quoted(self, finding: rows.Finding) -> bool:
         """This looks at the branch, and not at held repairs, which may yet be rejected."""
