@@ -42,7 +42,9 @@ def ensure(commit: str, mode: Mode, workspace: Workspace, log: ProjectLog, progr
     if not files.editable and not (project.makes_findings or project.new_tests):
         progress.note("the scope matches no tracked file, so the agent can only add new ones; check `scope`")
     baseline = _unproved(workspace, commit, files, last)
-    earlier = last if last and last.segment == baseline.segment else None
+    earlier = None
+    if last and last.segment == baseline.segment:
+        earlier = last
     with locks.hold(locks.MEASURE) if project.runs_commands else nullcontext():
         try:
             proof = mode.prove(baseline, files, earlier)
@@ -74,7 +76,10 @@ def require_same_repository(workspace: Workspace, segment: Segment) -> None:
 
 def explain(workspace: Workspace, commit: str, failure: RunFailed | CommandFailed) -> str:
     """Why a base is unfit, what to do about it, and the command's output."""
-    cause = failure.cause if isinstance(failure, RunFailed) else failure
+    if isinstance(failure, RunFailed):
+        cause = failure.cause
+    else:
+        cause = failure
     summary, _, output = str(cause).partition("\n")
     hint = _hint(workspace, commit, cause)
     return f"The baseline fails on {workspace.branch} ({commit[:7]}): {summary}. {hint}\n{output}".rstrip()

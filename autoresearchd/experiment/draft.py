@@ -75,7 +75,10 @@ class Draft:
     @contextmanager
     def watching_links(self, *, is_confined: bool) -> Iterator[None]:
         """Linked files are the user's own and part of every measurement, so a change to one needs their eyes."""
-        linked = [] if is_confined else self._workspace.linked
+        if is_confined:
+            linked = []
+        else:
+            linked = self._workspace.linked
         before = links.stamps(linked)
         try:
             yield
@@ -171,5 +174,7 @@ class Draft:
 def _label(plan: Plan, past: Past) -> str:
     """The start of the worktree's name, such as `exp-0007-cache-the-table`."""
     idea = past.ideas.known.get(plan.idea or 0)
-    words = slug(idea.text, 32) if idea else ""
+    words = ""
+    if idea:
+        words = slug(idea.text, 32)
     return f"exp-{plan.number:04d}-{words}".rstrip("-")

@@ -58,7 +58,9 @@ class Account:
 
         def text(name: str, limit: int = 400) -> str:
             given = answer.get(name)
-            return one_line(given, limit) if isinstance(given, str) else ""
+            if isinstance(given, str):
+                return one_line(given, limit)
+            return ""
 
         return Account(
             description=self.description or text("description", 100),
@@ -99,7 +101,9 @@ class Won:
 
     @property
     def reason(self) -> Reason:
-        return Reason.SIMPLER if self.evidence.is_simpler else Reason.IMPROVED
+        if self.evidence.is_simpler:
+            return Reason.SIMPLER
+        return Reason.IMPROVED
 
 
 @dataclass(frozen=True)

@@ -87,7 +87,10 @@ class PaidAgent:
 
     def require_money(self, role: Role) -> None:
         if not self.can_afford(role):
-            whom = "the cases" if role == Role.CASE else f"the {role}"
+            if role == Role.CASE:
+                whom = "the cases"
+            else:
+                whom = f"the {role}"
             raise AgentFailed(Reason.AGENT_ERROR, f"the cap left nothing for {whom}. Raise budget.experiment_usd.")
 
     def _allowance(self, role: Role) -> float:

@@ -98,7 +98,9 @@ class Record:
 
 
 def evidence_of(verdict: Verdict) -> Evidence:
-    return Evidence() if isinstance(verdict, Found) else verdict.evidence
+    if isinstance(verdict, Found):
+        return Evidence()
+    return verdict.evidence
 
 
 def _detail(proposal: Proposal, verdict: Verdict) -> str:

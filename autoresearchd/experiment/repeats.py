@@ -34,5 +34,7 @@ def earlier_try(proposal: Proposal, memory: Memory, repository: Repository, *, b
     known = same_edits(proposal, repository, alike)
     if named := _EXPERIMENT_ID.fullmatch(str(proposal.answer.get("revisits"))):
         known.append(int(named[1]))
-    description = proposal.account.description if by_description else ""
+    description = ""
+    if by_description:
+        description = proposal.account.description
     return memory.earlier_try(description, known)

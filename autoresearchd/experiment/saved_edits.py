@@ -69,7 +69,9 @@ def find(name: str, number: int) -> Path | None:
 def hint(name: str, number: int) -> str:
     """Words to end a row's detail with, if the experiment has saved edits."""
     path = find(name, number)
-    return f"; its edits are saved in {paths.shorten(path)}" if path else ""
+    if not path:
+        return ""
+    return f"; its edits are saved in {paths.shorten(path)}"
 
 
 def _save_patch(name: str, number: int, mark: _Mark) -> bool:

@@ -20,8 +20,10 @@ def reasons(config: Config, history: History, project: Project | None = None) ->
 
     It reads only files. `organization.refresh` brings the cost report up to date.
     """
+    if project:
+        return _reasons(config, history, project.agent)
     found = []
-    for agent in [project.agent] if project else agents(config):
+    for agent in agents(config):
         closed = _reasons(config, history, agent)
         if not closed:
             return []

@@ -13,7 +13,9 @@ class _Call(msgspec.Struct):
 
     @property
     def counted_usd(self) -> float:
-        return self.allowed_usd if self.cost_usd is None else self.cost_usd
+        if self.cost_usd is None:
+            return self.allowed_usd
+        return self.cost_usd
 
 
 class Wallet:

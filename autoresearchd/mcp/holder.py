@@ -114,7 +114,9 @@ class _Server:
         if not recent or recent[-1].status != Status.ERROR:
             return None
         edits = _edits(recent[-1])
-        return {"id": recent[-1].id, "edits": edits} if edits else None
+        if not edits:
+            return None
+        return {"id": recent[-1].id, "edits": edits}
 
     def _cancel(self, _number: int, _frame: FrameType | None) -> None:
         if self._is_previewing:
@@ -163,4 +165,6 @@ def _outcome(row: rows.Experiment) -> dict[str, Any]:
 
 def _edits(row: rows.Experiment) -> str | None:
     path = saved_edits.find(row.project, row.id)
-    return printable(str(path)) if path else None
+    if not path:
+        return None
+    return printable(str(path))

@@ -69,5 +69,7 @@ def measurement(base: ErrorCount, candidate: ErrorCount, runs: int) -> rows.Meas
     """A count has no noise, so it has no interval. Where a repair has uncovered errors, it has no gain either."""
     before = len(base.errors)
     after = len(candidate.errors)
-    gain = 1 - after / before if after < before else None
+    gain = None
+    if after < before:
+        gain = 1 - after / before
     return rows.Measurement(name="errors", before=before, after=after, runs=runs, gain=gain)

@@ -28,7 +28,10 @@ def first_look(sides: Sides, meter: Meter, comparison: Comparison, segment: Segm
     """The outcome is MORE if the candidate deserves pairs. The runs are added to `comparison.screening`."""
     base = _known_of(base_tree, segment)
     is_base_due = needs_base_run(base.readings, base.runs_since)
-    seed = new_seed() if is_base_due else base.last_seed
+    if is_base_due:
+        seed = new_seed()
+    else:
+        seed = base.last_seed
 
     def run_once(side: Side) -> float:
         sides.worktree(side)

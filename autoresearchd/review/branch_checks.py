@@ -65,7 +65,9 @@ class BranchCheck:
         after = self._count_errors(branch.commit)
         if lost := errors.regression(before, after):
             raise BranchFails(lost.detail)
-        return count_errors.measurement(before, after, runs=2) if before.runs else None
+        if not before.runs:
+            return None
+        return count_errors.measurement(before, after, runs=2)
 
     def _count_errors(self, commit: str) -> ErrorCount:
         with self.workspace.worktree("run-0000-a", commit) as worktree:

@@ -60,7 +60,9 @@ class Finalizer:
 
         By default those are the ones that no remote has yet, and the commit on which the first of them was made.
         """
-        base = self._commit_named(named_base) if named_base else None
+        base = None
+        if named_base:
+            base = self._commit_named(named_base)
         winners = wins.find(self._workspace, base or "--remotes")
         if winners.missing:
             self._progress.note(
@@ -80,7 +82,10 @@ class Finalizer:
         return commit
 
     def _nothing_merged(self, named_base: str | None) -> str:
-        which = f"that {one_line(named_base)} lacks" if named_base else "that is not pushed yet"
+        if named_base:
+            which = f"that {one_line(named_base)} lacks"
+        else:
+            which = "that is not pushed yet"
         message = f"{self._project.name} has no merged experiment {which}."
         if self._log.past.held:
             message += " Accept its held winners first."

@@ -16,6 +16,7 @@ from autoresearchd.workspace.workspace import Workspace
 
 _PATIENCE = 10  # Seconds to wait for a worker that is between experiments.
 _WANTED = {Action.ACCEPT: Status.KEEP, Action.REJECT: Status.REJECTED, Action.REVERT: Status.REVERTED}
+_IN_WORDS = {Status.KEEP: "a merged experiment", Status.HELD: "a held winner"}
 
 
 def ask_for(action: Action, number: int, workspace: Workspace, log: ProjectLog, progress: Progress) -> str:
@@ -45,7 +46,7 @@ def _require_possible(action: Action, row: rows.Experiment, workspace: Workspace
     is_revert = action == Action.REVERT
     needed = Status.KEEP if is_revert else Status.HELD
     if row.status != needed:
-        able = "a merged experiment" if is_revert else "a held winner"
+        able = _IN_WORDS[needed]
         see = wording.command("log", workspace.project)
         raise Failure(f"#{row.id} is {row.status}, and only {able} can be {action}ed. See `{see}`.")
     problem = misplaced(workspace, row)

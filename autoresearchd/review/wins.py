@@ -33,7 +33,10 @@ def find(workspace: Workspace, *but_not_in: str) -> Winners:
     name = workspace.project.name
     tip = workspace.tip()
     every = merges.among(repository, name, tip)
-    wanted = merges.among(repository, name, tip, "--not", *but_not_in) if but_not_in else every
+    if but_not_in:
+        wanted = merges.among(repository, name, tip, "--not", *but_not_in)
+    else:
+        wanted = every
 
     found = []
     missing = []

@@ -19,7 +19,10 @@ def on_failure(config: Config, project: Project, log: ProjectLog) -> Iterator[No
     try:
         yield
     except (Failure, OSError) as error:
-        blocked = error if isinstance(error, Blocked) else Blocked(f"{error}. Mend that, and resume the project.")
+        if isinstance(error, Blocked):
+            blocked = error
+        else:
+            blocked = Blocked(f"{error}. Mend that, and resume the project.")
         recovery.recover(project.name, project, log.whole, str(blocked))
         block(config, project, log, str(blocked))
         raise blocked from None

@@ -40,7 +40,9 @@ class Hooks:
     def before(self, number: int) -> str:
         """Returns advice for the author of experiment `number`."""
         recent = self._log.past.recent
-        last_run = pi.run(recent[-1]) if recent else None
+        last_run = None
+        if recent:
+            last_run = pi.run(recent[-1])
         return self._hook("before", self._project.hooks.before, next_run=number, last_run=last_run)
 
     def after(self, row: rows.Experiment) -> None:
@@ -92,6 +94,9 @@ class Hooks:
         )
         if result.ok:
             return fit(printable(printed).strip(), _MOST_ADVICE_BYTES)
-        ending = f"was ended after {_SECONDS} seconds" if result.timed_out else f"failed ({result.code})"
+        if result.timed_out:
+            ending = f"was ended after {_SECONDS} seconds"
+        else:
+            ending = f"failed ({result.code})"
         self._progress.note(f"the {name} {ending}: {result.output}")
         return ""

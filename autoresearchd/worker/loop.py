@@ -51,7 +51,10 @@ class Worker:
 
     def _adopt(self, config: Config | None) -> bool:
         """Work from a config, if it still has this project."""
-        project = config.project(self._log.name) if config else None
+        if config:
+            project = config.project(self._log.name)
+        else:
+            project = None
         if config is None or project is None:
             return False
         self.config = config
@@ -68,7 +71,9 @@ class Worker:
 
     def _announce(self, halted: Situation | None) -> None:
         """Tell `notify` of a halt, once for as long as it lasts."""
-        event = self._event(halted) if halted else None
+        event = None
+        if halted:
+            event = self._event(halted)
         if halted and event and event != self._announced:
             Hooks(self.project, self._log, self._progress).notify(event, halted.detail)
         self._announced = event
@@ -81,7 +86,9 @@ class Worker:
         history = self._log.whole.history()
         is_at_gate = halted.state == State.WAITING and not halted.command
         is_spent = gate.is_out_of_money(self.config, history, self.project.agent) and not history.reserved_usd()
-        return Event.BUDGET if is_at_gate and is_spent else None
+        if is_at_gate and is_spent:
+            return Event.BUDGET
+        return None
 
 
 class ForegroundWorker(Worker):
@@ -96,7 +103,9 @@ class ForegroundWorker(Worker):
             halted = self._run_up_to_date(experiments)
             at_the_end = halted or halts.halt(self.project, self._log.past)
             self._announce(at_the_end)
-        return at_the_end if _is_done(at_the_end) else halted
+        if _is_done(at_the_end):
+            return at_the_end
+        return halted
 
     def _run_up_to_date(self, experiments: int | None) -> Situation | None:
         """Work that was finished on an older commit, such as an audit, is taken up again."""
@@ -185,7 +194,9 @@ class DaemonWorker(Worker):
             result = self._take_turn(hindrance)
         except Blocked:  # It is in the log by now.
             return halts.halt(self.project, self._log.past)
-        return result if isinstance(result, Situation) else None
+        if isinstance(result, Situation):
+            return result
+        return None
 
 
 def _is_done(situation: Situation | None) -> bool:

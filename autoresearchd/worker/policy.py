@@ -32,7 +32,9 @@ class Policy:
 
     def next_plan(self, base: str) -> Plan | Situation:
         """`base` is the latest held winner, or else the tip of the branch."""
-        repairs = self._modes.for_repairs().next_finding(base) if self._is_repair_due() else None
+        repairs = None
+        if self._is_repair_due():
+            repairs = self._modes.for_repairs().next_finding(base)
         mode = self._mode(repairs)
         if not mode.builds_on_held:
             base = self._workspace.tip()
@@ -46,7 +48,9 @@ class Policy:
         plan = self._draft_plan(mode, base, proved, pays=gate.is_paid(self._project.agent))
         with gate.passing(self._config, self._log.whole, self._project):
             past = self._log.past
-            idea = None if past.watch.is_failing else self._next_idea(mode)
+            idea = None
+            if not past.watch.is_failing:
+                idea = self._next_idea(mode)
             is_advance = halts.is_advancing(self._project, past)
             return self._start(replace(plan, idea=idea, repairs=repairs, is_advance=is_advance))
 
@@ -61,7 +65,9 @@ class Policy:
 
         plan = self._draft_plan(mode, base, proved, pays=pays)
         with gate.passing_by_hand(self._config, self._log.whole, self._project, pays=pays):
-            idea = self._next_idea(mode) if takes_idea else None
+            idea = None
+            if takes_idea:
+                idea = self._next_idea(mode)
             return self._start(replace(plan, idea=idea))
 
     def halt(self) -> Situation | None:
@@ -71,7 +77,9 @@ class Policy:
             return halted
         if not halts.is_recorded_done(self._project, self._log.past):
             self._finish(halted.detail)
-        return None if self._is_repair_due() else halted
+        if self._is_repair_due():
+            return None
+        return halted
 
     def answer_if_stuck(self) -> None:
         """Give the answer that the config has for a stuck project, unless that is to ask."""

@@ -40,10 +40,10 @@ def claim(name: str, project: Project | None, log: Log, *, patience: float | Non
 
 def recover_all(config: Config | None, log: Log) -> None:
     """Recover every project that has ever had a worker and has none now, those that have left the config included."""
-    configured = {}
-    for project in config.projects if config else []:
-        configured[project.name] = project
-        configured[stand_in(project).name] = stand_in(project)
+    projects = []
+    if config:
+        projects = config.projects + [stand_in(project) for project in config.projects]
+    configured = {project.name: project for project in projects}
     for name in log.history().projects.keys() | configured.keys():
         recover_if_abandoned(name, configured.get(name), log)
 

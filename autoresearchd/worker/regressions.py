@@ -49,7 +49,10 @@ class Watcher:
 
     def _look_at(self, tip: str) -> None:
         seen = self._observe(tip)
-        evidence = wording.evidence(seen.metric) if seen.metric else seen.detail
+        if seen.metric:
+            evidence = wording.evidence(seen.metric)
+        else:
+            evidence = seen.detail
         self._progress.note(f"watching {tip[:7]}, {seen.outcome}: {evidence}")
         if alarm := self._log.past.watch.alarm(seen):
             kind, detail = alarm
@@ -123,7 +126,9 @@ class Watcher:
         """The observation that causes a suggestion is logged with it, so that a crash cannot part the two."""
         project = self._project
         is_advanced = project.auto_advance and kind != Alarm.STALE and not project.is_sweep
-        granted = _EXPERIMENTS_GRANTED if is_advanced else 0
+        granted = 0
+        if is_advanced:
+            granted = _EXPERIMENTS_GRANTED
         self._log.append(*causes, rows.Suggestion(project=project.name, kind=kind, detail=detail, experiments=granted))
 
         headline = detail.split("\n")[0]

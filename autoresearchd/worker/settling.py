@@ -80,7 +80,9 @@ class Settler:
         row = reader.find(self._log.name, number)
         merged = row.commit or ""
         tip = self._workspace.tip()
-        tree = winners.replay(self._workspace, "revert", merged, tip) if self._repository.has(merged) else None
+        tree = None
+        if self._repository.has(merged):
+            tree = winners.replay(self._workspace, "revert", merged, tip)
         if tree is None:
             return self._refuse_revert(row)
 

@@ -83,20 +83,19 @@ class Turn:
         self._announce(plan)
         plan = replace(plan, advice=self._hooks.before(plan.number), wiki=lessons.publish(self._log, self._progress))
         agent = self._paid_agent(plan, mode, wallet, record)
+        conclusion = Conclusion(mode, record, self._workspace, self._log, self._progress)
 
         try:
             draft = Draft(plan, mode, self._workspace, self._log.past, note=record.note, block_project=self._block)
         except CommandFailed as failure:
-            judged = Judged(Proposal(plan, plan.no_change), setup_failed(failure))
-        else:
-            with closing(draft):
-                author = make_author(mode, draft, agent)
-                try:
-                    judged = run(plan, author, mode, partial(mode.bench, note=record.note, agent=agent))
-                except Ended:
-                    judged = author.interrupted()
-
-        return Conclusion(mode, record, self._workspace, self._log, self._progress).conclude(judged)
+            return conclusion.conclude(Judged(Proposal(plan, plan.no_change), setup_failed(failure)))
+        with closing(draft):
+            author = make_author(mode, draft, agent)
+            try:
+                judged = run(plan, author, mode, partial(mode.bench, note=record.note, agent=agent))
+            except Ended:
+                judged = author.interrupted()
+        return conclusion.conclude(judged)
 
     def follow_up(self, row: rows.Experiment) -> None:
         """Tell of an experiment that has ended, and act on it."""

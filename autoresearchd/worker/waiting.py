@@ -41,7 +41,9 @@ class Waiting:
         reasons = gate.reasons(self._config, history, self._project)
         if not reasons:
             reasons = queue.reasons(self._config, history, self._project)
-        return Situation(State.WAITING, "; ".join(reasons)) if reasons else None
+        if not reasons:
+            return None
+        return Situation(State.WAITING, "; ".join(reasons))
 
     def wait(self, halted: Situation, pause: Pause, on_change: Callable[[Situation], None]) -> None:
         """Return when another turn is worth taking."""

@@ -152,7 +152,7 @@ class Project(Struct, kw_only=True):
         Stop,
         Doc(
             "When the project is done. It stays so until `resume`, which grants the same again. "
-            "Interrupted and rate-limited experiments do not count",
+            "An interrupted experiment counts only if it cost money, and a rate-limited one never",
             topic=Topic.STOPPING,
         ),
     ] = field(default_factory=Stop)

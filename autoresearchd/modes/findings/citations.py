@@ -64,7 +64,10 @@ def _gravest(given: list[Any], note: Callable[[str], None]) -> list[dict[str, st
 
 def _fields(claim: object) -> dict[str, str]:
     """Each field of a claim as text. One that is missing or not valid is empty."""
-    given = claim if isinstance(claim, dict) else {}
+    if isinstance(claim, dict):
+        given = claim
+    else:
+        given = {}
     fields = {name: str(given.get(name) or "").strip() for name in SCHEMA["properties"]}
     fields["category"] = threats.owasp_of(fields["category"])
     fields["severity"] = fields["severity"].lower()

@@ -15,4 +15,6 @@ def result_of(answer: Mapping[str, Any]) -> Reason:
 
 def items_of(answer: Mapping[str, Any], name: str) -> list[Any]:
     items = answer.get(name)
-    return items if isinstance(items, list) else []
+    if isinstance(items, list):
+        return items
+    return []

@@ -117,7 +117,9 @@ class Security(Mode):
 
     def describe(self, proposal: Proposal, files: list[str]) -> str:
         vector = _vector(proposal.plan, self._log.past)
-        return one_line(vector.text, 100) if vector else "threat model"
+        if vector:
+            return one_line(vector.text, 100)
+        return "threat model"
 
     def is_outdated(self) -> bool:
         if self._audited_commit() is None:

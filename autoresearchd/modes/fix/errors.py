@@ -19,7 +19,9 @@ def count_on_base(workspace: Workspace, progress: Progress, commit: str) -> tupl
         if not found.errors:  # Nothing is taken to pass until it has passed twice.
             found = ErrorCount(workspace, worktree)
         leftovers = list(worktree.changes(whole_folders=True))
-    detail = found.describe() if found.runs else ""
+    detail = ""
+    if found.runs:
+        detail = found.describe()
     return found, Proof(detail=detail, leftovers=leftovers)
 
 

@@ -56,7 +56,9 @@ class Fix(Mode):
         return baseline.detail.split("\n")[0]
 
     def prepare(self, base: str, baseline: rows.Baseline) -> str | None:
-        return None if baseline.value else "no errors are left"
+        if baseline.value:
+            return None
+        return "no errors are left"
 
     def brief(self, plan: Plan) -> list[Section]:
         aim = f"These must come to pass, and for now nothing else counts: {wording.commands(self.project.commands)}."

@@ -38,7 +38,9 @@ def next_move(settings: list[Setting], tried: Mapping[str, bool]) -> Move | None
             untouched += untried
     # A parameter that has been moved is followed to its end before the next is taken up.
     possible = begun + untouched
-    return possible[0] if possible else None
+    if not possible:
+        return None
+    return possible[0]
 
 
 def _moves(parameters: list[Parameter], values: list[str], index: int) -> list[Move]:
@@ -82,7 +84,9 @@ def _fingerprint(parameters: list[Parameter], values: list[str]) -> str:
 def _canonical(value: str) -> str:
     """`1e-3` and `0.001` are one setting."""
     number = _number(value)
-    return value if number is None else str(number.as_integer_ratio())
+    if number is None:
+        return value
+    return str(number.as_integer_ratio())
 
 
 def _number(value: str) -> Decimal | None:

@@ -30,7 +30,9 @@ class Setting:
         start, _ = self._span()
         before = self._text[:start].rpartition("\n")[2]
         words = _WORD.findall(_TYPE_ANNOTATION.sub("=", before))
-        return f"{words[-1] if words else 'the value'} in {self.parameter.file}"
+        if not words:
+            return f"the value in {self.parameter.file}"
+        return f"{words[-1]} in {self.parameter.file}"
 
     def content_with(self, value: str) -> bytes:
         start, end = self._span()
