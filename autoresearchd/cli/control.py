@@ -2,12 +2,18 @@
 
 import os
 import sys
+from typing import TYPE_CHECKING
 
 import click
 
 from autoresearchd.base import live, locks
 from autoresearchd.base.errors import Failure
 from autoresearchd.cli import common
+from autoresearchd.daemon.pane_kind import PaneKind
+from autoresearchd.demo.agent import DemoAgent
+
+if TYPE_CHECKING:
+    from autoresearchd.config.schema import Config
 
 
 @click.command()
@@ -15,20 +21,38 @@ from autoresearchd.cli import common
 def start() -> None:
     """Start the daemon in the background, and clear the off switch."""
     from autoresearchd.config.load import load
-    from autoresearchd.daemon import control, unit
-    from autoresearchd.log.log import Log
-    from autoresearchd.views.status import status, status_text
+    from autoresearchd.daemon import control
     from autoresearchd.workspace import survey
 
     file = common.config_file()
     config = load(file)
     survey.check_scopes(config)
-    click.echo("Started." if control.start(file) else "Already running.")
-    status.count_unpushed(config, now := status.gather(config, Log()))
+    if control.start(file):
+        click.echo("Started.")
+    else:
+        click.echo("Already running.")
+    _print_status(config)
+    _report_problems_of_daemon()
+
+
+def _print_status(config: "Config") -> None:
+    from autoresearchd.log.log import Log
+    from autoresearchd.views.status import status, status_text
+
+    now = status.gather(config, Log())
+    status.count_unpushed(config, now)
     common.print_lines(status_text.as_lines(now))
-    if live.read(locks.DAEMON).get("service") and (warning := unit.key_warning()):
-        click.echo(warning, err=True)
-    if problem := live.read(locks.DAEMON).get("problem"):
+
+
+def _report_problems_of_daemon() -> None:
+    from autoresearchd.daemon import unit
+
+    running = live.read(locks.DAEMON)
+    if running.get("service"):
+        warning = unit.key_warning()
+        if warning:
+            click.echo(warning, err=True)
+    if problem := running.get("problem"):
         raise Failure(f"The daemon runs, but has no session yet. {problem}")
 
 
@@ -39,7 +63,8 @@ def stop() -> None:
     from autoresearchd.daemon import control
 
     was_running = control.stop()
-    click.echo(f"{'Stopped' if was_running else 'It was not running'}. Nothing starts until `autoresearchd start`.")
+    outcome = "Stopped" if was_running else "It was not running"
+    click.echo(f"{outcome}. Nothing starts until `autoresearchd start`.")
 
 
 @click.command()
@@ -61,7 +86,7 @@ def attach(context: click.Context) -> None:
     callers_tmux = context.meta[common.CALLERS_TMUX]
     command = control.attach_command(callers_tmux)
     if "switch-client" in command:
-        os.environ["TMUX"] = callers_tmux
+        os.environ["TMUX"] = callers_tmux  # It tells tmux which client to switch.
     elif not sys.stdin.isatty():
         raise Failure("`attach` needs a terminal. Without one, use `autoresearchd status` or `autoresearchd log`.")
     os.execvp(command[0], command)
@@ -70,23 +95,23 @@ def attach(context: click.Context) -> None:
 @click.command()
 @click.option(
     "--agent",
-    type=click.Choice(["scripted", "claude"]),
-    default="scripted",
+    type=common.one_of(DemoAgent),
+    default=DemoAgent.SCRIPTED.value,
     help="`claude` uses the real Claude Code with your login, and spends up to $3.",
 )
 def demo(agent: str) -> None:
     """See the whole system work on a sample, with no login."""
     from autoresearchd.demo import tour
 
-    tour.main(agent)
+    tour.main(DemoAgent(agent))
 
 
 @click.command(hidden=True)
 @click.argument("daemon_pid", type=int)
-@click.argument("kind", type=click.Choice(["log", "summary", "worker"]))
+@click.argument("kind", type=common.one_of(PaneKind))
 @click.argument("tag", required=False)
 def pane(daemon_pid: int, kind: str, tag: str | None) -> None:
     """What the daemon runs in each pane."""
     from autoresearchd.daemon import pane
 
-    pane.main(daemon_pid, kind, tag)
+    pane.main(daemon_pid, PaneKind(kind), tag)

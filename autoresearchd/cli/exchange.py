@@ -1,12 +1,10 @@
 """Commands that exchange results with other tools."""
 
-from contextlib import suppress
 from pathlib import Path
 
 import click
 
 from autoresearchd.base import paths
-from autoresearchd.base.errors import UsageError
 from autoresearchd.base.text import printable
 from autoresearchd.cli import common
 
@@ -26,11 +24,12 @@ def import_(path: Path, name: str | None, as_json: bool) -> None:
     from autoresearchd.log.log import Log
 
     path = paths.typed(path)
-    logs, config = importing.logs_at(path), common.config_in_force()[0]
-    project = common.find_project(config, name).name if name else importing.project_holding(config, path)
+    logs = importing.logs_at(path)
+    project = _receiving_project(name, path)
     results = importing.import_logs(Log(), project, logs)
     if as_json:
-        common.print_json({"project": project, "added": sum(each.added for each in results), "logs": results})
+        added = sum(result.added for result in results)
+        common.print_json({"project": project, "added": added, "logs": results})
     for result in results:
         if not as_json:
             click.echo(printable(result.summary(project)))
@@ -38,12 +37,20 @@ def import_(path: Path, name: str | None, as_json: bool) -> None:
             click.echo(printable(warning), err=True)
 
 
+def _receiving_project(name: str | None, path: Path) -> str:
+    from autoresearchd.exchange import importing
+
+    if name:
+        return common.project_named(name).name
+    return importing.project_holding(common.config_in_force(), path)
+
+
 @click.command()
 @common.project_argument
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["tsv", "jsonl"], case_sensitive=False),
+    type=click.Choice(["tsv", "jsonl"], case_sensitive=False),  # `exporting.Format`, whose module is slow to load.
     default="tsv",
     help="maxsim's table (the default), or pi-autoresearch's log.",
 )
@@ -52,13 +59,12 @@ def export(name: str, form: str) -> None:
     """Print a project's experiments in another tool's format."""
     from autoresearchd.exchange import exporting
 
-    name, project = common.logged_name(name), None
-    with suppress(UsageError):  # Results stay readable without a config.
-        project = common.config_in_force()[0].project(name)
-    result = exporting.export(name, project, form)
-    click.echo("".join(line + "\n" for line in result.lines).encode(), nl=False)
-    for note in result.notes:
+    name = common.logged_name(name)
+    project = None
+    if config := common.config_if_usable():  # Results stay readable without one.
+        project = config.project(name)
+    exported = exporting.export(name, project, exporting.Format(form))
+    text = "".join(line + "\n" for line in exported.lines)
+    click.echo(text.encode(), nl=False)  # The file is UTF-8, whatever the locale.
+    for note in exported.notes:
         click.echo(printable(note), err=True)
-
-
-COMMANDS: list[click.Command] = [import_, export]

@@ -21,24 +21,44 @@ _dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would c
 @common.config_option
 def install(no_systemd: bool, statusline: bool, dry_run: bool) -> None:
     """Add the hook, skill and unit, so that it starts by itself."""
-    from autoresearchd.config.load import load
-    from autoresearchd.setup.init import claude_repo
     from autoresearchd.setup.install import installer
     from autoresearchd.setup.install.changes import Editor
 
     file = common.named_config() or installer.installed_config() or paths.default_config()
     installer.install(Editor(_say, dry_run), file, systemd=not no_systemd, status_line=statusline)
-    if dry_run:
-        return
+    if not dry_run:
+        _conclude_install(file)
+
+
+def _conclude_install(file: Path) -> None:
+    from autoresearchd.config.load import load
+    from autoresearchd.setup.init import claude_repo
+
     try:
         config = load(file)
     except UsageError as error:
-        cause = str(error) if file.exists() else f"There is no {paths.shorten(file)}. Run `autoresearchd init`."
-        _say(f"\nInstalled, but nothing starts yet. {cause}")
+        _say(f"\nInstalled, but nothing starts yet. {_why_unusable(file, error)}")
         return
-    _say(f"\nInstalled for {paths.shorten(file)}. {_next_step(file)}")
+    _say(f"\nInstalled for {paths.shorten(file)}. {_how_it_starts(file)}")
     if any(project.is_claude_config for project in config.projects):
         claude_repo.offer(assume_yes=False)
+
+
+def _why_unusable(file: Path, error: UsageError) -> str:
+    if file.exists():
+        return str(error)
+    return f"There is no {paths.shorten(file)}. Run `autoresearchd init`."
+
+
+def _how_it_starts(file: Path) -> str:
+    if switch.is_off():
+        return "The off switch is set, so nothing starts until `autoresearchd start`."
+    if locks.is_held(locks.DAEMON):
+        return "The daemon is running."
+    command = "autoresearchd start"
+    if file != paths.default_config():
+        command += f" --config {paths.shorten(file)}"
+    return f"It starts when you next open Claude Code, or now with `{command}`."
 
 
 @click.command()
@@ -52,9 +72,12 @@ def uninstall(no_systemd: bool, dry_run: bool) -> None:
     from autoresearchd.setup.install.changes import Editor
 
     installer.uninstall(Editor(_say, dry_run), systemd=not no_systemd)
-    if not dry_run:
-        running = " The daemon still runs: `autoresearchd stop` ends it." if locks.is_held(locks.DAEMON) else ""
-        _say(f"\nUninstalled. The config and the log stay.{running}")
+    if dry_run:
+        return
+    message = "\nUninstalled. The config and the log stay."
+    if locks.is_held(locks.DAEMON):
+        message += " The daemon still runs: `autoresearchd stop` ends it."
+    _say(message)
 
 
 @click.command()
@@ -64,10 +87,16 @@ def completion(context: click.Context, shell: str) -> None:
     """Print the script that makes your shell complete these commands."""
     from click.shell_completion import shell_complete
 
-    shell_complete(context.find_root().command, {}, "autoresearchd", "_AUTORESEARCHD_COMPLETE", f"{shell}_source")
+    shell_complete(
+        cli=context.find_root().command,
+        ctx_args={},
+        prog_name="autoresearchd",
+        complete_var="_AUTORESEARCHD_COMPLETE",
+        instruction=f"{shell}_source",
+    )
 
 
-# __main__ runs the usual forms of these two without loading this module.
+# __main__ runs the usual forms of `hook` and `statusline` without loading this module.
 
 
 @click.command()
@@ -98,17 +127,5 @@ def clear_away() -> None:
         control.clear_away()
 
 
-def _next_step(config: Path) -> str:
-    if switch.is_off():
-        return "The off switch is set, so nothing starts until `autoresearchd start`."
-    if locks.is_held(locks.DAEMON):
-        return "The daemon is running."
-    option = "" if config == paths.default_config() else f" --config {paths.shorten(config)}"
-    return f"It starts when you next open Claude Code, or now with `autoresearchd start{option}`."
-
-
 def _say(line: str) -> None:
     click.echo(printable(line))
-
-
-COMMANDS: list[click.Command] = [install, uninstall, completion, hook, statusline, clear_away]

@@ -11,104 +11,105 @@ from autoresearchd.base import environment
 from autoresearchd.base.errors import Failure
 from autoresearchd.base.signals import Ended
 from autoresearchd.base.text import printable
-from autoresearchd.cli import common, control, exchange, install, mcp, results, review, run, setup, steer
+from autoresearchd.cli import (
+    common,
+    config,
+    control,
+    doctor,
+    examples,
+    exchange,
+    init,
+    install,
+    log,
+    mcp,
+    report,
+    results,
+    review,
+    run,
+    steer,
+)
 
+# Every command, in the order of the help.
 _SECTIONS: dict[str, list[click.Command]] = {
-    "Set up": [*setup.COMMANDS, *install.COMMANDS],
+    "Set up": [
+        init.init,
+        doctor.doctor,
+        install.install,
+        install.uninstall,
+        install.completion,
+        install.hook,
+        install.statusline,
+        install.clear_away,
+    ],
     "Run": [control.demo, control.start, control.stop, control.attach, run.run, control.daemon, control.pane],
     "See": [
         results.status,
-        review.report,
-        results.log,
+        report.report,
+        log.log,
         results.show,
         results.findings,
         results.wiki,
         results.audit,
-        results.config,
+        config.config,
     ],
     "Steer": [steer.steer, steer.idea, steer.answer, steer.pause, steer.resume],
-    "Review": [steer.accept, steer.reject, steer.revert, review.finalize],
-    "Other tools": [*exchange.COMMANDS, *mcp.COMMANDS],
+    "Review": [review.accept, review.reject, review.revert, review.finalize],
+    "Other tools": [exchange.import_, exchange.export, mcp.mcp, mcp.hold],
 }
-
-# What is typed after `autoresearchd`, and what it does. Each is shown in its command's help.
-_EXAMPLES = {
-    "init": "The repository that you are in, with questions",
-    "init ~/.claude": "Your skills and instructions",
-    "init --yes --benchmark 'make test' --scope src/": "With no questions",
-    "install --dry-run": "See what would change",
-    "install --no-systemd": "Start only with Claude Code",
-    "completion bash >> ~/.bashrc": "For bash 4.4 or later",
-    "completion zsh >> ~/.zshrc": "For zsh, after compinit",
-    "completion fish > ~/.config/fish/completions/autoresearchd.fish": "For fish",
-    "run billing -n 1": "One experiment",
-    "run audit --diff --fail-on high": "In CI, for a project in `mode: security`",
-    "report --html report.html --watch": "A page that stays up to date",
-    "log billing --status keep --since 12h": "Last night's wins",
-    "log --follow": "Experiments as they end",
-    "show billing 7": "Why experiment 7 won or lost",
-    "config --schema > autoresearch.schema.json": "For your editor",
-    "steer billing 'Leave the public API alone'": "Add to every later prompt",
-    "idea billing 'Cache the tax table'": "Have this tried next",
-    "idea billing --drop 3": "Reject idea 3",
-    "answer billing narrow src/tax": "Keep a stuck project to one folder",
-    "answer billing --question 7 'Yes, it may change'": "Reply to the agent of experiment 7",
-    "finalize billing --join 3,7": "With experiments 3 and 7 on one branch",
-    "export billing --format tsv > results.tsv": "For a spreadsheet",
-}
-_FIRST_STEPS = {
-    "demo": "See it work, with no login",
-    "init ~/work/billing": "Add a project",
-    "start": "Let it work in the background",
-    "status": "See what was won, and what needs you",
-    "log --help": "Each command has help of its own",
-}
-
-
-def _epilog(examples: dict[str, str]) -> str | None:
-    """click leaves the lines of a paragraph as they are if it starts with a backspace."""
-    lines = [f"  # {meaning}\n  autoresearchd {typed}" for typed, meaning in examples.items()]
-    return "\n".join(["\b", "Examples:", *lines]) if lines else None
-
-
-def _with_examples(command: click.Command) -> click.Command:
-    command.epilog = _epilog({typed: does for typed, does in _EXAMPLES.items() if typed.split()[0] == command.name})
-    return command
+_LONGEST_SUMMARY = 68
 
 
 class _Group(click.Group):
+    """Lists its commands in sections, and turns their failures into a message and an exit code."""
+
     def invoke(self, context: click.Context) -> Any:
-        context.meta[common.CALLERS_TMUX] = os.environ.get("TMUX", "")
-        if os.environ.get("NO_COLOR"):  # rich looks at this by itself, and click does not.
-            context.color = False
-        environment.adopt(os.environ)
+        _adopt_environment(context)
         try:
             return super().invoke(context)
         except Failure as failure:
             click.echo(printable(str(failure)), err=True)
             sys.exit(failure.exit_code)
         except BrokenPipeError:
-            raise
+            raise  # click ends quietly when the reader of a pipe has gone.
         except OSError as error:
             click.echo(printable(f"{error}. Check the path, its rights and the free space."), err=True)
             sys.exit(1)
         except Ended:
-            with suppress(OSError):
+            with suppress(OSError):  # The terminal may have been closed.
                 click.echo("Interrupted. What was under way has been cleaned up.", err=True)
             sys.exit(1)
 
     def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:
         for title, commands in _SECTIONS.items():
+            summaries = [_name_and_summary(command) for command in commands if not command.hidden]
             with formatter.section(title):
-                formatter.write_dl(
-                    [(each.name or "", each.get_short_help_str(68)) for each in commands if not each.hidden]
-                )
+                formatter.write_dl(summaries)
+
+
+def _adopt_environment(context: click.Context) -> None:
+    context.meta[common.CALLERS_TMUX] = os.environ.get("TMUX", "")  # `adopt` drops it, and `attach` needs it.
+    if os.environ.get("NO_COLOR"):  # rich looks at this by itself, and click does not.
+        context.color = False
+    environment.adopt(os.environ)
+
+
+def _name_and_summary(command: click.Command) -> tuple[str, str]:
+    return command.name or "", command.get_short_help_str(_LONGEST_SUMMARY)
+
+
+def _commands_with_examples() -> list[click.Command]:
+    commands = []
+    for section in _SECTIONS.values():
+        commands += section
+    for command in commands:
+        command.epilog = examples.of_command(command.name)
+    return commands
 
 
 @click.group(
     cls=_Group,
-    commands=[_with_examples(command) for commands in _SECTIONS.values() for command in commands],
-    epilog=_epilog(_FIRST_STEPS),
+    commands=_commands_with_examples(),
+    epilog=examples.first_steps(),
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="autoresearchd")

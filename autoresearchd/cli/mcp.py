@@ -7,15 +7,30 @@ import click
 from autoresearchd.base.errors import Failure
 from autoresearchd.cli import common
 
+_NO_SDK = (
+    "`mcp` needs version 2 of the MCP SDK, which is an optional extra. In your clone of autoresearchd, "
+    "install it again with the extra: `uv tool install --force '.[mcp]'`, or the same with pipx or pip."
+)
+
 
 @click.command()
 @common.config_option
 def mcp() -> None:
     """Let your own agent run experiments, as an MCP server on stdio."""
-    _require_sdk()
-    from autoresearchd.mcp import server
+    if not _has_sdk():
+        raise Failure(_NO_SDK)
 
-    server.serve(server.Tools(common.config_file, common.config_in_force, common.find_project))
+    from autoresearchd.mcp import server
+    from autoresearchd.mcp.tools import Tools
+
+    server.serve(Tools(common.config_file, common.config_and_error, common.find_project))
+
+
+def _has_sdk() -> bool:
+    try:
+        return find_spec("mcp.server.mcpserver") is not None  # Version 1 lacks this module.
+    except ImportError:
+        return False
 
 
 @click.command(hidden=True)
@@ -28,22 +43,7 @@ def hold(name: str, takes_idea: bool) -> None:
     from autoresearchd.mcp import holder
 
     def find_project() -> tuple[Config, Project]:
-        config = common.config_in_force()[0]
+        config = common.config_in_force()
         return config, common.find_project(config, name)
 
     holder.main(common.config_file(), find_project, takes_idea=takes_idea)
-
-
-def _require_sdk() -> None:
-    try:
-        is_there = find_spec("mcp.server.mcpserver") is not None  # Version 1 lacks this module.
-    except ImportError:
-        is_there = False
-    if not is_there:
-        raise Failure(
-            "`mcp` needs version 2 of the MCP SDK, which is an optional extra. In your clone of autoresearchd, "
-            "install it again with the extra: `uv tool install --force '.[mcp]'`, or the same with pipx or pip."
-        )
-
-
-COMMANDS: list[click.Command] = [mcp, hold]

@@ -3,8 +3,7 @@
 import click
 
 from autoresearchd.cli import common
-
-_CHOICES = ("more-time", "narrow", "skip", "continue")
+from autoresearchd.log.words import Choice
 
 
 @click.command()
@@ -21,13 +20,16 @@ def steer(name: str, words: tuple[str, ...], clear: bool, as_json: bool) -> None
     from autoresearchd.log.log import Log
     from autoresearchd.worker import steering
 
-    log, project = Log(), common.find_project(common.config_in_force()[0], name)
-    in_force = steering.steer(log, project, " ".join(words) if words else None, clear=clear)
+    project = common.project_named(name)
+    log = Log()
+    text = " ".join(words) if words else None
+    in_force = steering.steer(log, project, text, clear=clear)
     if as_json:
         common.print_json(in_force)
     elif in_force:
         click.echo(f"Each prompt of {project.name} has this.{steering.rest_note(log, project)}")
-        click.echo("\n".join(f"- {line}" for line in in_force))
+        for line in in_force:
+            click.echo(f"- {line}")
     else:
         click.echo(f"{project.name} has no steering.")
 
@@ -40,7 +42,9 @@ def steer(name: str, words: tuple[str, ...], clear: bool, as_json: bool) -> None
 @click.option("--drop", type=int, metavar="N", help="Reject idea N.")
 @common.json_option
 @common.config_option
-def idea(name: str, words: tuple[str, ...], as_json: bool, **numbers: int | None) -> None:
+def idea(
+    name: str, words: tuple[str, ...], park: int | None, free: int | None, drop: int | None, as_json: bool
+) -> None:
     """Add an idea, to be tried before the agents' own.
 
     With no text, list the ideas.
@@ -48,23 +52,36 @@ def idea(name: str, words: tuple[str, ...], as_json: bool, **numbers: int | None
     from autoresearchd.log.log import Log
     from autoresearchd.views import ideas
     from autoresearchd.worker import backlog
+    from autoresearchd.worker.backlog import Change
 
-    changes = [(action, number) for action, number in numbers.items() if number is not None]
-    if len(changes) + bool(words) > 1:
+    numbers = {Change.PARK: park, Change.FREE: free, Change.DROP: drop}
+    changes = [(change, number) for change, number in numbers.items() if number is not None]
+    if len(changes) > 1 or (changes and words):
         raise click.UsageError("Give only one of TEXT, --park, --free and --drop.")
-    log, project, said = Log(), common.find_project(common.config_in_force()[0], name), ""
-    if words or changes:
-        said = backlog.add(log, project, " ".join(words)) if words else backlog.change(log, project, *changes[0])
+    project = common.project_named(name)
+    log = Log()
+    outcome = None
+    if words:
+        outcome = backlog.add(log, project, " ".join(words))
+    elif changes:
+        [(change, number)] = changes
+        outcome = backlog.change(log, project, change, number)
+
     listed = ideas.in_order(log.past(project.name).ideas)
     if as_json:
         common.print_json(listed)
+    elif outcome:
+        click.echo(outcome)
     else:
-        click.echo(said) if said else common.print_lines(ideas.as_lines(project, listed))
+        common.print_lines(ideas.as_lines(project, listed))
 
 
 def _complete_choice(context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
-    is_past_choice = context.params.get("words") or context.params.get("question") is not None
-    return [] if is_past_choice else [choice for choice in _CHOICES if choice.startswith(typed)]
+    has_chosen = bool(context.params.get("words"))
+    is_reply = context.params.get("question") is not None
+    if has_chosen or is_reply:
+        return []
+    return [choice.value for choice in Choice if choice.startswith(typed)]
 
 
 @click.command()
@@ -82,15 +99,24 @@ def answer(name: str, words: tuple[str, ...], question: int | None) -> None:
     from autoresearchd.log.log import Log
     from autoresearchd.worker import steering
 
-    if question is None and (words[0].lower() not in _CHOICES or len(words) > 2):
-        raise click.UsageError(
-            "Choose more-time, narrow DIR, skip or continue. For an agent's question, add --question N."
-        )
-    project = common.find_project(common.config_in_force()[0], name)
     if question is None:
-        click.echo(steering.answer(Log(), project, words[0].lower(), *words[1:]))
+        choice, folder = _read_choice(words)
+        outcome = steering.answer(Log(), common.project_named(name), choice, folder)
     else:
-        click.echo(steering.reply(Log(), project, question, " ".join(words)))
+        outcome = steering.reply(Log(), common.project_named(name), question, " ".join(words))
+    click.echo(outcome)
+
+
+def _read_choice(words: tuple[str, ...]) -> tuple[Choice, str | None]:
+    """Read `CHOICE` or `CHOICE DIR`."""
+    choice = Choice(words[0].lower())
+    if choice in list(Choice):  # The log's enums also take words that they do not know.
+        match words:
+            case [_]:
+                return choice, None
+            case [_, folder]:
+                return choice, folder
+    raise click.UsageError("Choose more-time, narrow DIR, skip or continue. For an agent's question, add --question N.")
 
 
 @click.command()
@@ -101,7 +127,8 @@ def pause(name: str) -> None:
     from autoresearchd.log.log import Log
     from autoresearchd.worker import steering
 
-    click.echo(steering.pause(Log(), common.find_project(common.config_in_force()[0], name)))
+    project = common.project_named(name)
+    click.echo(steering.pause(Log(), project))
 
 
 @click.command()
@@ -113,36 +140,5 @@ def resume(name: str, reset: bool) -> None:
     from autoresearchd.log.log import Log
     from autoresearchd.worker import steering
 
-    click.echo(steering.resume(Log(), common.find_project(common.config_in_force()[0], name), reset=reset))
-
-
-def _review_command(action: str, summary: str) -> click.Command:
-    @click.command(action, help=summary)
-    @common.project_argument
-    @click.argument("number", metavar="ID", type=common.experiment_id)
-    @common.config_option
-    def command(name: str, number: int) -> None:
-        from autoresearchd.base import signals
-        from autoresearchd.log.log import Log
-        from autoresearchd.log.progress import Progress
-        from autoresearchd.log.project_log import ProjectLog
-        from autoresearchd.log.words import Action
-        from autoresearchd.review import requests
-        from autoresearchd.views.panes.worker import Display
-        from autoresearchd.workspace.workspace import Workspace
-
-        config = common.config_in_force()[0]
-        project = common.find_project(config, name)
-        signals.raise_on_end()
-        with Display().showing() as display:
-            log = ProjectLog(Log(), project.name)
-            workspace = Workspace(config, common.config_file(), project, log.past.time_factor)
-            said = requests.ask_for(Action(action), number, workspace, log, Progress(project.name, display))
-        click.echo(said)
-
-    return command
-
-
-accept = _review_command("accept", "Land a held winner, and those beneath it.")
-reject = _review_command("reject", "Drop a held winner. Those above it are judged again.")
-revert = _review_command("revert", "Undo a merged experiment with a new commit.")
+    project = common.project_named(name)
+    click.echo(steering.resume(Log(), project, reset=reset))

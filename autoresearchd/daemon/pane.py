@@ -6,6 +6,7 @@ import sys
 import termios
 import time
 import traceback
+import tty
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,32 +15,79 @@ import psutil
 from autoresearchd.base import environment, live, locks, paths, signals
 from autoresearchd.base.errors import Failure
 from autoresearchd.config import snapshot
+from autoresearchd.config.schema import Config, Project
+from autoresearchd.daemon.pane_kind import PaneKind
 
-_TERMINAL = ("TERM", "COLORTERM")
+_TERMINAL_TYPE = ("TERM", "COLORTERM")
+_TERMINAL_SIZE = ("COLUMNS", "LINES")
+_PATIENCE = 5  # Seconds to wait for the daemon to write its state files again, if they were deleted.
 
 
-def main(daemon_pid: int, kind: str, tag: str | None) -> None:
-    try:
-        env = psutil.Process(daemon_pid).environ()
-    except psutil.Error:
-        raise Failure("The daemon that made this pane has gone. Run `autoresearchd start`.") from None
-    own = {name: os.environ[name] for name in _TERMINAL if name in os.environ}
-    environment.adopt({name: value for name, value in env.items() if name not in ("COLUMNS", "LINES")} | own)
-    time.tzset()
+def main(daemon_pid: int, kind: PaneKind, tag: str | None) -> None:
+    """Run one pane. For a worker, `tag` is the `paths.tag` of its project's name."""
+    _adopt_environment_of(daemon_pid)
     _take_keys_raw()
     try:
-        _run(kind, tag)
+        if kind == PaneKind.WORKER:
+            _run_worker(tag)
+        else:
+            _run_overview(kind)
     except Exception:
-        with suppress(OSError), paths.daemon_output().open("a") as output:  # The pane is cleared when it restarts.
-            traceback.print_exc(file=output)
+        _save_traceback()
         raise
 
 
-def _run(kind: str, tag: str | None) -> None:
-    if kind != "worker":
-        from autoresearchd.views.panes import overview
+def _adopt_environment_of(daemon_pid: int) -> None:
+    """Take over the daemon's environment, apart from what describes the terminal."""
+    try:
+        variables = psutil.Process(daemon_pid).environ()
+    except psutil.Error:
+        raise Failure("The daemon that made this pane has gone. Run `autoresearchd start`.") from None
+    for name in _TERMINAL_SIZE:
+        variables.pop(name, None)
+    for name in _TERMINAL_TYPE:
+        if name in os.environ:
+            variables[name] = os.environ[name]
+    environment.adopt(variables)
+    time.tzset()  # TZ may have changed.
 
-        return overview.log_pane() if kind == "log" else overview.summary_pane()
+
+def _take_keys_raw() -> None:
+    """Have keys arrive one by one and unseen. Ctrl-C, Ctrl-Z and Ctrl-S then do nothing."""
+    with suppress(termios.error):
+        attributes = termios.tcgetattr(sys.stdin)
+        attributes[tty.IFLAG] &= ~termios.IXON
+        attributes[tty.LFLAG] &= ~(termios.ECHO | termios.ICANON | termios.ISIG)
+        termios.tcsetattr(sys.stdin, termios.TCSANOW, attributes)
+
+
+def _run_overview(kind: PaneKind) -> None:
+    from autoresearchd.views.panes import overview
+
+    if kind == PaneKind.LOG:
+        overview.log_pane()
+    else:
+        overview.summary_pane()
+
+
+def _run_worker(tag: str | None) -> None:
+    signals.raise_on_end()
+    locks.wait_until(_has_state_files, _PATIENCE)
+    config = snapshot.read()
+    if config is None:
+        return
+    file = Path(live.read(locks.DAEMON).get("config") or paths.default_config())
+    for project in config.projects:
+        if paths.tag(project.name) == tag:
+            _serve(file, config, project)
+
+
+def _has_state_files() -> bool:
+    return bool(live.read(locks.DAEMON)) and snapshot.read() is not None
+
+
+def _serve(file: Path, config: Config, project: Project) -> None:
+    # These are imported here, so that the two panes of the overview stay small.
     from autoresearchd.daemon.keys import Keys
     from autoresearchd.log.log import Log
     from autoresearchd.log.progress import Progress
@@ -47,26 +95,16 @@ def _run(kind: str, tag: str | None) -> None:
     from autoresearchd.views.panes.worker import Display
     from autoresearchd.worker.loop import DaemonWorker
 
-    signals.raise_on_end()
-    locks.wait_until(lambda: live.read(locks.DAEMON) and snapshot.read(), 5)  # The daemon renews deleted ones.
-    config, file = snapshot.read(), Path(live.read(locks.DAEMON).get("config") or paths.default_config())
-    if config is None:
-        return None
-    for project in config.projects:
-        if paths.tag(project.name) != tag:
-            continue
-        steering = f"autoresearchd pause | steer | idea | log {shlex.quote(project.name)}  ·  autoresearchd stop"
-        with Display(steering).showing() as display:
-            log = ProjectLog(Log(), project.name)
-            progress = Progress(project.name, display)
-            DaemonWorker(file, config, project, log, progress).serve(Keys(display, log, progress).pause)
-    return None
+    hint = f"autoresearchd pause | steer | idea | log {shlex.quote(project.name)}  ·  autoresearchd stop"
+    with Display(hint).showing() as display:
+        log = ProjectLog(Log(), project.name)
+        progress = Progress(project.name, display)
+        keys = Keys(display, log, progress)
+        worker = DaemonWorker(file, config, project, log, progress)
+        worker.serve(keys.pause)
 
 
-def _take_keys_raw() -> None:
-    """Keys arrive one by one and unseen. Ctrl-C, Ctrl-Z and Ctrl-S do nothing."""
-    with suppress(termios.error):
-        mode = termios.tcgetattr(sys.stdin)
-        mode[0] &= ~termios.IXON
-        mode[3] &= ~(termios.ECHO | termios.ICANON | termios.ISIG)
-        termios.tcsetattr(sys.stdin, termios.TCSANOW, mode)
+def _save_traceback() -> None:
+    """Add the current exception to the daemon's output, since a pane is cleared when it restarts."""
+    with suppress(OSError), paths.daemon_output().open("a") as output:
+        traceback.print_exc(file=output)

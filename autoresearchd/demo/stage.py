@@ -9,50 +9,74 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from autoresearchd.base import environment, paths
 from autoresearchd.base.errors import Failure
+from autoresearchd.config.choices import StuckAction
+from autoresearchd.config.kinds import AgentKind
+from autoresearchd.demo.agent import DemoAgent
 from autoresearchd.git.command import Git
+from autoresearchd.stats.comparison import Direction
 from autoresearchd.workspace.removal import remove_tree
 
+_Settings = dict[str, Any]  # A part of the config.
+
 _SAMPLE = Path(__file__).parent / "sample"
+_PYTHON = shlex.quote(sys.executable)
 _CLAUDE_EXPERIMENTS = 3
-_SHARED = ("PATH", "PYTHONPATH", "TERM", "COLORTERM", "NO_COLOR", "LANG", "LC_ALL", "LC_CTYPE", "TZ")
-_PLACES = ("CLAUDE_CONFIG_DIR", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
+_EXPERIMENT_USD = 1
+
+# The only variables that the scripted demo keeps.
+_BASIC_VARIABLES = ("PATH", "PYTHONPATH", "TERM", "COLORTERM", "NO_COLOR", "LANG", "LC_ALL", "LC_CTYPE", "TZ")
+# The only ones that the demo with Claude Code drops. They would lead out of the temporary home.
+_FOLDER_VARIABLES = ("CLAUDE_CONFIG_DIR", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
+# Where Claude Code finds its login.
+_LOGIN_VARIABLES = ("HOME", "CLAUDE_CONFIG_DIR")
 
 
 @contextmanager
-def staged(agent: str) -> Iterator[Path]:
+def staged(agent: DemoAgent) -> Iterator[Path]:
     """Move this process into a home of its own, with its own tmux server. Yields the config file."""
     home = Path(tempfile.mkdtemp(prefix="autoresearchd-", dir="/tmp")).resolve()  # A socket's path must be short.
     try:
-        if agent == "claude":
-            settings = {"kind": "claude", "command": str(_claude_with_login(home))}
-            kept = {name: value for name, value in os.environ.items() if name not in _PLACES}
-        else:
-            settings = {"kind": "command", "command": shlex.join([sys.executable, str(_SAMPLE / "replay.py")])}
-            kept = {name: os.environ[name] for name in _SHARED if name in os.environ}
-        environment.adopt(kept | {"HOME": str(home), "TMUX_TMPDIR": str(home)})
+        agent_settings = _prepare_agent(agent, home)  # It needs the real home, so it comes first.
+        environment.adopt(_kept_variables(agent) | {"HOME": str(home), "TMUX_TMPDIR": str(home)})
         _make_repository(home / "wordstats", "Count words")
         _make_repository(home / "bloom", "Add a Bloom filter")
-        yield _write_config(settings)
+        yield _write_config(agent, agent_settings)
     finally:
         remove_tree(home)
 
 
-def _claude_with_login(home: Path) -> Path:
-    """Claude Code alone sees the real home, where the login is."""
+def _prepare_agent(agent: DemoAgent, home: Path) -> _Settings:
+    if agent == DemoAgent.CLAUDE:
+        return {"kind": AgentKind.CLAUDE, "command": str(_write_claude_wrapper(home))}
+    replay = shlex.join([sys.executable, str(_SAMPLE / "replay.py")])
+    return {"kind": AgentKind.COMMAND, "command": replay}
+
+
+def _write_claude_wrapper(home: Path) -> Path:
+    """Write a script that starts Claude Code in the real home, where the login is. Nothing else sees that home."""
     program = shutil.which("claude")
     if not program:
         raise Failure("Claude Code is not on PATH. Install it, or leave out `--agent claude`.")
-    real = [f"{name}={os.environ[name]}" for name in ("HOME", "CLAUDE_CONFIG_DIR") if name in os.environ]
+    assignments = [f"{name}={os.environ[name]}" for name in _LOGIN_VARIABLES if name in os.environ]
+    command = shlex.join(["env", *assignments, program])
     wrapper = home / "claude"
-    wrapper.write_text(f'#!/bin/sh\nexec env {shlex.join([*real, program])} "$@"\n')
+    wrapper.write_text(f'#!/bin/sh\nexec {command} "$@"\n')
     wrapper.chmod(0o700)
     return wrapper
 
 
+def _kept_variables(agent: DemoAgent) -> dict[str, str]:
+    if agent == DemoAgent.CLAUDE:
+        return {name: value for name, value in os.environ.items() if name not in _FOLDER_VARIABLES}
+    return {name: value for name, value in os.environ.items() if name in _BASIC_VARIABLES}
+
+
 def _make_repository(folder: Path, message: str) -> None:
+    """Make a repository with one commit, from the sample that has the folder's name."""
     folder.mkdir()
     for file in (_SAMPLE / folder.name).glob("*.py"):
         shutil.copyfile(file, folder / file.name)
@@ -62,30 +86,50 @@ def _make_repository(folder: Path, message: str) -> None:
     git("commit", "--quiet", f"--message={message}")
 
 
-def _write_config(agent: dict[str, str]) -> Path:
-    python, is_scripted = shlex.quote(sys.executable), agent["kind"] == "command"
-    project = {
+def _write_config(agent: DemoAgent, agent_settings: _Settings) -> Path:
+    config = {
+        "projects": [_word_counter_project(agent), _bloom_filter_project()],
+        "agent": agent_settings,
+        "budget": {"daily_usd": _CLAUDE_EXPERIMENTS * _EXPERIMENT_USD, "experiment_usd": _EXPERIMENT_USD},
+        "poll_seconds": 1,
+    }
+    file = paths.default_config()
+    file.parent.mkdir()
+    file.write_text(json.dumps(config))  # JSON is also YAML.
+    return file
+
+
+def _word_counter_project(agent: DemoAgent) -> _Settings:
+    if agent == DemoAgent.CLAUDE:
+        name = "wordstats"
+        experiments = _CLAUDE_EXPERIMENTS
+    else:
+        name = "scripted-demo"
+        experiments = len(list(_SAMPLE.glob("patches/*.patch")))
+    return {
         "path": "~/wordstats",
-        "name": "scripted-demo" if is_scripted else "wordstats",
-        "benchmarks": [f"{python} -m unittest -q"],
-        "metric": {"name": "cpu_ms", "command": f"{python} bench.py", "direction": "lower", "min_effect": "5%"},
+        "name": name,
+        "benchmarks": [f"{_PYTHON} -m unittest -q"],
+        "metric": _metric("cpu_ms"),
         "time_limit_minutes": 3,
         "rework": 0,
-        "stuck": {"action": "continue"},
-        "stop": {"experiments": len([*(_SAMPLE / "patches").glob("*.patch")]) if is_scripted else _CLAUDE_EXPERIMENTS},
+        "stuck": {"action": StuckAction.CONTINUE},
+        "stop": {"experiments": experiments},
     }
+
+
+def _bloom_filter_project() -> _Settings:
     parameters = [
         {"file": "bloom.py", "pattern": 'CHECKSUM = "(.*)"', "values": ["adler32", "crc32"]},
         {"file": "bloom.py", "pattern": "HASHES = (.*)", "values": [1, 2, 5, 12, 24]},
     ]
-    sweep = {
+    return {
         "path": "~/bloom",
         "name": "sweep-demo",
-        "metric": {"name": "false_hits", "command": f"{python} bench.py", "direction": "lower", "min_effect": "5%"},
-        "agent": {"kind": "sweep", "parameters": parameters},
+        "metric": _metric("false_hits"),
+        "agent": {"kind": AgentKind.SWEEP, "parameters": parameters},
     }
-    budget = {"daily_usd": _CLAUDE_EXPERIMENTS, "experiment_usd": 1}
-    file = paths.default_config()
-    file.parent.mkdir()
-    file.write_text(json.dumps({"projects": [project, sweep], "agent": agent, "budget": budget, "poll_seconds": 1}))
-    return file
+
+
+def _metric(name: str) -> _Settings:
+    return {"name": name, "command": f"{_PYTHON} bench.py", "direction": Direction.LOWER, "min_effect": "5%"}

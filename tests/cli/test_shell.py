@@ -10,14 +10,22 @@ from harness import needs
 from harness.screen import Terminal
 
 from autoresearchd.cli.main import cli
+from autoresearchd.config.kinds import ModeKind
 
 COLOUR = re.compile(r"\x1b\[[349][0-8][m;]")
+LISTED_COMMAND = re.compile(r"(?m)^  (\w+)  ")
+EXAMPLE = re.compile(r"(?m)^  autoresearchd ([^>\n]*)")  # Up to any redirection.
+SLOW_LIBRARIES = {"git", "httpx", "jinja2", "libtmux", "mcp", "msgspec", "psutil", "rich", "ruamel.yaml", "yaml"}
 
 
 def offered(world, line):
     """What bash is told to offer at the end of this line."""
-    asking = {"_AUTORESEARCHD_COMPLETE": "bash_complete", "COMP_WORDS": f"autoresearchd {line}"}
-    done = world.cli(env=world.env | asking | {"COMP_CWORD": str(len(line.split(" ")))})
+    asking = {
+        "_AUTORESEARCHD_COMPLETE": "bash_complete",
+        "COMP_WORDS": f"autoresearchd {line}",
+        "COMP_CWORD": str(len(line.split(" "))),  # The index of the last word.
+    }
+    done = world.cli(env=world.env | asking)
     assert done.stderr == ""
     return [each.removeprefix("plain,") for each in done.stdout.split()]
 
@@ -29,17 +37,27 @@ def test_the_version_is_the_packages(world):
 def test_the_help_groups_every_command_and_cuts_no_summary(world):
     text = world.cli("--help").stdout
     assert {"Set up:", "Run:", "See:", "Review:"} <= set(text.splitlines())
-    assert set(re.findall(r"(?m)^  (\w+)  ", text)) == {name for name, each in cli.commands.items() if not each.hidden}
+    visible = {name for name, command in cli.commands.items() if not command.hidden}
+    assert set(LISTED_COMMAND.findall(text)) == visible
     assert "..." not in text.partition("Set up:")[2]
     assert "autoresearchd log --follow\n" in world.cli("log", "-h").stdout
 
 
 def test_every_example_in_the_help_is_right_usage():
-    epilogs = "\n".join(each.epilog or "" for each in (cli, *cli.commands.values()))
-    examples = re.findall(r"(?m)^  autoresearchd ([^>\n]*)", epilogs)
+    examples = EXAMPLE.findall(cli.epilog)
+    for command in cli.commands.values():
+        examples += EXAMPLE.findall(command.epilog or "")
     assert len(examples) > 20
-    for name, *arguments in map(shlex.split, examples):
-        cli.commands[name].make_context(name, [word for word in arguments if word != "--help"])
+    for example in examples:
+        name, *arguments = shlex.split(example.removesuffix(" --help"))
+        cli.commands[name].make_context(name, arguments)  # It raises on wrong usage.
+
+
+def test_the_help_loads_no_slow_library(world):
+    timings = world.cli("--help", env=world.env | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    loaded = {line.split()[-1] for line in timings.splitlines()}
+    assert "click" in loaded
+    assert loaded & SLOW_LIBRARIES == set()
 
 
 def test_projects_and_choices_are_offered(world):
@@ -47,10 +65,13 @@ def test_projects_and_choices_are_offered(world):
     (world.home / "other.yaml").write_text("projects: {path: elsewhere}")
     assert offered(world, "status ") == ["app", "billing"]
     assert offered(world, "run b") == ["billing"]
-    assert offered(world, "--config other.yaml pause ") == offered(world, "log --config other.yaml ") == ["elsewhere"]
+    assert offered(world, "--config other.yaml pause ") == ["elsewhere"]
+    assert offered(world, "log --config other.yaml ") == ["elsewhere"]
     assert offered(world, "answer app ") == ["more-time", "narrow", "skip", "continue"]
-    assert offered(world, "answer app narrow ") == offered(world, "answer app --question 1 ") == []
+    assert offered(world, "answer app narrow ") == []
+    assert offered(world, "answer app --question 1 ") == []
     assert offered(world, "init --direction ") == ["lower", "higher"]
+    assert offered(world, "init --mode ") == list(ModeKind)
 
 
 def test_a_missing_or_broken_config_offers_nothing(world):
@@ -81,8 +102,12 @@ def test_other_shells_get_their_own_script(world, shell, call):
 def test_no_color_takes_the_colour_from_rich_and_from_click(world, command, last_word):
     world.app()
     world.run("echo 50 > value.txt")
-    for setting in ("", "1"):
-        words = ["env", f"NO_COLOR={setting}", sys.executable, "-m", "autoresearchd", command]
+
+    def screen(no_color):
+        words = ["env", f"NO_COLOR={no_color}", sys.executable, "-m", "autoresearchd", command]
         terminal = Terminal(world, words, 120, 60)
         terminal.wait_for(last_word)
-        assert bool(COLOUR.search(terminal.text(colour=True))) == (not setting)
+        return terminal.text(colour=True)
+
+    assert COLOUR.search(screen(no_color=""))
+    assert not COLOUR.search(screen(no_color="1"))

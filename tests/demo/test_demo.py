@@ -1,6 +1,12 @@
+"""`demo`, from start to end."""
+
 import pytest
 from harness import needs
 from harness.model import bash, finish
+
+# Where these are among the words of a line of the log.
+STATUS = 3
+REASON = 4
 
 
 @pytest.mark.slow
@@ -8,12 +14,15 @@ def test_the_demo_measures_real_verdicts_and_leaves_nothing(world):
     before = sorted(world.root.rglob("*"))
     lines = world.cli("demo").stdout.splitlines()
     assert "scripted" in lines[1]
-    verdicts = [line.split()[3:5] for line in lines if " scripted-demo #" in line]
-    assert [status for status, _ in verdicts] == ["keep", "discard", "discard", "discard", "keep"]
-    assert [reason for _, reason in verdicts[2:4]] == ["checks_failed", "frozen_path"]
-    assert sum("experiment: " in line and "experiment: set " not in line for line in lines) == 2
-    search = [line for line in lines if " sweep-demo " in line and " set " in line]
-    assert {line.split()[3] for line in search} == {"keep", "discard"}
+
+    scripted = [line.split() for line in lines if " scripted-demo #" in line]
+    assert [words[STATUS] for words in scripted] == ["keep", "discard", "discard", "discard", "keep"]
+    assert [words[REASON] for words in scripted[2:4]] == ["checks_failed", "frozen_path"]
+    scripted_commits = [line for line in lines if "experiment: " in line and "experiment: set " not in line]
+    assert len(scripted_commits) == 2
+
+    swept = [line.split() for line in lines if " sweep-demo " in line and " set " in line]
+    assert {words[STATUS] for words in swept} == {"keep", "discard"}
     assert "gain +" in lines[-1]
     assert sorted(world.root.rglob("*")) == before
 

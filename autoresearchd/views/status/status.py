@@ -14,8 +14,7 @@ from autoresearchd.log.fold.history import History
 from autoresearchd.log.log import Log
 from autoresearchd.views.status import spending
 from autoresearchd.views.status.needs import Need
-from autoresearchd.views.status.project import ProjectStatus as ProjectStatus
-from autoresearchd.views.status.project import status_of, unpushed_merges
+from autoresearchd.views.status.project import ProjectStatus, status_of, unpushed_merges
 from autoresearchd.workspace import sandbox
 
 _COST_REPORT_SECONDS = 3

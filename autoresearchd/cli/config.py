@@ -1,0 +1,50 @@
+"""`config`: printing the config as the program understands it."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from autoresearchd.cli import common
+
+if TYPE_CHECKING:
+    from autoresearchd.config.schema import Config
+
+_YAML_WIDTH = 120
+
+
+@click.command()
+@click.option("--schema", is_flag=True, help="Print the config's JSON Schema instead, for editors.")
+@common.json_option
+@common.config_option
+def config(schema: bool, as_json: bool) -> None:
+    """Print the config with every default filled in."""
+    if schema:
+        _print_schema()
+    elif as_json:
+        common.print_json(_resolved())
+    else:
+        _print_yaml(_resolved())
+
+
+def _print_schema() -> None:
+    from autoresearchd.config import json_schema
+
+    click.echo(json_schema.text(), nl=False)
+
+
+def _resolved() -> "Config":
+    from autoresearchd.config.load import load
+    from autoresearchd.workspace import survey
+
+    resolved = load(common.config_file())
+    survey.check_scopes(resolved)
+    resolved.budget.daily_usd = resolved.daily_usd
+    return resolved
+
+
+def _print_yaml(resolved: "Config") -> None:
+    import msgspec
+    import yaml
+
+    text = yaml.safe_dump(msgspec.to_builtins(resolved), sort_keys=False, allow_unicode=True, width=_YAML_WIDTH)
+    click.echo(text, nl=False)

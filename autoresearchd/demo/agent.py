@@ -1,0 +1,8 @@
+"""Who makes the demo's changes. The command line loads this for every command, so it imports nothing of ours."""
+
+from enum import StrEnum
+
+
+class DemoAgent(StrEnum):
+    SCRIPTED = "scripted"  # `sample/replay.py`, which applies prepared patches.
+    CLAUDE = "claude"
