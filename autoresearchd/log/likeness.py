@@ -5,6 +5,7 @@ import re
 ALIKE = 0.6  # One approach, in other words or with another constant.
 SAME = 0.8  # One idea.
 
+_WORD = r"\w+(?:\.\d+)?"  # A number such as 0.5 is one word.
 _FILLER = frozenset(
     """a an and are as at be because by could for from if in instead into is it its may might of on or should so than
     that the this to try will with would""".split()
@@ -12,10 +13,14 @@ _FILLER = frozenset(
 
 
 def words(text: str) -> frozenset[str]:
-    return frozenset(re.findall(r"\w+(?:\.\d+)?", text.casefold())) - _FILLER
+    """Give the words that carry a text's meaning."""
+    return frozenset(re.findall(_WORD, text.casefold())) - _FILLER
 
 
 def overlap(one: str, other: str) -> float:
-    """Jaccard's index: the shared words over all words."""
-    first, second = words(one), words(other)
-    return len(first & second) / len(first | second) if first and second else 0.0
+    """Give Jaccard's index: the number of shared words over the number of all words."""
+    first = words(one)
+    second = words(other)
+    if not first or not second:
+        return 0.0
+    return len(first & second) / len(first | second)

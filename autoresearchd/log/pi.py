@@ -2,54 +2,82 @@
 
 from autoresearchd.config.schema import Project
 from autoresearchd.log import rows, summary
-from autoresearchd.log.fold.history import Past
+from autoresearchd.log.fold.past import Past
+from autoresearchd.log.words import Reason, Status
 
 
 def config(name: str, metric: str, unit: str, direction: str) -> dict[str, object]:
+    """Give the row that begins a segment."""
     return {"type": "config", "name": name, "metricName": metric, "metricUnit": unit, "bestDirection": direction}
 
 
 def baseline(row: rows.Baseline) -> dict[str, object]:
-    """pi has no row for it: it takes a segment's first run."""
-    first = rows.Experiment(project=row.project, time=row.time, id=0, status="keep", commit=row.commit)
-    return run(first) | {"metric": row.value, "description": "baseline", "segment": row.segment}
+    """Give a baseline as a run. pi has no row for it, and takes a segment's first run instead."""
+    first = rows.Experiment(
+        project=row.project,
+        time=row.time,
+        id=0,
+        status=Status.KEEP,
+        description="baseline",
+        commit=row.commit,
+        segment=row.segment,
+    )
+    return run(first) | {"metric": row.value}
 
 
 def run(row: rows.Experiment, **more_notes: object) -> dict[str, object]:
-    """A metric of 0 with `crash` or `checks_failed` is no measurement."""
-    notes = {"hypothesis": row.hypothesis, "learned": row.learned, "next_action_hint": row.next}
-    all_notes = {**notes, "reason": row.reason, "revisits_run": row.revisits, **more_notes}
+    """Give an experiment as a run."""
+    commit = row.commit or ""
+    metric = row.metric.after if row.metric else 0  # With `crash` or `checks_failed`, pi takes 0 for no measurement.
+    notes = {
+        "hypothesis": row.hypothesis,
+        "learned": row.learned,
+        "next_action_hint": row.next,
+        "reason": row.reason,
+        "revisits_run": row.revisits,
+        **more_notes,
+    }
     return {
         "run": row.id,
-        "commit": (row.commit or "")[:7],
-        "metric": row.metric.after if row.metric else 0,
+        "commit": commit[:7],
+        "metric": metric,
         "metrics": {},
         "status": _status(row),
         "description": row.description,
         "timestamp": int(row.time.timestamp() * 1000),
         "segment": row.segment,
         "confidence": None,
-        "asi": {name: text for name, text in all_notes.items() if text},
+        "asi": {name: text for name, text in notes.items() if text},
     }
 
 
 def session(project: Project, past: Past) -> dict[str, object]:
-    baseline, best = past.segment.baseline, summary.best(project, past)
+    """Give the state of a project, as a hook is told it."""
+    segment = past.segment
     return {
         "metric_name": project.label,
-        "metric_unit": baseline.unit if baseline else "",
+        "metric_unit": segment.baseline.unit if segment.baseline else "",
         "direction": project.direction,
-        "baseline_metric": past.segment.first,
-        "best_metric": best.metric.after if best and best.metric else past.segment.first,
+        "baseline_metric": segment.first,
+        "best_metric": _best_reading(project, past),
         "run_count": past.experiments,
         "goal": project.goal,
     }
 
 
+def _best_reading(project: Project, past: Past) -> float | None:
+    best = summary.best(project, past)
+    if best and best.metric:
+        return best.metric.after
+    return past.segment.first
+
+
 def _status(row: rows.Experiment) -> str:
-    """pi reads any status that it does not know as `keep`."""
-    if row.status in rows.WON:
+    """Choose the nearest of pi's four statuses. It would read any other as `keep`."""
+    if row.status.is_win:
         return "keep"
-    if row.reason == "checks_failed":
+    if row.reason == Reason.CHECKS_FAILED:
         return "checks_failed"
-    return "discard" if row.metric and row.status != "error" else "crash"
+    if row.metric and row.status != Status.ERROR:
+        return "discard"
+    return "crash"

@@ -6,55 +6,75 @@ from collections.abc import Iterable
 from autoresearchd.base.text import count, listing
 from autoresearchd.config.schema import Project
 from autoresearchd.log import rows
+from autoresearchd.log.words import Basis
 from autoresearchd.stats.comparison import CONFIDENCE
+
+_MOST_IDS = 20
 
 
 def number(value: float, unit: str = "") -> str:
-    digits = f"{value:.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.5g}"
-    return digits + unit
+    """Write a reading with five significant digits, or with all of them if that avoids an exponent."""
+    is_large = 1e4 <= abs(value) < 1e15
+    if is_large:
+        return f"{value:.0f}{unit}"
+    return f"{value:.5g}{unit}"
 
 
 def percent(fraction: float) -> str:
-    """Signed, with enough digits that a small gain does not look like none."""
+    """Write a signed percentage, with enough digits that a small gain does not look like none."""
     value = fraction * 100
-    return f"{value:+.1f}%" if 1 <= abs(value) < 1e4 or value == 0 else f"{value:+.2g}%"
+    suits_one_decimal = value == 0 or 1 <= abs(value) < 1e4
+    if suits_one_decimal:
+        return f"{value:+.1f}%"
+    return f"{value:+.2g}%"
 
 
 def size(fraction: float) -> str:
-    """A percentage with no sign."""
+    """Write a percentage with no sign."""
     return percent(fraction).removeprefix("+")
 
 
 def short_percent(fraction: float) -> str:
-    """For a column: at most 7 characters."""
+    """Write a change in at most 7 characters, for a column."""
+    if fraction >= 1e4:
+        return "+huge"
+    if fraction <= -1e4:
+        return "-huge"
     if abs(fraction) >= 10:
-        return f"{fraction:+.0f}×" if abs(fraction) < 1e4 else "+huge" if fraction > 0 else "-huge"
-    return percent(fraction) if abs(fraction) >= 1e-4 else f"{fraction:+.1%}"
+        return f"{fraction:+.0f}×"
+    if abs(fraction) >= 1e-4:
+        return percent(fraction)
+    return f"{fraction:+.1%}"
 
 
 def evidence(metric: rows.Measurement) -> str:
-    """Such as `total_ms 41.2 -> 33, gain +19.9% (98% interval +17.0% to +22.1%), 8 runs`."""
+    """Write a measurement, as in `total_ms 41.2 -> 33, gain +19.9% (98% interval +17.0% to +22.1%), 8 runs`."""
     text = f"{metric.name} {number(metric.before, metric.unit)} -> {number(metric.after, metric.unit)}"
     if metric.gain is not None:
         text += f", gain {percent(metric.gain)}"
-    if metric.interval and metric.interval[0] != metric.interval[1]:
-        text += f" ({CONFIDENCE:.0%} interval {percent(metric.interval[0])} to {percent(metric.interval[1])})"
-    return f"{text}, {metric.runs} run{'' if metric.runs == 1 else 's'}"
+    if metric.interval:
+        low, high = metric.interval
+        if low != high:
+            text += f" ({CONFIDENCE:.0%} interval {percent(low)} to {percent(high)})"
+    return f"{text}, {count(metric.runs, 'run')}"
 
 
 def title(row: rows.Outcome) -> str:
-    return row.description + (f" (revisits #{row.revisits})" if row.revisits else "")
+    if row.revisits:
+        return f"{row.description} (revisits #{row.revisits})"
+    return row.description
 
 
 def grounds(row: rows.Outcome) -> str:
-    """What a verdict rests on, in a line."""
+    """Say in one line what a verdict rests on."""
     if row.metric:
         return evidence(row.metric)
-    if row.basis == "unverified":
+    if row.basis == Basis.UNVERIFIED:
         return "unverified: there is no reproduction, so only review can tell whether it repairs the flaw"
     if row.judgement:
         return f"model-judged, not measured: {row.judgement}"
-    if row.repairs and (row.status.is_win or row.status.is_taken_back):  # A repair measures nothing.
+    has_won = row.status.is_win or row.status.is_taken_back
+    if row.repairs and has_won:  # A repair measures nothing.
         return f"the reproduction of finding {row.repairs} fails without this change, and passes with it"
     return ""
 
@@ -66,11 +86,13 @@ def finding(found: rows.Finding) -> str:
 
 
 def claim(row: rows.Imported) -> str:
-    """Such as `discard, val_bpb 1.005 against a baseline of 0.9979`."""
+    """Write what another tool says of a run, as in `discard, val_bpb 1.005 against a baseline of 0.9979`."""
     if row.value is None:
         return row.status
     text = f"{row.status}, {row.metric_name or 'metric'} {row.value:.7g}{row.unit}"
-    return text if row.baseline is None else f"{text} against a baseline of {row.baseline:.7g}{row.unit}"
+    if row.baseline is not None:
+        text += f" against a baseline of {row.baseline:.7g}{row.unit}"
+    return text
 
 
 def exploratory(specifications: int) -> str:
@@ -78,7 +100,7 @@ def exploratory(specifications: int) -> str:
 
 
 def command(verb: str, project: Project, rest: str = "") -> str:
-    """A command line that the user can paste."""
+    """Write a command line that the user can paste."""
     return f"autoresearchd {verb} {shlex.quote(project.name)} {rest}".rstrip()
 
 
@@ -87,4 +109,4 @@ def commands(lines: list[str]) -> str:
 
 
 def ids(numbers: Iterable[int]) -> str:
-    return listing([f"#{number}" for number in numbers], 20)
+    return listing([f"#{number}" for number in numbers], _MOST_IDS)

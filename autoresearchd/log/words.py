@@ -1,6 +1,7 @@
 """The words that rows of the log use for outcomes and choices. docs/log.md explains them."""
 
 from enum import StrEnum
+from functools import cached_property
 from typing import Self
 
 
@@ -28,12 +29,13 @@ class Status(Word):
     REJECTED = "rejected"
     REVERTED = "reverted"
 
-    @property
+    @cached_property  # The fold asks several times for each experiment, and looking up a member is slow.
     def is_win(self) -> bool:
         return self in (Status.KEEP, Status.HELD)
 
-    @property
+    @cached_property
     def is_taken_back(self) -> bool:
+        """Whether it won, but the user did not want it."""
         return self in (Status.REJECTED, Status.REVERTED)
 
 

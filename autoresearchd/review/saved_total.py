@@ -8,8 +8,8 @@ from autoresearchd.base import live, paths
 from autoresearchd.config import digests
 from autoresearchd.config.schema import Project
 from autoresearchd.log import rows
-from autoresearchd.log.fold.history import Past
-from autoresearchd.stats.comparison import fraction
+from autoresearchd.log.fold.past import Past
+from autoresearchd.stats.comparison import Direction, fraction
 
 
 class Total(msgspec.Struct):
@@ -20,11 +20,13 @@ class Total(msgspec.Struct):
 
 
 def measured(project: Project, past: Past) -> Total | None:
-    """Unless the winners or the evaluation have changed since."""
+    """Give the total as it was last measured, or None if the winners or the evaluation have changed since."""
     saved = live.read(_name(project))
+    if saved.get("of") != subject_of(project, past):
+        return None
     try:
-        return msgspec.convert(saved["total"], Total) if saved.get("of") == subject_of(project, past) else None
-    except (KeyError, msgspec.ValidationError):
+        return msgspec.convert(saved.get("total"), Total)
+    except msgspec.ValidationError:
         return None
 
 
@@ -36,27 +38,56 @@ def forget(project: Project) -> None:
     live.file(_name(project)).unlink(missing_ok=True)
 
 
-def curve(project: Project, past: Past, points: int) -> list[float]:
-    """The compounded gain at evenly spaced experiments. Each reading was picked for being good, so it runs high."""
-    won = {
-        number: metric
-        for number, metric in past.memory.gains.items()
-        if metric.name == project.label and metric.direction in (None, project.direction)
-    }
-    if not (first := next((metric.before for metric in won.values()), 0)):
-        return []
-    level, gains = first, {0: 0.0}
-    for number, metric in won.items():
-        level = level * (metric.after / metric.before) if metric.before else metric.after
-        gains[number] = fraction(first - level if project.direction == "lower" else level - first, first)
-    steps = min(points - 1, past.last_id)
-    marks = (round(past.last_id * step / max(steps, 1)) for step in range(steps + 1))
-    return [gains[max(number for number in gains if number <= mark)] for mark in marks]
-
-
 def subject_of(project: Project, past: Past) -> str:
-    winners = [(row.id, row.commit) for row in past.wins if row.status in rows.WON]
+    """Make a digest of what a total is about: the winners, and the evaluation."""
+    winners = [(row.id, row.commit) for row in past.wins if row.status.is_win]
     return digests.digest(winners, past.kept, digests.evaluation(project))
+
+
+def curve(project: Project, past: Past, points: int) -> list[float]:
+    """Give the compounded gain at evenly spaced experiments, from before the first to the last.
+
+    Each winner's reading was picked for being good, so the curve runs high.
+    """
+    gains = _compounded_gains(project, past)
+    if not gains:
+        return []
+    steps = min(points - 1, past.last_id)
+    values = []
+    for step in range(steps + 1):
+        experiment = round(past.last_id * step / max(steps, 1))
+        last_win = max(number for number in gains if number <= experiment)
+        values.append(gains[last_win])
+    return values
+
+
+def _compounded_gains(project: Project, past: Past) -> dict[int, float]:
+    """Give the gain so far after each winner, by its id, and after 0 for the start. Empty if there is no scale."""
+    won = {number: metric for number, metric in past.memory.gains.items() if _is_of_present_metric(project, metric)}
+    if not won:
+        return {}
+    first = next(iter(won.values())).before
+    if first == 0:
+        return {}
+    level = first
+    gains = {0: 0.0}
+    for number, metric in won.items():
+        if metric.before:
+            level *= metric.after / metric.before
+        else:
+            level = metric.after
+        gains[number] = _gain(project.direction, first, level)
+    return gains
+
+
+def _is_of_present_metric(project: Project, metric: rows.Measurement) -> bool:
+    return metric.name == project.label and metric.direction in (None, project.direction)
+
+
+def _gain(direction: Direction, before: float, after: float) -> float:
+    if direction == Direction.LOWER:
+        return fraction(before - after, before)
+    return fraction(after - before, before)
 
 
 def _name(project: Project) -> str:

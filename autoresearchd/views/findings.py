@@ -6,7 +6,8 @@ import msgspec
 from rich.text import Text
 
 from autoresearchd.log import threats, wording
-from autoresearchd.log.fold.findings import Audit, Findings, Known
+from autoresearchd.log.fold.audit import Audit
+from autoresearchd.log.fold.findings import Age, Findings, Known
 from autoresearchd.log.words import FindingStatus
 from autoresearchd.views import style
 
@@ -65,14 +66,14 @@ def _not_covered(audit: Audit | None) -> list[str]:
     """Name the categories that an audit has not examined. Before it has a threat model, it has not begun."""
     if audit is None or not audit.threat_model:
         return []
-    owasp = [f"{code} {name}" for code, (name, _) in threats.OWASP.items() if code not in audit.owasp]
+    owasp = [f"{code} {category.name}" for code, category in threats.OWASP.items() if code not in audit.owasp]
     stride = [name for name in threats.STRIDE if name not in audit.stride]
     return owasp + stride
 
 
 def _news(findings: Findings) -> list[Known]:
     """List the findings that are unresolved, and then those that were fixed since the audit before."""
-    just_fixed = [known for known in findings.known.values() if findings.age(known) == "fixed"]
+    just_fixed = [known for known in findings.known.values() if findings.age(known) == Age.FIXED]
     return findings.unresolved() + just_fixed
 
 

@@ -11,9 +11,9 @@ from autoresearchd.experiment.model import Account, Errored, Evidence, Lost, Pla
 from autoresearchd.experiment.record import Record
 from autoresearchd.experiment.winners import Conclusion, replay
 from autoresearchd.log import records, rows, wording
-from autoresearchd.log.fold.history import resolved
 from autoresearchd.log.progress import Progress
 from autoresearchd.log.project_log import ProjectLog
+from autoresearchd.log.rows import resolved
 from autoresearchd.log.words import Reason, Status
 from autoresearchd.modes.choice import Modes
 from autoresearchd.worker import resolutions

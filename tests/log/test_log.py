@@ -3,6 +3,7 @@
 import shutil
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import get_args
 
 import msgspec
 from harness.logs import line, seed
@@ -10,7 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autoresearchd.base import paths
-from autoresearchd.log import records
+from autoresearchd.log import records, rows
+from autoresearchd.log.fold import effects
 from autoresearchd.log.log import Log
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -18,7 +20,8 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 def experiment(number, cost, time=None):
     start = line("start", time, id=number, reserved_usd=2)
-    return start + line("experiment", id=number, status="discard", reason="no_change", commit=None, cost_usd=cost)
+    end = line("experiment", id=number, status="discard", reason="no_change", commit=None, cost_usd=cost)
+    return start + end
 
 
 def test_bad_lines_are_skipped_and_reported_and_the_next_row_is_whole(world):
@@ -62,7 +65,8 @@ def test_the_checkpoint_is_disposable_and_follows_the_log(world):
     seed(world, "".join(experiment(number, 0.001) for number in range(1, 2001)))
     first = world.json("status")
     checkpoint = world.state / "checkpoint.json"
-    assert (first["projects"][0]["experiments"], checkpoint.stat().st_size < 30_000) == (2000, True)
+    assert first["projects"][0]["experiments"] == 2000
+    assert checkpoint.stat().st_size < 30_000
     assert world.json("status") == first
     checkpoint.write_text("{")
     assert world.json("status") == first
@@ -87,10 +91,8 @@ def test_the_state_that_format_1_wrote_opens_whole(world):
     status = world.json("status")
     assert [warning for warning in status["warnings"] if "unreadable" in warning] == []
     assert [status["projects"][0][key] for key in ("state", "experiments", "kept")] == ["paused", 9, 2]
-    assert [row["status"] for row in world.json("log")] == [
-        *("keep", "reverted", "discard", "discard", "discard", "error"),
-        *("keep", "rejected", "held"),
-    ]
+    statuses = [row["status"] for row in world.json("log")]
+    assert statuses == ["keep", "reverted", "discard", "discard", "discard", "error", "keep", "rejected", "held"]
     assert len(world.json("show", "app", "1")["comparisons"][0]["samples"]) == 4
     assert world.json("audit") == {"ok": True, "experiments": 9, "problems": [], "notes": []}
 
@@ -118,17 +120,22 @@ def test_what_every_mode_wrote_in_format_1_opens_whole(world):
     assert world.json("audit")["problems"] == []
 
 
+def test_every_type_of_row_has_an_effect_on_the_fold():
+    assert set(effects._EFFECTS) == set(get_args(rows.Known))
+
+
 ROWS = (FIXTURES / "format-1/state/log.jsonl").read_bytes().splitlines(keepends=True)
 
 
 @given(st.lists(st.sampled_from(ROWS) | st.binary(max_size=20), max_size=30), st.floats(0, 1))
 def test_reading_in_two_parts_gives_what_reading_at_once_does(lines, cut):
     data = b"".join(lines)
+    middle = int(len(data) * cut)
     paths.ensure(paths.state_dir())
-    paths.log_file().write_bytes(data[: int(len(data) * cut)])
-    ledger = Log()
-    ledger.history()
+    paths.log_file().write_bytes(data[:middle])
+    in_parts = Log()
+    in_parts.history()
     with paths.log_file().open("ab") as log:
-        log.write(data[int(len(data) * cut) :])
-    assert msgspec.json.encode(ledger.history()) == msgspec.json.encode(Log().history())
-    assert ledger.damage() == Log().damage()
+        log.write(data[middle:])
+    assert msgspec.json.encode(in_parts.history()) == msgspec.json.encode(Log().history())
+    assert in_parts.damage() == Log().damage()

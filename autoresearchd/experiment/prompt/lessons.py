@@ -5,8 +5,8 @@ from pathlib import Path
 from autoresearchd.base.text import bullets, count, listing, one_line, quoted
 from autoresearchd.experiment.prompt.layout import Section
 from autoresearchd.log import rows, wording
-from autoresearchd.log.fold.history import Past
 from autoresearchd.log.fold.memory import Lesson, Memory
+from autoresearchd.log.fold.past import Past
 from autoresearchd.log.words import Status
 
 _MOST_IN_FULL = 8  # Lessons. Older ones are brief, so that many fit.
@@ -44,7 +44,7 @@ def _wins(past: Past, segment: int) -> Section:
 
 
 def _taken_back(memory: Memory) -> Section:
-    lessons = [lesson for lesson in reversed(memory.lessons) if Status(lesson.status).is_taken_back]
+    lessons = [lesson for lesson in reversed(memory.lessons) if lesson.status.is_taken_back]
     lines = [_title(lesson) + _new_ground(memory, lesson) for lesson in lessons]
     return Section("## What the owner took back\n\nDo not bring these back.", bullets(lines))
 
@@ -136,7 +136,7 @@ def _lessons(memory: Memory, status: Status, segment: int) -> str:
 
 def _title(lesson: Lesson) -> str:
     subject = lesson.description or one_line(lesson.learned, _MOST_TITLE)
-    if Status(lesson.status).is_taken_back:
+    if lesson.status.is_taken_back:
         return f"#{lesson.id} ({lesson.status} by the user): {subject}"
     return f"#{lesson.id} ({lesson.reason}): {subject}"
 

@@ -1,162 +1,198 @@
-"""What `debug` and `security` have found, what became of it, and how far the present audit has got."""
+"""What `debug` and `security` have found, and what became of it."""
+
+from collections import Counter
+from enum import StrEnum
 
 from msgspec import Struct, structs
 
 from autoresearchd.base.text import count
 from autoresearchd.log import rows, threats
+from autoresearchd.log.fold.audit import Audit
+from autoresearchd.log.threats import Severity
+from autoresearchd.log.words import FindingStatus, Reason, Status
 
-MOST = 1000
-REPAIR_TRIES = 2
+_MOST_KNOWN = 1000
+_MOST_REPAIRS = 2  # Tries for each finding.
+_BEFORE_ANY_AUDIT = 0  # As the number of an audit.
 
-STANDING = ("open", "held")  # Held: a repair waits for review.
+_UNRESOLVED = (FindingStatus.OPEN, FindingStatus.HELD)
+_STATUS_AFTER_REPAIR = {Status.KEEP: FindingStatus.FIXED, Status.HELD: FindingStatus.HELD}
+_RANKS: dict[str, int] = {severity: rank for rank, severity in enumerate(Severity)}
+
+
+class Age(StrEnum):
+    """What a finding is to the present audit."""
+
+    NEW = "new"
+    RECURRING = "recurring"
+    FIXED = "fixed"
+    NO_NEWS = ""  # It was dismissed, or an earlier audit has reported it as fixed.
 
 
 class Known(Struct):
+    """A finding, and what has become of it."""
+
     finding: rows.Finding
-    experiment: int  # That found it.
-    audit: int  # That found it or, once it is fixed, the one that reports that.
-    status: str = "open"
-    repairs: list[int] = []
+    experiment: int  # The one that found it.
+    audit: int  # The one that found it or, once it is fixed, the one that reports that.
+    status: FindingStatus = FindingStatus.OPEN
+    repairs: list[int] = []  # The experiments that have tried to repair it.
     is_cleared: bool = False  # Its code is still there, but the agent, asked again, found no flaw.
-
-
-class Audit(Struct):
-    number: int
-    start: rows.Audit
-    threat_model: str = ""
-    waiting: list[rows.Vector] = []
-    tested: list[rows.Vector] = []
-    owasp: list[str] = []
-    stride: list[str] = []
-    is_closed: bool = False
-
-    def next_vector(self) -> rows.Vector | None:
-        """Those of the threat model, and then one for each category that they left uncovered."""
-        standard = [
-            rows.Vector(text=f"{name}, as a way to {stride}", owasp=code, stride=stride)
-            for code, (name, stride) in threats.OWASP.items()
-            if code not in self.owasp or stride not in self.stride
-        ]
-        return next((vector for vector in self.waiting + standard if vector not in self.tested), None)
-
-    def is_complete(self) -> bool:
-        return self._has_nothing_to_read() or (bool(self.threat_model) and self.next_vector() is None)
-
-    def is_conclusive(self) -> bool:
-        """An audit in which no vector came to a result says nothing of the code."""
-        return self._has_nothing_to_read() or (self.is_complete() and bool(self.owasp))
-
-    def _has_nothing_to_read(self) -> bool:
-        return bool(self.start.since) and not self.start.files
 
 
 class Findings(Struct):
     known: dict[int, Known] = {}
     last_id: int = 0
-    audit: Audit | None = None
+    audit: Audit | None = None  # The present one, or the last.
     audited: str = ""  # The commit of the last conclusive audit.
     audited_under: str = ""  # Its evaluation.
 
     def unresolved(self) -> list[Known]:
-        """The gravest first."""
-        ranks = {name: rank for rank, name in enumerate(threats.SEVERITIES)}
-        found = [each for each in self.known.values() if each.status in STANDING]
-        return sorted(found, key=lambda each: -ranks.get(each.finding.severity, 0))
+        """List the findings that are neither fixed nor dismissed, the gravest first."""
+        found = [known for known in self.known.values() if known.status in _UNRESOLVED]
+        return sorted(found, key=lambda known: _RANKS.get(known.finding.severity, 0), reverse=True)
 
     def to_repair(self) -> list[Known]:
-        return [
-            each
-            for each in self.unresolved()
-            if each.status == "open" and len(each.repairs) < REPAIR_TRIES
-            if each.finding.reproduction or threats.is_at_least(each.finding.severity, "high")
-        ]
+        return [known for known in self.unresolved() if _needs_repair(known)]
 
-    def age(self, known: Known) -> str:
-        """`new`, `recurring` or `fixed`, by the present audit. Nothing for what is no longer news."""
-        is_present = known.audit >= (self.audit.number if self.audit else 0)
-        if known.status in STANDING:
-            return "new" if is_present else "recurring"
-        return "fixed" if known.status == "fixed" and is_present else ""
+    def age(self, known: Known) -> Age:
+        is_of_present_audit = known.audit >= self._audit_number()
+        if known.status in _UNRESOLVED:
+            return Age.NEW if is_of_present_audit else Age.RECURRING
+        if known.status == FindingStatus.FIXED and is_of_present_audit:
+            return Age.FIXED
+        return Age.NO_NEWS
 
     def score(self) -> int | None:
-        audit = self.audit
-        return threats.score(len(audit.owasp), len(audit.stride), len(self.unresolved())) if audit else None
+        """Say how thorough the audit is, or None if there is no audit."""
+        if self.audit is None:
+            return None
+        return threats.score(len(self.audit.owasp), len(self.audit.stride), len(self.unresolved()))
 
     def summary(self) -> list[str]:
-        standing, audit = self.unresolved(), self.audit
-        severities = [each.finding.severity for each in standing]
-        grades = ", ".join(f"{severities.count(name)} {name}" for name in dict.fromkeys(filter(None, severities)))
-        lines = [count(len(standing), "open finding") + f" ({grades})" * bool(grades)]
-        if audit is None:
-            return lines
-        ages = [self.age(each) for each in self.known.values()]
-        if audit.number > 1:
-            lines[0] += "; " + ", ".join(f"{ages.count(age)} {age}" for age in ("new", "fixed", "recurring"))
-        extent = f"{count(len(audit.start.files), 'file')} changed since {audit.start.since[:7]}"
-        subject = f"audit of {extent if audit.start.since else audit.start.commit[:7]}"
-        coverage = f"OWASP {len(audit.owasp)}/10, STRIDE {len(audit.stride)}/6, score {self.score()}"
-        return [f"{subject}{'' if audit.is_complete() else ', unfinished'}: {coverage}", *lines]
+        """Give a line on the audit, if there is one, and a line that counts the findings."""
+        counts = self._count_by_severity()
+        if self.audit is None:
+            return [counts]
+        if self.audit.number > 1:
+            counts += f"; {self._count_by_age()}"
+        return [f"{self.audit.title()}: {self.audit.coverage()}, score {self.score()}", counts]
 
     def begin(self, row: rows.Audit) -> None:
-        self.audit = Audit(self.audit.number + 1 if self.audit else 1, row, waiting=list(row.rechecks))
+        """Begin the next audit."""
+        self.audit = Audit(self._audit_number() + 1, row, waiting=list(row.rechecks))
 
     def finish(self) -> None:
-        if self.audit and self.audit.is_complete():
+        """Close the audit if it is complete, now that the project is done."""
+        if self.audit is None:
+            return
+        if self.audit.is_complete():
             self.audit.is_closed = True
-        if self.audit and self.audit.is_conclusive():
-            self.audited, self.audited_under = self.audit.start.commit, self.audit.start.evaluation
+        if self.audit.is_conclusive():
+            self.audited = self.audit.start.commit
+            self.audited_under = self.audit.start.evaluation
 
     def close(self, row: rows.Experiment) -> bool:
-        """Returns whether the experiment found something that was not known."""
+        """Take note of what an experiment has found or repaired. Returns whether it found something new."""
         last_id = self.last_id
         for finding in row.findings:
             self._add(finding, row.id)
-        if self.audit and row.status == "finding":
-            self._cover(self.audit, row)
-        if (known := self.known.get(row.repairs or 0)) and (row.status != "error" or row.reason == "flaky"):
-            known.repairs.append(row.id)
+        if self.audit and row.status == Status.FINDING:
+            self.audit.close(row)
+            self._clear_if_disproven(row)
+        if row.repairs in self.known and _counts_as_try(row):
+            self.known[row.repairs].repairs.append(row.id)
             self.follow_repair(row.id, row.status)
         return self.last_id > last_id
 
-    def follow_repair(self, number: int, status: str) -> None:
+    def follow_repair(self, number: int, status: Status) -> None:
+        """Update the finding whose latest repair is experiment `number`, which now has this status."""
         for known in self.known.values():
-            if known.repairs[-1:] == [number] and known.status != "dismissed":
-                self._set(known, {"keep": "fixed", "held": "held"}.get(status, "open"))
+            is_latest_repair = bool(known.repairs) and known.repairs[-1] == number
+            if is_latest_repair and known.status != FindingStatus.DISMISSED:
+                self._set_status(known, _STATUS_AFTER_REPAIR.get(status, FindingStatus.OPEN))
 
     def update(self, row: rows.FindingUpdate) -> None:
-        if known := self.known.get(row.id):
-            old = known.finding
-            known.finding = structs.replace(old, file=row.file or old.file, line=row.line or old.line)
-            self._set(known, row.status)
+        known = self.known.get(row.id)
+        if known is None:
+            return
+        old = known.finding
+        known.finding = structs.replace(old, file=row.file or old.file, line=row.line or old.line)
+        self._set_status(known, row.status)
 
     def _add(self, finding: rows.Finding, experiment: int) -> None:
         old = self.known.get(finding.id)
-        is_graver = old and finding.severity and not threats.is_at_least(old.finding.severity, finding.severity)
-        if old is None or (old.status == "dismissed" and is_graver):
-            self.known[finding.id] = Known(finding, experiment, self.audit.number if self.audit else 0)
-        elif old.status == "fixed":
-            self.known[finding.id] = Known(finding, experiment, 0)
-        elif is_graver:
-            old.finding = finding
+        if old is None:
+            self.known[finding.id] = Known(finding, experiment, self._audit_number())
+        elif old.status == FindingStatus.FIXED:  # It has come back, so it is recurring and not new.
+            self.known[finding.id] = Known(finding, experiment, _BEFORE_ANY_AUDIT)
+        elif _is_graver(finding, old.finding):
+            if old.status == FindingStatus.DISMISSED:  # What the user dismissed was less grave.
+                self.known[finding.id] = Known(finding, experiment, self._audit_number())
+            else:
+                old.finding = finding
         self.last_id = max(self.last_id, finding.id)
-        if len(self.known) > MOST:
-            del self.known[min(self.known, key=lambda number: (self.known[number].status != "fixed", number))]
+        if len(self.known) > _MOST_KNOWN:
+            self._forget_one()
 
-    def _cover(self, audit: Audit, row: rows.Experiment) -> None:
-        if row.threat_model:
-            audit.threat_model, audit.waiting = row.threat_model.text, audit.waiting + row.threat_model.vectors
-        if (vector := row.vector) is None:
+    def _forget_one(self) -> None:
+        """Drop the oldest fixed finding or, if none is fixed, the oldest of all."""
+        fixed = [number for number, known in self.known.items() if known.status == FindingStatus.FIXED]
+        del self.known[min(fixed or self.known)]
+
+    def _clear_if_disproven(self, row: rows.Experiment) -> None:
+        """Count an open finding as fixed if an experiment looked at it again and found no flaw."""
+        if row.reason != Reason.DISPROVEN or row.vector is None or row.vector.finding not in self.known:
             return
-        audit.tested.append(vector)
-        if row.reason != "inconclusive":
-            audit.owasp = sorted({*audit.owasp, vector.owasp} - {""})
-            audit.stride = sorted({*audit.stride, vector.stride} - {""})
-        if row.reason == "disproven" and (known := self.known.get(vector.finding or 0)) and known.status == "open":
-            self._set(known, "fixed")
+        known = self.known[row.vector.finding]
+        if known.status == FindingStatus.OPEN:
+            self._set_status(known, FindingStatus.FIXED)
             known.is_cleared = True
 
-    def _set(self, known: Known, status: str) -> None:
-        if "fixed" in (status, known.status) and status != known.status:
-            is_fixed = status == "fixed" and self.audit
-            known.audit = self.audit.number + self.audit.is_closed if self.audit and is_fixed else 0
-        known.status, known.is_cleared = status, False
+    def _set_status(self, known: Known, status: FindingStatus) -> None:
+        was_fixed = known.status == FindingStatus.FIXED
+        is_fixed = status == FindingStatus.FIXED
+        if is_fixed and not was_fixed:
+            known.audit = self._audit_to_report_fix()
+        elif was_fixed and not is_fixed:
+            known.audit = _BEFORE_ANY_AUDIT
+        known.status = status
+        known.is_cleared = False
+
+    def _audit_number(self) -> int:
+        if self.audit is None:
+            return _BEFORE_ANY_AUDIT
+        return self.audit.number
+
+    def _audit_to_report_fix(self) -> int:
+        if self.audit and self.audit.is_closed:
+            return self.audit.number + 1
+        return self._audit_number()
+
+    def _count_by_severity(self) -> str:
+        unresolved = self.unresolved()
+        total = count(len(unresolved), "open finding")
+        severities = Counter(known.finding.severity for known in unresolved if known.finding.severity)
+        if not severities:
+            return total
+        parts = [f"{number} {severity}" for severity, number in severities.items()]
+        return f"{total} ({', '.join(parts)})"
+
+    def _count_by_age(self) -> str:
+        ages = Counter(self.age(known) for known in self.known.values())
+        return ", ".join(f"{ages[age]} {age}" for age in (Age.NEW, Age.FIXED, Age.RECURRING))
+
+
+def _needs_repair(known: Known) -> bool:
+    if known.status != FindingStatus.OPEN or len(known.repairs) >= _MOST_REPAIRS:
+        return False
+    return bool(known.finding.reproduction) or threats.is_at_least(known.finding.severity, Severity.HIGH)
+
+
+def _counts_as_try(repair: rows.Experiment) -> bool:
+    """Whether a repair uses up one of its finding's tries. Of the errors, only a flaky base does."""
+    return repair.status != Status.ERROR or repair.reason == Reason.FLAKY
+
+
+def _is_graver(new: rows.Finding, old: rows.Finding) -> bool:
+    return bool(new.severity) and not threats.is_at_least(old.severity, new.severity)

@@ -3,19 +3,27 @@
 from msgspec import Struct
 
 from autoresearchd.log import likeness, rows
+from autoresearchd.log.words import IdeaStatus, Reason, Status
 
 MOST_FROM_AGENTS = 20  # Waiting at one time.
-MOST_ENDED = 100  # Remembered. The log has them all.
+OPEN = (IdeaStatus.PROPOSED, IdeaStatus.SELECTED, IdeaStatus.PARKED)
 
-OPEN = ("proposed", "selected", "parked")
-
-_UNDECIDED = ("no_change", "not_better", "duplicate", "conflict", "flaky", "inconclusive")
+_MOST_ENDED = 100  # Remembered. The log has them all.
+_SET_BY_ITS_EXPERIMENT = (IdeaStatus.SELECTED, IdeaStatus.ACCEPTED)
+_UNDECIDED = (
+    Reason.NO_CHANGE,
+    Reason.NOT_BETTER,
+    Reason.DUPLICATE,
+    Reason.CONFLICT,
+    Reason.FLAKY,
+    Reason.INCONCLUSIVE,
+)
 
 
 class Idea(Struct):
     id: int
     text: str
-    status: str
+    status: IdeaStatus
     by: int | None  # The experiment whose agent proposed it. None: the user.
     experiment: int | None = None  # The last that tried it.
 
@@ -24,34 +32,53 @@ class Ideas(Struct):
     known: dict[int, Idea] = {}
     last_id: int = 0
 
-    def having(self, *statuses: str) -> list[Idea]:
-        """The user's first, and otherwise the oldest."""
+    def having(self, *statuses: IdeaStatus) -> list[Idea]:
+        """List the ideas with one of these statuses: the user's first, and otherwise the oldest."""
         found = [idea for idea in self.known.values() if idea.status in statuses]
         return sorted(found, key=lambda idea: (idea.by is not None, idea.id))
 
     def like(self, text: str) -> Idea | None:
-        return next((idea for idea in self.known.values() if likeness.overlap(text, idea.text) >= likeness.SAME), None)
+        """Find an idea that says the same as the text."""
+        for idea in self.known.values():
+            if likeness.overlap(text, idea.text) >= likeness.SAME:
+                return idea
+        return None
 
     def put(self, row: rows.Idea) -> None:
-        old = self.known.get(row.id)
-        self.known[row.id] = Idea(row.id, row.text, row.status, row.by, old.experiment if old else None)
+        """Add an idea, or change a known one."""
+        idea = Idea(row.id, row.text, row.status, row.by)
+        if old := self.known.get(row.id):
+            idea.experiment = old.experiment
+        self.known[row.id] = idea
         self.last_id = max(self.last_id, row.id)
-        ended = [idea.id for idea in self.known.values() if idea.status not in OPEN]
-        for number in ended[:-MOST_ENDED]:
-            del self.known[number]
+        self._forget_oldest_ended()
 
     def select(self, row: rows.Start) -> None:
-        if idea := self.known.get(row.idea or 0):
-            idea.status, idea.experiment = "selected", row.id
+        """Mark the idea that an experiment sets out to try, if it has one."""
+        if row.idea in self.known:
+            idea = self.known[row.idea]
+            idea.status = IdeaStatus.SELECTED
+            idea.experiment = row.id
 
     def judge(self, number: int | None, row: rows.Experiment) -> None:
-        """After its experiment has closed, or been resolved. What the user did with the idea meanwhile stands."""
-        idea = self.known.get(number or 0)
-        if idea is None or idea.experiment != row.id or idea.status not in ("selected", "accepted"):
+        """Set an idea's status once its experiment has closed or been resolved, unless the user has set another."""
+        if number not in self.known:
             return
-        if row.status in rows.WON or row.reason == "confirmed":
-            idea.status = "accepted"
-        elif row.reason in _UNDECIDED:
-            idea.status = "tried"
-        else:
-            idea.status = "proposed" if row.status == "error" else "rejected"
+        idea = self.known[number]
+        if idea.experiment == row.id and idea.status in _SET_BY_ITS_EXPERIMENT:
+            idea.status = _status_after(row)
+
+    def _forget_oldest_ended(self) -> None:
+        ended = [idea.id for idea in self.known.values() if idea.status not in OPEN]
+        for number in ended[:-_MOST_ENDED]:
+            del self.known[number]
+
+
+def _status_after(row: rows.Experiment) -> IdeaStatus:
+    if row.status.is_win or row.reason == Reason.CONFIRMED:
+        return IdeaStatus.ACCEPTED
+    if row.reason in _UNDECIDED:
+        return IdeaStatus.TRIED
+    if row.status == Status.ERROR:
+        return IdeaStatus.PROPOSED
+    return IdeaStatus.REJECTED

@@ -6,96 +6,77 @@ from msgspec import Struct
 
 from autoresearchd.base.text import one_line
 from autoresearchd.log import likeness, rows
-from autoresearchd.log.words import Status
+from autoresearchd.log.fold import bounded
+from autoresearchd.log.words import Reason, Status
 
-LESSONS = 200
-FILES = 200
-GAINS = 500
-PLATEAU = 5
+_MOST_LESSONS = 200
+_MOST_FILES = 200
+_MOST_GAINS = 500
+_MOST_HYPOTHESES = 4  # Enough to see a back and forth between two.
+_PLATEAU = 5  # Experiments without a win.
 
-_NEAR_MISSES = ("not_better", "guard_failed")
+# How much of an experiment a lesson keeps.
+_MOST_FILES_OF_LESSON = 4
+_LONGEST_WHY = 160
+_LONGEST_JUDGEMENT = 300
+_LONGEST_LEARNED = 200
+
+_NEAR_MISSES = (Reason.NOT_BETTER, Reason.GUARD_FAILED)
+_TOLD_BY_REASON = (Status.DISCARD, Status.FINDING)
 
 
 class Lesson(Struct):
     """An experiment that lost, that the user took back, or that only examined something."""
 
     id: int
-    status: str
-    reason: str
+    status: Status
+    reason: Reason
     description: str
-    account: str
+    account: str  # The description, if it is the agent's own.
     files: list[str]
-    change: str
-    why: str
+    change: str  # Its fingerprint.
+    why: str  # The first line of the experiment's detail.
     learned: str
     gain: float | None
     segment: int
 
 
 class Tally(Struct):
+    """The experiments that changed one file."""
+
     tried: int = 0
     won: int = 0
     last_win: int = 0
 
 
 class Memory(Struct):
-    lessons: list[Lesson] = []
-    outcomes: dict[str, int] = {}  # By `outcome`.
-    files: dict[str, Tally] = {}
-    gains: dict[int, rows.Measurement] = {}  # Of the last winners that stand.
+    lessons: list[Lesson] = []  # Oldest first.
+    outcomes: dict[str, int] = {}  # How many experiments had each `outcome`.
+    files: dict[str, Tally] = {}  # The one that was changed longest ago comes first.
+    gains: dict[int, rows.Measurement] = {}  # Of the last winners that have not been taken back.
     last_win: int = 0
     since_win: int = 0  # Experiments, not counting errors.
-    hypotheses: list[tuple[int, str]] = []  # Of the last four of those.
-
-    def close(self, row: rows.Experiment, *, is_gain: bool) -> None:
-        self._count(outcome(row.status, row.reason), 1)
-        if row.status == "error":
-            return
-        self._tally(row)
-        if row.status in rows.WON:
-            self.last_win = row.id
-            if row.metric:
-                self.gains[row.id] = row.metric
-            if len(self.gains) > GAINS:
-                del self.gains[next(iter(self.gains))]
-            self.lessons = [each for each in self.lessons if each.id != row.revisits]
-        else:
-            self.since_win += 1
-            self.hypotheses = [*self.hypotheses[-3:], (row.id, row.hypothesis or row.account)]
-            self._learn(row)
-        if is_gain or row.vector or row.threat_model:  # An audit is not steered by its luck.
-            self.since_win, self.hypotheses = 0, []
-
-    def resolve(self, before: rows.Experiment, after: rows.Experiment) -> None:
-        self._count(outcome(before.status, before.reason), -1)
-        self._count(outcome(after.status, after.reason), 1)
-        if after.status not in rows.WON:
-            self._learn(after)
-            self.gains.pop(after.id, None)
-            self.last_win *= self.last_win != after.id
-            for tally in (self.files[path] for path in after.files if path in self.files):
-                tally.won, tally.last_win = max(tally.won - 1, 0), tally.last_win * (tally.last_win != after.id)
+    hypotheses: list[tuple[int, str]] = []  # Of the last few of those, each after its experiment's id.
 
     def course(self) -> str:
-        """Why the next experiment must take another approach, or nothing if it need not."""
-        ids, texts = [f"#{number}" for number, _ in self.hypotheses], [text for _, text in self.hypotheses]
-
-        def alike(one: int, other: int) -> bool:
-            return len(texts) >= -one and likeness.overlap(texts[one], texts[other]) >= likeness.ALIKE
-
-        if alike(-3, -2) and alike(-2, -1):
+        """Say why the next experiment must take another approach, or nothing if it need not."""
+        ids = [f"#{number}" for number, _ in self.hypotheses]
+        texts = [text for _, text in self.hypotheses]
+        if _repeats_one(texts):
             return f"doom loop: {ids[-3]}, {ids[-2]} and {ids[-1]} had much the same hypothesis"
-        if alike(-4, -2) and alike(-3, -1):
+        if _alternates(texts):
             return f"doom loop: {ids[-4]} to {ids[-1]} went back and forth between two hypotheses"
-        return f"plateau: {self.since_win} experiments without a win" if self.since_win >= PLATEAU else ""
+        if self.since_win >= _PLATEAU:
+            return f"plateau: {self.since_win} experiments without a win"
+        return ""
 
     def near_misses(self, segment: int) -> list[Lesson]:
-        """Losers that measured better than their base, best first."""
-        found = [each for each in self.lessons if each.reason in _NEAR_MISSES and each.segment == segment]
-        return sorted((each for each in found if (each.gain or 0) > 0), key=lambda each: -(each.gain or 0))
+        """List the losers that measured better than their base, best first."""
+        found = [lesson for lesson in self.lessons if lesson.segment == segment and _is_near_miss(lesson)]
+        return sorted(found, key=lambda lesson: lesson.gain or 0, reverse=True)
 
     def earlier_try(self, text: str, known: Collection[int] = ()) -> Lesson | None:
-        """The last lesson that is of the same idea as `text`, or is among those `known` to be the same."""
+        """Find the last lesson that is of the same idea as `text`, or is among those `known` to be the same."""
         for lesson in reversed(self.lessons):
             if lesson.id in known or likeness.overlap(text, lesson.account) >= likeness.SAME:
                 return lesson
@@ -106,50 +87,134 @@ class Memory(Struct):
         return lesson.status == Status.DISCARD and self.last_win > lesson.id
 
     def is_dead_end(self, idea: str) -> bool:
-        return (failed := self.earlier_try(idea)) is not None and not self.new_ground(failed)
+        """Whether an idea has failed before, and no win has changed its files since."""
+        failed = self.earlier_try(idea)
+        return failed is not None and not self.new_ground(failed)
 
     def new_ground(self, lesson: Lesson) -> int:
-        """The last win that has changed one of a lesson's files since, or 0."""
-        last = max((self.files[path].last_win for path in lesson.files if path in self.files), default=0)
-        return last if last > lesson.id and lesson.status == "discard" else 0
+        """Give the last win that has changed one of a loser's files since it lost, or 0."""
+        if lesson.status != Status.DISCARD:
+            return 0
+        later_wins = [tally.last_win for tally in self._tallies(lesson.files) if tally.last_win > lesson.id]
+        return max(later_wins, default=0)
 
-    def _learn(self, row: rows.Experiment) -> None:
-        if not (row.description or row.learned) or row.reason == "duplicate":  # The first time taught it all.
+    def close(self, row: rows.Experiment, *, is_gain: bool) -> None:
+        """Learn from an experiment that has ended. An error is only counted."""
+        self._count(row, 1)
+        if row.status == Status.ERROR:
             return
-        lesson = Lesson(
-            id=row.id,
-            status=row.status,
-            reason=row.reason,
-            description=row.description,
-            account=row.account,
-            files=row.files[:4],
-            change=row.change,
-            why=one_line(row.detail.split("\n")[0], 300 if row.judgement else 160),
-            learned=one_line(row.learned, 200),
-            gain=row.metric.gain if row.metric else None,
-            segment=row.segment,
-        )
-        self.lessons.append(lesson)
-        if len(self.lessons) > LESSONS:  # What the user took back is the last to be forgotten.
-            self.lessons.remove(
-                next((each for each in self.lessons[:-1] if each.status not in rows.TAKEN_BACK), self.lessons[0])
-            )
+        self._tally_files(row)
+        if row.status.is_win:
+            self._add_win(row)
+        else:
+            self.since_win += 1
+            bounded.push(self.hypotheses, (row.id, row.hypothesis or row.account), _MOST_HYPOTHESES)
+            self._add_lesson(row)
+        if is_gain or row.vector or row.threat_model:  # An audit is not steered by its luck.
+            self.since_win = 0
+            self.hypotheses = []
 
-    def _tally(self, row: rows.Experiment) -> None:
+    def resolve(self, before: rows.Experiment, after: rows.Experiment) -> None:
+        """Follow a change of a winner's outcome."""
+        self._count(before, -1)
+        self._count(after, 1)
+        if not after.status.is_win:
+            self._add_lesson(after)
+            self._remove_win(after)
+
+    def _add_win(self, row: rows.Experiment) -> None:
+        self.last_win = row.id
+        if row.metric:
+            self.gains[row.id] = row.metric
+            bounded.trim(self.gains, _MOST_GAINS)
+        if row.revisits is not None:
+            self.lessons = [lesson for lesson in self.lessons if lesson.id != row.revisits]
+
+    def _remove_win(self, row: rows.Experiment) -> None:
+        self.gains.pop(row.id, None)
+        if self.last_win == row.id:
+            self.last_win = 0
+        for tally in self._tallies(row.files):
+            tally.won = max(tally.won - 1, 0)
+            if tally.last_win == row.id:
+                tally.last_win = 0
+
+    def _add_lesson(self, row: rows.Experiment) -> None:
+        if not row.description and not row.learned:
+            return
+        if row.reason == Reason.DUPLICATE:  # The first time taught it all.
+            return
+        self.lessons.append(_lesson_of(row))
+        if len(self.lessons) > _MOST_LESSONS:
+            del self.lessons[self._index_to_forget()]
+
+    def _index_to_forget(self) -> int:
+        """Choose the oldest lesson, but never the newest. What the user took back is the last to be forgotten."""
+        for index in range(len(self.lessons) - 1):
+            if not self.lessons[index].status.is_taken_back:
+                return index
+        return 0
+
+    def _tally_files(self, row: rows.Experiment) -> None:
         for path in row.files:
-            tally = self.files[path] = self.files.pop(path, Tally())  # The one used longest ago comes first.
+            tally = self.files.pop(path, Tally())
+            self.files[path] = tally  # It is now the last.
             tally.tried += 1
-            if row.status in rows.WON:
-                tally.won, tally.last_win = tally.won + 1, row.id
-        while len(self.files) > FILES:
-            del self.files[next(iter(self.files))]
+            if row.status.is_win:
+                tally.won += 1
+                tally.last_win = row.id
+        bounded.trim(self.files, _MOST_FILES)
 
-    def _count(self, name: str, step: int) -> None:
-        self.outcomes[name] = self.outcomes.get(name, 0) + step
-        if self.outcomes[name] <= 0:
-            del self.outcomes[name]
+    def _tallies(self, paths: list[str]) -> list[Tally]:
+        return [self.files[path] for path in paths if path in self.files]
+
+    def _count(self, row: rows.Experiment, step: int) -> None:
+        name = outcome(row.status, row.reason)
+        total = self.outcomes.get(name, 0) + step
+        if total > 0:
+            self.outcomes[name] = total
+        else:
+            self.outcomes.pop(name, None)
 
 
-def outcome(status: str, reason: str) -> str:
-    """One word for how an experiment ended."""
-    return reason if status in ("discard", "finding") and reason else status
+def outcome(status: Status, reason: Reason) -> Status | Reason:
+    """Give one word for how an experiment ended."""
+    if status in _TOLD_BY_REASON and reason:
+        return reason
+    return status
+
+
+def _lesson_of(row: rows.Experiment) -> Lesson:
+    first_line = row.detail.partition("\n")[0]
+    longest_why = _LONGEST_JUDGEMENT if row.judgement else _LONGEST_WHY
+    return Lesson(
+        id=row.id,
+        status=row.status,
+        reason=row.reason,
+        description=row.description,
+        account=row.account,
+        files=row.files[:_MOST_FILES_OF_LESSON],
+        change=row.change,
+        why=one_line(first_line, longest_why),
+        learned=one_line(row.learned, _LONGEST_LEARNED),
+        gain=row.metric.gain if row.metric else None,
+        segment=row.segment,
+    )
+
+
+def _is_near_miss(lesson: Lesson) -> bool:
+    return lesson.reason in _NEAR_MISSES and lesson.gain is not None and lesson.gain > 0
+
+
+def _repeats_one(texts: list[str]) -> bool:
+    """Whether the hypotheses end in A, A, A."""
+    return len(texts) >= 3 and _are_alike(texts[-3], texts[-2]) and _are_alike(texts[-2], texts[-1])
+
+
+def _alternates(texts: list[str]) -> bool:
+    """Whether the hypotheses end in A, B, A, B."""
+    return len(texts) >= 4 and _are_alike(texts[-4], texts[-2]) and _are_alike(texts[-3], texts[-1])
+
+
+def _are_alike(one: str, other: str) -> bool:
+    return likeness.overlap(one, other) >= likeness.ALIKE

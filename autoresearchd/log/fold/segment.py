@@ -3,11 +3,16 @@
 from msgspec import Struct
 
 from autoresearchd.log import rows
+from autoresearchd.log.fold import bounded
+from autoresearchd.log.words import Reason, Series, Status
 from autoresearchd.stats.comparison import all_alike
 
-PROVED = 30
-COMPARISONS = 40
-SETTINGS = 5000
+_MOST_PROVED = 30
+_MOST_COMPARISONS = 40  # Of each series.
+_MOST_LOSSES = 200
+_MOST_SETTINGS = 5000
+
+_MEASURED_LOSSES = (Reason.WORSE, Reason.NOT_BETTER, Reason.GUARD_FAILED, Reason.HOLDOUT_FAILED)
 
 
 class Segment(Struct):
@@ -15,35 +20,59 @@ class Segment(Struct):
 
     baseline: rows.Baseline | None = None
     proved: dict[str, float | None] = {}  # Commits known to pass, baselines and winners, with their readings.
-    first: float | None = None
-    latest: float | None = None
-    readings: dict[str, list[rows.Readings]] = {}
-    varied: list[str] = []  # The series that are known not to be constant.
-    losses: list[str] = []
-    settings: dict[str, bool] = {}  # Those that a sweep has measured, and whether it has stood on each.
-    tries: int = 0
-    failures: int = 0
+    first: float | None = None  # The reading of the first baseline.
+    latest: float | None = None  # The reading of the last baseline, winner or observation.
+    readings: dict[Series, list[rows.Readings]] = {}
+    varied: list[Series] = []  # The series that are known not to be constant.
+    losses: list[str] = []  # The `trees` of each comparison that was measured and lost.
+    settings: dict[str, bool] = {}  # Those that a sweep has measured, and whether each has been a base or a winner.
+    tries: int = 0  # Runs of the base.
+    failures: int = 0  # Those of them that failed.
 
     @property
     def is_slow(self) -> bool:
-        return bool(self.baseline and self.baseline.slow)
+        return self.baseline is not None and self.baseline.slow
 
     def note_proved(self, commit: str, value: float | None) -> None:
-        self.proved = dict([*self.proved.items(), (commit, value)][-PROVED:])
+        self.proved = bounded.extended(self.proved, [(commit, value)], _MOST_PROVED)
 
-    def note_settings(self, before: str, after: str, *, won: bool) -> None:
-        """From a setting that the user has made by hand, the search begins afresh."""
-        known = self.settings if self.settings.get(before) else {}
-        self.settings = dict([*known.items(), (after, won), (before, True)][-SETTINGS:])
+    def close(self, row: rows.Experiment) -> None:
+        """Take note of what an experiment has measured."""
+        is_of_sweep = len(row.settings) == 2
+        if is_of_sweep and row.status != Status.ERROR:
+            before, after = row.settings
+            self._note_settings(before, after, won=row.status.is_win)
+        if row.reason in _MEASURED_LOSSES:
+            bounded.push(self.losses, row.trees, _MOST_LOSSES)
+        elif row.reason == Reason.FLAKY:  # The base may have stopped passing altogether.
+            self.proved = {}
 
     def learn(self, row: rows.Readings) -> None:
+        """Keep the readings of one comparison, for what they show of noise and flakiness."""
         self.tries += row.tries
         self.failures += row.failures
         earlier = self.readings.setdefault(row.series, [])
-        of_base = {*row.base, *(value for each in earlier if each.tree == row.tree for value in each.base)}
-        sides = [of_base | set(row.candidate)] if row.same else [of_base, set(row.candidate)]
-        if not all(all_alike(list(side)) for side in sides) and row.series not in self.varied:
+        if row.series not in self.varied and _shows_variation(row, earlier):
             self.varied.append(row.series)
         if row.base or row.candidate:
             earlier.append(row)
-            del earlier[1 : 1 - COMPARISONS]  # The baseline's stay: they are what shows a metric to be constant.
+        if len(earlier) > _MOST_COMPARISONS:
+            del earlier[1]  # The first, the baseline's, stay: they are what shows a metric to be constant.
+
+    def _note_settings(self, before: str, after: str, *, won: bool) -> None:
+        was_set_by_hand = not self.settings.get(before)
+        if was_set_by_hand:  # From there, the search begins afresh.
+            self.settings = {}
+        self.settings = bounded.extended(self.settings, [(after, won), (before, True)], _MOST_SETTINGS)
+
+
+def _shows_variation(row: rows.Readings, earlier: list[rows.Readings]) -> bool:
+    """Whether one and the same tree has given different readings."""
+    of_base = set(row.base)
+    for other in earlier:
+        if other.tree == row.tree:
+            of_base.update(other.base)
+    of_candidate = set(row.candidate)
+    if row.same:
+        return not all_alike(list(of_base | of_candidate))
+    return not all_alike(list(of_base)) or not all_alike(list(of_candidate))

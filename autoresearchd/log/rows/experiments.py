@@ -1,0 +1,169 @@
+"""The rows that open an experiment, close it, and later change its outcome."""
+
+# ruff: noqa: RUF012  # msgspec copies an empty default for each row. Ruff cannot see that `Row` is a Struct.
+
+from typing import Any, Self
+
+from msgspec import Struct, structs
+
+from autoresearchd.base.text import one_line
+from autoresearchd.log.rows.findings import Finding, ThreatModel, Vector
+from autoresearchd.log.rows.row import Row, now
+from autoresearchd.log.words import Basis, Reason, Status
+from autoresearchd.stats.comparison import Direction
+
+VOTES = 4  # A model-judged winner needs them all. A judge that tosses a coin gives them once in 16.
+
+_LONGEST_MADE_UP_DESCRIPTION = 100
+
+
+class Measurement(Struct, kw_only=True):
+    """A metric on the base and on the candidate. A positive `gain` is a change for the better."""
+
+    name: str
+    before: float
+    after: float
+    runs: int
+    gain: float | None = None
+    interval: tuple[float, float] | None = None
+    unit: str = ""
+
+    @property
+    def direction(self) -> Direction | None:
+        """Which way was better when this was measured, or None if the numbers do not tell."""
+        if not self.gain or self.after == self.before:
+            return None
+        has_risen = self.after > self.before
+        has_gained = self.gain > 0
+        if has_risen == has_gained:
+            return Direction.HIGHER
+        return Direction.LOWER
+
+
+class Start(Row, kw_only=True, tag="start"):
+    """Opens an experiment, and reserves the money for it."""
+
+    id: int
+    path: str = ""
+    base: str = ""
+    reserved_usd: float = 0.0
+    idea: int | None = None
+    review: bool = False  # Started by `auto_advance`, so its winner waits for the user.
+    repairs: int | None = None  # The finding that it sets out to repair.
+
+
+class Outcome(Row, kw_only=True):
+    """All that the log keeps of how an experiment ended."""
+
+    id: int
+    status: Status
+    reason: Reason = Reason.NONE
+    description: str = ""
+    files: list[str] = []
+    base: str = ""
+    commit: str | None = None
+    metric: Measurement | None = None
+    cost_usd: float = 0.0
+    duration_s: float = 0.0
+    detail: str = ""
+    notes: list[str] = []
+    branch: str = ""
+    segment: int = 0
+    trees: str = ""  # Identifies the comparison: the trees of the base and the candidate.
+    change: str = ""  # The fingerprint of the change.
+    guards: dict[str, float] = {}
+    hypothesis: str = ""
+    learned: str = ""
+    next: str = ""
+    question: str = ""
+    idea: int | None = None
+    review: bool = False
+    for_review: bool = False  # A winner that lands only on `accept`, whatever the config comes to say.
+    revisits: int | None = None
+    settings: list[str] = []  # For a sweep: fingerprints of the parameters' values before and after.
+    mode: str = "improve"
+    basis: Basis = Basis.MEASURED
+    judgement: str = ""
+    repairs: int | None = None
+    findings: list[Finding] = []
+    vector: Vector | None = None
+    threat_model: ThreatModel | None = None
+    exploratory: bool = False
+
+    @property
+    def account(self) -> str:
+        """The description if it is the agent's own, and nothing if it was made up."""
+        if self.description == describe(self.files):
+            return ""
+        return self.description
+
+    @property
+    def gain(self) -> float | None:
+        """The measured gain. Where a row has only the two readings, its reason gives the sign."""
+        metric = self.metric
+        if metric is None:
+            return None
+        if metric.gain is not None or not metric.before:
+            return metric.gain
+        size = abs((metric.after - metric.before) / metric.before)
+        if self.reason == Reason.IMPROVED:
+            return size
+        if self.reason == Reason.WORSE:
+            return -size
+        return None
+
+    @property
+    def is_specification(self) -> bool:
+        """Whether this is one of the variants that were tried under `integrity: exploratory`."""
+        return self.exploratory and self.commit is not None
+
+    @classmethod
+    def of(cls, other: "Outcome", **changes: Any) -> Self:
+        """Copy another outcome into a row of this type. Its time is now, unless `changes` give one."""
+        fields: dict[str, Any] = {**structs.asdict(other), "time": now(), **changes}
+        return cls(**fields)
+
+
+class Experiment(Outcome, kw_only=True, tag="experiment"):
+    """Closes an experiment."""
+
+
+class Landing(Outcome, kw_only=True, tag="landing"):
+    """A winner and its verdict, on disk before any branch moves. For a held one, it replaces the earlier verdict."""
+
+
+class Resolution(Row, kw_only=True, tag="resolution"):
+    """Changes an experiment's outcome."""
+
+    id: int
+    status: Status
+    commit: str | None = None
+    reason: Reason = Reason.NONE
+    detail: str = ""
+    description: str = ""
+    change: str = ""
+    guards: dict[str, float] = {}
+    by_user: bool = False  # The user put the change on the branch in a commit of their own.
+
+
+def resolved(experiment: Experiment, resolution: Resolution) -> Experiment:
+    """Give an experiment as it is after a resolution. One that is about another experiment changes nothing."""
+    if experiment.id != resolution.id or experiment.project != resolution.project:
+        return experiment
+    commit = experiment.commit
+    if resolution.status == Status.KEEP:
+        commit = resolution.commit
+    return structs.replace(
+        experiment,
+        status=resolution.status,
+        reason=resolution.reason or experiment.reason,
+        detail=resolution.detail,
+        commit=commit,
+    )
+
+
+def describe(files: list[str]) -> str:
+    """Make up a description for a change whose agent gave none."""
+    if not files:
+        return ""
+    return one_line("change " + ", ".join(files), _LONGEST_MADE_UP_DESCRIPTION)

@@ -1,0 +1,73 @@
+"""The rows about a project as a whole: whether it can run, how noisy it is, and what happens once it is done."""
+
+# ruff: noqa: RUF012  # msgspec copies an empty default for each row. Ruff cannot see that `Row` is a Struct.
+
+from autoresearchd.log.rows.experiments import Measurement
+from autoresearchd.log.rows.row import Row
+from autoresearchd.log.words import Alarm, Observed, Series
+
+
+class Baseline(Row, kw_only=True, tag="baseline"):
+    """A commit was tried in a fresh worktree, and is fit to experiment on."""
+
+    path: str
+    commit: str
+    roots: list[str]
+    segment: int
+    commands: str
+    frozen: str
+    value: float | None = None
+    detail: str = ""  # The errors, where commands may fail.
+    unit: str = ""
+    slow: bool = False
+    pinned: list[str] = []
+    leftovers: list[str] = []
+
+
+class Readings(Row, kw_only=True, tag="readings"):
+    """The numbers of one comparison, from which noise is learned, and how often the base failed in it."""
+
+    segment: int
+    series: Series
+    tree: str
+    base: list[float]
+    candidate: list[float]
+    same: bool = False
+    candidate_tree: str = ""
+    seed: int = 0
+    tries: int = 0
+    failures: int = 0
+
+
+class Block(Row, kw_only=True, tag="block"):
+    """The project cannot run. It is tried again when `conditions` change; a row with no `detail` says so."""
+
+    detail: str
+    conditions: str = ""
+
+
+class Done(Row, kw_only=True, tag="done"):
+    """The project has stopped at `commit`. That holds until a resume, or until `conditions` change."""
+
+    detail: str
+    commit: str
+    conditions: str
+
+
+class Observation(Row, kw_only=True, tag="observation"):
+    """The branch of a done project, measured against the last commit at which a change was shown."""
+
+    commit: str
+    base: str
+    outcome: Observed
+    metric: Measurement | None = None
+    loss: float = 0.0  # Since the best commit observed, as a fraction of that.
+    detail: str = ""
+
+
+class Suggestion(Row, kw_only=True, tag="suggestion"):
+    """A reason to take up a done project again, and how many experiments `auto_advance` grants for it."""
+
+    kind: Alarm
+    detail: str
+    experiments: int = 0
