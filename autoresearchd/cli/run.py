@@ -12,7 +12,7 @@ from autoresearchd.log import threats
 
 if TYPE_CHECKING:
     from autoresearchd.config.schema import Project
-    from autoresearchd.log.fold.history import Past
+    from autoresearchd.log.fold.past import Past
     from autoresearchd.log.situation import Situation
 
 _FIX_ELSEWHERE = (

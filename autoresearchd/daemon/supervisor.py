@@ -20,7 +20,7 @@ from autoresearchd.daemon.awake import Awake
 from autoresearchd.daemon.reloading import ConfigFile
 from autoresearchd.gate import gate, organization
 from autoresearchd.git.repository import folder_problem
-from autoresearchd.log.fold.history import Past
+from autoresearchd.log.fold.past import Past
 from autoresearchd.log.log import Log
 from autoresearchd.log.situation import State
 from autoresearchd.worker import halts, recovery

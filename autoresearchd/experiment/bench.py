@@ -8,7 +8,7 @@ from autoresearchd.base import locks
 from autoresearchd.experiment.model import Evidence, Proposal, Result
 from autoresearchd.experiment.paid_agent import PaidAgent
 from autoresearchd.experiment.readings import readings_of
-from autoresearchd.log.fold.history import Past
+from autoresearchd.log.fold.past import Past
 from autoresearchd.log.progress import Progress
 from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.log.records import Comparison

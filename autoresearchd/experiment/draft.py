@@ -15,7 +15,7 @@ from autoresearchd.experiment.leftovers import is_leftover
 from autoresearchd.experiment.mode import Mode
 from autoresearchd.experiment.model import Errored, Lost, Plan, Proposal
 from autoresearchd.git.command import GitError
-from autoresearchd.log.fold.history import Past
+from autoresearchd.log.fold.past import Past
 from autoresearchd.log.words import Reason
 from autoresearchd.workspace import links
 from autoresearchd.workspace.access import Actor

@@ -1,7 +1,7 @@
 """The log as one project sees it."""
 
 from autoresearchd.log import rows
-from autoresearchd.log.fold.history import Past
+from autoresearchd.log.fold.past import Past
 from autoresearchd.log.log import Log
 
 

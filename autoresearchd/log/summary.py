@@ -6,7 +6,7 @@ from autoresearchd.config import digests
 from autoresearchd.config.choices import Integrity
 from autoresearchd.config.schema import Project
 from autoresearchd.log import rows, wording
-from autoresearchd.log.fold.history import Past
+from autoresearchd.log.fold.past import Past
 from autoresearchd.log.words import Reason, Status
 from autoresearchd.stats.comparison import Direction
 

@@ -10,7 +10,7 @@ from autoresearchd.base.text import count, one_line
 from autoresearchd.config import digests
 from autoresearchd.config.schema import Project
 from autoresearchd.log import rows, wording
-from autoresearchd.log.fold.history import Past
+from autoresearchd.log.fold.past import Past
 from autoresearchd.log.progress import Listener
 from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.log.words import Side, Status

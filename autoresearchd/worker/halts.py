@@ -10,7 +10,7 @@ from autoresearchd.base.text import count, listing
 from autoresearchd.config import digests
 from autoresearchd.config.schema import Project
 from autoresearchd.log import rows, summary, wording
-from autoresearchd.log.fold.history import Past
+from autoresearchd.log.fold.past import Past
 from autoresearchd.log.situation import Situation, State
 from autoresearchd.stats.comparison import Direction
 

@@ -9,7 +9,8 @@ import time
 from autoresearchd.base import locks
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.gate import budget, gate, organization
-from autoresearchd.log.fold.history import History, Past
+from autoresearchd.log.fold.history import History
+from autoresearchd.log.fold.past import Past
 from autoresearchd.worker import halts
 
 _LONGEST_BACK_OFF_SECONDS = 30 * 60

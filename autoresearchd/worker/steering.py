@@ -10,7 +10,7 @@ from autoresearchd.base.errors import Failure, UsageError
 from autoresearchd.base.text import listing, one_line, printable
 from autoresearchd.config.schema import Project
 from autoresearchd.log import rows, wording
-from autoresearchd.log.fold.history import Past
+from autoresearchd.log.fold.past import Past
 from autoresearchd.log.log import Log
 from autoresearchd.log.words import Choice, FindingStatus
 from autoresearchd.worker import halts

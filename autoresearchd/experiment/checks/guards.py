@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from autoresearchd.config.schema import Guard
 from autoresearchd.experiment.bench import Bench
 from autoresearchd.experiment.model import Evidence, Lost, Proposal, Result
-from autoresearchd.log.fold.history import Past
+from autoresearchd.log.fold.past import Past
 from autoresearchd.log.words import Reason
 from autoresearchd.stats.comparison import JITTER, LARGEST_FRACTION, Direction, Pair
 from autoresearchd.stats.sequential import median_loss

@@ -8,7 +8,7 @@ from autoresearchd.config.choices import Integrity
 from autoresearchd.experiment.model import Account, Lost, Plan
 from autoresearchd.experiment.prompt import lessons, limits
 from autoresearchd.experiment.prompt.layout import Section, assemble
-from autoresearchd.log.fold.history import Past
+from autoresearchd.log.fold.past import Past
 from autoresearchd.log.words import IdeaStatus
 
 _CHANGE_COURSE = (

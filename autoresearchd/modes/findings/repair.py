@@ -9,7 +9,7 @@ from autoresearchd.experiment.model import PASSED, Errored, Evidence, Lost, Plan
 from autoresearchd.experiment.prompt.layout import Section
 from autoresearchd.log import rows, wording
 from autoresearchd.log.fold.findings import Known
-from autoresearchd.log.fold.history import Past
+from autoresearchd.log.fold.past import Past
 from autoresearchd.log.words import Basis, FindingStatus, Reason, Series
 from autoresearchd.measure.count_errors import ErrorCount
 from autoresearchd.measure.sides import BASE_FIRST

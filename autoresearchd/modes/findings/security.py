@@ -11,7 +11,7 @@ from autoresearchd.experiment.mode import Mode, Proof, RunFlags
 from autoresearchd.experiment.model import Errored, Found, Plan, Proposal, Result
 from autoresearchd.experiment.prompt.layout import Section
 from autoresearchd.log import rows, threats, wording
-from autoresearchd.log.fold.history import Past
+from autoresearchd.log.fold.past import Past
 from autoresearchd.log.words import IdeaStatus, Reason
 from autoresearchd.modes.findings import audits, citations, claims
 from autoresearchd.modes.findings.source import Source

@@ -12,7 +12,7 @@ from autoresearchd.config.kinds import AgentKind
 from autoresearchd.config.schema import Agent, Config, Project
 from autoresearchd.experiment.baseline import require_same_repository
 from autoresearchd.git.repository import folder_problem
-from autoresearchd.log.fold.history import Past
+from autoresearchd.log.fold.past import Past
 from autoresearchd.log.log import Log
 from autoresearchd.setup.doctor.baseline import check_baseline
 from autoresearchd.setup.doctor.diagnosis import Diagnosis, Level

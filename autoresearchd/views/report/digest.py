@@ -9,7 +9,7 @@ from autoresearchd.config.kinds import ModeKind
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.gate import quota
 from autoresearchd.log import reader, rows
-from autoresearchd.log.fold.history import Past
+from autoresearchd.log.fold.past import Past
 from autoresearchd.log.log import Log
 from autoresearchd.log.words import Reason, Status
 from autoresearchd.review import saved_total

@@ -10,7 +10,7 @@ from autoresearchd.config.schema import Project
 from autoresearchd.log import rows, wording
 from autoresearchd.log.fold.dialogue import Question
 from autoresearchd.log.fold.findings import Known
-from autoresearchd.log.fold.history import Past
+from autoresearchd.log.fold.past import Past
 from autoresearchd.log.situation import Situation, State
 from autoresearchd.log.words import Basis
 

@@ -9,7 +9,8 @@ from autoresearchd.git import merges
 from autoresearchd.git.repository import Repository, folder_problem
 from autoresearchd.log import rows, summary
 from autoresearchd.log.fold.dialogue import Question
-from autoresearchd.log.fold.history import History, Past
+from autoresearchd.log.fold.history import History
+from autoresearchd.log.fold.past import Past
 from autoresearchd.log.situation import Situation, State
 from autoresearchd.log.words import Basis, IdeaStatus, Status
 from autoresearchd.review import saved_total
