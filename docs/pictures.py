@@ -13,6 +13,7 @@ from rich.text import Text
 
 from autoresearchd.base import locks
 from autoresearchd.daemon import control
+from autoresearchd.demo.agent import DemoAgent
 from autoresearchd.demo.stage import staged
 
 HERE = Path(__file__).parent
@@ -29,7 +30,7 @@ TERMINAL_HTML = (
 
 
 def main() -> None:
-    with staged("scripted") as config_file:
+    with staged(DemoAgent.SCRIPTED) as config_file:
         try:
             control.start(config_file)
             screen = final_screen()

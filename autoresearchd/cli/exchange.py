@@ -7,6 +7,7 @@ import click
 from autoresearchd.base import paths
 from autoresearchd.base.text import printable
 from autoresearchd.cli import common
+from autoresearchd.exchange.formats import Format
 
 
 @click.command("import")
@@ -50,7 +51,7 @@ def _receiving_project(name: str | None, path: Path) -> str:
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["tsv", "jsonl"], case_sensitive=False),  # `exporting.Format`, whose module is slow to load.
+    type=click.Choice([form.value for form in Format], case_sensitive=False),
     default="tsv",
     help="maxsim's table (the default), or pi-autoresearch's log.",
 )
@@ -63,7 +64,7 @@ def export(name: str, form: str) -> None:
     project = None
     if config := common.config_if_usable():  # Results stay readable without one.
         project = config.project(name)
-    exported = exporting.export(name, project, exporting.Format(form))
+    exported = exporting.export(name, project, Format(form))
     text = "".join(line + "\n" for line in exported.lines)
     click.echo(text.encode(), nl=False)  # The file is UTF-8, whatever the locale.
     for note in exported.notes:

@@ -41,7 +41,7 @@ def run(name: str, experiments: int | None, fix: bool, diff: bool, fail_on: str 
     from autoresearchd.log.log import Log
     from autoresearchd.log.progress import Progress
     from autoresearchd.log.project_log import ProjectLog
-    from autoresearchd.modes.choice import require_flags_taken
+    from autoresearchd.modes.choice import require_flags_allowed
     from autoresearchd.modes.findings import audits
     from autoresearchd.views.panes.worker import Display
     from autoresearchd.worker.loop import ForegroundWorker
@@ -50,7 +50,7 @@ def run(name: str, experiments: int | None, fix: bool, diff: bool, fail_on: str 
     config = load(file)
     project = common.find_project(config, name)
     flags = RunFlags(fix=fix, diff=diff, at_head=bool(fail_on))
-    require_flags_taken(project, flags)
+    require_flags_allowed(project, flags)
     log = ProjectLog(Log(), project.name)
     signals.raise_on_end()
 

@@ -1,7 +1,7 @@
 """The tables of modes and of agents. A new one is a line here, and the file that this line names."""
 
 import pkgutil
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from typing import Any, Self
 
 
@@ -13,7 +13,7 @@ class Kind(StrEnum):
 
     location: str
 
-    def __new__(cls, word: str, location: str = "") -> Self:
+    def __new__(cls, word: str, location: str = "", *_more: object) -> Self:
         member = str.__new__(cls, word)
         member._value_ = word
         member.location = location
@@ -23,16 +23,27 @@ class Kind(StrEnum):
         return pkgutil.resolve_name(self.location)
 
 
+class Yields(Enum):
+    """What comes of a mode's experiments."""
+
+    MEASURED_CHANGES = auto()  # Only such a mode takes `metric`, `guards`, `holdout` and `keep_simpler`.
+    CHANGES = auto()
+    FINDINGS = auto()
+
+
 class ModeKind(Kind):
-    IMPROVE = "improve", "autoresearchd.modes.improve:Improve"
-    JUDGE = "judge", "autoresearchd.modes.judge.mode:Judge"
-    FIX = "fix", "autoresearchd.modes.fix.mode:Fix"
-    DEBUG = "debug", "autoresearchd.modes.findings.debug:Debug"
-    SECURITY = "security", "autoresearchd.modes.findings.security:Security"
+    IMPROVE = "improve", "autoresearchd.modes.improve:Improve", Yields.MEASURED_CHANGES
+    JUDGE = "judge", "autoresearchd.modes.judge.mode:Judge", Yields.CHANGES
+    FIX = "fix", "autoresearchd.modes.fix.mode:Fix", Yields.CHANGES
+    DEBUG = "debug", "autoresearchd.modes.findings.debug:Debug", Yields.FINDINGS
+    SECURITY = "security", "autoresearchd.modes.findings.security:Security", Yields.FINDINGS
+
+    def __init__(self, word: str, location: str = "", yields: Yields = Yields.CHANGES) -> None:
+        self.yields = yields
 
 
 class AgentKind(Kind):
     CLAUDE = "claude", "autoresearchd.agents.claude.agent:Claude"
     CODEX = "codex", "autoresearchd.agents.codex.agent:Codex"
     COMMAND = "command", "autoresearchd.agents.command:Command"
-    SWEEP = "sweep"  # No program is asked: `modes/sweep.py` makes the changes.
+    SWEEP = "sweep"  # No program is asked: `modes/sweep/mode.py` makes the changes.

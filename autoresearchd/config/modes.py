@@ -36,8 +36,8 @@ _HOLD_OUT_ONE_IN = 3
 
 def resolve(project: Project, place: str, written: set[str]) -> None:
     """Choose the project's mode, check that its keys suit that mode, and fill in the mode's defaults."""
-    has_metric = f"{place}.metric" in written
-    project.mode = project.mode or _default_mode(project, has_metric)
+    wrote_metric = f"{place}.metric" in written
+    project.mode = project.mode or _default_mode(project, wrote_metric)
     _refuse_keys_of_other_modes(project, place)
     _require_keys_of_the_mode(project, place)
     sweep.resolve(project, place, written)
@@ -48,22 +48,23 @@ def resolve(project: Project, place: str, written: set[str]) -> None:
     project.merge = project.merge or defaults.merge
     project.goal = project.goal or _default_goal(project, defaults)
     if project.critic is None:
-        project.critic = project.mode == ModeKind.IMPROVE and not has_metric
+        project.critic = project.has_metric and not wrote_metric
     if f"{place}.stop.without_gain" not in written:
         project.stop.without_gain = sweep.WITHOUT_GAIN if project.is_sweep else defaults.without_gain
 
 
-def _default_mode(project: Project, has_metric: bool) -> ModeKind:
+def _default_mode(project: Project, wrote_metric: bool) -> ModeKind:
     if project.criteria or project.cases:
         return ModeKind.JUDGE
-    if project.benchmarks or has_metric:
+    if project.benchmarks or wrote_metric:
         return ModeKind.IMPROVE
     return ModeKind.JUDGE
 
 
 def _refuse_keys_of_other_modes(project: Project, place: str) -> None:
     def only_for(mode: ModeKind, name: str, value: object) -> None:
-        if value and project.mode != mode:
+        is_measured_alike = mode == ModeKind.IMPROVE and project.has_metric
+        if value and project.mode != mode and not is_measured_alike:
             message = f"is only for `mode: {mode}`, and this project's is `{project.mode}`; remove one"
             raise Problem(f"{place}.{name}", message)
 
@@ -81,7 +82,7 @@ def _says_what_to_measure(metric: Metric) -> bool:
 
 
 def _require_keys_of_the_mode(project: Project, place: str) -> None:
-    if project.mode == ModeKind.IMPROVE and not project.measured:
+    if project.has_metric and not project.measured:
         raise Problem(f"{place}.benchmarks", "there is nothing to measure; add `benchmarks` or `metric.command`")
     if project.mode == ModeKind.FIX and not project.benchmarks:
         raise Problem(f"{place}.benchmarks", "is missing; `mode: fix` needs the commands that should pass")
@@ -105,7 +106,7 @@ def _resolve_cases(project: Project, place: str) -> None:
 
 
 def _default_goal(project: Project, defaults: _Defaults) -> str:
-    if project.mode == ModeKind.IMPROVE:
+    if project.has_metric:
         return _goal_from_metric(project)
     if project.edits_claude_config:
         return _CLAUDE_CONFIG_GOAL

@@ -9,6 +9,7 @@ import psutil
 
 from autoresearchd.base import live, locks, paths, spawn
 from autoresearchd.daemon import tmux
+from autoresearchd.daemon.pane_kind import PaneKind
 from autoresearchd.log.situation import State
 
 _OVERVIEW = ""  # Its key among the projects' names, none of which is empty.
@@ -149,18 +150,18 @@ class Windows:
             return [self._add_overview()]
         if self.session is None:
             return []
-        workers = [(name, _pane_command("worker", paths.tag(name))) for name in names]
+        workers = [(name, _pane_command(PaneKind.WORKER, paths.tag(name))) for name in names]
         return self.session.add_windows(workers)
 
     def _add_overview(self) -> str:
         if self.session:
-            [window] = self.session.add_windows([("overview", _pane_command("log"))], first=True)
+            [window] = self.session.add_windows([("overview", _pane_command(PaneKind.LOG))], first=True)
         else:
             end_session()
-            self.session = tmux.Session.create("overview", _pane_command("log"))
+            self.session = tmux.Session.create("overview", _pane_command(PaneKind.LOG))
             window = _first_window(self.session)
             tmux.keep_after_exit(window)
-        tmux.split_off_summary(window, _pane_command("summary"))
+        tmux.split_off_summary(window, _pane_command(PaneKind.SUMMARY))
         return window
 
     def _show_state(self, name: str) -> None:

@@ -5,19 +5,14 @@ the status cannot.
 """
 
 from dataclasses import dataclass
-from enum import StrEnum
 
 from autoresearchd.base.errors import Failure
 from autoresearchd.base.text import count, listing
 from autoresearchd.config.schema import Project
+from autoresearchd.exchange.formats import Format
 from autoresearchd.exchange.writers import jsonl, tsv
 from autoresearchd.exchange.writers.segments import split_into_segments
 from autoresearchd.log import reader, rows
-
-
-class Format(StrEnum):
-    TSV = "tsv"
-    JSONL = "jsonl"
 
 
 @dataclass(frozen=True)

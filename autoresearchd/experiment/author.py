@@ -1,6 +1,6 @@
 """Authors turn a plan into a proposal. The usual one is the project's agent.
 
-The others are a sweep (`modes/sweep.py`), an MCP client (`mcp/by_hand.py`) and an earlier winner (`winners.py`).
+The others are a sweep (`modes/sweep/mode.py`), an MCP client (`mcp/by_hand.py`) and an earlier winner (`winners.py`).
 """
 
 from abc import ABC, abstractmethod
@@ -23,7 +23,7 @@ class Author(ABC):
     @abstractmethod
     def propose(self, plan: Plan) -> Proposal: ...
 
-    def repair(self, broken: Proposal, failure: Lost) -> Proposal:
+    def rework(self, broken: Proposal, failure: Lost) -> Proposal:
         """Change a proposal so that it may pass. An author that cannot returns the same candidate."""
         return broken
 
@@ -37,28 +37,29 @@ class AgentAuthor(Author):
         self._agent = agent
         self._draft = draft
         self._mode = mode
-        self._repairs_made = 0
+        self._reworks_done = 0
 
     def propose(self, plan: Plan) -> Proposal:
         prompt = self._mode.prompt(plan)
         records.write(plan.project.name, plan.number, "prompt.md", prompt.encode())
         proposal = self._edit(Role.EDIT, prompt, self._draft.blank())
-        return self._draft.recognise(proposal)
+        return self._draft.mark_if_repeat(proposal)
 
-    def repair(self, broken: Proposal, failure: Lost) -> Proposal:
-        if self._repairs_made >= broken.plan.project.rework or not self._agent.can_afford(Role.REWORK):
+    def rework(self, broken: Proposal, failure: Lost) -> Proposal:
+        if self._reworks_done >= broken.plan.project.rework or not self._agent.can_afford(Role.REWORK):
             return broken
-        self._repairs_made += 1
-        self._draft.note(f"sent back for repair: {failure.detail.splitlines()[0]}")
-        repaired = self._edit(Role.REWORK, self._mode.repair_prompt(broken, failure), broken)
+        self._reworks_done += 1
+        first_line = failure.detail.partition("\n")[0] or failure.reason
+        self._draft.note(f"sent back for repair: {first_line}")
+        reworked = self._edit(Role.REWORK, self._mode.rework_prompt(broken, failure), broken)
 
-        if isinstance(repaired.fault, Lost):
-            return repaired
-        if repaired.fault:
-            self._draft.note(f"the repair failed: {repaired.fault.detail}")
-        if repaired.fault or not repaired.candidate.files:
-            return replace(broken, account=repaired.account)
-        return repaired
+        if isinstance(reworked.fault, Lost):
+            return reworked
+        if reworked.fault:
+            self._draft.note(f"the repair failed: {reworked.fault.detail}")
+        if reworked.fault or not reworked.candidate.files:
+            return replace(broken, account=reworked.account)
+        return reworked
 
     def _edit(self, role: Role, prompt: str, before: Proposal) -> Proposal:
         """Run the agent, and commit what then differs from the base, whatever the agent did with git."""

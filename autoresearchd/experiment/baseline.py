@@ -32,9 +32,8 @@ def ensure(commit: str, mode: Mode, workspace: Workspace, log: ProjectLog, progr
     """
     project = workspace.project
     workspace.require_hidden_study_data()
-    is_own_mode = mode.name == project.mode_name
     last = log.past.segment.baseline
-    if last and is_own_mode and _covers(log.past.segment, commit, mode):
+    if last and mode.is_projects_own and _covers(log.past.segment, commit, mode):
         return last
 
     progress.measuring("baseline: waiting for its turn")
@@ -52,7 +51,7 @@ def ensure(commit: str, mode: Mode, workspace: Workspace, log: ProjectLog, progr
             raise Blocked(explain(workspace, commit, failure)) from None
 
     baseline = _with_proof(baseline, proof)
-    if is_own_mode:
+    if mode.is_projects_own:
         log.append(baseline, *proof.readings)
     else:
         baseline.segment = 0

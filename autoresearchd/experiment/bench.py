@@ -33,7 +33,7 @@ class Bench:
         *,
         note: Callable[[str], None],
         agent: PaidAgent | None,
-        runs_checks: bool,
+        runs_benchmarks: bool,
         measures_alone: bool,
     ) -> None:
         self.workspace = workspace
@@ -46,14 +46,14 @@ class Bench:
         self._agent = agent
         self._measures_alone = measures_alone
         self._is_slow = proposal.plan.baseline.slow
-        self._held: ExitStack | None = None
+        self._exits: ExitStack | None = None
         self._sides = Sides(
             workspace,
             progress,
             {Side.BASE: proposal.plan.base, Side.CANDIDATE: proposal.candidate.commit},
             number=proposal.plan.number,
             candidate_tries=flaky.candidate_tries(log.past.segment, is_slow=self._is_slow),
-            runs_checks=runs_checks,
+            runs_benchmarks=runs_benchmarks,
         )
 
     def __enter__(self) -> Self:
@@ -76,12 +76,12 @@ class Bench:
     @property
     def sides(self) -> Sides:
         """The first use waits for the machine, on which one project measures at a time."""
-        if self._held is None:
+        if self._exits is None:
             self._progress.measuring("waiting for its turn")
-            self._held = ExitStack()
+            self._exits = ExitStack()
             if self._measures_alone:
-                self._held.enter_context(locks.hold(locks.MEASURE))
-            self._held.enter_context(closing(self._sides))
+                self._exits.enter_context(locks.hold(locks.MEASURE))
+            self._exits.enter_context(closing(self._sides))
         return self._sides
 
     @property
@@ -90,15 +90,18 @@ class Bench:
 
     def release(self) -> None:
         """Remove the worktrees and let other projects measure, as a check does before it waits for a model."""
-        if self._held is not None:
-            self._held.close()
-            self._held = None
+        if self._exits is not None:
+            self._exits.close()
+            self._exits = None
 
     def begin_comparison(self, series: Series) -> Comparison:
         """A place for raw samples. They are saved even if the check that takes them is cut short."""
         comparison = Comparison(series=series, base=self._proposal.plan.base, tree=self._proposal.candidate.tree)
-        self.evidence += Evidence(comparisons=[comparison])
+        self.keep_samples(comparison)
         return comparison
+
+    def keep_samples(self, comparison: Comparison) -> None:
+        self.evidence += Evidence(comparisons=[comparison])
 
 
 Check = Callable[[Proposal, Bench], Result]

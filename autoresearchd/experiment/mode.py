@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import astuple, dataclass, field
 from typing import ClassVar
 
@@ -15,6 +16,8 @@ from autoresearchd.experiment.prompt.layout import Section
 from autoresearchd.log import rows
 from autoresearchd.log.progress import Progress
 from autoresearchd.log.project_log import ProjectLog
+from autoresearchd.log.words import Side
+from autoresearchd.measure.sides import BaseAlone
 from autoresearchd.workspace.survey import Survey
 from autoresearchd.workspace.workspace import Workspace
 
@@ -48,20 +51,19 @@ class Proof:
 
 
 class Mode(ABC):
-    """A mode must give `name`, `checks`, `prove` and `brief`. All else has a default that suits most."""
+    """A mode must give `name`, `checks` and `brief`. All else has a default that suits most."""
 
-    name: ClassVar[str]
+    name: ClassVar[str]  # Its word in `ModeKind`, which its rows carry.
     checks: ClassVar[Sequence[Check]]  # Cheapest first.
 
-    makes_changes: ClassVar[bool] = True  # If not, its experiments end in findings.
     commands_may_fail: ClassVar[bool] = False  # Then their errors are counted, and each winner needs a new baseline.
     read_only: ClassVar[bool] = False
     builds_on_held: ClassVar[bool] = True  # If not, it looks at the branch itself.
-    takes_next_ideas: ClassVar[bool] = True  # What an author suggests as `next` is queued as an idea.
+    queues_next_ideas: ClassVar[bool] = True  # What an author suggests as `next` is queued as an idea.
     judging_share: ClassVar[float] = 0.0  # Of the experiment's cap, kept back for checks that ask a model.
     instructions: ClassVar[str] = ""  # For the author, in place of the skill's loop.md.
     answer_fields: ClassVar[Mapping[str, Schema]] = {}  # Of the author's answer, beyond the usual.
-    flags_taken: ClassVar[RunFlags] = NO_FLAGS  # The flags of `run` that mean something here.
+    allowed_flags: ClassVar[RunFlags] = NO_FLAGS  # The flags of `run` that mean something here.
 
     def __init__(self, workspace: Workspace, log: ProjectLog, progress: Progress, flags: RunFlags) -> None:
         self.project = workspace.project
@@ -70,28 +72,44 @@ class Mode(ABC):
         self._progress = progress
         self._flags = flags
 
+    @property
+    def is_projects_own(self) -> bool:
+        """Another mode stands in for one experiment, such as a repair, or judges a winner that it made earlier."""
+        return self.name == self.project.mode_name
+
+    @property
+    def makes_changes(self) -> bool:
+        """If not, its experiments end in findings."""
+        return not (self.is_projects_own and self.project.makes_findings)
+
     # Before an experiment
 
     def require_ready(self) -> None:
         """Raise Blocked if the mode cannot work under the project's config. It runs no command."""
         return
 
-    @abstractmethod
     def prove(self, baseline: rows.Baseline, files: Survey, earlier: rows.Baseline | None) -> Proof:
         """Try `baseline.commit` before any money is spent on it. `earlier` is the segment's last baseline, if any.
 
-        Raises RunFailed, CommandFailed or Blocked if the commit is unfit.
+        By default, the benchmarks must pass. Raises RunFailed, CommandFailed or Blocked if the commit is unfit.
         """
+        with closing(BaseAlone(self._workspace, self._progress, baseline.commit)) as base:
+            passed = base.worktree(Side.BASE)
+            return Proof(leftovers=list(passed.changes(whole_folders=True)))
 
     def describe_baseline(self, baseline: rows.Baseline) -> str:
         """A new baseline in a few words, if there is anything to say."""
         return ""
 
-    def prepare(self, base: str, baseline: rows.Baseline) -> str | None:
-        """Get ready for the next experiment. If there is nothing left to do, say why."""
+    def prepare(self, base: str) -> None:
+        """Get ready for the next experiment."""
+        return
+
+    def why_finished(self, base: str, baseline: rows.Baseline) -> str | None:
+        """Why there is nothing left to do, if there is not."""
         return None
 
-    def takes_ideas(self) -> bool:
+    def can_try_ideas(self) -> bool:
         """Whether the next experiment can be given a queued idea."""
         return True
 
@@ -104,8 +122,8 @@ class Mode(ABC):
     def prompt(self, plan: Plan) -> str:
         return self._editing_prompt(plan).first(may_research=self.may_research(plan))
 
-    def repair_prompt(self, broken: Proposal, failure: Lost) -> str:
-        return self._editing_prompt(broken.plan).repair(broken.account, failure)
+    def rework_prompt(self, broken: Proposal, failure: Lost) -> str:
+        return self._editing_prompt(broken.plan).rework(broken.account, failure)
 
     def may_research(self, plan: Plan) -> bool:
         return self.project.research and plan.idea is None and not self.read_only
@@ -116,11 +134,11 @@ class Mode(ABC):
 
     # Judging
 
-    def takes(self, plan: Plan, path: str, *, is_new: bool) -> bool:
+    def includes_file(self, plan: Plan, path: str, *, is_new: bool) -> bool:
         """Whether a file that the author changed belongs to the candidate."""
         return not (is_new and plan.rules.is_new_test(path))
 
-    def bench(self, proposal: Proposal, *, note: Callable[[str], None], agent: PaidAgent | None = None) -> Bench:
+    def bench(self, proposal: Proposal, note: Callable[[str], None], agent: PaidAgent | None = None) -> Bench:
         return Bench(
             proposal,
             self._workspace,
@@ -128,7 +146,7 @@ class Mode(ABC):
             self._progress,
             note=note,
             agent=agent,
-            runs_checks=not self.commands_may_fail,
+            runs_benchmarks=not self.commands_may_fail,
             measures_alone=self.measures_alone(),
         )
 

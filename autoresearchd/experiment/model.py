@@ -27,7 +27,7 @@ class Plan:
     baseline: rows.Baseline  # The proof that the base is fit to experiment on.
     allowance_usd: float = 0.0
     idea: int | None = None
-    repairs: int | None = None  # The finding that it is to repair.
+    finding: int | None = None  # The id of the one that it is to repair.
     is_advance: bool = False  # `auto_advance` started it, so its winner waits for the user.
     narrowed: str | None = None  # The folder to which the user has narrowed the scope.
     advice: str = ""  # From the `before` hook.
@@ -112,7 +112,7 @@ class Lost:
 
     reason: Reason
     detail: str = ""
-    is_repairable: bool = False  # Its author may be asked to repair it.
+    is_reworkable: bool = False  # It may go back to its author, who is then told the detail and no more.
     evidence: Evidence = field(default_factory=Evidence)
 
 

@@ -56,7 +56,7 @@ class Record:
             base=plan.base,
             segment=plan.baseline.segment,
             idea=plan.idea,
-            repairs=plan.repairs,
+            repairs=plan.finding,
             review=plan.is_advance,
             exploratory=plan.project.integrity == Integrity.EXPLORATORY,
             description=account.description or self._mode.describe(proposal, files),

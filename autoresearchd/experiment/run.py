@@ -1,6 +1,7 @@
 """One experiment: an author proposes a change, and the mode's checks judge it.
 
-`worker/turn.py` calls this. The checks of `improve` are listed in `modes/improve.py`, and `winners.py` lands a winner.
+The checks of `improve` are listed in `modes/improve.py`. The verdict goes to `winners.py`, which logs it and lands a
+winner.
 """
 
 from collections.abc import Callable, Sequence
@@ -11,21 +12,22 @@ from autoresearchd.experiment.bench import Bench, Check
 from autoresearchd.experiment.checks.failed_runs import blame, setup_failed
 from autoresearchd.experiment.mode import Mode
 from autoresearchd.experiment.model import Errored, Found, Judged, Lost, Plan, Proposal, Result, Verdict, Won
-from autoresearchd.experiment.paid_agent import AgentFailed
+from autoresearchd.experiment.paid_agent import AgentFailed, PaidAgent
 from autoresearchd.measure.runner import RunFailed
 from autoresearchd.workspace.failure import CommandFailed
 
 
-def run(plan: Plan, author: Author, mode: Mode, new_bench: Callable[[Proposal], Bench]) -> Judged:
+def run(plan: Plan, author: Author, mode: Mode, note: Callable[[str], None], agent: PaidAgent | None = None) -> Judged:
+    """`note` adds a remark to the experiment's row, and `agent` is for the checks that ask a model."""
     proposal = author.propose(plan)
-    verdict = judge(proposal, mode.checks, new_bench(proposal))
+    verdict = judge(proposal, mode.checks, mode.bench(proposal, note, agent))
 
-    while isinstance(verdict, Lost) and verdict.is_repairable:
-        repaired = author.repair(proposal, verdict)
-        if repaired.candidate.tree == proposal.candidate.tree and not repaired.fault:
-            return Judged(repaired, verdict)  # No repair was made, so the verdict stands.
-        proposal = repaired
-        verdict = judge(proposal, mode.checks, new_bench(proposal))
+    while isinstance(verdict, Lost) and verdict.is_reworkable:
+        reworked = author.rework(proposal, verdict)
+        if reworked.candidate.tree == proposal.candidate.tree and not reworked.fault:
+            return Judged(reworked, verdict)  # Nothing was changed, so the verdict stands.
+        proposal = reworked
+        verdict = judge(proposal, mode.checks, mode.bench(proposal, note, agent))
 
     return Judged(proposal, verdict)
 

@@ -1,7 +1,6 @@
 """The end of an experiment: its row goes into the log, and a winner onto the branch."""
 
 from dataclasses import replace
-from functools import partial
 
 from autoresearchd.config.choices import Merge
 from autoresearchd.experiment import baseline, commit_message, patches
@@ -41,7 +40,7 @@ class Conclusion:
 
     def _land(self, proposal: Proposal, won: Won, rebases_left: int) -> rows.Experiment:
         """Move the branch to a winner. If that is not allowed or not safe now, the winner stays held."""
-        held = self.hold(proposal, won)
+        held = self.commit_winner(proposal, won)
         commit = held.commit or ""
         if held.for_review or self._log.past.held:
             return self._close(held, won.evidence)
@@ -60,7 +59,7 @@ class Conclusion:
             return self._close(rows.Experiment.of(held, detail=verdict.detail), won.evidence)
         return self._close(self._record.row(proposal, verdict), evidence_of(verdict))
 
-    def hold(self, proposal: Proposal, won: Won, replacing: rows.Experiment | None = None) -> rows.Experiment:
+    def commit_winner(self, proposal: Proposal, won: Won, replacing: rows.Experiment | None = None) -> rows.Experiment:
         """Write the winner's commit, and put its verdict on disk. Whatever dies after this, the winner can land."""
         repository = self._workspace.repository
         row = self._record.row(proposal, won)
@@ -93,7 +92,7 @@ class Conclusion:
         )
         winner = replace(winner, earlier_win=evidence, won_in_segment=winner.plan.baseline.segment)
         author = EarlierWinner(winner, self._workspace)
-        return run(plan, author, self._mode, partial(self._mode.bench, note=self._record.note))
+        return run(plan, author, self._mode, self._record.note)
 
     def _close(self, row: rows.Experiment, evidence: Evidence) -> rows.Experiment:
         records.close_experiment(self._log.whole, row, evidence.comparisons)

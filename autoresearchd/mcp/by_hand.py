@@ -53,7 +53,7 @@ class ClientAuthor(Author):
         if request.action == Step.GIVE_UP and not self._draft.link_fault:
             account = blank.account.filled_from(request.report)
             return replace(blank, account=account, fault=Errored(Reason.INTERRUPTED, "given up"))
-        self._proposal = self._draft.recognise(self._draft.commit(blank, request.report))
+        self._proposal = self._draft.mark_if_repeat(self._draft.commit(blank, request.report))
         return self._proposal
 
     def interrupted(self) -> Judged:

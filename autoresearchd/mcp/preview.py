@@ -7,6 +7,7 @@ from autoresearchd.experiment.draft import Draft
 from autoresearchd.experiment.model import Won
 from autoresearchd.experiment.record import Record
 from autoresearchd.experiment.run import judge
+from autoresearchd.experiment.selection import Selection
 from autoresearchd.log import records, rows, wording
 from autoresearchd.log.progress import Progress
 from autoresearchd.log.project_log import ProjectLog
@@ -44,8 +45,8 @@ class Previewer:
         record = Record(mode, self._branch, self._progress)
         blank = self._draft.blank()
         try:
-            proposal = self._draft.noting_to(record.note).commit(blank, {})
-            verdict = judge(proposal, checks, mode.bench(proposal, note=record.note))
+            proposal = Selection(blank, self._draft.worktree, mode, record.note).commit()
+            verdict = judge(proposal, checks, mode.bench(proposal, record.note))
         finally:
             records.remove(self.project.name, blank.plan.number, "patch")  # That is for what is submitted.
 

@@ -65,7 +65,7 @@ class Calibrator:
         return Calibration(values or [first.value], meter.unit, is_slow, readings)
 
     def _first_run(self, meter: CommandMeter, series: Series) -> Sample:
-        self._base.worktree(Side.BASE)
+        self._base.prepare(Side.BASE)
         self._base.report(f"first run of the {series}")
         return paired.awake(lambda: self._base.sample(Side.BASE, meter, new_seed()))
 

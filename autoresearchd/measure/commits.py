@@ -38,7 +38,7 @@ class CommitComparison:
     def prepare(self, *which: Side) -> None:
         """Check each side out, run its checks, which may also build it, and warm it up."""
         for side in which:
-            self._sides.worktree(side)
+            self._sides.prepare(side)
             if self._project.measured and not self._is_slow:
                 paired.warm_up(self._sides, self._meter, [side])
 

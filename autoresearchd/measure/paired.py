@@ -36,7 +36,7 @@ def measure(
 ) -> Decision:
     """Take pairs until `rule` decides. They are added to `samples` one by one, and so outlast a run that fails."""
     for side in CANDIDATE_FIRST:
-        sides.worktree(side)
+        sides.prepare(side)
     orders = sides.orders()
     so_far = ""
     while True:
@@ -53,7 +53,7 @@ def warm_up(sides: Sides, meter: Meter, which: Sequence[Side] = CANDIDATE_FIRST)
     """Run each side once, and throw the reading away. The candidate goes first, as many fail their first run."""
     seed = new_seed()
     for side in which:
-        sides.worktree(side)
+        sides.prepare(side)
         sides.report(f"warming up the {side}")
         sides.sample(side, meter, seed)
 

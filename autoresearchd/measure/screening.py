@@ -34,7 +34,7 @@ def first_look(sides: Sides, meter: Meter, comparison: Comparison, segment: Segm
         seed = base.last_seed
 
     def run_once(side: Side) -> float:
-        sides.worktree(side)
+        sides.prepare(side)
         sides.report(f"one run of the {side}")
         sample = paired.awake(lambda: sides.sample(side, meter, seed))
         comparison.screening.append(sample)

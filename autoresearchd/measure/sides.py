@@ -20,7 +20,7 @@ CANDIDATE_FIRST = (Side.CANDIDATE, Side.BASE)
 
 
 class Sides:
-    """Each side's worktree is made and checked when it is first needed. Methods that run anything raise RunFailed."""
+    """Each side is prepared when it is first needed. Methods that run anything raise RunFailed."""
 
     def __init__(
         self,
@@ -31,8 +31,8 @@ class Sides:
         number: int = 0,
         subject: str = "",
         candidate_tries: int = TRIES,
-        runs_checks: bool = True,
-        may_fail_checks: Collection[Side] = (),
+        runs_benchmarks: bool = True,
+        may_fail_benchmarks: Collection[Side] = (),
     ) -> None:
         """`number` is the experiment's, if there is one. `subject` heads each report of progress."""
         self.workspace = workspace
@@ -41,19 +41,25 @@ class Sides:
         self._progress = progress
         self._commits = commits
         self._heading = f"{subject}: " if subject else ""
-        self._checks = workspace.project.checks if runs_checks else []
-        self._may_fail_checks = may_fail_checks
+        self._benchmarks = workspace.project.unmeasured if runs_benchmarks else []
+        self._may_fail_benchmarks = may_fail_benchmarks
         self._exits = ExitStack()
         # The letters are drawn at random, so that code cannot tell from its path which side it is.
         letters = dice.sample("ab", 2)
         self._labels = {side: f"run-{number:04d}-{letter}" for side, letter in zip(BASE_FIRST, letters, strict=True)}
 
-    def worktree(self, side: Side) -> Worktree:
-        """The checks run on the base too, as they may build or warm up what is measured."""
+    def prepare(self, side: Side) -> None:
+        """Make a side's worktree and run the benchmarks that are not measured, unless that has been done.
+
+        They run on the base too, as they may build or warm up what is measured.
+        """
         if side not in self.opened:
             self.report(f"checks on the {side}")
             self.opened[side] = self.runner.repeating(side, lambda: self._open(side), is_counted=False)
-            self._check(side)
+            self._run_benchmarks(side)
+
+    def worktree(self, side: Side) -> Worktree:
+        self.prepare(side)
         return self.opened[side]
 
     def sample(self, side: Side, meter: Meter, seed: int) -> Sample:
@@ -80,11 +86,11 @@ class Sides:
     def _open(self, side: Side) -> Worktree:
         return self._exits.enter_context(self.workspace.worktree(self._labels[side], self._commits[side]))
 
-    def _check(self, side: Side) -> None:
-        if side not in self._may_fail_checks:
-            self.runner.check(side, self.opened[side], self._checks)
+    def _run_benchmarks(self, side: Side) -> None:
+        if side not in self._may_fail_benchmarks:
+            self.runner.check(side, self.opened[side], self._benchmarks)
             return
-        for command in self._checks:
+        for command in self._benchmarks:
             with suppress(RunFailed):
                 self.runner.check(side, self.opened[side], [command])
 
@@ -94,6 +100,9 @@ class BaseAlone(Sides):
 
     def __init__(self, workspace: Workspace, progress: Progress, commit: str) -> None:
         super().__init__(workspace, progress, {Side.BASE: commit}, subject="baseline")
+
+    def prepare(self, side: Side) -> None:
+        super().prepare(Side.BASE)
 
     def worktree(self, side: Side) -> Worktree:
         return super().worktree(Side.BASE)

@@ -48,8 +48,8 @@ def author_of(mode: Mode, draft: Draft, agent: PaidAgent | None) -> Author:
     return AgentAuthor(agent, draft, mode)
 
 
-def require_flags_taken(project: Project, flags: RunFlags) -> None:
-    if not flags.are_among(_class_of(project.mode_name, project).flags_taken):
+def require_flags_allowed(project: Project, flags: RunFlags) -> None:
+    if not flags.are_among(_class_of(project.mode_name, project).allowed_flags):
         owners = "--fix is for `mode: debug` and `security`; --diff and --fail-on are for `security`"
         raise UsageError(f"{project.name} is in `mode: {project.mode}`. {owners}.")
 

@@ -32,7 +32,7 @@ class Improve(Mode):
         gain.beats_base,
         commands.run_the_same_tests,
         commands.did_not_pass_by_luck,
-        guards.hold,
+        guards.are_kept,
         gain.shows_on_holdout,
         commands.left_evaluation_alone,
         critic.is_more_than_a_seed,
@@ -100,7 +100,7 @@ class Improve(Mode):
         must_pass = project.benchmarks
         if plan.baseline.slow:
             lines.append(_IS_SLOW)
-            must_pass = project.checks
+            must_pass = project.unmeasured
         if must_pass:
             demand = "These must pass, and run no fewer tests" if project.count_tests else "These must pass"
             lines.append(f"{demand}: {wording.commands(must_pass)}.")

@@ -9,7 +9,7 @@ from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.log.words import Action, Status
 from autoresearchd.modes.choice import Modes
 from autoresearchd.modes.judge import config_checks
-from autoresearchd.worker import lessons, recovery
+from autoresearchd.worker import learning, recovery
 from autoresearchd.worker.held import HeldWinners, misplaced
 from autoresearchd.worker.settling import Settler
 from autoresearchd.workspace.workspace import Workspace
@@ -36,7 +36,7 @@ def ask_for(action: Action, number: int, workspace: Workspace, log: ProjectLog, 
         if log.past.open or not locks.wait_until(is_served, _PATIENCE):
             return _left_to_worker(action, number, workspace)
 
-    lessons.publish(log, progress)
+    learning.publish(log, progress)
     if not is_served():
         raise Failure(f"Cannot {action} #{number} yet: {obstacle}. Run this again, or leave it to the next worker.")
     return _outcome(action, reader.find(log.name, number), obstacle, workspace)

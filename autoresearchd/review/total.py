@@ -101,7 +101,7 @@ def _measure(workspace: Workspace, winners: Winners, log: ProjectLog, listener: 
             Side.BASE: commits.with_evaluation_of(aside, ends.without, tip),
             Side.CANDIDATE: commits.with_evaluation_of(aside, ends.with_winners, tip),
         }
-        with closing(Sides(aside, progress, both, subject=_SUBJECT, may_fail_checks=both)) as sides:
+        with closing(Sides(aside, progress, both, subject=_SUBJECT, may_fail_benchmarks=both)) as sides:
             comparison = commits.CommitComparison(sides, log.past.segment)
             comparison.prepare(*CANDIDATE_FIRST)
             return Total(_describe(winners, ends), comparison.estimate())

@@ -86,7 +86,7 @@ class HeldWinners:
         proposal, verdict = conclusion.judge_again(winner, _evidence_of(row), base)
         match verdict:
             case Won():
-                conclusion.hold(proposal, verdict, replacing=row)
+                conclusion.commit_winner(proposal, verdict, replacing=row)
             case Errored():
                 return verdict.detail
             case Lost(reason=Reason.NO_CHANGE) if self._was_applied_by_user(row):
@@ -115,7 +115,7 @@ class HeldWinners:
         """A winner is judged in the mode in which it won, even if the project's has changed since."""
         project = self._workspace.project
         mode = self._modes.named(row.mode)
-        if row.mode == project.mode_name:
+        if mode.is_projects_own:
             return mode
         try:
             mode.require_ready()
@@ -137,7 +137,7 @@ class HeldWinners:
             base_tree=self._workspace.repository.tree(row.base),
             baseline=structs.replace(baseline, segment=row.segment),
             idea=row.idea,
-            repairs=row.repairs,
+            finding=row.repairs,
             is_advance=row.review,
         )
         candidate = replace(plan.no_change, commit=row.commit or "")  # Its commit is all that a replay needs.

@@ -17,7 +17,7 @@ from autoresearchd.log.progress import Progress
 from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.log.situation import Situation, State
 from autoresearchd.log.words import Reason
-from autoresearchd.modes.choice import Modes, require_flags_taken
+from autoresearchd.modes.choice import Modes, require_flags_allowed
 from autoresearchd.worker import blocks, halts, recovery
 from autoresearchd.worker.hooks import Event, Hooks
 from autoresearchd.worker.turn import Hindrance, Turn
@@ -151,7 +151,7 @@ class ForegroundWorker(Worker):
             return True
         if not self._adopt(config):
             return False
-        require_flags_taken(self.project, self._flags)
+        require_flags_allowed(self.project, self._flags)
         return True
 
     def _rate_limited(self, row: rows.Experiment) -> Situation:

@@ -32,27 +32,28 @@ class Policy:
 
     def next_plan(self, base: str) -> Plan | Situation:
         """`base` is the latest held winner, or else the tip of the branch."""
-        repairs = None
+        finding = None
         if self._is_repair_due():
-            repairs = self._modes.for_repairs().next_finding(base)
-        mode = self._mode(repairs)
+            finding = self._modes.for_repairs().next_finding(base)
+        mode = self._mode(finding)
         if not mode.builds_on_held:
             base = self._workspace.tip()
         proved = baseline.ensure(base, mode, self._workspace, self._log, self._progress)
 
-        if not self.halt():
+        if not self.why_halted():
             self._finish_if_nothing_is_left(mode, proved, base)
-        if halted := self.halt():  # The baseline may be at the target, or a pause may have come.
+        self.record_if_done()
+        if halted := self.why_halted():  # The baseline may be at the target, or a pause may have come.
             return halted
 
-        plan = self._draft_plan(mode, base, proved, pays=gate.is_paid(self._project.agent))
+        plan = self._unreserved_plan(mode, base, proved, pays=gate.is_paid(self._project.agent))
         with gate.passing(self._config, self._log.whole, self._project):
             past = self._log.past
             idea = None
             if not past.watch.is_failing:
                 idea = self._next_idea(mode)
             is_advance = halts.is_advancing(self._project, past)
-            return self._start(replace(plan, idea=idea, repairs=repairs, is_advance=is_advance))
+            return self._start(replace(plan, idea=idea, finding=finding, is_advance=is_advance))
 
     def plan_by_hand(self, base: str, *, pays: bool, takes_idea: bool) -> Plan:
         """A plan for a person's own agent. The stop and stuck rules do not bind that."""
@@ -60,26 +61,30 @@ class Policy:
             raise gate.Closed([f"{full.detail}. Review them: `{full.command}`"])
         mode = self._modes.of_project()
         proved = baseline.ensure(base, mode, self._workspace, self._log, self._progress)
-        if nothing_left := mode.prepare(base, proved):
+        mode.prepare(base)
+        if nothing_left := mode.why_finished(base, proved):
             raise gate.Closed([f"{nothing_left}, so no change could win. Try again when the branch has moved"])
 
-        plan = self._draft_plan(mode, base, proved, pays=pays)
+        plan = self._unreserved_plan(mode, base, proved, pays=pays)
         with gate.passing_by_hand(self._config, self._log.whole, self._project, pays=pays):
             idea = None
             if takes_idea:
                 idea = self._next_idea(mode)
             return self._start(replace(plan, idea=idea))
 
-    def halt(self) -> Situation | None:
-        """Why no experiment may start. A project that has just met a stop rule is logged as done."""
+    def why_halted(self) -> Situation | None:
+        """Why no experiment may start. A project that is done may still repair its findings."""
         halted = halts.halt(self._project, self._log.past)
-        if halted is None or halted.state != State.DONE:
-            return halted
-        if not halts.is_recorded_done(self._project, self._log.past):
-            self._finish(halted.detail)
-        if self._is_repair_due():
+        if halted and halted.state == State.DONE and self._is_repair_due():
             return None
         return halted
+
+    def record_if_done(self) -> None:
+        """Log that the project has met a stop rule, with the commit from which it is watched."""
+        past = self._log.past
+        halted = halts.halt(self._project, past)
+        if halted and halted.state == State.DONE and not halts.is_recorded_done(self._project, past):
+            self._finish(halted.detail)
 
     def answer_if_stuck(self) -> None:
         """Give the answer that the config has for a stuck project, unless that is to ask."""
@@ -87,9 +92,9 @@ class Policy:
         if action != StuckAction.ASK and halts.is_stuck(self._project, self._log.past):
             self._log.append(rows.Answer(project=self._project.name, choice=Choice(action)))
 
-    def _mode(self, repairs: int | None) -> Mode:
+    def _mode(self, finding: int | None) -> Mode:
         past = self._log.past
-        if repairs:
+        if finding:
             return self._modes.for_repairs()
         if past.watch.is_failing and halts.is_advancing(self._project, past):
             return self._modes.for_failing_checks()
@@ -104,7 +109,7 @@ class Policy:
     def _next_idea(self, mode: Mode) -> int | None:
         past = self._log.past
         waiting = past.waiting_ideas()
-        if not waiting or not mode.takes_ideas():
+        if not waiting or not mode.can_try_ideas():
             return None
         first = waiting[0]
         # When the loop must change course, the ideas of the agents that led it there are passed over.
@@ -113,7 +118,8 @@ class Policy:
         return first.id
 
     def _finish_if_nothing_is_left(self, mode: Mode, proved: rows.Baseline, base: str) -> None:
-        reason = mode.prepare(base, proved)
+        mode.prepare(base)
+        reason = mode.why_finished(base, proved)
         past = self._log.past
         if reason and past.done and past.watch.granted:  # `auto_advance` is through, and the project done as before.
             self._finish(past.done.detail)
@@ -129,7 +135,7 @@ class Policy:
         )
         self._log.append(done)
 
-    def _draft_plan(self, mode: Mode, base: str, proved: rows.Baseline, *, pays: bool) -> Plan:
+    def _unreserved_plan(self, mode: Mode, base: str, proved: rows.Baseline, *, pays: bool) -> Plan:
         """All of a plan that can be settled before the log is locked."""
         return Plan(
             project=self._project,
@@ -151,7 +157,7 @@ class Policy:
             reserved_usd=plan.allowance_usd,
             idea=plan.idea,
             review=plan.is_advance,
-            repairs=plan.repairs,
+            repairs=plan.finding,
         )
         self._log.append(start)
         return plan

@@ -87,7 +87,7 @@ class Watcher:
             both[Side.BASE] = commits.with_evaluation_of(workspace, seen.base, seen.commit)
 
         # A new test may well fail on old code.
-        with closing(Sides(workspace, self._progress, both, subject=subject, may_fail_checks=[Side.BASE])) as sides:
+        with closing(Sides(workspace, self._progress, both, subject=subject, may_fail_benchmarks=[Side.BASE])) as sides:
             comparison = commits.CommitComparison(sides, self._log.past.segment)
             comparison.prepare(*both)
             if not self._project.measured:

@@ -6,7 +6,6 @@ To follow an experiment, begin at `Turn.take`, and go on to `experiment/run.py`.
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
-from functools import partial
 
 from autoresearchd.agents import registry
 from autoresearchd.base.signals import Ended
@@ -28,7 +27,7 @@ from autoresearchd.log.progress import Progress
 from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.log.situation import Situation, State
 from autoresearchd.modes.choice import Modes, author_of
-from autoresearchd.worker import blocks, halts, lessons
+from autoresearchd.worker import blocks, halts, learning
 from autoresearchd.worker.held import HeldWinners
 from autoresearchd.worker.hooks import Hooks
 from autoresearchd.worker.policy import Policy
@@ -81,7 +80,7 @@ class Turn:
         wallet = Wallet(self._project.name, plan.number, plan.allowance_usd)
         record = Record(mode, self._workspace.branch, self._progress, wallet)
         self._announce(plan)
-        plan = replace(plan, advice=self._hooks.before(plan.number), wiki=lessons.publish(self._log, self._progress))
+        plan = replace(plan, advice=self._hooks.before(plan.number), wiki=learning.publish(self._log, self._progress))
         agent = self._paid_agent(plan, mode, wallet, record)
         conclusion = Conclusion(mode, record, self._workspace, self._log, self._progress)
 
@@ -92,7 +91,7 @@ class Turn:
         with closing(draft):
             author = make_author(mode, draft, agent)
             try:
-                judged = run(plan, author, mode, partial(mode.bench, note=record.note, agent=agent))
+                judged = run(plan, author, mode, record.note, agent)
             except Ended:
                 judged = author.interrupted()
         return conclusion.conclude(judged)
@@ -107,10 +106,10 @@ class Turn:
         if past.agent_errors >= _MOST_AGENT_ERRORS:
             self._block(f"The agent failed {_MOST_AGENT_ERRORS} times in a row, last with: {row.detail}")
         self._policy.answer_if_stuck()
-        if self._modes.named(row.mode).takes_next_ideas:
-            lessons.queue_next_idea(self._log, row)
-        self._policy.halt()  # If it is done, this logs the commit from which it is watched.
-        lessons.publish(self._log, self._progress)
+        if self._modes.named(row.mode).queues_next_ideas:
+            learning.queue_next_idea(self._log, row)
+        self._policy.record_if_done()
+        learning.publish(self._log, self._progress)
         self._hooks.after(row)
 
     def plan_by_hand(self, *, takes_idea: bool) -> Plan:
@@ -133,15 +132,16 @@ class Turn:
         if self._log.past.is_resting:
             if self._log.past.requests:
                 self.settle_branch(lands_unasked=False)
-            return self._policy.halt()
+            return self._policy.why_halted()
 
         self.settle_branch(lands_unasked=True)
         self._policy.answer_if_stuck()
-        self._policy.halt()
+        self._policy.record_if_done()
         past = self._log.past
         if halts.is_recorded_done(self._project, past) and not past.is_resting:
             Watcher(self._modes.of_project(), self._workspace, self._log, self._progress).look(self._config)
-        return self._policy.halt()
+            self._policy.record_if_done()
+        return self._policy.why_halted()
 
     def _plan(self) -> Plan | Situation:
         gate.require_open(self._config, self._log.whole, self._project)

@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from autoresearchd.base import paths
 from autoresearchd.config import values as v
 from autoresearchd.config.choices import Integrity, Merge
-from autoresearchd.config.kinds import AgentKind, ModeKind
+from autoresearchd.config.kinds import AgentKind, ModeKind, Yields
 from autoresearchd.config.schema.agent import Agent
 from autoresearchd.config.schema.doc import Doc, Topic, one_of
 from autoresearchd.config.schema.measurement import Case, Guard, Metric
@@ -195,7 +195,12 @@ class Project(Struct, kw_only=True):
     @property
     def makes_findings(self) -> bool:
         """Whether its experiments report findings instead of changing code."""
-        return self.mode in (ModeKind.DEBUG, ModeKind.SECURITY)
+        return self.mode is not None and self.mode.yields == Yields.FINDINGS
+
+    @property
+    def has_metric(self) -> bool:
+        """Whether its changes are measured by its commands."""
+        return self.mode is not None and self.mode.yields == Yields.MEASURED_CHANGES
 
     @property
     def is_claude_config(self) -> bool:
@@ -218,14 +223,14 @@ class Project(Struct, kw_only=True):
         """The name of the number that gets better."""
         if self.cases:
             return "pass_rate"
-        if self.mode == ModeKind.IMPROVE:
+        if self.has_metric:
             return self.metric.label
         return "errors"
 
     @property
     def measured(self) -> list[str]:
         """The commands of one measured run."""
-        if self.mode != ModeKind.IMPROVE:
+        if not self.has_metric:
             return []
         if self.metric.command:
             return [self.metric.command]
@@ -242,6 +247,6 @@ class Project(Struct, kw_only=True):
         return bool(self.commands or self.setup)
 
     @property
-    def checks(self) -> list[str]:
+    def unmeasured(self) -> list[str]:
         """The benchmarks that a measured run does not already include."""
         return [command for command in self.benchmarks if command not in self.measured]

@@ -10,7 +10,7 @@ from autoresearchd.measure import count_tests
 
 def pass_on_candidate(proposal: Proposal, bench: Bench) -> Result:
     """Set the candidate up in a fresh worktree, and run the benchmarks that are not themselves measured."""
-    bench.sides.worktree(Side.CANDIDATE)  # If they fail, this raises RunFailed, and `failed_runs` gives the verdict.
+    bench.sides.prepare(Side.CANDIDATE)  # If they fail, this raises RunFailed, and `failed_runs` gives the verdict.
     return PASSED
 
 
@@ -21,7 +21,7 @@ def run_the_same_tests(proposal: Proposal, bench: Bench) -> Result:
     for command in bench.project.commands:
         if loss := count_tests.lasting_loss(bench.sides, command, is_slow=proposal.plan.baseline.slow):
             detail = f"`{head(command, 120)}` {loss}. The user can allow that, with `count_tests: false`"
-            return Lost(Reason.CHECKS_FAILED, detail, is_repairable=True)
+            return Lost(Reason.CHECKS_FAILED, detail, is_reworkable=True)
     return PASSED
 
 

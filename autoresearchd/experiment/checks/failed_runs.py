@@ -21,7 +21,7 @@ def blame(failure: RunFailed, bench: Bench) -> Lost | Errored:
         return Lost(Reason.TIMEOUT, str(cause))
     if bench.flakiness.could_explain(cause.command):
         return Errored(Reason.FLAKY, f"the base fails at times too: {cause}")
-    return Lost(_reason(bench.project, cause), str(cause), is_repairable=True)
+    return Lost(_reason(bench.project, cause), str(cause), is_reworkable=True)
 
 
 def setup_failed(failure: CommandFailed) -> Errored:

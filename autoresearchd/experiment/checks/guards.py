@@ -12,7 +12,7 @@ from autoresearchd.stats.comparison import JITTER, LARGEST_FRACTION, Direction, 
 from autoresearchd.stats.sequential import median_loss
 
 
-def hold(proposal: Proposal, bench: Bench) -> Result:
+def are_kept(proposal: Proposal, bench: Bench) -> Result:
     """The guards were read in the same runs as the metric, so this runs nothing."""
     of_metric = bench.evidence.comparisons[0]
     factors = {}

@@ -46,7 +46,7 @@ class EditingPrompt:
         direction = self._direction(may_research=may_research)
         return assemble([title, *self._task(), *direction, *lessons.sections(self.past, self.plan.wiki)])
 
-    def repair(self, account: Account, failure: Lost) -> str:
+    def rework(self, account: Account, failure: Lost) -> str:
         lead = (
             f"# Repair experiment {self.plan.number} of {self.plan.project.name}\n\n"
             f"The working folder already holds a change: {account.description or 'see `git diff`'}.\n"

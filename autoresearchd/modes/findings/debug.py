@@ -89,11 +89,10 @@ class Debug(Mode):
         offers_a_reproduction,
         reproduction_fails,
     )
-    makes_changes = False
     commands_may_fail = True
     instructions = _INSTRUCTIONS
     answer_fields: ClassVar[Mapping[str, Schema]] = {"result": claims.RESULT, "reproduction": TEXT}
-    flags_taken = RunFlags(fix=True)
+    allowed_flags = RunFlags(fix=True)
 
     def prove(self, baseline: rows.Baseline, files: Survey, earlier: rows.Baseline | None) -> Proof:
         _, proof = errors.count_on_base(self._workspace, self._progress, baseline.commit)
@@ -106,7 +105,7 @@ class Debug(Mode):
             Section("## Confirmed already\n\nLook for other causes.", bullets(known), 2),
         ]
 
-    def takes(self, plan: Plan, path: str, *, is_new: bool) -> bool:
+    def includes_file(self, plan: Plan, path: str, *, is_new: bool) -> bool:
         """Only new files, and none that would change how the project's own code is run."""
         if not is_new or path.startswith("../"):
             return False

@@ -22,7 +22,7 @@ from autoresearchd.workspace.survey import Survey
 from autoresearchd.workspace.workspace import Workspace
 
 _FILES_CLASH = Lost(
-    Reason.CONFLICT, "a file of the reproduction is in the code already, with other content", is_repairable=True
+    Reason.CONFLICT, "a file of the reproduction is in the code already, with other content", is_reworkable=True
 )
 
 
@@ -67,7 +67,7 @@ class Repair(Mode):
         critic.approves,
     )
     commands_may_fail = True
-    takes_next_ideas = False
+    queues_next_ideas = False
 
     def next_finding(self, base: str) -> int | None:
         """The gravest finding that wants a repair. One that has gone meanwhile is marked as fixed, at no cost."""
@@ -83,7 +83,7 @@ class Repair(Mode):
         _, proof = errors.count_on_base(self._workspace, self._progress, baseline.commit)
         return proof
 
-    def takes_ideas(self) -> bool:
+    def can_try_ideas(self) -> bool:
         return False
 
     def brief(self, plan: Plan) -> list[Section]:
@@ -127,7 +127,7 @@ class Repair(Mode):
 
 
 def _known(plan: Plan, past: Past) -> Known:
-    return past.findings.known[plan.repairs or 0]
+    return past.findings.known[plan.finding or 0]
 
 
 def _reproduction(known: Known, workspace: Workspace) -> Reproduction:
@@ -140,7 +140,7 @@ def _unless_passing(reproduction: Reproduction, commit: str) -> Lost | None:
             return _FILES_CLASH
         for _ in range(RUNS):
             if failure := reproduction.failure_in(worktree):
-                return Lost(Reason.CHECKS_FAILED, f"the reproduction still fails: {failure}", is_repairable=True)
+                return Lost(Reason.CHECKS_FAILED, f"the reproduction still fails: {failure}", is_reworkable=True)
     return None
 
 

@@ -56,11 +56,10 @@ def answer_holds_up(proposal: Proposal, bench: Bench) -> Result:
 class Security(Mode):
     name = "security"
     checks = (answer_holds_up,)
-    makes_changes = False
     commands_may_fail = True
     read_only = True
     builds_on_held = False  # A held repair may yet be rejected.
-    takes_next_ideas = False
+    queues_next_ideas = False
     instructions = _INSTRUCTIONS
     answer_fields: ClassVar[Mapping[str, Schema]] = {
         "threat_model": TEXT,
@@ -69,7 +68,7 @@ class Security(Mode):
         "examined": list_of(TEXT),
         "findings": list_of(citations.SCHEMA),
     }
-    flags_taken = RunFlags(fix=True, diff=True, at_head=True)
+    allowed_flags = RunFlags(fix=True, diff=True, at_head=True)
 
     def prove(self, baseline: rows.Baseline, files: Survey, earlier: rows.Baseline | None) -> Proof:
         """Nothing of the project's is run."""
@@ -77,9 +76,11 @@ class Security(Mode):
             raise Blocked("`scope` matches no tracked file, so there is nothing to audit. Correct it in the config.")
         return Proof()
 
-    def prepare(self, base: str, baseline: rows.Baseline) -> str | None:
+    def prepare(self, base: str) -> None:
         if not audits.can_go_on(self._workspace, self._log.past.findings, base):
             self._begin_audit(base)
+
+    def why_finished(self, base: str, baseline: rows.Baseline) -> str | None:
         past = self._log.past
         audit = past.findings.audit
         assert audit
@@ -91,7 +92,7 @@ class Security(Mode):
             return None
         return "every vector has been examined"
 
-    def takes_ideas(self) -> bool:
+    def can_try_ideas(self) -> bool:
         """An idea is examined as a vector, and the threat model comes before those."""
         audit = self._log.past.findings.audit
         return bool(audit and audit.threat_model)
@@ -112,7 +113,7 @@ class Security(Mode):
             Section("## Known findings", known, 3),
         ]
 
-    def takes(self, plan: Plan, path: str, *, is_new: bool) -> bool:
+    def includes_file(self, plan: Plan, path: str, *, is_new: bool) -> bool:
         return False
 
     def describe(self, proposal: Proposal, files: list[str]) -> str:

@@ -36,5 +36,5 @@ def regression(base: ErrorCount, candidate: ErrorCount) -> Lost | None:
     if hung := [command for command in candidate.timed_out if command not in base.timed_out]:
         return Lost(Reason.TIMEOUT, f"`{head(hung[0], 120)}` ran past the time limit")
     if problem := diagnostics.regression(base.runs, candidate.runs):
-        return Lost(Reason.CHECKS_FAILED, f"{problem}\n{candidate.describe()}", is_repairable=True)
+        return Lost(Reason.CHECKS_FAILED, f"{problem}\n{candidate.describe()}", is_reworkable=True)
     return None

@@ -39,7 +39,7 @@ class Fix(Mode):
         critic.approves,
     )
     commands_may_fail = True
-    takes_next_ideas = False
+    queues_next_ideas = False
 
     def require_ready(self) -> None:
         if not self.project.commands:
@@ -55,7 +55,7 @@ class Fix(Mode):
     def describe_baseline(self, baseline: rows.Baseline) -> str:
         return baseline.detail.split("\n")[0]
 
-    def prepare(self, base: str, baseline: rows.Baseline) -> str | None:
+    def why_finished(self, base: str, baseline: rows.Baseline) -> str | None:
         if baseline.value:
             return None
         return "no errors are left"

@@ -23,7 +23,7 @@ def passes_more_cases(proposal: Proposal, bench: Bench) -> Result:
     if proposal.earlier_win:
         return votes.carry_over(proposal.earlier_win, proposal, bench)
     meter = PassRate(bench.agent, bench.workspace, held_out=False)
-    result = gain.beats_base_on(meter, proposal, bench)
+    result = gain.beats_base_with(meter, proposal, bench)
     failed = meter.failures_under(bench.sides.worktree(Side.CANDIDATE))
     if isinstance(result, Lost) and failed and not result.detail:
         return replace(result, detail=f"under the change these cases failed: {', '.join(map(str, failed))}")
@@ -33,7 +33,7 @@ def passes_more_cases(proposal: Proposal, bench: Bench) -> Result:
 def passes_more_held_out_cases(proposal: Proposal, bench: Bench) -> Result:
     if proposal.earlier_win:
         return PASSED
-    return gain.shows_on_holdout_of(PassRate(bench.agent, bench.workspace, held_out=True), proposal, bench)
+    return gain.shows_on_holdout_with(PassRate(bench.agent, bench.workspace, held_out=True), proposal, bench)
 
 
 class Cases(Judge):

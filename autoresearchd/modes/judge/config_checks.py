@@ -30,7 +30,7 @@ def keeps_config_sound(proposal: Proposal, bench: Bench) -> Result:
 
     old = set(_problems(base, base, live))
     if new := [problem for problem in _problems(candidate, base, live) if problem not in old]:
-        return Lost(Reason.CHECKS_FAILED, "\n".join(new[:_MOST_PROBLEMS]), is_repairable=True)
+        return Lost(Reason.CHECKS_FAILED, "\n".join(new[:_MOST_PROBLEMS]), is_reworkable=True)
 
     before = pages(base)
     for path, text in pages(candidate).items():

@@ -1,21 +1,17 @@
 """`judge`: for what has no metric. A fresh agent compares the files before and after."""
 
 from collections.abc import Sequence
-from contextlib import closing
 from typing import ClassVar
 
 from autoresearchd.base.errors import Blocked
 from autoresearchd.base.text import bullets
 from autoresearchd.experiment.bench import Check
 from autoresearchd.experiment.checks import commands, critic, limits
-from autoresearchd.experiment.mode import Mode, Proof
+from autoresearchd.experiment.mode import Mode
 from autoresearchd.experiment.model import Plan
 from autoresearchd.experiment.prompt.layout import Section
-from autoresearchd.log import rows, wording
-from autoresearchd.log.words import Side
-from autoresearchd.measure.sides import BaseAlone
+from autoresearchd.log import wording
 from autoresearchd.modes.judge import config_checks, votes
-from autoresearchd.workspace.survey import Survey
 
 # Those that ask no model.
 FREE_CHECKS = (
@@ -41,15 +37,9 @@ class Judge(Mode):
         if self.project.measured:
             raise Blocked("The commands that are measured would not be run.")
 
-    def prove(self, baseline: rows.Baseline, files: Survey, earlier: rows.Baseline | None) -> Proof:
-        with closing(BaseAlone(self._workspace, self._progress, baseline.commit)) as base:
-            checked = base.worktree(Side.BASE)
-            return Proof(leftovers=list(checked.changes(whole_folders=True)))
-
-    def prepare(self, base: str, baseline: rows.Baseline) -> str | None:
+    def prepare(self, base: str) -> None:
         if warning := config_checks.uncommitted(self.project, self._workspace.repository):
             self._progress.note(warning)
-        return None
 
     def brief(self, plan: Plan) -> list[Section]:
         lead = (
@@ -67,8 +57,8 @@ class Judge(Mode):
 
     def _checks_section(self) -> Section:
         lines = []
-        if self.project.checks:
-            lines.append(f"These must pass: {wording.commands(self.project.checks)}.")
+        if self.project.unmeasured:
+            lines.append(f"These must pass: {wording.commands(self.project.unmeasured)}.")
         if self.project.edits_claude_config:
             lines.append("Front matter must stay valid, and every file that is referred to must exist.")
         return Section("## Checks", bullets(lines))

@@ -4,7 +4,7 @@ from autoresearchd.agents.protocol import TEXT, Role, object_of, one_of
 from autoresearchd.base.text import bullets, fit, one_line, printable
 from autoresearchd.config.schema import Project
 from autoresearchd.experiment.bench import Bench
-from autoresearchd.experiment.checks import gain
+from autoresearchd.experiment.checks import earlier_wins
 from autoresearchd.experiment.model import Errored, Evidence, Lost, Proposal, Result
 from autoresearchd.git import compose
 from autoresearchd.git.repository import Repository
@@ -68,8 +68,9 @@ def is_preferred(proposal: Proposal, bench: Bench) -> Result:
 def carry_over(win: Evidence, proposal: Proposal, bench: Bench) -> Evidence:
     """A winner whose base has moved is checked again, but no model is paid to compare it again."""
     bench.note("compared on an earlier base; only the checks were run again")
-    comparisons = [gain.carried_over(comparison, proposal) for comparison in win.comparisons]
-    return Evidence(metric=win.metric, basis=win.basis, judgement=win.judgement, comparisons=comparisons)
+    for comparison in win.comparisons:
+        bench.keep_samples(earlier_wins.carried_over(comparison, proposal.plan.base, proposal.candidate.tree))
+    return Evidence(metric=win.metric, basis=win.basis, judgement=win.judgement)
 
 
 def criteria(project: Project) -> list[str]:

@@ -26,12 +26,12 @@ class Sweep(Improve):
                 raise Blocked(f"The sweep may not change {file}. Correct `scope` or `frozen`.")
             setting.require_readable_values()
 
-    def prepare(self, base: str, baseline: rows.Baseline) -> str | None:
+    def why_finished(self, base: str, baseline: rows.Baseline) -> str | None:
         if self.next_move(base) is None:
             return "no neighbouring setting is better (agent.parameters)"
         return None
 
-    def takes_ideas(self) -> bool:
+    def can_try_ideas(self) -> bool:
         return False
 
     def next_move(self, base: str) -> search.Move | None:
@@ -68,4 +68,4 @@ class SweepAuthor(Author):
 
         answer = {"description": f"set {setting.name} from {move.old} to {move.new}"}
         proposal = self._draft.commit(replace(self._draft.blank(), settings=[move.before, move.after]), answer)
-        return self._draft.recognise(proposal, by_description=False)  # All its descriptions are much alike.
+        return self._draft.mark_if_repeat(proposal, by_description=False)  # All its descriptions are much alike.

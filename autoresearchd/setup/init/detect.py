@@ -9,7 +9,7 @@ from autoresearchd.setup.init.answers import Answers, Found
 from autoresearchd.setup.terminal import say
 from autoresearchd.workspace.toolchains import table
 from autoresearchd.workspace.toolchains.project_files import ProjectFiles
-from autoresearchd.workspace.toolchains.toolchain import Proposal
+from autoresearchd.workspace.toolchains.toolchain import ProposedKeys
 
 
 def propose(repository: Repository, theirs: ToolFiles, *, needs_metric: bool) -> Found:
@@ -84,7 +84,7 @@ def _from_toolchain(repository: Repository, branch: str) -> Found:
     return Found(answers)
 
 
-def _describe(proposal: Proposal, branch: str) -> str:
+def _describe(proposal: ProposedKeys, branch: str) -> str:
     if not proposal.toolchain:
         return f"Found no Python, Go, Node or Rust project on {branch}."
     if not proposal.benchmarks:

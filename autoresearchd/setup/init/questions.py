@@ -5,9 +5,9 @@ import shlex
 import click
 
 from autoresearchd.config.choices import Integrity
+from autoresearchd.config.mode_needs import needs_of
 from autoresearchd.config.schema import Config
 from autoresearchd.setup.init.answers import NO_INTEGRITY, Answers, amount, without_point
-from autoresearchd.setup.init.mode_needs import needs_of
 from autoresearchd.setup.terminal import say
 from autoresearchd.stats.comparison import Direction
 

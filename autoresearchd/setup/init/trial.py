@@ -98,7 +98,7 @@ def _measure(rehearsal: Rehearsal, commit: str, files: Survey) -> Trial:
     with _fresh_worktree(workspace, commit) as worktree:
         set_up = time.monotonic()
         rehearsal.progress.measuring("running the commands")
-        runner.check(Side.BASE, worktree, project.checks)
+        runner.check(Side.BASE, worktree, project.unmeasured)
         checked = time.monotonic()
         values = [read(worktree)]
         is_slow = project.metric.slow is True or meter.last_seconds >= SLOW_SECONDS

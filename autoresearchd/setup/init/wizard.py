@@ -10,6 +10,7 @@ import click
 from autoresearchd.base import paths
 from autoresearchd.base.errors import Failure, UsageError
 from autoresearchd.base.text import listing, printable
+from autoresearchd.config.mode_needs import MODE_FOR_CLAUDE_FOLDER, needs_of
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.exchange.other_tools import layouts
 from autoresearchd.exchange.other_tools.layouts import ToolFiles
@@ -18,8 +19,7 @@ from autoresearchd.log import wording
 from autoresearchd.setup import config_edit
 from autoresearchd.setup.init import claude_repo, detect, estimate, pi_ideas, pi_prompt, questions
 from autoresearchd.setup.init.answers import Answers, Found
-from autoresearchd.setup.init.draft import Draft, Tried
-from autoresearchd.setup.init.mode_needs import MODE_FOR_CLAUDE_FOLDER, needs_of
+from autoresearchd.setup.init.new_project import NewProject, Tried
 from autoresearchd.setup.terminal import confirm, is_attended, say
 
 Flags = dict[str, Any]  # The fields of Answers that the command line gave.
@@ -43,15 +43,15 @@ def add(folder: Path, file: Path, flags: Flags, *, assume_yes: bool) -> None:
 
     is_asking = not assume_yes and is_attended()
     found = _propose(repository, theirs, config, flags)
-    draft = Draft(_with_flags(found.answers, flags), folder, file)
-    _complete_metric(draft, found.answers, flags, is_asking=is_asking)
+    new_project = NewProject(_with_flags(found.answers, flags), folder, file)
+    _complete_metric(new_project, found.answers, flags, is_asking=is_asking)
     if is_asking:
-        tried = _ask_until_it_works(draft, config, _settled(found.answers, folder, flags))
+        tried = _ask_until_it_works(new_project, config, _settled(found.answers, folder, flags))
     else:
-        tried = _try_once(draft)
+        tried = _try_once(new_project)
 
     _sign_off(file, assume_yes=assume_yes)
-    draft.save()
+    new_project.save()
     say(f"Added {tried.project.name} to {paths.shorten(file)}.")
     pi_ideas.queue(tried.project, found.ideas)
     _say_next_steps(tried.project, theirs)
@@ -129,24 +129,24 @@ def _with_flags(proposed: Answers, flags: Flags) -> Answers:
     return answers
 
 
-def _complete_metric(draft: Draft, proposed: Answers, flags: Flags, *, is_asking: bool) -> None:
+def _complete_metric(new_project: NewProject, proposed: Answers, flags: Flags, *, is_asking: bool) -> None:
     """Learn what no log of the other tool has told: the metric from its script, and the direction from its prompt."""
-    answers = draft.answers
+    answers = new_project.answers
     is_chosen = "metric" in flags or "metric_command" in flags
     if proposed.metric_command and not answers.metric and not is_chosen:
-        answers.metric = _printed_metric(draft, is_asking=is_asking)
+        answers.metric = _printed_metric(new_project, is_asking=is_asking)
     if not answers.direction:
         answers.direction = pi_prompt.stated_direction(proposed.goal, answers.metric)
 
 
-def _printed_metric(draft: Draft, *, is_asking: bool) -> str:
+def _printed_metric(new_project: NewProject, *, is_asking: bool) -> str:
     """Run the script, and pick the likeliest of the metrics that it prints. Empty if it prints none."""
-    names = draft.printed_metrics()
+    names = new_project.printed_metrics()
     if not names:
         say("The script prints no metric, so its wall time counts.")
         return ""
     printed = f"The script prints {listing(names, _MOST_METRICS_SHOWN)}."
-    likely = pi_prompt.primary_metrics(draft.answers.goal, names) or names
+    likely = pi_prompt.primary_metrics(new_project.answers.goal, names) or names
     if len(likely) > 1 and not is_asking:
         raise UsageError(f"{printed} Choose one with --metric, and give --direction.")
     say(printed)
@@ -163,11 +163,11 @@ def _settled(proposed: Answers, folder: Path, flags: Flags) -> set[str]:
     return settled
 
 
-def _ask_until_it_works(draft: Draft, config: Config, settled: set[str]) -> Tried:
+def _ask_until_it_works(new_project: NewProject, config: Config, settled: set[str]) -> Tried:
     while True:
-        questions.ask(draft.answers, config, settled)
+        questions.ask(new_project.answers, config, settled)
         try:
-            return draft.try_out()
+            return new_project.try_out()
         except Failure as failure:
             click.echo(printable(f"\n{failure}\n"), err=True)
         if not confirm("Change your answers and try again?", assume_yes=False):
@@ -175,9 +175,9 @@ def _ask_until_it_works(draft: Draft, config: Config, settled: set[str]) -> Trie
         settled = set()  # Any answer may be at fault, a flag's too.
 
 
-def _try_once(draft: Draft) -> Tried:
+def _try_once(new_project: NewProject) -> Tried:
     try:
-        return draft.try_out()
+        return new_project.try_out()
     except Failure as failure:
         message = f"{failure}\nNothing was added. `autoresearchd init --help` has the flags."
         raise type(failure)(message) from None  # The type decides the exit code.

@@ -5,7 +5,6 @@ from datetime import datetime
 
 from msgspec import Struct, structs
 
-from autoresearchd.config.kinds import ModeKind
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.gate import quota
 from autoresearchd.log import reader, rows
@@ -41,7 +40,6 @@ _MEANINGS: dict[str, str] = {
     Status.REJECTED: "you rejected it",
     Status.REVERTED: "you reverted it",
 }
-_MEANING_OF_AN_ERROR = "an error, which says nothing about the idea"
 
 
 class Failures(Struct):
@@ -172,7 +170,7 @@ def _chapter(
 
 def _known_total(project: Project, past: Past) -> Total | None:
     """Give the total gain as it was last measured, or say why there is none."""
-    if project.mode != ModeKind.IMPROVE:
+    if not project.has_metric:
         if project.cases:
             return Total("a model would have to be paid to measure it")
         return None
@@ -193,7 +191,13 @@ def _failures(experiments: list[rows.Experiment]) -> list[Failures]:
         elif not row.status.is_win and row.status != Status.FINDING:
             groups[row.reason].append(row)
     failures = [
-        Failures(reason, _MEANINGS.get(reason, _MEANING_OF_AN_ERROR), len(group), group[-_MOST_EXAMPLES:])
+        Failures(reason, _meaning(reason, group[0].status), len(group), group[-_MOST_EXAMPLES:])
         for reason, group in groups.items()
     ]
     return sorted(failures, key=lambda each: -each.count)
+
+
+def _meaning(reason: str, status: Status) -> str:
+    if status == Status.ERROR:
+        return "an error, which says nothing about the idea"
+    return _MEANINGS.get(reason, "failed a check")

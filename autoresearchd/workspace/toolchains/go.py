@@ -9,7 +9,7 @@ from pathlib import Path
 
 from autoresearchd.workspace.toolchains.project_files import ProjectFiles
 from autoresearchd.workspace.toolchains.timing import Stopwatch
-from autoresearchd.workspace.toolchains.toolchain import Proposal, Toolchain, exists_up_to
+from autoresearchd.workspace.toolchains.toolchain import ProposedKeys, Toolchain, exists_up_to
 
 # Each may have variables before it and arguments after it, but no other command beside it.
 _TEST_COMMAND = re.compile(r"(?:\w+=\S+\s+)*(?:\S*/)?go\s+test(?:\s[^;&|\n]*)?")
@@ -26,10 +26,10 @@ class Go(Toolchain):
     tests = ("*_test.go", "testdata/")
     tooling = ("go.mod", "go.sum", "go.work", "go.work.sum")
 
-    def propose(self, files: ProjectFiles) -> Proposal | None:
+    def propose(self, files: ProjectFiles) -> ProposedKeys | None:
         if not files.has("go.mod"):
             return None
-        proposal = Proposal(self.name)
+        proposal = ProposedKeys(self.name)
         if files.matching(r"_test\.go$"):
             proposal.benchmarks.append("go test ./...")
         return proposal

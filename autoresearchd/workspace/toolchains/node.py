@@ -8,7 +8,7 @@ from pathlib import Path
 from autoresearchd.base import paths
 from autoresearchd.base.text import listing
 from autoresearchd.workspace.toolchains.project_files import ProjectFiles, section
-from autoresearchd.workspace.toolchains.toolchain import Proposal, Toolchain, exists_up_to
+from autoresearchd.workspace.toolchains.toolchain import ProposedKeys, Toolchain, exists_up_to
 
 
 @dataclass(frozen=True)
@@ -64,13 +64,13 @@ class Node(Toolchain):
     runner_config = ("jest.config.*", "vitest.config.*")
     litter = (".turbo/", "**/.nx/cache/", "**/.nx/workspace-data/")
 
-    def propose(self, files: ProjectFiles) -> Proposal | None:
+    def propose(self, files: ProjectFiles) -> ProposedKeys | None:
         if not files.has("package.json"):
             return None
         workspace = workspace_root(files.folder)
         top = workspace or files.folder
         manager = _manager([file.name for file in top.iterdir() if files.has_in(top, file.name)])
-        proposal = Proposal(self.name, notes=[_WHY_OUTSIDE])
+        proposal = ProposedKeys(self.name, notes=[_WHY_OUTSIDE])
         proposal.benchmarks = _script_commands(files, manager, "test")
         proposal.worktree_dir = paths.shorten(paths.outside_worktrees())
         if workspace:
@@ -139,7 +139,7 @@ def _manager(tracked: list[str]) -> _Manager:
     return _NPM_WITHOUT_LOCK
 
 
-def _provide_dependencies(proposal: Proposal, files: ProjectFiles, manager: _Manager) -> None:
+def _provide_dependencies(proposal: ProposedKeys, files: ProjectFiles, manager: _Manager) -> None:
     """Give the worktrees of a lone package the user's node_modules, or else install their own."""
     manifest = files.json("package.json")
     dependencies = section(manifest, "dependencies") | section(manifest, "devDependencies")

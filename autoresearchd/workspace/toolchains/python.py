@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autoresearchd.workspace.toolchains.project_files import ProjectFiles, section
-from autoresearchd.workspace.toolchains.toolchain import Proposal, Toolchain
+from autoresearchd.workspace.toolchains.toolchain import ProposedKeys, Toolchain
 
 _TEST_FILE = r"(^|/)(test_[^/]*|[^/]*_test|tests)\.py$"
 _PROJECT_FILE = r"^(pyproject\.toml|setup\.cfg|requirements\.txt|[^/]*\.py)$"
@@ -41,11 +41,11 @@ class Python(Toolchain):
     runner_config = ("conftest.py", "pytest.ini")
     litter = "__pycache__/ *.pyc .pytest_cache/ .mypy_cache/ .ruff_cache/ .hypothesis/ .coverage .venv/".split()
 
-    def propose(self, files: ProjectFiles) -> Proposal | None:
+    def propose(self, files: ProjectFiles) -> ProposedKeys | None:
         tests = files.matching(_TEST_FILE)
         if not tests and not files.matching(_PROJECT_FILE):
             return None
-        proposal = Proposal(self.name, copy=_generated_version_files(files))
+        proposal = ProposedKeys(self.name, copy=_generated_version_files(files))
         # An editable install points at the user's checkout. PYTHONPATH comes before it, in child processes too.
         if _has_src_layout(files):
             proposal.scope.append("src/")
@@ -62,7 +62,7 @@ class Python(Toolchain):
         proposal.benchmarks.append(f"{proposal.command_prefix}{python.command} -m {runner}")
         return proposal
 
-    def fit_to_scripts(self, proposal: Proposal, files: ProjectFiles, scripts: str) -> Proposal:
+    def fit_to_scripts(self, proposal: ProposedKeys, files: ProjectFiles, scripts: str) -> ProposedKeys:
         if _UV_COMMAND.search(scripts):
             # Through a link, uv would point the user's own environment at a worktree.
             copy = proposal.copy + files.untracked("uv.lock")
@@ -107,7 +107,7 @@ class _Interpreter:
     has_pytest: bool
 
 
-def _provide_interpreter(proposal: Proposal, files: ProjectFiles, *, needs_pytest: bool) -> _Interpreter:
+def _provide_interpreter(proposal: ProposedKeys, files: ProjectFiles, *, needs_pytest: bool) -> _Interpreter:
     """Choose the Python that runs in a worktree, and add to the proposal whatever puts it there."""
     for name in files.untracked(".venv", "venv", "env"):
         python = files.folder / name / "bin" / "python"

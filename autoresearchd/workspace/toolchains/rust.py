@@ -1,7 +1,7 @@
 """Rust crates and Cargo workspaces."""
 
 from autoresearchd.workspace.toolchains.project_files import ProjectFiles
-from autoresearchd.workspace.toolchains.toolchain import Proposal, Toolchain
+from autoresearchd.workspace.toolchains.toolchain import ProposedKeys, Toolchain
 
 _TEST_ATTRIBUTE = r"#\[[a-z_:]*test"  # `#[test]`, or such as `#[tokio::test]`.
 _INLINE_TESTS_NOTE = "Tests inside source files are not frozen: the agent could weaken them. Those in tests/ are."
@@ -13,10 +13,10 @@ class Rust(Toolchain):
     tests = ("benches/", "tests.rs", "*_test.rs", "*_tests.rs")
     tooling = "Cargo.toml Cargo.lock build.rs .cargo/ rust-toolchain rust-toolchain.toml nextest.toml".split()
 
-    def propose(self, files: ProjectFiles) -> Proposal | None:
+    def propose(self, files: ProjectFiles) -> ProposedKeys | None:
         if not files.has("Cargo.toml"):
             return None
-        proposal = Proposal(self.name, copy=files.untracked("Cargo.lock"))
+        proposal = ProposedKeys(self.name, copy=files.untracked("Cargo.lock"))
         if files.contain(_TEST_ATTRIBUTE):
             proposal.benchmarks.append(_test_command(files))
             proposal.notes.append(_INLINE_TESTS_NOTE)

@@ -13,7 +13,7 @@ from autoresearchd.workspace.toolchains.project_files import ProjectFiles
 from autoresearchd.workspace.toolchains.python import Python
 from autoresearchd.workspace.toolchains.rust import Rust
 from autoresearchd.workspace.toolchains.timing import Stopwatch
-from autoresearchd.workspace.toolchains.toolchain import Proposal, Toolchain
+from autoresearchd.workspace.toolchains.toolchain import ProposedKeys, Toolchain
 
 # Where several have an answer, the first counts.
 TOOLCHAINS: list[Toolchain] = [
@@ -29,12 +29,12 @@ _DOTENV_FILES = (".env", ".env.test")
 _Answer = TypeVar("_Answer")
 
 
-def propose(files: ProjectFiles) -> Proposal:
+def propose(files: ProjectFiles) -> ProposedKeys:
     """Propose the commands of the first toolchain that finds tests, or else of the first that knows the project."""
     answers = [toolchain.propose(files) for toolchain in TOOLCHAINS]
     proposals = [proposal for proposal in answers if proposal is not None]
     with_tests = [proposal for proposal in proposals if proposal.benchmarks]
-    ranked = with_tests or proposals or [Proposal()]
+    ranked = with_tests or proposals or [ProposedKeys()]
     chosen = ranked[0]
     chosen.copy += [name for name in files.untracked(*_DOTENV_FILES) if (files.folder / name).is_file()]
     if len(with_tests) > 1:
@@ -43,7 +43,7 @@ def propose(files: ProjectFiles) -> Proposal:
     return chosen
 
 
-def propose_for_scripts(files: ProjectFiles, scripts: str) -> Proposal:
+def propose_for_scripts(files: ProjectFiles, scripts: str) -> ProposedKeys:
     """Propose what a worktree needs in order to run the user's own scripts, whose text is given."""
     proposal = propose(files)
     for toolchain in TOOLCHAINS:

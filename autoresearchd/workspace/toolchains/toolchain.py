@@ -10,7 +10,7 @@ from autoresearchd.workspace.toolchains.timing import Stopwatch
 
 
 @dataclass
-class Proposal:
+class ProposedKeys:
     """The keys of the config with which a project's tests run in a fresh worktree.
 
     Without tests there is no benchmark: nothing would stop a change that merely does less.
@@ -44,10 +44,10 @@ class Toolchain(ABC):
     litter: Sequence[str] = ()  # What the tools leave behind.
 
     @abstractmethod
-    def propose(self, files: ProjectFiles) -> Proposal | None:
+    def propose(self, files: ProjectFiles) -> ProposedKeys | None:
         """Propose commands for a project, or return None if it does not use this toolchain."""
 
-    def fit_to_scripts(self, proposal: Proposal, files: ProjectFiles, scripts: str) -> Proposal:
+    def fit_to_scripts(self, proposal: ProposedKeys, files: ProjectFiles, scripts: str) -> ProposedKeys:
         """Adapt a proposal to the user's own scripts, which were written to run in their checkout."""
         return proposal
 

@@ -33,7 +33,7 @@ class Tried:
 
 
 @dataclass(frozen=True)
-class Draft:
+class NewProject:
     answers: Answers
     folder: Path
     file: Path  # The config.
