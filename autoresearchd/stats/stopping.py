@@ -53,6 +53,8 @@ class UntilRefuted:
         pairs = decision.runs // 2
         if pairs < self.rule.fewest_pairs:  # Until then the interval rests on noise that may be outdated.
             return False
+        if decision.outcome == Outcome.WORSE:
+            return True
         if pairs < self.rule.max_pairs:
             return highest <= self._least_gain()
         return decision.gain <= self._least_gain()  # With all pairs taken, the estimate must still speak for it.

@@ -31,7 +31,9 @@ def check(result: Result, closed: list[rows.Experiment]) -> None:
 
 def _check_winner(result: Result, row: rows.Experiment) -> None:
     saved = records.comparisons(row.project, row.id)
-    if not saved:
+    if not saved and row.basis == Basis.UNVERIFIED:
+        result.note(row.project, row.id, "rests on your review alone, as nothing was measured")
+    elif not saved:
         result.fail(row.project, row.id, f"is {row.status}, but has no samples")
     for comparison in saved:
         same_series = [other for other in saved if other.series == comparison.series]

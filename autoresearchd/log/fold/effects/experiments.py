@@ -63,14 +63,13 @@ def _record(past: Past, row: rows.Experiment) -> None:
 
 def _count_interruption(past: Past, opening: rows.Start | rows.Experiment, row: rows.Experiment) -> None:
     """Count one that cost money towards the stop rules, or a worker that is killed each time would spend on."""
-    if row.cost_usd <= 0 or opening.repairs:
+    if row.reason != Reason.INTERRUPTED or row.cost_usd <= 0 or opening.repairs:
         return
     if opening.review:
         past.watch.use_granted_experiment()
         return
     past.allowance.experiments += 1
-    if row.reason == Reason.INTERRUPTED:  # A used-up plan is waited out, and is no failure.
-        past.allowance.without_gain += 1
+    past.allowance.without_gain += 1
 
 
 def _count_agent_error(past: Past, row: rows.Experiment) -> None:
