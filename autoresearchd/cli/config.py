@@ -34,7 +34,7 @@ def _print_schema() -> None:
 
 def _resolved() -> "Config":
     from autoresearchd.config.load import load
-    from autoresearchd.workspace import survey
+    from autoresearchd.workspace.scope import survey
 
     resolved = load(common.config_file())
     survey.check_scopes(resolved)

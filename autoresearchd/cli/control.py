@@ -22,7 +22,7 @@ def start() -> None:
     """Start the daemon in the background, and clear the off switch."""
     from autoresearchd.config.load import load
     from autoresearchd.daemon import control
-    from autoresearchd.workspace import survey
+    from autoresearchd.workspace.scope import survey
 
     file = common.config_file()
     config = load(file)

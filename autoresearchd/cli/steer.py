@@ -27,7 +27,7 @@ def steer(name: str, words: tuple[str, ...], clear: bool, as_json: bool) -> None
     if as_json:
         common.print_json(in_force)
     elif in_force:
-        click.echo(f"Each prompt of {project.name} has this.{steering.rest_note(log, project)}")
+        click.echo(f"Each prompt of {project.name} has this.{steering.unread_note(log, project)}")
         for line in in_force:
             click.echo(f"- {line}")
     else:

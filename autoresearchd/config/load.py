@@ -11,7 +11,7 @@ from autoresearchd.base.errors import UsageError
 from autoresearchd.config import whitespace
 from autoresearchd.config.document import Document
 from autoresearchd.config.problem import Problem
-from autoresearchd.config.resolve import resolve
+from autoresearchd.config.resolving.resolve import resolve
 from autoresearchd.config.schema import Config
 
 MOST_BYTES = 256 * 1024

@@ -18,7 +18,7 @@ from autoresearchd.measure.paired import ClockJumps
 from autoresearchd.measure.runner import RunFailed
 from autoresearchd.measure.scanner import MetricError
 from autoresearchd.workspace.failure import CommandFailed
-from autoresearchd.workspace.survey import Survey, survey
+from autoresearchd.workspace.scope.survey import Survey, survey
 from autoresearchd.workspace.toolchains import table as toolchains
 from autoresearchd.workspace.workspace import Workspace
 

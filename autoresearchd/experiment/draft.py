@@ -7,7 +7,7 @@ from typing import Any
 
 from autoresearchd.base import paths
 from autoresearchd.base.text import listing, slug
-from autoresearchd.experiment import repeats, saved_edits
+from autoresearchd.experiment.edits import repeats, saved_edits
 from autoresearchd.experiment.mode import Mode
 from autoresearchd.experiment.model import Lost, Plan, Proposal
 from autoresearchd.experiment.selection import Selection

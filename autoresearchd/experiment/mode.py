@@ -18,7 +18,7 @@ from autoresearchd.log.progress import Progress
 from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.log.words import Side
 from autoresearchd.measure.sides import BaseAlone
-from autoresearchd.workspace.survey import Survey
+from autoresearchd.workspace.scope.survey import Survey
 from autoresearchd.workspace.workspace import Workspace
 
 

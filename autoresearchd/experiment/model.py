@@ -12,7 +12,7 @@ from autoresearchd.git.candidate import Candidate
 from autoresearchd.log import rows
 from autoresearchd.log.records import Comparison
 from autoresearchd.log.words import Basis, Reason
-from autoresearchd.workspace.path_rules import PathRules
+from autoresearchd.workspace.scope.path_rules import PathRules
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from autoresearchd.base.text import head, one_line, printable
 from autoresearchd.config import digests
 from autoresearchd.config.choices import Integrity
-from autoresearchd.experiment import saved_edits
+from autoresearchd.experiment.edits import saved_edits
 from autoresearchd.experiment.mode import Mode
 from autoresearchd.experiment.model import Errored, Evidence, Found, Lost, Proposal, Verdict, Won
 from autoresearchd.gate.wallet import Wallet

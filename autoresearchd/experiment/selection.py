@@ -6,13 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from autoresearchd.base.text import listing
-from autoresearchd.experiment import patches
-from autoresearchd.experiment.leftovers import is_leftover
+from autoresearchd.experiment.edits import patches
+from autoresearchd.experiment.edits.leftovers import is_leftover
 from autoresearchd.experiment.mode import Mode
 from autoresearchd.experiment.model import Errored, Lost, Proposal
 from autoresearchd.git.command import GitError
 from autoresearchd.log.words import Reason
-from autoresearchd.workspace.path_rules import is_within
+from autoresearchd.workspace.scope.path_rules import is_within
 from autoresearchd.workspace.worktrees import Worktree
 
 # Past these, nothing is written to the user's repository at all.

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from autoresearchd.config.choices import Merge
-from autoresearchd.experiment import baseline, commit_message, patches
+from autoresearchd.experiment import baseline, commit_message
 from autoresearchd.experiment.author import Author
+from autoresearchd.experiment.edits import patches
 from autoresearchd.experiment.mode import Mode
 from autoresearchd.experiment.model import Errored, Evidence, Judged, Lost, Plan, Proposal, Won
 from autoresearchd.experiment.record import Record, evidence_of

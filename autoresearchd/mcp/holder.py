@@ -21,7 +21,7 @@ from autoresearchd.base.errors import Failure
 from autoresearchd.base.text import printable
 from autoresearchd.config.choices import Integrity
 from autoresearchd.config.schema import Config, Project
-from autoresearchd.experiment import saved_edits
+from autoresearchd.experiment.edits import saved_edits
 from autoresearchd.experiment.model import Plan
 from autoresearchd.log import rows, wording
 from autoresearchd.log.log import Log

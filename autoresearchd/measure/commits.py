@@ -16,8 +16,8 @@ from autoresearchd.measure.sides import Sides
 from autoresearchd.stats.comparison import Outcome
 from autoresearchd.stats.sequential import CONSTANT_PAIRS
 from autoresearchd.stats.stopping import EitherWay, FixedNumber
-from autoresearchd.workspace.path_rules import PathRules
-from autoresearchd.workspace.survey import survey
+from autoresearchd.workspace.scope.path_rules import PathRules
+from autoresearchd.workspace.scope.survey import survey
 from autoresearchd.workspace.workspace import Workspace
 
 _PAIRS = 6

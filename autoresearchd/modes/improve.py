@@ -15,7 +15,7 @@ from autoresearchd.measure import calibration
 from autoresearchd.measure.isolation import IsolationProof
 from autoresearchd.measure.meters import table as meters
 from autoresearchd.measure.sides import BaseAlone
-from autoresearchd.workspace.survey import Survey
+from autoresearchd.workspace.scope.survey import Survey
 
 _IS_SLOW = "The metric is slow. Do not run it yourself: it is measured for you when you finish."
 _IS_FLAKY = (

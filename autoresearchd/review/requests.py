@@ -10,8 +10,8 @@ from autoresearchd.log.words import Action, Status
 from autoresearchd.modes.choice import Modes
 from autoresearchd.modes.judge import config_checks
 from autoresearchd.worker import learning, recovery
-from autoresearchd.worker.held import HeldWinners, misplaced
-from autoresearchd.worker.settling import Settler
+from autoresearchd.worker.held.settling import Settler
+from autoresearchd.worker.held.stack import HeldWinners, misplaced
 from autoresearchd.workspace.workspace import Workspace
 
 _PATIENCE = 10  # Seconds to wait for a worker that is between experiments.

@@ -20,7 +20,7 @@ from autoresearchd.measure.sides import CANDIDATE_FIRST, Sides
 from autoresearchd.review import saved_total, wins
 from autoresearchd.review.saved_total import Total
 from autoresearchd.review.wins import Winners
-from autoresearchd.workspace.survey import survey
+from autoresearchd.workspace.scope.survey import survey
 from autoresearchd.workspace.workspace import Workspace
 
 _PATIENCE = 60  # Seconds to wait for another project's measurement.

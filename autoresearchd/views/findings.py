@@ -7,7 +7,7 @@ from rich.text import Text
 
 from autoresearchd.log import threats, wording
 from autoresearchd.log.fold.audit import Audit
-from autoresearchd.log.fold.findings import Age, Findings, Known
+from autoresearchd.log.fold.findings import Age, Findings, KnownFinding
 from autoresearchd.log.words import FindingStatus
 from autoresearchd.views import style
 
@@ -53,7 +53,7 @@ def _audit_as_data(findings: Findings) -> dict[str, Any] | None:
     }
 
 
-def _finding_as_data(findings: Findings, known: Known) -> dict[str, Any]:
+def _finding_as_data(findings: Findings, known: KnownFinding) -> dict[str, Any]:
     return {
         **msgspec.to_builtins(known.finding),
         "status": known.status,
@@ -71,13 +71,13 @@ def _not_covered(audit: Audit | None) -> list[str]:
     return owasp + stride
 
 
-def _news(findings: Findings) -> list[Known]:
+def _news(findings: Findings) -> list[KnownFinding]:
     """List the findings that are unresolved, and then those that were fixed since the audit before."""
     just_fixed = [known for known in findings.known.values() if findings.age(known) == Age.FIXED]
     return findings.unresolved() + just_fixed
 
 
-def _headline(findings: Findings, known: Known) -> Text:
+def _headline(findings: Findings, known: KnownFinding) -> Text:
     history = f"{findings.age(known)}, from #{known.experiment}"
     if known.status == FindingStatus.HELD:
         history += f", repair #{known.repairs[-1]} is held"
@@ -88,7 +88,7 @@ def _headline(findings: Findings, known: Known) -> Text:
     )
 
 
-def _colour(known: Known) -> str:
+def _colour(known: KnownFinding) -> str:
     if known.status == FindingStatus.FIXED:
         return "dim"
     return style.colour(known.finding.severity)

@@ -86,7 +86,7 @@ def _place_in_line(log: Log, project: Project, number: int) -> str:
     """Say when one of the user's ideas will be tried."""
     proposed = log.past(project.name).ideas.having(IdeaStatus.PROPOSED)
     ahead = [idea for idea in proposed if idea.by is None and idea.id < number]
-    note = steering.rest_note(log, project)
+    note = steering.unread_note(log, project)
     if ahead:
         return f"Idea {number} waits behind {count(len(ahead), 'other')}.{note}"
     return f"Idea {number} is next.{note}"

@@ -113,7 +113,7 @@ class Policy:
             return None
         first = waiting[0]
         # When the loop must change course, the ideas of the agents that led it there are passed over.
-        if first.by is not None and past.memory.course():
+        if first.by is not None and past.memory.reason_to_change_course():
             return None
         return first.id
 

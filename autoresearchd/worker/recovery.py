@@ -9,7 +9,7 @@ from msgspec import structs
 from autoresearchd.base import live, locks, paths
 from autoresearchd.base.errors import Failure
 from autoresearchd.config.schema import Config, Project
-from autoresearchd.experiment import saved_edits
+from autoresearchd.experiment.edits import saved_edits
 from autoresearchd.gate import wallet
 from autoresearchd.git.repository import Repository
 from autoresearchd.log import records, rows
@@ -17,7 +17,7 @@ from autoresearchd.log.log import Log
 from autoresearchd.log.situation import State
 from autoresearchd.log.words import Reason, Status
 from autoresearchd.process import strays
-from autoresearchd.worker import resolutions
+from autoresearchd.worker.held import resolutions
 from autoresearchd.workspace import worktrees
 
 

@@ -18,7 +18,7 @@ from autoresearchd.measure.sides import Sides
 from autoresearchd.stats.comparison import Direction, Outcome
 from autoresearchd.worker import halts
 from autoresearchd.worker.hooks import Event, Hooks
-from autoresearchd.workspace.survey import survey
+from autoresearchd.workspace.scope.survey import survey
 from autoresearchd.workspace.workspace import Workspace
 
 _EXPERIMENTS_GRANTED = 5  # By `auto_advance`, for each suggestion.

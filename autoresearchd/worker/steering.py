@@ -14,7 +14,7 @@ from autoresearchd.log.fold.past import Past
 from autoresearchd.log.log import Log
 from autoresearchd.log.words import Choice, FindingStatus
 from autoresearchd.worker import halts
-from autoresearchd.workspace import survey
+from autoresearchd.workspace.scope import survey
 
 _MOST_STEERING_BYTES = 2000
 _MOST_REPLY_BYTES = 1000
@@ -47,7 +47,7 @@ def reply(log: Log, project: Project, number: int, text: str) -> str:
             raise Failure(f"{project.name} has no question {number}. Open ones: {known}. See `autoresearchd status`.")
         line = checked(text, "An answer", _MOST_REPLY_BYTES)
         log.append(rows.Reply(project=project.name, id=number, text=line))
-    return f"The next prompts of {project.name} have your answer.{rest_note(log, project)}"
+    return f"The next prompts of {project.name} have your answer.{unread_note(log, project)}"
 
 
 def steer(log: Log, project: Project, text: str | None, *, clear: bool) -> list[str]:
@@ -106,7 +106,7 @@ def checked(text: str, what: str, most_bytes: int) -> str:
     return line
 
 
-def rest_note(log: Log, project: Project) -> str:
+def unread_note(log: Log, project: Project) -> str:
     """Give a sentence to append if no agent is about to read what the user has written."""
     if project.is_sweep:
         return " But its agent is a sweep, which reads no prompt."

@@ -28,11 +28,11 @@ from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.log.situation import Situation, State
 from autoresearchd.modes.choice import Modes, author_of
 from autoresearchd.worker import blocks, halts, learning
-from autoresearchd.worker.held import HeldWinners
+from autoresearchd.worker.held.settling import Settler
+from autoresearchd.worker.held.stack import HeldWinners
 from autoresearchd.worker.hooks import Hooks
 from autoresearchd.worker.policy import Policy
 from autoresearchd.worker.regressions import Watcher
-from autoresearchd.worker.settling import Settler
 from autoresearchd.workspace.failure import CommandFailed
 from autoresearchd.workspace.workspace import Workspace
 
@@ -158,7 +158,7 @@ class Turn:
         self._progress.listener.heading(heading)
         self._progress.editing(f"#{plan.number}: preparing the worktree")
         if self._agent:  # A sweep does not change course.
-            self._progress.note(past.memory.course())
+            self._progress.note(past.memory.reason_to_change_course())
 
     def _paid_agent(self, plan: Plan, mode: Mode, wallet: Wallet, record: Record) -> PaidAgent | None:
         if self._agent is None:

@@ -13,9 +13,10 @@ from autoresearchd.config.schema import Config, Project
 from autoresearchd.git.repository import Repository
 from autoresearchd.process import child
 from autoresearchd.process.output import LineReader
-from autoresearchd.workspace import access, command_words, sandbox, study, untracked, worktrees
+from autoresearchd.workspace import access, sandbox, study, untracked, worktrees
 from autoresearchd.workspace.access import Access, Actor, Process
 from autoresearchd.workspace.failure import CommandFailed
+from autoresearchd.workspace.scope import command_words
 from autoresearchd.workspace.toolchains import table as toolchains
 from autoresearchd.workspace.worktrees import Worktree
 

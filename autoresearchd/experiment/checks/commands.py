@@ -2,7 +2,7 @@
 
 from autoresearchd.base.text import head, listing
 from autoresearchd.experiment.bench import Bench
-from autoresearchd.experiment.leftovers import is_leftover
+from autoresearchd.experiment.edits.leftovers import is_leftover
 from autoresearchd.experiment.model import PASSED, Errored, Lost, Proposal, Result
 from autoresearchd.log.words import Reason, Side
 from autoresearchd.measure import count_tests

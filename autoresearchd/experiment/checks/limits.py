@@ -2,8 +2,8 @@
 
 from autoresearchd.base.text import count, listing
 from autoresearchd.config import digests
-from autoresearchd.experiment import patches, repeats
 from autoresearchd.experiment.bench import Bench
+from autoresearchd.experiment.edits import patches, repeats
 from autoresearchd.experiment.model import PASSED, Lost, Proposal, Result
 from autoresearchd.log.words import Reason
 

@@ -86,7 +86,7 @@ class EditingPrompt:
     def _direction(self, *, may_research: bool) -> list[Section]:
         """What to try now."""
         sections = []
-        if course := self.past.memory.course():
+        if course := self.past.memory.reason_to_change_course():
             sections.append(Section("## Change course", f"{course[0].upper()}{course[1:]}. {_CHANGE_COURSE}"))
         if idea := self.past.ideas.known.get(self.plan.idea or 0):
             source = f"proposed in #{idea.by}" if idea.by else "from the owner"

@@ -45,7 +45,7 @@ def _wins(past: Past, segment: int) -> Section:
 
 def _taken_back(memory: Memory) -> Section:
     lessons = [lesson for lesson in reversed(memory.lessons) if lesson.status.is_taken_back]
-    lines = [_title(lesson) + _new_ground(memory, lesson) for lesson in lessons]
+    lines = [_title(lesson) + _later_win_on_files(memory, lesson) for lesson in lessons]
     return Section("## What the owner took back\n\nDo not bring these back.", bullets(lines))
 
 
@@ -130,7 +130,7 @@ def _lessons(memory: Memory, status: Status, segment: int) -> str:
         line = _title(lesson)
         if len(lines) < _MOST_IN_FULL:
             line += _details(lesson, segment)
-        lines.append(line + _new_ground(memory, lesson))
+        lines.append(line + _later_win_on_files(memory, lesson))
     return bullets(lines)
 
 
@@ -154,8 +154,8 @@ def _details(lesson: Lesson, segment: int) -> str:
     return text
 
 
-def _new_ground(memory: Memory, lesson: Lesson) -> str:
-    if win := memory.new_ground(lesson):
+def _later_win_on_files(memory: Memory, lesson: Lesson) -> str:
+    if win := memory.later_win_on_files(lesson):
         return f"; #{win} has changed its files since"
     return ""
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from autoresearchd.base.text import listing
 from autoresearchd.experiment.model import Plan
-from autoresearchd.workspace import claude_folder, command_words
-from autoresearchd.workspace.path_rules import is_outside
+from autoresearchd.workspace.scope import claude_folder, command_words
+from autoresearchd.workspace.scope.path_rules import is_outside
 
 _MOST_LISTED = 30
 _ALWAYS_FROZEN = ["existing tests", "test runners' config", "package manifests and lock files"]

@@ -29,7 +29,7 @@ class Age(StrEnum):
     NO_NEWS = ""  # It was dismissed, or an earlier audit has reported it as fixed.
 
 
-class Known(Struct):
+class KnownFinding(Struct):
     """A finding, and what has become of it."""
 
     finding: rows.Finding
@@ -41,21 +41,21 @@ class Known(Struct):
 
 
 class Findings(Struct):
-    known: dict[int, Known] = {}
+    known: dict[int, KnownFinding] = {}
     last_id: int = 0
     audit: Audit | None = None  # The present one, or the last.
     audited: str = ""  # The commit of the last conclusive audit.
     audited_under: str = ""  # Its evaluation.
 
-    def unresolved(self) -> list[Known]:
+    def unresolved(self) -> list[KnownFinding]:
         """List the findings that are neither fixed nor dismissed, the gravest first."""
         found = [known for known in self.known.values() if known.status in _UNRESOLVED]
         return sorted(found, key=lambda known: _RANKS.get(known.finding.severity, 0), reverse=True)
 
-    def to_repair(self) -> list[Known]:
+    def to_repair(self) -> list[KnownFinding]:
         return [known for known in self.unresolved() if _needs_repair(known)]
 
-    def age(self, known: Known) -> Age:
+    def age(self, known: KnownFinding) -> Age:
         is_of_present_audit = known.audit >= self._audit_number()
         if known.status in _UNRESOLVED:
             return Age.NEW if is_of_present_audit else Age.RECURRING
@@ -123,12 +123,12 @@ class Findings(Struct):
     def _add(self, finding: rows.Finding, experiment: int) -> None:
         old = self.known.get(finding.id)
         if old is None:
-            self.known[finding.id] = Known(finding, experiment, self._audit_number())
+            self.known[finding.id] = KnownFinding(finding, experiment, self._audit_number())
         elif old.status == FindingStatus.FIXED:  # It has come back, so it is recurring and not new.
-            self.known[finding.id] = Known(finding, experiment, _BEFORE_ANY_AUDIT)
+            self.known[finding.id] = KnownFinding(finding, experiment, _BEFORE_ANY_AUDIT)
         elif _is_graver(finding, old.finding):
             if old.status == FindingStatus.DISMISSED:  # What the user dismissed was less grave.
-                self.known[finding.id] = Known(finding, experiment, self._audit_number())
+                self.known[finding.id] = KnownFinding(finding, experiment, self._audit_number())
             else:
                 old.finding = finding
         self.last_id = max(self.last_id, finding.id)
@@ -149,7 +149,7 @@ class Findings(Struct):
             self._set_status(known, FindingStatus.FIXED)
             known.is_cleared = True
 
-    def _set_status(self, known: Known, status: FindingStatus) -> None:
+    def _set_status(self, known: KnownFinding, status: FindingStatus) -> None:
         was_fixed = known.status == FindingStatus.FIXED
         is_fixed = status == FindingStatus.FIXED
         if is_fixed and not was_fixed:
@@ -183,7 +183,7 @@ class Findings(Struct):
         return ", ".join(f"{ages[age]} {age}" for age in (Age.NEW, Age.FIXED, Age.RECURRING))
 
 
-def _needs_repair(known: Known) -> bool:
+def _needs_repair(known: KnownFinding) -> bool:
     if known.status != FindingStatus.OPEN or len(known.repairs) >= _MOST_REPAIRS:
         return False
     return bool(known.finding.reproduction) or threats.is_at_least(known.finding.severity, Severity.HIGH)

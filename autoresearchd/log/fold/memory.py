@@ -58,7 +58,7 @@ class Memory(Struct):
     since_win: int = 0  # Experiments, not counting errors.
     hypotheses: list[tuple[int, str]] = []  # Of the last few of those, each after its experiment's id.
 
-    def course(self) -> str:
+    def reason_to_change_course(self) -> str:
         """Say why the next experiment must take another approach, or nothing if it need not."""
         ids = [f"#{number}" for number, _ in self.hypotheses]
         texts = [text for _, text in self.hypotheses]
@@ -89,9 +89,9 @@ class Memory(Struct):
     def is_dead_end(self, idea: str) -> bool:
         """Whether an idea has failed before, and no win has changed its files since."""
         failed = self.earlier_try(idea)
-        return failed is not None and not self.new_ground(failed)
+        return failed is not None and not self.later_win_on_files(failed)
 
-    def new_ground(self, lesson: Lesson) -> int:
+    def later_win_on_files(self, lesson: Lesson) -> int:
         """Give the last win that has changed one of a loser's files since it lost, or 0."""
         if lesson.status != Status.DISCARD:
             return 0

@@ -3,7 +3,7 @@
 from autoresearchd.base.text import printable
 from autoresearchd.config import digests
 from autoresearchd.log import rows
-from autoresearchd.log.fold.findings import Findings, Known
+from autoresearchd.log.fold.findings import Findings, KnownFinding
 from autoresearchd.log.words import FindingStatus
 from autoresearchd.modes.findings.source import Source
 from autoresearchd.workspace.workspace import Workspace
@@ -68,7 +68,7 @@ def _changed_since_last_audit(workspace: Workspace, findings: Findings, commit: 
     return None
 
 
-def _may_be_open(known: Known, source: Source) -> bool:
+def _may_be_open(known: KnownFinding, source: Source) -> bool:
     """A fixed finding is open again if its code has outlived a repair, or has come back."""
     finding = known.finding
     if not finding.quote:

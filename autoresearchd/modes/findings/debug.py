@@ -11,13 +11,13 @@ from autoresearchd.experiment.mode import Mode, Proof, RunFlags
 from autoresearchd.experiment.model import PASSED, Found, Plan, Proposal, Result
 from autoresearchd.experiment.prompt.layout import Section
 from autoresearchd.log import likeness, rows, wording
-from autoresearchd.log.fold.findings import Known
+from autoresearchd.log.fold.findings import KnownFinding
 from autoresearchd.log.words import Reason
 from autoresearchd.modes.findings import claims
 from autoresearchd.modes.findings.reproduction import RUNS, Reproduction
 from autoresearchd.modes.fix import errors
 from autoresearchd.workspace.failure import CommandFailed
-from autoresearchd.workspace.survey import Survey, survey
+from autoresearchd.workspace.scope.survey import Survey, survey
 from autoresearchd.workspace.worktrees import Worktree
 
 _CANNOT_RUN = (126, 127)  # The shell's exit codes.
@@ -141,7 +141,7 @@ def _finding(proposal: Proposal, reproduction: Reproduction, bench: Bench) -> ro
     return rows.Finding(id=findings.last_id + 1, title=title, reproduction=reproduction.command)
 
 
-def _is_same_bug(known: Known, title: str, reproduction: Reproduction) -> bool:
+def _is_same_bug(known: KnownFinding, title: str, reproduction: Reproduction) -> bool:
     theirs = Reproduction(reproduction.workspace, known.finding.reproduction, known.experiment)
     if theirs.command == reproduction.command and theirs.patch == reproduction.patch:
         return True

@@ -8,7 +8,7 @@ from autoresearchd.experiment.mode import Mode, Proof
 from autoresearchd.experiment.model import PASSED, Errored, Evidence, Lost, Plan, Proposal, Result
 from autoresearchd.experiment.prompt.layout import Section
 from autoresearchd.log import rows, wording
-from autoresearchd.log.fold.findings import Known
+from autoresearchd.log.fold.findings import KnownFinding
 from autoresearchd.log.fold.past import Past
 from autoresearchd.log.words import Basis, FindingStatus, Reason, Series
 from autoresearchd.measure.count_errors import ErrorCount
@@ -16,9 +16,9 @@ from autoresearchd.measure.sides import BASE_FIRST
 from autoresearchd.modes.findings.reproduction import RUNS, Reproduction
 from autoresearchd.modes.findings.source import Source
 from autoresearchd.modes.fix import errors
-from autoresearchd.workspace import command_words
 from autoresearchd.workspace.failure import CommandFailed
-from autoresearchd.workspace.survey import Survey
+from autoresearchd.workspace.scope import command_words
+from autoresearchd.workspace.scope.survey import Survey
 from autoresearchd.workspace.workspace import Workspace
 
 _FILES_CLASH = Lost(
@@ -107,7 +107,7 @@ class Repair(Mode):
     def describe(self, proposal: Proposal, files: list[str]) -> str:
         return one_line(f"repair: {_known(proposal.plan, self._log.past).finding.title}", 100)
 
-    def _is_still_there(self, known: Known, base: str) -> bool:
+    def _is_still_there(self, known: KnownFinding, base: str) -> bool:
         if not known.finding.reproduction:
             return self._is_still_quoted(known.finding)
         reproduction = _reproduction(known, self._workspace)
@@ -126,11 +126,11 @@ class Repair(Mode):
         return now.status == FindingStatus.OPEN
 
 
-def _known(plan: Plan, past: Past) -> Known:
+def _known(plan: Plan, past: Past) -> KnownFinding:
     return past.findings.known[plan.finding or 0]
 
 
-def _reproduction(known: Known, workspace: Workspace) -> Reproduction:
+def _reproduction(known: KnownFinding, workspace: Workspace) -> Reproduction:
     return Reproduction(workspace, known.finding.reproduction, known.experiment)
 
 

@@ -15,7 +15,7 @@ from autoresearchd.log.fold.past import Past
 from autoresearchd.log.words import IdeaStatus, Reason
 from autoresearchd.modes.findings import audits, citations, claims
 from autoresearchd.modes.findings.source import Source
-from autoresearchd.workspace.survey import Survey
+from autoresearchd.workspace.scope.survey import Survey
 
 _MOST_VECTORS = 12
 _OWASP = "; ".join(f"{code} {category.name}" for code, category in threats.OWASP.items())

@@ -9,7 +9,7 @@ from autoresearchd.log import rows, threats
 from autoresearchd.log.fold.findings import Findings
 from autoresearchd.log.words import FindingStatus
 from autoresearchd.workspace import worktrees
-from autoresearchd.workspace.path_rules import PathRules
+from autoresearchd.workspace.scope.path_rules import PathRules
 from autoresearchd.workspace.workspace import Workspace
 
 

@@ -15,8 +15,8 @@ from autoresearchd.measure.count_errors import ErrorCount
 from autoresearchd.measure.diagnostics import Stage
 from autoresearchd.measure.isolation import IsolationProof
 from autoresearchd.modes.fix import errors, rounds
-from autoresearchd.workspace.path_rules import PathRules
-from autoresearchd.workspace.survey import Survey
+from autoresearchd.workspace.scope.path_rules import PathRules
+from autoresearchd.workspace.scope.survey import Survey
 from autoresearchd.workspace.worktrees import Worktree
 
 _RULES = [

@@ -16,7 +16,7 @@ from autoresearchd.log.words import Side
 from autoresearchd.modes.judge import votes
 from autoresearchd.modes.judge.mode import FREE_CHECKS, Judge
 from autoresearchd.modes.judge.pass_rate import PassRate
-from autoresearchd.workspace.survey import Survey
+from autoresearchd.workspace.scope.survey import Survey
 
 
 def passes_more_cases(proposal: Proposal, bench: Bench) -> Result:

@@ -13,8 +13,8 @@ from autoresearchd.experiment.model import PASSED, Lost, Proposal, Result
 from autoresearchd.git.repository import Repository
 from autoresearchd.log.words import Reason, Side
 from autoresearchd.modes.judge import claude_config
-from autoresearchd.workspace import claude_folder
-from autoresearchd.workspace.path_rules import PathRules
+from autoresearchd.workspace.scope import claude_folder
+from autoresearchd.workspace.scope.path_rules import PathRules
 
 _MOST_PROBLEMS = 20
 _MOST_NAMED = 2

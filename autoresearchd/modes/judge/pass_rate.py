@@ -12,10 +12,11 @@ from autoresearchd.git import compose
 from autoresearchd.measure.meters.meter import Readout
 from autoresearchd.measure.runner import seeded
 from autoresearchd.modes.judge import claude_config, config_checks
-from autoresearchd.workspace import claude_folder, command_words, worktrees
+from autoresearchd.workspace import worktrees
 from autoresearchd.workspace.failure import CommandFailed
-from autoresearchd.workspace.path_rules import is_evaluation
 from autoresearchd.workspace.removal import remove_tree
+from autoresearchd.workspace.scope import claude_folder, command_words
+from autoresearchd.workspace.scope.path_rules import is_evaluation
 from autoresearchd.workspace.workspace import Workspace
 from autoresearchd.workspace.worktrees import Worktree
 

@@ -12,7 +12,7 @@ from autoresearchd.log import rows
 from autoresearchd.modes.improve import Improve
 from autoresearchd.modes.sweep import search
 from autoresearchd.modes.sweep.setting import Setting
-from autoresearchd.workspace.path_rules import PathRules
+from autoresearchd.workspace.scope.path_rules import PathRules
 
 _FILE_MODES = ("100644", "100755")
 

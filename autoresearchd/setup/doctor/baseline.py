@@ -14,7 +14,7 @@ from autoresearchd.measure.terms import noise_of, rule_of
 from autoresearchd.setup.doctor.diagnosis import Diagnosis, Level
 from autoresearchd.setup.rehearsal import Rehearsal
 from autoresearchd.stats.noise import detectable_gain
-from autoresearchd.workspace.survey import Survey
+from autoresearchd.workspace.scope.survey import Survey
 from autoresearchd.workspace.workspace import Workspace
 
 _COARSE_GAIN = 0.10  # A project that can show no smaller gain than this will lose most of its real ones.

@@ -10,9 +10,9 @@ from autoresearchd.config.schema import Project
 from autoresearchd.modes.judge import config_checks
 from autoresearchd.setup.doctor.diagnosis import Diagnosis, Level
 from autoresearchd.setup.doctor.metric_printers import find_printers
-from autoresearchd.workspace import command_words
-from autoresearchd.workspace.path_rules import PathRules, is_outside, is_within
-from autoresearchd.workspace.survey import Survey, explain_links
+from autoresearchd.workspace.scope import command_words
+from autoresearchd.workspace.scope.path_rules import PathRules, is_outside, is_within
+from autoresearchd.workspace.scope.survey import Survey, explain_links
 from autoresearchd.workspace.workspace import Workspace
 
 _MOST_FROZEN_LISTED = 8

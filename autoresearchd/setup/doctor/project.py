@@ -19,7 +19,7 @@ from autoresearchd.setup.doctor.diagnosis import Diagnosis, Level
 from autoresearchd.setup.doctor.files import check_files
 from autoresearchd.setup.rehearsal import Rehearsal, rehearse
 from autoresearchd.worker import halts
-from autoresearchd.workspace.survey import survey
+from autoresearchd.workspace.scope.survey import survey
 from autoresearchd.workspace.workspace import Workspace
 
 

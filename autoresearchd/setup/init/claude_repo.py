@@ -6,8 +6,8 @@ from autoresearchd.base import paths
 from autoresearchd.base.text import count, listing
 from autoresearchd.git.command import Git
 from autoresearchd.setup.terminal import confirm, is_attended, say
-from autoresearchd.workspace.claude_folder import CLAUDE_FOLDERS
 from autoresearchd.workspace.removal import remove_tree
+from autoresearchd.workspace.scope.claude_folder import CLAUDE_FOLDERS
 
 _SUFFIXES = ("md", "sh", "py", "js", "mjs", "ts")  # A skill may keep a token in any data file beside its scripts.
 _OUR_IDENTITY = ["-c", "user.name=autoresearchd", "-c", "user.email=autoresearchd@localhost"]

@@ -18,8 +18,8 @@ from autoresearchd.measure.runner import RunFailed, Runner, new_seed
 from autoresearchd.setup.rehearsal import Rehearsal
 from autoresearchd.stats.comparison import all_alike
 from autoresearchd.workspace.failure import CommandFailed
-from autoresearchd.workspace.path_rules import PathRules
-from autoresearchd.workspace.survey import Survey, survey
+from autoresearchd.workspace.scope.path_rules import PathRules
+from autoresearchd.workspace.scope.survey import Survey, survey
 from autoresearchd.workspace.workspace import Workspace
 from autoresearchd.workspace.worktrees import Worktree
 

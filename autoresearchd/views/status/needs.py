@@ -9,7 +9,7 @@ from autoresearchd.base.text import count, one_line
 from autoresearchd.config.schema import Project
 from autoresearchd.log import rows, wording
 from autoresearchd.log.fold.dialogue import Question
-from autoresearchd.log.fold.findings import Known
+from autoresearchd.log.fold.findings import KnownFinding
 from autoresearchd.log.fold.past import Past
 from autoresearchd.log.situation import Situation, State
 from autoresearchd.log.words import Basis
@@ -92,7 +92,7 @@ def _suggestion(project: Project, suggestion: rows.Suggestion) -> Need:
     return Need(project.name, NeedKind.SUGGESTION, "is worth another look", suggestion.detail, command)
 
 
-def _findings(project: Project, gravest_first: list[Known]) -> Need:
+def _findings(project: Project, gravest_first: list[KnownFinding]) -> Need:
     return Need(
         project=project.name,
         kind=NeedKind.FINDINGS,

@@ -136,7 +136,7 @@ def _course(project: Project, past: Past, now: Situation) -> str:
     """Say why the agent is told to change course, if there is an agent to tell."""
     if project.is_sweep or now.state == State.DONE:
         return ""
-    return past.memory.course()
+    return past.memory.reason_to_change_course()
 
 
 def _measured_total(project: Project, past: Past) -> rows.Measurement | None:

@@ -2,10 +2,10 @@
 
 from msgspec import Struct
 
-from autoresearchd.config import integrity, sweep
 from autoresearchd.config.choices import Merge
 from autoresearchd.config.kinds import AgentKind, ModeKind
 from autoresearchd.config.problem import Problem
+from autoresearchd.config.resolving import integrity, sweep
 from autoresearchd.config.schema import Metric, Project, Stop
 
 

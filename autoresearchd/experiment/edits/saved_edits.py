@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from autoresearchd.base import paths, signals
 from autoresearchd.base.errors import Failure
-from autoresearchd.experiment import patches
+from autoresearchd.experiment.edits import patches
 from autoresearchd.git import candidate
 from autoresearchd.git.repository import Repository
 from autoresearchd.log import records
-from autoresearchd.workspace.path_rules import is_within
+from autoresearchd.workspace.scope.path_rules import is_within
 from autoresearchd.workspace.worktrees import Worktree
 
 # The suffixes of an experiment's files.

@@ -3,7 +3,7 @@
 import re
 
 from autoresearchd.experiment.model import Proposal
-from autoresearchd.workspace.path_rules import is_within
+from autoresearchd.workspace.scope.path_rules import is_within
 
 
 def is_leftover(proposal: Proposal, path: str, *, is_new: bool) -> bool:

@@ -16,7 +16,7 @@ from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.log.rows import resolved
 from autoresearchd.log.words import Reason, Status
 from autoresearchd.modes.choice import Modes
-from autoresearchd.worker import resolutions
+from autoresearchd.worker.held import resolutions
 from autoresearchd.workspace.workspace import Workspace
 
 

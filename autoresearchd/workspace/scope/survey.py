@@ -14,8 +14,8 @@ from autoresearchd.base.text import listing
 from autoresearchd.config import digests
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.git.repository import SYMLINK, Entry, Repository
-from autoresearchd.workspace import command_words
-from autoresearchd.workspace.path_rules import PathRules, is_outside, is_within
+from autoresearchd.workspace.scope import command_words
+from autoresearchd.workspace.scope.path_rules import PathRules, is_outside, is_within
 
 _MOST_TARGETS = 500  # Of one Makefile.
 _LFS_ATTRIBUTE = re.compile(rb"^[^#\n]*filter=lfs", re.MULTILINE)

@@ -8,8 +8,8 @@ from autoresearchd.git import landing
 from autoresearchd.log import reader, rows
 from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.log.words import Action, Basis, Status
-from autoresearchd.worker import resolutions
-from autoresearchd.worker.held import HeldWinners
+from autoresearchd.worker.held import resolutions
+from autoresearchd.worker.held.stack import HeldWinners
 from autoresearchd.workspace.workspace import Workspace
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathspec import GitIgnoreSpec
 
 from autoresearchd.config.schema import Project
-from autoresearchd.workspace import claude_folder, command_words, patterns
+from autoresearchd.workspace.scope import claude_folder, command_words, patterns
 from autoresearchd.workspace.toolchains import python
 
 

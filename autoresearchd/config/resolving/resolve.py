@@ -6,9 +6,10 @@ from pathlib import Path
 from msgspec import structs
 
 from autoresearchd.base import environment
-from autoresearchd.config import codex_home, modes, spending, values
+from autoresearchd.config import codex_home, values
 from autoresearchd.config.kinds import AgentKind
 from autoresearchd.config.problem import Problem
+from autoresearchd.config.resolving import modes, spending
 from autoresearchd.config.schema import Agent, Config, Project
 
 _WALL_TIME_MIN_EFFECT = 0.01

@@ -1,0 +1,1 @@
+"""Winners that have not landed yet, and what becomes of them."""

@@ -1,0 +1,1 @@
+"""Which files an author may change, and which are frozen."""
