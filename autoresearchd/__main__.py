@@ -3,8 +3,6 @@
 import os
 import sys
 
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
-
 
 def main() -> None:
     match sys.argv[1:]:
@@ -40,7 +38,7 @@ def _run_command_line() -> None:
 
     atexit.register(gc.freeze)  # At the exit, nobody needs garbage collected.
     if sys.argv[1:2] == ["status"]:  # It is mostly imports, which make no garbage.
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        gc.disable()
 
     from autoresearchd.cli.main import cli
 

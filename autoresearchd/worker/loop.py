@@ -20,7 +20,7 @@ from autoresearchd.log.words import Reason
 from autoresearchd.modes.choice import Modes, require_flags_allowed
 from autoresearchd.worker import blocks, halts, recovery
 from autoresearchd.worker.hooks import Event, Hooks
-from autoresearchd.worker.turn import Hindrance, Turn
+from autoresearchd.worker.turn import Turn
 from autoresearchd.worker.waiting import Pause, Waiting
 from autoresearchd.workspace.workspace import Workspace
 
@@ -61,13 +61,18 @@ class Worker:
         self.project = project
         return True
 
-    def _take_turn(self, hindrance: Hindrance = lambda: None) -> rows.Experiment | Situation:
+    def _take_turn(self, waiting: Waiting | None = None) -> rows.Experiment | Situation:
         """A failure blocks the project, and is raised as Blocked."""
         past = self._log.past
         if past.is_resting and not past.requests and (halted := halts.halt(self.project, past)):
             return halted  # This needs no repository, which may be the very thing that is wrong.
         with blocks.on_failure(self.config, self.project, self._log):
-            return Turn(self.config, self.workspace(), self._log, self._progress, self._flags).take(hindrance)
+            workspace = self.workspace()
+            turn = Turn(self.config, workspace, self._log, self._progress, self._flags)
+            if waiting is None:
+                return turn.take()
+            waiting.watch_branch(workspace)
+            return turn.take(waiting.hindrance)
 
     def _announce(self, halted: Situation | None) -> None:
         """Tell `notify` of a halt, once for as long as it lasts."""
@@ -177,7 +182,7 @@ class DaemonWorker(Worker):
             blocks.lift(self._log)
             while self._follow_daemon():
                 waiting = Waiting(self.config, self.project, self._log)
-                halted = self._step(waiting.hindrance)
+                halted = self._step(waiting)
                 self._announce(halted)
                 if halted:
                     waiting.wait(halted, pause, on_change=self._announce)
@@ -187,11 +192,11 @@ class DaemonWorker(Worker):
             return False
         return self._adopt(snapshot.read())
 
-    def _step(self, hindrance: Hindrance) -> Situation | None:
+    def _step(self, waiting: Waiting) -> Situation | None:
         protect_keys(self.config)
         blocks.lift_if_changed(self.config, self.project, self._log)
         try:
-            result = self._take_turn(hindrance)
+            result = self._take_turn(waiting)
         except Blocked:  # It is in the log by now.
             return halts.halt(self.project, self._log.past)
         if isinstance(result, Situation):

@@ -2,20 +2,17 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
 
 from autoresearchd.base import files, locks, paths, switch
-from autoresearchd.base.errors import Failure
 from autoresearchd.base.pace import Pace
 from autoresearchd.config import snapshot
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.gate import clock, gate, organization
-from autoresearchd.git.repository import Repository
 from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.log.situation import Situation, State
 from autoresearchd.process import wardens
 from autoresearchd.worker import halts, queue
+from autoresearchd.workspace.workspace import Workspace
 
 _MOST_POLLS = 120  # Without a turn. That bounds the delay for whatever no stamp shows.
 
@@ -24,13 +21,18 @@ Pause = Callable[[Project, Situation, float], None]
 
 
 class Waiting:
-    """Make one before each turn, so that it notices a move of the branch that comes during the turn."""
+    """What a worker of the daemon's waits for, after one turn."""
 
     def __init__(self, config: Config, project: Project, log: ProjectLog) -> None:
         self._config = config
         self._project = project
         self._log = log
-        self._stamp_branch = _branch_stamper(project)
+        self._workspace: Workspace | None = None
+        self._branch_before: object = None
+
+    def watch_branch(self, workspace: Workspace) -> None:
+        """Call this before the turn, so that a move of the branch that comes during the turn is noticed."""
+        self._workspace = workspace
         self._branch_before = self._branch()
 
     def hindrance(self) -> Situation | None:
@@ -94,15 +96,9 @@ class Waiting:
 
     def _branch(self) -> object:
         """Changes when the branch moves. A move that came outside `hours` is looked at when they begin."""
-        return self._stamp_branch(), not clock.reasons(self._config)
-
-
-def _branch_stamper(project: Project) -> Callable[[], object]:
-    """A function that stamps the project's branch without running git."""
-    with suppress(Failure):  # The turn blocks the project for it.
-        repository = Repository(project.path)
-        return partial(repository.stamp, repository.branch_of(project))
-    return lambda: None
+        if self._workspace is None:
+            return None
+        return self._workspace.repository.stamp(self._workspace.branch), not clock.reasons(self._config)
 
 
 def _stamps() -> dict[str, object]:
