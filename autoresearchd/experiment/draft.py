@@ -19,7 +19,7 @@ from autoresearchd.workspace.workspace import Workspace
 
 
 class Draft:
-    """Making one sets up a fresh worktree, and raises CommandFailed if the set-up fails. `close` removes it."""
+    """A fresh worktree for an author, which `close` removes. Raises CommandFailed if its set-up fails."""
 
     def __init__(
         self,
@@ -60,10 +60,10 @@ class Draft:
     @contextmanager
     def watching_links(self, *, is_confined: bool) -> Iterator[None]:
         """Linked files are the user's own and part of every measurement, so a change to one needs their eyes."""
-        if is_confined:
-            linked = []
-        else:
-            linked = self._workspace.linked
+        if is_confined:  # The sandbox keeps them from being written.
+            yield
+            return
+        linked = self._workspace.linked
         before = links.stamps(linked)
         try:
             yield

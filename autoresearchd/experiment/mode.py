@@ -74,12 +74,12 @@ class Mode(ABC):
 
     @property
     def is_projects_own(self) -> bool:
-        """Another mode stands in for one experiment, such as a repair, or judges a winner that it made earlier."""
+        """Whether the config names this mode. If not, it stands in for a repair, or to judge an earlier winner."""
         return self.name == self.project.mode_name
 
     @property
     def makes_changes(self) -> bool:
-        """If not, its experiments end in findings."""
+        """Whether its experiments end in changes to the code, rather than in findings."""
         return not (self.is_projects_own and self.project.makes_findings)
 
     # Before an experiment
@@ -106,7 +106,7 @@ class Mode(ABC):
         return
 
     def why_finished(self, base: str, baseline: rows.Baseline) -> str | None:
-        """Why there is nothing left to do, if there is not."""
+        """The reason why the work is finished, or None while there is more to do."""
         return None
 
     def can_try_ideas(self) -> bool:

@@ -67,7 +67,7 @@ class UntilRefuted:
 
 @dataclass(frozen=True)
 class FixedNumber:
-    """For an estimate, which would be biased if it stopped when it looked good."""
+    """Stops after a set number of pairs. An estimate would be biased if it stopped when it looked good."""
 
     noise: Noise
     rule: Rule

@@ -51,11 +51,10 @@ class Worker:
 
     def _adopt(self, config: Config | None) -> bool:
         """Work from a config, if it still has this project."""
-        if config:
-            project = config.project(self._log.name)
-        else:
-            project = None
-        if config is None or project is None:
+        if config is None:
+            return False
+        project = config.project(self._log.name)
+        if project is None:
             return False
         self.config = config
         self.project = project
@@ -76,10 +75,11 @@ class Worker:
 
     def _announce(self, halted: Situation | None) -> None:
         """Tell `notify` of a halt, once for as long as it lasts."""
-        event = None
-        if halted:
-            event = self._event(halted)
-        if halted and event and event != self._announced:
+        if halted is None:
+            self._announced = None
+            return
+        event = self._event(halted)
+        if event and event != self._announced:
             Hooks(self.project, self._log, self._progress).notify(event, halted.detail)
         self._announced = event
 
@@ -97,7 +97,7 @@ class Worker:
 
 
 class ForegroundWorker(Worker):
-    """For `run`. It never waits."""
+    """The loop behind `run`. It returns when the project halts, and never waits."""
 
     def run(self, experiments: int | None) -> Situation | None:
         """Run so many experiments, or until something halts the project, which is then returned."""
@@ -171,7 +171,7 @@ class ForegroundWorker(Worker):
 
 
 class DaemonWorker(Worker):
-    """For a pane of the daemon's. When the project is halted, it waits."""
+    """The loop in a pane of the daemon's. When the project halts, it waits."""
 
     def serve(self, pause: Pause) -> None:
         """Work for as long as the daemon lives and its config names the project."""

@@ -113,7 +113,7 @@ class Turn:
         self._hooks.after(row)
 
     def plan_by_hand(self, *, takes_idea: bool) -> Plan:
-        """For an experiment whose edits come from a person's own agent. Raises gate.Closed."""
+        """Plan an experiment whose edits come from a person's own agent. Raises gate.Closed."""
         self.settle_branch(lands_unasked=True)
         pays = bool(self._project.critic or self._modes.of_project().judging_share)
         if pays and self._agent:

@@ -61,7 +61,7 @@ def shortfall(workspace: Workspace, findings: Findings) -> str | None:
 
 
 def _changed_since_last_audit(workspace: Workspace, findings: Findings, commit: str) -> set[str] | None:
-    """None if no earlier audit can be compared with."""
+    """The files that have changed since the last audit, or None if there is no audit to compare with."""
     repository = workspace.repository
     if findings.audited_under == digests.evaluation(workspace.project) and repository.has(findings.audited):
         return set(repository.changed(findings.audited, commit))

@@ -106,7 +106,7 @@ class Debug(Mode):
         ]
 
     def includes_file(self, plan: Plan, path: str, *, is_new: bool) -> bool:
-        """Only new files, and none that would change how the project's own code is run."""
+        """A candidate holds only new files, and none that would change how the project's own code is run."""
         if not is_new or path.startswith("../"):
             return False
         return plan.rules.is_new_test(path) or not plan.rules.is_frozen(path, new=True)

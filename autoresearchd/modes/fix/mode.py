@@ -68,7 +68,7 @@ class Fix(Mode):
         ]
 
     def is_watched(self) -> bool:
-        """Only once no errors are left."""
+        """New commits are checked only once no errors are left."""
         return not self._log.past.segment.latest
 
     def _require_something_to_repair(self, found: ErrorCount, files: Survey) -> None:
