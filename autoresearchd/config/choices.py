@@ -14,6 +14,12 @@ class Merge(StrEnum):
     REVIEW = "review"
 
 
+class PairingChoice(StrEnum):
+    AUTO = "auto"
+    TOGETHER = "together"
+    IN_TURN = "in_turn"
+
+
 class StuckAction(StrEnum):
     ASK = "ask"
     CONTINUE = "continue"

@@ -11,6 +11,7 @@ import msgspec
 
 from autoresearchd.config.kinds import ModeKind
 from autoresearchd.config.schema import Project
+from autoresearchd.stats.comparison import COUNTED_RUNS
 
 
 def digest(*values: object) -> str:
@@ -43,7 +44,7 @@ def stop_conditions(project: Project) -> str:
 def comparison(project: Project, base_tree: str, candidate_tree: str) -> str:
     """Identifies a comparison of two trees. Under other thresholds, the same two deserve another."""
     guards = [_pick(guard, "name", "direction", "max_regression") for guard in project.guards]
-    thresholds = (project.metric.min_effect, project.metric.max_runs, project.keep_simpler, guards)
+    thresholds = (project.metric.min_effect, project.metric.max_runs or COUNTED_RUNS, project.keep_simpler, guards)
     return digest(base_tree, candidate_tree, thresholds)
 
 

@@ -113,16 +113,19 @@ def _any_case(words: Iterable[str]) -> Schema:
 
 _EMPTY = [{"type": "null"}, _matching("")]
 _TEXT = [{"type": ["string", "number", "boolean"]}]  # YAML takes the branch `1.10` for a number.
+_FLAG = [{"type": "boolean"}, _any_case(v.FLAGS)]
+_FRACTION = [{"type": "number", "minimum": 0, "exclusiveMaximum": 1}, _matching(_PERCENTAGE)]
 _FORMS: dict[object, list[Schema]] = {
     v.Number: [{"type": "number"}, _matching(_NUMBER)],
     v.Positive: [{"type": "number", "exclusiveMinimum": 0}, _matching(_NUMBER)],
     v.Count: [{"type": "integer", "minimum": 1}, _matching(_NUMBER)],
     v.Times: [{"type": "integer", "minimum": 0}, _matching(_NUMBER)],
     v.Runs: [{"type": "integer", "minimum": v.FEWEST_RUNS}, _matching(_NUMBER)],
-    v.Flag: [{"type": "boolean"}, _any_case(v.FLAGS)],
+    v.Flag: _FLAG,
     v.FlagOrAuto: [{"enum": ["auto", True, False]}, _any_case(["auto", *v.FLAGS])],
     v.Percent: [{"type": "number", "minimum": 0, "maximum": 100}, _matching(_PERCENTAGE)],
-    v.Fraction: [{"type": "number", "minimum": 0, "exclusiveMaximum": 1}, _matching(_PERCENTAGE)],
+    v.Fraction: _FRACTION,
+    v.FractionOrFlag: [*_FRACTION, *_FLAG],
     v.Dollars: [{"type": "number", "minimum": 0}, _matching(_AMOUNT)],
     v.Cap: [{"type": "number", "exclusiveMinimum": 0}, _matching(_AMOUNT)],
 }

@@ -107,6 +107,15 @@ def _fraction(text: str) -> float:
     return value
 
 
+def _fraction_or_flag(text: str) -> float | bool:
+    if text.strip().lower() in FLAGS:
+        return flag(text)
+    try:
+        return _fraction(text)
+    except ValueError as error:
+        raise ValueError(f"{error}, or false") from None
+
+
 def _dollars(text: str) -> float:
     value = number(_CURRENCY.sub("", text))
     if value < 0:
@@ -193,6 +202,7 @@ Flag = Annotated[bool, flag]
 FlagOrAuto = Annotated[bool | Literal["auto"], _flag_or_auto]
 Percent = Annotated[float, _percent]
 Fraction = Annotated[float, _fraction]
+FractionOrFlag = Annotated[float | bool, _fraction_or_flag]
 Dollars = Annotated[float, _dollars]
 Cap = Annotated[float, _cap]
 Hours = Annotated[str, _hours]

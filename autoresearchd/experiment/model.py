@@ -29,6 +29,7 @@ class Plan:
     idea: int | None = None
     finding: int | None = None  # The id of the one that it is to repair.
     is_advance: bool = False  # `auto_advance` started it, so its winner waits for the user.
+    repeats: int = 0  # How often its change has been measured before. Each repeat faces a stricter test.
     narrowed: str | None = None  # The folder to which the user has narrowed the scope.
     advice: str = ""  # From the `before` hook.
     wiki: Path | None = None

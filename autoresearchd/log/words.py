@@ -60,6 +60,7 @@ class Reason(Word):
     METRIC_ERROR = "metric_error"
     WORSE = "worse"
     NOT_BETTER = "not_better"
+    UNDECIDED = "undecided"  # Time ran out with a gain still possible. This says nothing against the idea.
     GUARD_FAILED = "guard_failed"
     HOLDOUT_FAILED = "holdout_failed"
     CRITIC_BLOCKED = "critic_blocked"
@@ -88,6 +89,13 @@ class Basis(Word):
 class Side(Word):
     BASE = "base"
     CANDIDATE = "candidate"
+
+
+class Pairing(Word):
+    """How the two runs of a pair were made."""
+
+    TOGETHER = "together"  # At the same time, sharing one core.
+    IN_TURN = "in_turn"
 
 
 class Series(Word):

@@ -78,6 +78,11 @@ class Sides:
     def note(self, text: str) -> None:
         self._progress.note(self._heading + text)
 
+    def swap(self) -> None:
+        """Give each side a fresh worktree at the other's path, so that what favoured one checkout does so no more."""
+        self.close()
+        self._labels = {Side.BASE: self._labels[Side.CANDIDATE], Side.CANDIDATE: self._labels[Side.BASE]}
+
     def close(self) -> None:
         """Remove the worktrees. Any later use gets fresh ones."""
         self._exits.close()

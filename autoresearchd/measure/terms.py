@@ -6,7 +6,7 @@ from autoresearchd.config.schema import Project
 from autoresearchd.log import rows
 from autoresearchd.log.fold.segment import Segment
 from autoresearchd.log.words import Series
-from autoresearchd.stats.comparison import Decision, Direction, Rule
+from autoresearchd.stats.comparison import COUNTED_RUNS, Decision, Direction, Rule
 from autoresearchd.stats.noise import Noise, Readings, learn_noise
 
 
@@ -15,7 +15,7 @@ def rule_of(project: Project, series: Series = Series.METRIC, *, or_equal: bool 
     min_effect = project.metric.min_effect or 0.0
     if series == Series.HOLDOUT and not or_equal:
         min_effect = 0.0
-    return Rule(project.direction, min_effect, project.metric.max_runs, or_equal)
+    return Rule(project.direction, min_effect, project.metric.max_runs or COUNTED_RUNS, or_equal)
 
 
 def noise_of(project: Project, segment: Segment, series: Series = Series.METRIC) -> Noise:

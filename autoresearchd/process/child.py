@@ -14,6 +14,7 @@ from pathlib import Path
 from autoresearchd.base import environment
 from autoresearchd.base.signals import Ended
 from autoresearchd.process import strays, wardens
+from autoresearchd.process.escort import NO_ESCORT, Escort
 from autoresearchd.process.output import Excerpt, LineReader, Stream
 
 _GRACE_WHEN_ENDING = 3
@@ -49,6 +50,7 @@ def run(
     on_stdout: LineReader | None = None,
     on_stderr: LineReader | None = None,
     must_stop: Callable[[], bool] = _never,
+    escort: Escort = NO_ESCORT,
 ) -> Result:
     """Run a command. After `seconds` it gets SIGINT, and `grace` seconds later it and all its descendants are killed.
 
@@ -56,24 +58,32 @@ def run(
     """
     excerpt = Excerpt()
     secrets = environment.key_values(env)
-    report = b""
+    report = None
+    escort.join()
     try:
-        with wardens.running(argv, cwd, environment.without_admin_keys(env), stdin) as warden:
+        with wardens.running(argv, cwd, environment.without_admin_keys(env), stdin, escort.core) as warden:
             streams = {
                 warden.stdout: Stream(excerpt, on_stdout, secrets),
                 warden.stderr: Stream(excerpt, on_stderr, secrets),
             }
-            command = _Command(warden.channel, streams)
+            command = _Command(warden.channel, warden.pid, streams, escort)
             timed_out = not command.wait_or_stop(seconds, grace, must_stop)
             report = command.report()
             command.drain()
+            if report is None:
+                return Result(-signal.SIGKILL.value, excerpt.text(), 0.0, timed_out)
+            counted_seconds = escort.leave(report.wall_seconds, report.cpu_seconds)
+            return Result(report.code, excerpt.text(), counted_seconds, timed_out)
     finally:
-        if not report or sys.platform != "linux":  # The warden was killed, or could not adopt orphans.
+        if report is None or sys.platform != "linux":  # The warden was killed, or could not adopt orphans.
             _kill_strays(env)
-    if not report:
-        return Result(-signal.SIGKILL.value, excerpt.text(), 0.0, timed_out)
-    code, elapsed = report.split()
-    return Result(int(code), excerpt.text(), float(elapsed), timed_out)
+
+
+@dataclass(frozen=True)
+class _Report:
+    code: int
+    wall_seconds: float
+    cpu_seconds: float
 
 
 @dataclass(frozen=True)
@@ -81,7 +91,9 @@ class _Command:
     """A command that is running under a warden."""
 
     channel: socket.socket  # To the warden.
+    pid: int
     streams: dict[int, Stream]  # By the descriptor of each pipe.
+    escort: Escort
 
     def wait_or_stop(self, seconds: float, grace: float, must_stop: Callable[[], bool]) -> bool:
         """Wait for the command, and stop it if its time is up or we are told to end. Returns whether it finished."""
@@ -95,11 +107,13 @@ class _Command:
             self._stop(grace)
         return has_finished
 
-    def report(self) -> bytes:
-        """Wait for the warden's answer, which is empty if the warden was killed."""
+    def report(self) -> _Report | None:
+        """Wait for the warden's answer. There is none if the warden was killed."""
         with suppress(ConnectionResetError):
-            return self.channel.recv(wardens.REPORT_BYTES)
-        return b""
+            if answer := self.channel.recv(wardens.REPORT_BYTES):
+                code, wall_seconds, cpu_seconds = answer.split()
+                return _Report(int(code), float(wall_seconds), float(cpu_seconds))
+        return None
 
     def drain(self) -> None:
         """Pass on the output that is left in the pipes, without waiting for more."""
@@ -118,9 +132,10 @@ class _Command:
         watched = [*self.streams, self.channel.fileno()]
         while True:
             left = deadline - time.monotonic()
-            if left <= 0 or must_stop():
+            if left <= 0 or must_stop() or self.escort.gives_up():
                 return False
-            for descriptor in _readable(watched, min(left, _POLL_SECONDS)):
+            due = self.escort.attend(self.pid) if self.pid else left
+            for descriptor in _readable(watched, min(left, due, _POLL_SECONDS)):
                 if descriptor == self.channel.fileno():
                     return True
                 if not self._read(descriptor):

@@ -3,13 +3,17 @@
 A script, started as `python -I -S warden.py` with a socket as its input. For each message on that it forks a warden,
 which is much quicker than to start one. The message carries descriptors: the command's three streams, a file with its
 arguments, the channel, and locks to hold until all has ended. The channel is a socket to the caller. A byte on it
-interrupts the command; its closing, also by the caller's death, kills everything. The warden answers with the exit code
-and the wall time.
+interrupts the command; its closing, also by the caller's death, kills everything. The warden sends the command's
+process id as it starts, and at the end its exit code, wall time and CPU time.
+
+A request may name a core. The command is then pinned to it, and afterwards the warden keeps that core busy until the
+caller hangs up, so that another command that shares the core does not speed up when this one ends.
 """
 
 import ctypes
 import marshal
 import os
+import resource
 import select
 import signal
 import socket
@@ -20,6 +24,7 @@ from contextlib import suppress
 PR_SET_CHILD_SUBREAPER = 36
 MOST_DESCRIPTORS = 64
 MOST_SIGNALS = 4096
+PID_BYTES = 4
 ANY_CHILD = -1
 SECONDS_BETWEEN_KILLS = 0.002
 
@@ -57,19 +62,39 @@ def guard(descriptors: list[int]) -> None:
     os.dup2(stdin, 0)
     os.dup2(stdout, 1)
     os.dup2(stderr, 2)
-    argv, env, folder = marshal.loads(os.pread(request, os.fstat(request).st_size, 0))
+    argv, env, folder, core = marshal.loads(os.pread(request, os.fstat(request).st_size, 0))
     os.setsid()
     adopt_orphans()
     signals = pipe_of_signals()
+    if core is not None:
+        pin(core)
 
     started = time.perf_counter()
     child = launch(argv, env, folder)
+    tell(channel, child.to_bytes(PID_BYTES))
     code = wait(child, channel, signals)
     seconds = time.perf_counter() - started
 
     kill_all(child)
-    with suppress(OSError):
-        os.write(channel, f"{code} {seconds}".encode())
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    tell(channel, f"{code} {seconds} {used.ru_utime + used.ru_stime}".encode())
+    if core is not None:
+        spin_until_readable(channel)
+
+
+def tell(channel: int, message: bytes) -> None:
+    with suppress(OSError):  # The caller may have died.
+        os.write(channel, message)
+
+
+def pin(core: int) -> None:
+    if sys.platform == "linux":
+        os.sched_setaffinity(0, {core})
+
+
+def spin_until_readable(channel: int) -> None:
+    while not select.select([channel], [], [], 0)[0]:
+        pass
 
 
 def adopt_orphans() -> None:
@@ -122,10 +147,17 @@ def wait(child: int, channel: int, signals: int) -> int:
         if signals in ready and is_told_to_end(signals):
             return KILLED
         if channel in ready:
-            if not os.read(channel, 1):
+            if has_hung_up(channel):
                 return KILLED
             with suppress(OSError):
                 os.killpg(child, signal.SIGINT)
+
+
+def has_hung_up(channel: int) -> bool:
+    try:
+        return not os.read(channel, 1)
+    except ConnectionResetError:  # It died before it had read all that we sent.
+        return True
 
 
 def is_told_to_end(signals: int) -> bool:

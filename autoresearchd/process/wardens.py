@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -15,8 +16,9 @@ from pathlib import Path
 from autoresearchd.base import environment
 from autoresearchd.process import strays
 
-REPORT_BYTES = 64  # Enough for an exit code and a wall time.
+REPORT_BYTES = 128  # Enough for an exit code and two times.
 
+_PID_BYTES = 4
 _SCRIPT = Path(__file__).with_name("warden.py")
 
 
@@ -27,6 +29,7 @@ class Warden:
     channel: socket.socket
     stdout: int
     stderr: int
+    pid: int  # The command's. It is 0 if the warden was killed before it could tell.
 
 
 @dataclass(frozen=True)
@@ -39,12 +42,13 @@ class _Forker:
 
 
 _forker: _Forker | None = None
+_sending = threading.Lock()  # Two commands that run together are started from two threads.
 
 
 @contextmanager
-def running(argv: Sequence[str], cwd: Path, env: Mapping[str, str], stdin: str) -> Iterator[Warden]:
+def running(argv: Sequence[str], cwd: Path, env: Mapping[str, str], stdin: str, core: int | None) -> Iterator[Warden]:
     """Start a command under a warden. On leaving, all that it started has ended."""
-    request = _request(argv, cwd, env)
+    request = _request(argv, cwd, env, core)
     with ExitStack() as ours:
         with ExitStack() as theirs:  # The warden gets copies of its ends, so these are closed once they are sent.
             channel, their_channel = _channel(ours, theirs)
@@ -52,8 +56,10 @@ def running(argv: Sequence[str], cwd: Path, env: Mapping[str, str], stdin: str) 
             stderr, their_stderr = _pipe(ours, theirs)
             their_stdin = _file(theirs, stdin.encode(errors="replace"))
             their_request = _file(theirs, request)
-            _send([their_stdin, their_stdout, their_stderr, their_request, their_channel, *strays.inherited_locks])
-        yield Warden(channel, stdout, stderr)
+            streams = [their_stdin, their_stdout, their_stderr]
+            with _sending:
+                _send([*streams, their_request, their_channel, *strays.inherited_locks])
+        yield Warden(channel, stdout, stderr, pid=int.from_bytes(channel.recv(_PID_BYTES)))
 
 
 @atexit.register
@@ -67,10 +73,10 @@ def dismiss() -> None:
         forker.process.wait()
 
 
-def _request(argv: Sequence[str], cwd: Path, env: Mapping[str, str]) -> bytes:
+def _request(argv: Sequence[str], cwd: Path, env: Mapping[str, str], core: int | None) -> bytes:
     arguments = [os.fsencode(argument) for argument in argv]
     variables = {os.fsencode(name): os.fsencode(value) for name, value in env.items()}
-    return marshal.dumps((arguments, variables, bytes(cwd)))
+    return marshal.dumps((arguments, variables, bytes(cwd), core))
 
 
 def _send(descriptors: list[int]) -> None:

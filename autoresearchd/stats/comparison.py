@@ -14,6 +14,8 @@ Pair = tuple[float, float]  # (base, candidate), measured with one seed.
 CONFIDENCE = 0.98
 # No noisy gain is kept on fewer pairs. On a machine with two speeds, luck fakes three clean wins in a row once in 64.
 FEWEST_PAIRS = 4
+# The runs that the counted test may take, unless `max_runs` says otherwise.
+COUNTED_RUNS = 26
 # The significance level of a test that is applied only once. It is tuned to leave room under 1% for odd noise.
 ONE_LOOK = 0.002
 # The margin for `or_equal` where `min_effect` is 0: no noisy metric can be shown to lose exactly nothing.
@@ -48,7 +50,7 @@ class Rule:
 
     direction: Direction
     min_effect: float = 0.0  # The smallest gain that is kept, as a fraction of the base.
-    max_runs: int = 26  # Of base and candidate together.
+    max_runs: int = COUNTED_RUNS  # Of base and candidate together.
     or_equal: bool = False  # Also accept a candidate that is shown to lose less than `margin`.
 
     @property

@@ -12,6 +12,7 @@ from autoresearchd.base import environment, paths
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.git.repository import Repository
 from autoresearchd.process import child
+from autoresearchd.process.escort import NO_ESCORT, Escort
 from autoresearchd.process.output import LineReader
 from autoresearchd.workspace import access, sandbox, study, untracked, worktrees
 from autoresearchd.workspace.access import Access, Actor, Process
@@ -94,6 +95,7 @@ class Workspace:
         actor: Actor = Actor.MEASURE,
         env: Mapping[str, str] | None = None,
         on_line: LineReader | None = None,
+        escort: Escort = NO_ESCORT,
     ) -> child.Result:
         """Run one of the project's commands, with `env` added to its environment. Raises CommandFailed if it fails."""
         shell = self.shell(worktree, command, Process(actor))
@@ -104,6 +106,7 @@ class Workspace:
             seconds=self.seconds,
             on_stdout=on_line,
             on_stderr=on_line,
+            escort=escort,
         )
         if not result.ok:
             raise CommandFailed(command, result)

@@ -78,7 +78,14 @@ def _refuse_keys_of_other_modes(project: Project, place: str) -> None:
 
 def _says_what_to_measure(metric: Metric) -> bool:
     """Whether any key is set besides those that only say how to compare, which cases use too."""
-    return metric != Metric(direction=metric.direction, min_effect=metric.min_effect, max_runs=metric.max_runs)
+    how_to_compare = Metric(
+        direction=metric.direction,
+        min_effect=metric.min_effect,
+        max_minutes=metric.max_minutes,
+        max_runs=metric.max_runs,
+        blind_above=metric.blind_above,
+    )
+    return metric != how_to_compare
 
 
 def _require_keys_of_the_mode(project: Project, place: str) -> None:

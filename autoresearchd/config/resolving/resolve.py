@@ -12,6 +12,7 @@ from autoresearchd.config.problem import Problem
 from autoresearchd.config.resolving import modes, spending
 from autoresearchd.config.schema import Agent, Config, Project
 
+_BLIND_ABOVE = 0.10
 _WALL_TIME_MIN_EFFECT = 0.01
 
 
@@ -25,8 +26,8 @@ def resolve(config: Config, written: set[str], folder: Path) -> None:
         place = f"projects[{index}]"
         _resolve_paths(project, folder)
         project.name = project.name or _default_name(project, place)
-        _resolve_metric(project, place)
         project.agent = _resolve_agent(config.agent, project.agent, f"{place}.agent", written)
+        _resolve_metric(project, place)
         project.notify = project.notify or config.notify
         modes.resolve(project, place, written)
         _check_auto_advance(project, place)
@@ -79,6 +80,7 @@ def _resolve_metric(project: Project, place: str) -> None:
     metric.direction = project.direction
     if metric.min_effect is None:
         metric.min_effect = _default_min_effect(project)
+    metric.blind_above = _blind_above(project)
     if metric.bounds is not None and not _is_range(metric.bounds):
         raise Problem(f"{place}.metric.bounds", "expected [low, high]")
 
@@ -87,6 +89,15 @@ def _default_min_effect(project: Project) -> float:
     if project.metric.is_wall_time and not project.cases:
         return _WALL_TIME_MIN_EFFECT
     return 0.0
+
+
+def _blind_above(project: Project) -> float | bool:
+    written = project.metric.blind_above
+    if written is None:
+        written = project.agent.kind not in (AgentKind.COMMAND, AgentKind.SWEEP)
+    if written is True:
+        return _BLIND_ABOVE
+    return written
 
 
 def _is_range(bounds: list[float]) -> bool:

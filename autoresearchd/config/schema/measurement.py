@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec import Struct
 
 from autoresearchd.config import values as v
+from autoresearchd.config.choices import PairingChoice
 from autoresearchd.config.schema.doc import Doc
 from autoresearchd.stats.comparison import Direction
 
@@ -30,7 +31,25 @@ class Metric(Struct, kw_only=True):
         v.Fraction | None,
         Doc("The smallest estimated gain worth a merge", default="1% for wall time, else 0"),
     ] = None
-    max_runs: Annotated[v.Runs, Doc(f"Runs for one comparison, both sides together. At least {v.FEWEST_RUNS}")] = 26
+    max_minutes: Annotated[
+        v.Positive | None,
+        Doc("Measuring time for one comparison. May be fractional", default="5, or the time of 13 pairs if more"),
+    ] = None
+    max_runs: Annotated[
+        v.Runs | None,
+        Doc(f"Runs for one comparison, both sides together. At least {v.FEWEST_RUNS}", no_limit="none"),
+    ] = None
+    pairing: Annotated[
+        PairingChoice,
+        Doc("`together`: both sides at once on one core. `in_turn`. `auto`: whichever is valid and quieter"),
+    ] = PairingChoice.AUTO
+    blind_above: Annotated[
+        v.FractionOrFlag | None,
+        Doc(
+            "If a gain of this size could not be shown, block before an agent is paid. `false`: never",
+            default="10%, and `false` for a `command` agent or a sweep",
+        ),
+    ] = None
     bounds: Annotated[list[v.Number] | None, Doc("`[low, high]`: a reading outside is `metric_error`")] = None
     target: Annotated[v.Number | None, Doc("The project is done on reaching it")] = None
     slow: Annotated[

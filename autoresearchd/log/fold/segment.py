@@ -19,6 +19,7 @@ class Segment(Struct):
     """Numbers are never compared across segments."""
 
     baseline: rows.Baseline | None = None
+    calibration: rows.Calibration | None = None  # The latest.
     proved: dict[str, float | None] = {}  # Commits known to pass, baselines and winners, with their readings.
     first: float | None = None  # The reading of the first baseline.
     latest: float | None = None  # The reading of the last baseline, winner or observation.

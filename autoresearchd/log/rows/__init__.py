@@ -17,7 +17,7 @@ from autoresearchd.log.rows.experiments import (
 )
 from autoresearchd.log.rows.findings import Audit, Finding, FindingUpdate, ThreatModel, Vector
 from autoresearchd.log.rows.imported import Imported
-from autoresearchd.log.rows.project import Baseline, Block, Done, Observation, Readings, Suggestion
+from autoresearchd.log.rows.project import Baseline, Block, Calibration, Done, Observation, Readings, Suggestion
 from autoresearchd.log.rows.row import Row, now
 from autoresearchd.log.rows.steering import Advice, Answer, Clear, Idea, Pause, Reply, Request, Resume, Steer
 
@@ -28,6 +28,7 @@ __all__ = [
     "Audit",
     "Baseline",
     "Block",
+    "Calibration",
     "Clear",
     "Done",
     "Experiment",
@@ -58,7 +59,7 @@ __all__ = [
 ]
 
 _OfExperiments = Start | Experiment | Landing | Resolution
-_OfProject = Baseline | Readings | Block | Done | Observation | Suggestion
+_OfProject = Baseline | Readings | Calibration | Block | Done | Observation | Suggestion
 _OfFindings = Audit | FindingUpdate
 _OfSteering = Request | Answer | Pause | Resume | Clear | Steer | Reply | Advice | Idea
 

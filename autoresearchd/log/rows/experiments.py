@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 from autoresearchd.base.text import one_line
 from autoresearchd.log.rows.findings import Finding, ThreatModel, Vector
 from autoresearchd.log.rows.row import Row, now
-from autoresearchd.log.words import Basis, Reason, Status
+from autoresearchd.log.words import Basis, Pairing, Reason, Status
 from autoresearchd.stats.comparison import Direction
 
 VOTES = 4  # A model-judged winner needs them all. A judge that tosses a coin gives them once in 16.
@@ -27,6 +27,8 @@ class Measurement(Struct, kw_only=True):
     gain: float | None = None
     interval: tuple[float, float] | None = None
     unit: str = ""
+    pairing: Pairing = Pairing.IN_TURN
+    spread: float | None = None  # The standard deviation of one pair's gain.
 
     @property
     def direction(self) -> Direction | None:

@@ -4,7 +4,7 @@
 
 from autoresearchd.log.rows.experiments import Measurement
 from autoresearchd.log.rows.row import Row
-from autoresearchd.log.words import Alarm, Observed, Series
+from autoresearchd.log.words import Alarm, Observed, Pairing, Series
 
 
 class Baseline(Row, kw_only=True, tag="baseline"):
@@ -37,6 +37,18 @@ class Readings(Row, kw_only=True, tag="readings"):
     seed: int = 0
     tries: int = 0
     failures: int = 0
+
+
+class Calibration(Row, kw_only=True, tag="calibration"):
+    """Two checkouts of one commit were compared, to choose how to pair runs and to see how noisy pairs are."""
+
+    segment: int
+    commit: str
+    pairing: Pairing
+    spread: float  # The standard deviation of one pair's gain.
+    pair_seconds: float
+    is_timing: bool = True  # The metric is a time or a rate, for all that was seen.
+    detail: str = ""  # Why the sides cannot run together.
 
 
 class Block(Row, kw_only=True, tag="block"):

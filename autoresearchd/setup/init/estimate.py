@@ -7,6 +7,7 @@ from autoresearchd.config.choices import Billing
 from autoresearchd.config.kinds import AgentKind
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.log import wording
+from autoresearchd.measure.terms import rule_of
 from autoresearchd.setup.init.trial import Trial
 from autoresearchd.stats.comparison import Rule
 from autoresearchd.stats.noise import Noise, detectable_gain
@@ -85,8 +86,8 @@ def _runs_per_experiment(project: Project, trial: Trial) -> float:
     if trial.is_slow:
         return 1 + 1 / LONGEST_WAIT  # The candidate once, and now and then the base.
     if project.metric.is_wall_time:
-        return project.metric.max_runs + _WARM_UP_RUNS
-    return project.metric.max_runs
+        return _rule(project).max_runs + _WARM_UP_RUNS
+    return _rule(project).max_runs
 
 
 def _headline(by_budget: int, by_time: int) -> str:
@@ -115,7 +116,7 @@ def _time_line(config: Config, project: Project, trial: Trial, experiments: int)
 
 def _cost_of_pairs(project: Project, trial: Trial) -> list[str]:
     fewest = 2 * _rule(project).fewest_pairs
-    most = project.metric.max_runs
+    most = _rule(project).max_runs
     shortest = _duration(fewest * trial.run_seconds)
     longest = _duration(most * trial.run_seconds)
     return [
@@ -154,7 +155,7 @@ def _smallest_gain(project: Project, trial: Trial) -> list[str]:
 
 
 def _rule(project: Project) -> Rule:
-    return Rule(project.direction, min_effect=project.metric.min_effect or 0.0, max_runs=project.metric.max_runs)
+    return rule_of(project)
 
 
 def _duration(seconds: float) -> str:

@@ -16,6 +16,7 @@ _EFFECTS: dict[type[rows.Known], Callable[[Past, Any], None]] = {
     rows.Resolution: winners.resolve,
     rows.Baseline: project.set_baseline,
     rows.Readings: project.add_readings,
+    rows.Calibration: project.calibrate,
     rows.Block: project.block,
     rows.Done: project.finish,
     rows.Observation: project.observe,

@@ -23,6 +23,10 @@ def add_readings(past: Past, row: rows.Readings) -> None:
     past.segment.learn(row)
 
 
+def calibrate(past: Past, row: rows.Calibration) -> None:
+    past.segment.calibration = row
+
+
 def block(past: Past, row: rows.Block) -> None:
     """Block the project, or lift the block if the row has no detail."""
     past.agent_errors = 0
