@@ -5,15 +5,17 @@ python benchmarks/held_winners.py [--trials N]
 
 import argparse
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from random import Random
 
 from simulation.metrics import Metric
 from simulation.projects import Project, project_after
 
-from autoresearchd.stats.comparison import Decision, Outcome
+from autoresearchd.stats.comparison import Decision, Outcome, Pair
 from autoresearchd.stats.sequential import pair_order
-from autoresearchd.stats.stopping import WINNING, StoppingRule, UntilDecided, UntilRefuted
+from autoresearchd.stats.stopping import WINNING, UntilRefuted, until_decided
 
 EARLIER_PAIRS = 20
 
@@ -61,22 +63,24 @@ def stays_held(scenario: Scenario, rng: Random, *, as_new: bool) -> bool:
     project = project_after(Metric(), EARLIER_PAIRS, rng)
     noise = project.learn()
     rule = project.metric.default_rule
-    usual_test = UntilDecided(noise, rule)
+    usual_test = partial(until_decided, noise=noise, rule=rule)
     won = measure(project, scenario.gain, usual_test)
     while won.outcome not in WINNING:
         won = measure(project, scenario.gain, usual_test)
 
     for _ in range(scenario.commits):
-        winners_test = UntilRefuted(noise, rule, won.gain)
-        decision = measure(project, scenario.gain_since, usual_test if as_new else winners_test)
+        winners_test = UntilRefuted(won.gain)
+        decision = measure(
+            project, scenario.gain_since, usual_test if as_new else partial(winners_test, noise=noise, rule=rule)
+        )
         if decision.outcome in WINNING:
             won = decision
-        elif as_new or winners_test.refutes(decision):
+        elif as_new or winners_test.refutes(decision, noise, rule):
             return False
     return True
 
 
-def measure(project: Project, gain: float, enough: StoppingRule) -> Decision:
+def measure(project: Project, gain: float, enough: Callable[[list[Pair]], Decision]) -> Decision:
     pairs = []
     order = pair_order(project.rng)
     while True:

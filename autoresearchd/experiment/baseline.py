@@ -1,6 +1,7 @@
 """Proving, before any agent runs, that a commit is fit to experiment on."""
 
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 
 from msgspec import structs
 
@@ -9,12 +10,13 @@ from autoresearchd.base.errors import Blocked
 from autoresearchd.base.text import printable
 from autoresearchd.config import digests
 from autoresearchd.config.schema import Project
+from autoresearchd.experiment import sight
 from autoresearchd.experiment.mode import Mode, Proof
 from autoresearchd.log import rows
 from autoresearchd.log.fold.segment import Segment
 from autoresearchd.log.progress import Progress
 from autoresearchd.log.project_log import ProjectLog
-from autoresearchd.measure.paired import ClockJumps
+from autoresearchd.measure.pairs import ClockJumps
 from autoresearchd.measure.runner import RunFailed
 from autoresearchd.measure.scanner import MetricError
 from autoresearchd.workspace.failure import CommandFailed
@@ -34,6 +36,7 @@ def ensure(commit: str, mode: Mode, workspace: Workspace, log: ProjectLog, progr
     workspace.require_hidden_study_data()
     last = log.past.segment.baseline
     if last and mode.is_projects_own and _covers(log.past.segment, commit, mode):
+        _calibrate(commit, workspace, log, progress)
         return last
 
     progress.measuring("baseline: waiting for its turn")
@@ -44,15 +47,13 @@ def ensure(commit: str, mode: Mode, workspace: Workspace, log: ProjectLog, progr
     earlier = None
     if last and last.segment == baseline.segment:
         earlier = last
-    with locks.hold(locks.MEASURE) if project.runs_commands else nullcontext():
-        try:
-            proof = mode.prove(baseline, files, earlier)
-        except (RunFailed, CommandFailed) as failure:
-            raise Blocked(explain(workspace, commit, failure)) from None
+    with locks.hold(locks.MEASURE) if project.runs_commands else nullcontext(), must_pass(workspace, commit):
+        proof = mode.prove(baseline, files, earlier)
 
     baseline = _with_proof(baseline, proof)
     if mode.is_projects_own:
         log.append(baseline, *proof.readings)
+        _calibrate(commit, workspace, log, progress)
     else:
         baseline.segment = 0
     if description := mode.describe_baseline(baseline):
@@ -73,6 +74,15 @@ def require_same_repository(workspace: Workspace, segment: Segment) -> None:
         )
 
 
+@contextmanager
+def must_pass(workspace: Workspace, commit: str) -> Iterator[None]:
+    """Raise Blocked if a command fails on this base."""
+    try:
+        yield
+    except (RunFailed, CommandFailed) as failure:
+        raise Blocked(explain(workspace, commit, failure)) from None
+
+
 def explain(workspace: Workspace, commit: str, failure: RunFailed | CommandFailed) -> str:
     """Why a base is unfit, what to do about it, and the command's output."""
     if isinstance(failure, RunFailed):
@@ -82,6 +92,12 @@ def explain(workspace: Workspace, commit: str, failure: RunFailed | CommandFaile
     summary, _, output = str(cause).partition("\n")
     hint = _hint(workspace, commit, cause)
     return f"The baseline fails on {workspace.branch} ({commit[:7]}): {summary}. {hint}\n{output}".rstrip()
+
+
+def _calibrate(commit: str, workspace: Workspace, log: ProjectLog, progress: Progress) -> None:
+    if sight.is_look_due(workspace.project, log.past):
+        with must_pass(workspace, commit):
+            sight.look(commit, workspace, log, progress)
 
 
 def _covers(segment: Segment, commit: str, mode: Mode) -> bool:

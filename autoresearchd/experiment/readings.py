@@ -5,15 +5,16 @@ from autoresearchd.log import rows
 from autoresearchd.log.records import Comparison, Sample
 from autoresearchd.log.words import Series, Side
 from autoresearchd.measure.runner import Runner
+from autoresearchd.stats.comparison import COUNTED_RUNS
 
 
 def readings_of(proposal: Proposal, comparisons: list[Comparison], runner: Runner) -> list[rows.Readings]:
-    """A row for each single run, and one for the pairs of each comparison."""
+    """A row for each single run, and one for the first pairs that each comparison ran in turn."""
     found = []
     for comparison in filter(_is_newly_measured, comparisons):
         found += [_row(proposal, comparison.series, [sample]) for sample in comparison.screening]
-        if comparison.samples:
-            found.append(_row(proposal, comparison.series, comparison.samples))
+        if samples := comparison.samples_alone():
+            found.append(_row(proposal, comparison.series, samples[:COUNTED_RUNS]))
 
     if runner.tries[Side.BASE]:
         if not found:

@@ -7,9 +7,10 @@ import msgspec
 from autoresearchd.base import files, paths
 from autoresearchd.log import rows
 from autoresearchd.log.log import Log
-from autoresearchd.log.words import Series, Side
+from autoresearchd.log.words import Pairing, Series, Side
 from autoresearchd.stats.comparison import Direction, Pair, Rule
 from autoresearchd.stats.noise import Noise
+from autoresearchd.stats.usage import Usage
 
 KEEP_OUTPUT_OF = 200  # Experiments of each project. Rows, samples and patches are kept for ever.
 
@@ -21,6 +22,7 @@ class Sample(msgspec.Struct, kw_only=True):
     seed: int
     value: float
     guards: dict[str, float] = {}
+    usage: Usage | None = None  # Of a run that was made alone.
 
 
 class Comparison(msgspec.Struct, kw_only=True):
@@ -35,9 +37,22 @@ class Comparison(msgspec.Struct, kw_only=True):
     judged_on: str = ""  # The base on which the samples were taken, if the branch has moved since.
     inconclusive: bool = False  # It neither showed nor ruled out the gain that was won on an earlier base.
     samples: list[Sample] = []  # In the order run. Each two are a pair.
+    pairing: Pairing = Pairing.IN_TURN  # Of `samples`.
+    alone: list[Sample] = []  # If those ran together: the pairs that ran in turn, to check them.
+    why_in_turn: str = ""  # If it began together.
+    is_timing: bool = False  # The metric is a time or a rate.
 
     def pairs(self, guard: str | None = None) -> list[Pair]:
         return pairs_of(self.samples, guard)
+
+    def samples_alone(self) -> list[Sample]:
+        """The runs whose readings are what a user would see."""
+        if self.pairing == Pairing.TOGETHER:
+            return self.alone
+        return self.samples
+
+    def pairs_alone(self, guard: str | None = None) -> list[Pair]:
+        return pairs_of(self.samples_alone(), guard)
 
 
 class _Record(msgspec.Struct):
@@ -54,6 +69,15 @@ def pairs_of(samples: list[Sample], guard: str | None = None) -> list[Pair]:
         return [sample.value for sample in own]
 
     return list(zip(values(Side.BASE), values(Side.CANDIDATE), strict=False))
+
+
+def usages_of(samples: list[Sample]) -> list[tuple[Usage, Usage]]:
+    """How the runs of each pair spent their time, as (base, candidate)."""
+
+    def usages(side: Side) -> list[Usage]:
+        return [sample.usage for sample in samples if sample.side == side and sample.usage]
+
+    return list(zip(usages(Side.BASE), usages(Side.CANDIDATE), strict=False))
 
 
 def close_experiment(log: Log, row: rows.Experiment, comparisons: list[Comparison]) -> None:

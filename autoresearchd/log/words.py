@@ -97,6 +97,10 @@ class Pairing(Word):
     TOGETHER = "together"  # At the same time, sharing one core.
     IN_TURN = "in_turn"
 
+    @property
+    def in_words(self) -> str:
+        return self.replace("_", " ")
+
 
 class Series(Word):
     """What the samples of a comparison are of."""

@@ -1,4 +1,4 @@
-"""Measuring a base against itself: its value, its noise, and whether its metric is slow."""
+"""The first readings of a base: its value, whether its metric varies, and whether it is slow."""
 
 from dataclasses import dataclass
 
@@ -6,17 +6,16 @@ from autoresearchd.base.errors import Blocked
 from autoresearchd.config.schema import Project
 from autoresearchd.log import rows, wording
 from autoresearchd.log.fold.segment import Segment
-from autoresearchd.log.records import Sample, pairs_of
+from autoresearchd.log.records import Sample
 from autoresearchd.log.words import Series, Side
-from autoresearchd.measure import paired, terms
+from autoresearchd.measure import pairs, smallest_gain, terms
 from autoresearchd.measure.meters import table as meters
 from autoresearchd.measure.meters.command import CommandMeter
 from autoresearchd.measure.runner import RunFailed, new_seed
 from autoresearchd.measure.scanner import MetricError
-from autoresearchd.measure.sides import BaseAlone
+from autoresearchd.measure.sides import BASE_FIRST, BaseAlone
 from autoresearchd.stats.comparison import all_alike
-from autoresearchd.stats.noise import CONSTANT_READINGS, Noise, detectable_gain
-from autoresearchd.stats.stopping import FixedNumber
+from autoresearchd.stats.noise import CONSTANT_READINGS
 
 SLOW_SECONDS = 60
 
@@ -67,7 +66,7 @@ class Calibrator:
     def _first_run(self, meter: CommandMeter, series: Series) -> Sample:
         self._base.prepare(Side.BASE)
         self._base.report(f"first run of the {series}")
-        return paired.awake(lambda: self._base.sample(Side.BASE, meter, new_seed()))
+        return pairs.awake(lambda: self._base.sample(Side.BASE, meter, new_seed()))
 
     def _is_slow(self, meter: CommandMeter) -> bool:
         metric = self._project.metric
@@ -94,12 +93,11 @@ class Calibrator:
         if is_slow:
             row.base.append(first.value)
         elif not self._earlier:
-            samples: list[Sample] = []
-            enough = FixedNumber(Noise(), terms.rule_of(self._project), CONSTANT_READINGS // 2)
-            paired.measure(self._base, meter, enough, samples, step=f"noise of the {series}, pair")
-            for one, other in pairs_of(samples):
-                row.base.append(one)
-                row.candidate.append(other)
+            for number in range(1, CONSTANT_READINGS // 2 + 1):
+                self._base.report(f"noise of the {series}, pair {number}")
+                one, other = pairs.in_turn(self._base, meter, BASE_FIRST)
+                row.base.append(one.value)
+                row.candidate.append(other.value)
         return row
 
     def _holdout_readings(self, *, is_slow: bool) -> rows.Readings:
@@ -116,21 +114,11 @@ class Calibrator:
 
 def describe(project: Project, segment: Segment, baseline: rows.Baseline) -> str:
     """A baseline's reading, its noise and its flakiness, in a line."""
-    noise = terms.noise_of(project, segment)
-    smallest = detectable_gain(noise, terms.rule_of(project))
     text = f"{project.metric.label} {wording.number(baseline.value or 0, baseline.unit)}"
-    if noise.constant:
+    if terms.noise_of(project, segment).constant:
         text += ", constant"
-    elif noise.relative is not None and smallest is not None:
-        text += f", noise {describe_noise(noise, smallest)}"
+    elif noise := smallest_gain.describe(project, segment):
+        text += f", noise {noise}"
     if segment.failures:
         text += f"; flaky: {segment.failures} of {segment.tries} runs failed"
     return text
-
-
-def describe_noise(noise: Noise, smallest_gain: float) -> str:
-    of_one_run = noise.relative or 0
-    text = f"{wording.size(of_one_run)} a run"
-    if noise.paired is not None and noise.paired < of_one_run:
-        text += f" but {wording.size(noise.paired)} within a pair"
-    return f"{text}, so gains from about {wording.size(smallest_gain)} will show"

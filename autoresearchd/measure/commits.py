@@ -8,14 +8,16 @@ from autoresearchd.git import compose
 from autoresearchd.log import rows
 from autoresearchd.log.fold.segment import Segment
 from autoresearchd.log.progress import Progress
-from autoresearchd.log.words import Side
-from autoresearchd.measure import paired, terms
+from autoresearchd.log.records import Comparison
+from autoresearchd.log.words import Series, Side
+from autoresearchd.measure import pairs, terms
 from autoresearchd.measure.meters import table as meters
+from autoresearchd.measure.paired import PairedLoop
 from autoresearchd.measure.runner import Runner
 from autoresearchd.measure.sides import Sides
 from autoresearchd.stats.comparison import Outcome
 from autoresearchd.stats.sequential import CONSTANT_PAIRS
-from autoresearchd.stats.stopping import EitherWay, FixedNumber
+from autoresearchd.stats.stopping import FixedNumber, StoppingRule, either_way
 from autoresearchd.workspace.scope.path_rules import PathRules
 from autoresearchd.workspace.scope.survey import survey
 from autoresearchd.workspace.workspace import Workspace
@@ -31,8 +33,9 @@ class CommitComparison:
         self._sides = sides
         self._project = sides.workspace.project
         self._meter = meters.create(sides.runner, self._project)
-        self._noise = terms.noise_of(self._project, segment)
-        self._rule = terms.rule_of(self._project)
+        self._comparison = Comparison(series=Series.METRIC, base="", tree="")
+        terms.set_terms(self._comparison, self._project, segment)
+        self._is_flaky = bool(segment.failures)
         self._is_slow = segment.is_slow
 
     def prepare(self, *which: Side) -> None:
@@ -40,24 +43,29 @@ class CommitComparison:
         for side in which:
             self._sides.prepare(side)
             if self._project.measured and not self._is_slow:
-                paired.warm_up(self._sides, self._meter, [side])
+                pairs.warm_up(self._sides, self._meter, [side])
 
     def estimate(self) -> rows.Measurement:
         """The gain, from a fixed number of pairs."""
-        pairs = self._pairs_for_estimate()
+        rule = terms.counted_rule(self._project)
+        wanted = min(self._pairs_for_estimate(), rule.max_pairs)
         if self._is_slow:
-            self._sides.note(f"this takes {2 * pairs} runs of a slow metric")
-        enough = FixedNumber(self._noise, self._rule, min(pairs, self._rule.max_pairs))
-        decision = paired.measure(self._sides, self._meter, enough, [])
-        return terms.measurement(self._project, decision, self._meter.unit)
+            self._sides.note(f"this takes {2 * wanted} runs of a slow metric")
+        self._comparison.rule = rule
+        _, measurement = self._measure(FixedNumber(wanted))
+        return measurement
 
     def decide(self) -> tuple[Outcome, rows.Measurement]:
-        """Whether the candidate is BETTER or WORSE. It is NOT_BETTER if neither can be shown."""
-        decision = paired.measure(self._sides, self._meter, EitherWay(self._noise, self._rule), [])
-        return decision.outcome, terms.measurement(self._project, decision, self._meter.unit)
+        """Whether the candidate is BETTER, WORSE or NOT_BETTER, which is neither. It is UNDECIDED if time runs out."""
+        return self._measure(either_way)
+
+    def _measure(self, stopping: StoppingRule) -> tuple[Outcome, rows.Measurement]:
+        loop = PairedLoop(self._sides, self._meter, self._comparison, is_flaky=self._is_flaky)
+        decision = loop.run(stopping, shows_gain=True)
+        return decision.outcome, terms.measurement(self._project, self._comparison, decision, self._meter.unit)
 
     def _pairs_for_estimate(self) -> int:
-        if self._noise.constant:
+        if self._comparison.noise.constant:
             return CONSTANT_PAIRS
         if self._is_slow:
             return _SLOW_PAIRS

@@ -1,79 +1,132 @@
-"""The paired loop: both sides run with one seed, again and again, until a stopping rule has enough."""
+"""The paired loop: both sides run with one seed, again and again, until a stopping rule has enough or time is up.
 
-import time
+Sides that run together are also run alone: before, to see that both spend their time alike, and after a win, to see
+that it holds up. If either fails, or if the two copies clash, the comparison starts again in turn.
+"""
+
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import TypeVar
 
-from autoresearchd.log import wording
-from autoresearchd.log.records import Sample, pairs_of
-from autoresearchd.log.words import Side
+from autoresearchd.log import deciding, wording
+from autoresearchd.log.records import Comparison, Sample, usages_of
+from autoresearchd.log.words import Pairing, Side
+from autoresearchd.measure import pairs
+from autoresearchd.measure.budget import Budget
 from autoresearchd.measure.meters.meter import Meter
-from autoresearchd.measure.runner import RunFailed, new_seed
-from autoresearchd.measure.scanner import MetricError
+from autoresearchd.measure.pairs import CannotShare, Clash
 from autoresearchd.measure.sides import CANDIDATE_FIRST, Sides
+from autoresearchd.stats import alone
 from autoresearchd.stats.comparison import Decision, Outcome
-from autoresearchd.stats.stopping import StoppingRule
+from autoresearchd.stats.stopping import WINNING, StoppingRule
 
-_SHORTEST_SLEEP_SECONDS = 2.0
-_MOST_SLEEPS = 10
+# Pairs that are run alone. More than the fewest are taken only while they raise a doubt.
+_FEWEST_ALONE = 2
+_FEWEST_ALONE_FOR_WINNER = 3
+_MOST_ALONE = 7
 
-T = TypeVar("T")
-
-
-class ClockJumps(MetricError):
-    """No reading can be trusted, through no fault of the metric."""
+_TRIES_IF_FLAKY = 4  # Of a pair that fails together, before that counts as a clash.
 
 
-def measure(
-    sides: Sides,
-    meter: Meter,
-    rule: StoppingRule,
-    samples: list[Sample],
-    *,
-    step: str = "pair",
-    shows_gain: bool = False,
-) -> Decision:
-    """Take pairs until `rule` decides. They are added to `samples` one by one, and so outlast a run that fails."""
-    for side in CANDIDATE_FIRST:
-        sides.prepare(side)
-    orders = sides.orders()
-    so_far = ""
-    while True:
-        sides.report(f"{step} {len(samples) // 2 + 1}{so_far}")
-        samples += awake(partial(_pair, sides, meter, next(orders)))
-        decision = rule(pairs_of(samples))
-        if decision.outcome != Outcome.MORE:
-            return decision
-        if shows_gain and decision.gain is not None:
-            so_far = f", so far {wording.percent(decision.gain)}"
+class PairedLoop:
+    """Fills a comparison with samples, one pair at a time, so that they outlast a run that fails."""
 
+    def __init__(
+        self, sides: Sides, meter: Meter, comparison: Comparison, *, step: str = "pair", is_flaky: bool = False
+    ) -> None:
+        self._sides = sides
+        self._meter = meter
+        self._comparison = comparison
+        self._step = step
+        self._tries_together = _TRIES_IF_FLAKY if is_flaky else 1
+        self._budget = Budget(sides.workspace.project.metric)
+        self._orders_alone = sides.orders()
 
-def warm_up(sides: Sides, meter: Meter, which: Sequence[Side] = CANDIDATE_FIRST) -> None:
-    """Run each side once, and throw the reading away. The candidate goes first, as many fail their first run."""
-    seed = new_seed()
-    for side in which:
-        sides.prepare(side)
-        sides.report(f"warming up the {side}")
-        sides.sample(side, meter, seed)
+    def run(self, stopping: StoppingRule, *, shows_gain: bool = False) -> Decision:
+        """The sides should be warm. Raises RunFailed."""
+        for side in CANDIDATE_FIRST:
+            self._sides.prepare(side)
+        measure = partial(self._measure, stopping, shows_gain=shows_gain)
+        if self._comparison.pairing == Pairing.IN_TURN:
+            return measure()
+        try:
+            self._require_alike(_FEWEST_ALONE)
+            decision = measure()
+            if decision.outcome not in WINNING:
+                return decision
+            self._require_win_alone(decision)
+            return deciding.decide(self._comparison, stopping)
+        except CannotShare as why:
+            self._start_again_in_turn(why)
+        return measure()
 
+    def _measure(self, stopping: StoppingRule, *, shows_gain: bool) -> Decision:
+        comparison = self._comparison
+        orders = self._sides.orders()
+        so_far = ""
+        while True:
+            taken = len(comparison.samples) // 2 + 1
+            self._sides.report(f"{self._step} {taken}{so_far}")
+            with self._budget.spending():
+                comparison.samples += self._pair(next(orders))
 
-def awake(take_readings: Callable[[], T]) -> T:
-    """Take the readings again if the machine slept meanwhile. A clock that keeps jumping ends that in RunFailed."""
-    for _ in range(_MOST_SLEEPS):
-        before = _seconds_slept()
-        readings = take_readings()
-        if abs(_seconds_slept() - before) < _SHORTEST_SLEEP_SECONDS:
-            return readings
-    cause = f"the machine slept, or its clock jumped, during {_MOST_SLEEPS} measurements in a row"
-    raise RunFailed(Side.BASE, ClockJumps(cause))
+            decision = deciding.decide(comparison, stopping)
+            if decision.outcome not in (Outcome.MORE, Outcome.AHEAD):
+                return decision
+            if self._budget.is_spent(taken):
+                return replace(decision, outcome=Outcome.UNDECIDED)
+            if decision.outcome == Outcome.AHEAD:
+                self._swap(after_pairs=taken)
+            if shows_gain and decision.gain is not None:
+                so_far = f", so far {wording.percent(decision.gain)}"
 
+    def _pair(self, order: Sequence[Side]) -> list[Sample]:
+        if self._comparison.pairing == Pairing.TOGETHER:
+            return pairs.together(self._sides, self._meter, order, self._comparison.alone, self._tries_together)
+        return pairs.in_turn(self._sides, self._meter, order)
 
-def _pair(sides: Sides, meter: Meter, order: Sequence[Side]) -> list[Sample]:
-    seed = new_seed()
-    return [sides.sample(side, meter, seed) for side in order]
+    def _swap(self, after_pairs: int) -> None:
+        self._comparison.rule = replace(self._comparison.rule, swapped_at=after_pairs)
+        self._sides.swap()
+        pairs.warm_up(self._sides, self._meter)
 
+    def _require_alike(self, fewest: int, slack: float = alone.SMALL_WAIT) -> None:
+        def difference() -> str | None:
+            return alone.difference(usages_of(self._comparison.alone), slack)
 
-def _seconds_slept() -> float:
-    """While the machine sleeps, the wall clock goes on and the monotonic one stands still."""
-    return time.time() - time.monotonic()
+        self._run_alone(fewest, is_settled=lambda: difference() is None)
+        if how := difference():
+            raise CannotShare(how)
+
+    def _require_win_alone(self, decision: Decision) -> None:
+        comparison = self._comparison
+        direction = comparison.rule.direction
+        has_guards = bool(comparison.alone[0].guards)  # They are read from these runs only.
+        fewest = _MOST_ALONE if has_guards else _FEWEST_ALONE_FOR_WINNER
+        if decision.outcome == Outcome.NO_WORSE:
+            self._require_alike(fewest)
+            return
+        gain = decision.gain or 0.0
+        self._run_alone(fewest, is_settled=lambda: alone.supports(comparison.pairs_alone(), direction, gain))
+        self._require_alike(fewest, slack=min(gain / 2, alone.SMALL_WAIT))
+        if alone.contradicts(comparison.pairs_alone(), direction, gain):
+            raise CannotShare("the gain did not show when each side ran alone")
+
+    def _run_alone(self, fewest: int, is_settled: Callable[[], bool]) -> None:
+        for taken in range(len(self._comparison.alone) // 2, _MOST_ALONE):
+            if taken >= fewest and is_settled():
+                return
+            self._sides.report(f"{self._step} {taken + 1}, each side alone")
+            with self._budget.spending():
+                self._comparison.alone += pairs.in_turn(self._sides, self._meter, next(self._orders_alone))
+
+    def _start_again_in_turn(self, why: CannotShare) -> None:
+        comparison = self._comparison
+        comparison.pairing = Pairing.IN_TURN
+        comparison.why_in_turn = str(why)
+        comparison.rule = replace(comparison.rule, swapped_at=0)
+        comparison.samples = []
+        comparison.alone = []
+        if isinstance(why, Clash):  # It may have left anything behind.
+            self._sides.close()
+            pairs.warm_up(self._sides, self._meter)

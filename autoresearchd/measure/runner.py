@@ -1,5 +1,6 @@
 """Running a project's commands, and repeating runs that fail."""
 
+import os
 import random
 from collections import Counter
 from collections.abc import Callable
@@ -10,6 +11,7 @@ from autoresearchd.log.words import Side
 from autoresearchd.measure.diagnostics import Transcript
 from autoresearchd.measure.scanner import MetricError
 from autoresearchd.process.child import Result
+from autoresearchd.process.escort import NO_ESCORT, Escort
 from autoresearchd.process.output import LineReader
 from autoresearchd.workspace.failure import CommandFailed
 from autoresearchd.workspace.workspace import Workspace
@@ -17,6 +19,8 @@ from autoresearchd.workspace.worktrees import Worktree
 
 TRIES = 3
 SEED_VARIABLE = "AUTORESEARCH_SEED"
+
+_MOST_PADDING = 4096
 
 dice = random.SystemRandom()
 
@@ -54,7 +58,9 @@ class Runner:
         if commands:
             self.repeating(side, run_all)
 
-    def run(self, worktree: Worktree, command: str, seed: int, *readers: LineReader) -> Result:
+    def run(
+        self, worktree: Worktree, command: str, seed: int, *readers: LineReader, escort: Escort = NO_ESCORT
+    ) -> Result:
         """Run a command once, and give each line of its output to the readers. Raises CommandFailed."""
         output = Transcript()
 
@@ -63,7 +69,7 @@ class Runner:
             for reader in readers:
                 reader(line)
 
-        result = self._workspace.check(worktree, command, env=seeded(seed), on_line=on_line)
+        result = self._workspace.check(worktree, command, env=seeded(seed), on_line=on_line, escort=escort)
         self._passed[worktree.root, command] = output
         return result
 
@@ -97,5 +103,13 @@ def new_seed() -> int:
 
 
 def seeded(seed: int) -> dict[str, str]:
-    """The environment that gives a command its seed."""
-    return {SEED_VARIABLE: str(seed)}
+    """The environment that gives a command its seed.
+
+    The layout of memory makes a program a little faster or slower. So what decides it is the same for both runs of a
+    pair, and differs from pair to pair: Python's hashes, and the size of the environment.
+    """
+    return {
+        SEED_VARIABLE: str(seed),
+        "PYTHONHASHSEED": os.environ.get("PYTHONHASHSEED") or str(seed),
+        "AUTORESEARCH_PADDING": "x" * (seed % _MOST_PADDING),
+    }

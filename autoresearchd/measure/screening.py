@@ -6,7 +6,7 @@ from autoresearchd.log import rows
 from autoresearchd.log.fold.segment import Segment
 from autoresearchd.log.records import Comparison
 from autoresearchd.log.words import Series, Side
-from autoresearchd.measure import paired
+from autoresearchd.measure import pairs
 from autoresearchd.measure.meters.meter import Meter
 from autoresearchd.measure.runner import SEED_VARIABLE, new_seed
 from autoresearchd.measure.sides import Sides
@@ -36,7 +36,7 @@ def first_look(sides: Sides, meter: Meter, comparison: Comparison, segment: Segm
     def run_once(side: Side) -> float:
         sides.prepare(side)
         sides.report(f"one run of the {side}")
-        sample = paired.awake(lambda: sides.sample(side, meter, seed))
+        sample = pairs.awake(lambda: sides.sample(side, meter, seed))
         comparison.screening.append(sample)
         return sample.value
 

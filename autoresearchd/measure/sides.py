@@ -1,6 +1,5 @@
 """Two commits side by side, in fresh worktrees that are treated alike."""
 
-import itertools
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, suppress
 
@@ -11,6 +10,7 @@ from autoresearchd.log.records import Sample
 from autoresearchd.log.words import Side
 from autoresearchd.measure.meters.meter import Meter
 from autoresearchd.measure.runner import TRIES, RunFailed, Runner, dice
+from autoresearchd.process.observer import Observer
 from autoresearchd.stats.sequential import pair_order
 from autoresearchd.workspace.workspace import Workspace
 from autoresearchd.workspace.worktrees import Worktree
@@ -63,9 +63,15 @@ class Sides:
         return self.opened[side]
 
     def sample(self, side: Side, meter: Meter, seed: int) -> Sample:
+        """Run one side alone."""
         worktree = self.worktree(side)
-        readout = self.runner.repeating(side, lambda: meter.read(worktree, seed))
-        return Sample(side=side, seed=seed, value=readout.metric, guards=readout.guards)
+
+        def read() -> Sample:
+            observer = Observer()
+            readout = meter.read(worktree, seed, observer)
+            return Sample(side=side, seed=seed, value=readout.metric, guards=readout.guards, usage=observer.usage())
+
+        return self.runner.repeating(side, read)
 
     def orders(self) -> Iterator[tuple[Side, Side]]:
         """For each pair of a comparison, the order in which the sides run."""
@@ -114,6 +120,3 @@ class BaseAlone(Sides):
 
     def sample(self, side: Side, meter: Meter, seed: int) -> Sample:
         return structs.replace(super().sample(Side.BASE, meter, seed), side=side)
-
-    def orders(self) -> Iterator[tuple[Side, Side]]:
-        return itertools.repeat(BASE_FIRST)

@@ -2,20 +2,56 @@
 
 from dataclasses import replace
 
+from autoresearchd.config.choices import PairingChoice
 from autoresearchd.config.schema import Project
 from autoresearchd.log import rows
 from autoresearchd.log.fold.segment import Segment
+from autoresearchd.log.records import Comparison
 from autoresearchd.log.words import Series
 from autoresearchd.stats.comparison import COUNTED_RUNS, Decision, Direction, Rule
+from autoresearchd.stats.leads import leads_of
 from autoresearchd.stats.noise import Noise, Readings, learn_noise
 
+_MOST_RUNS = 4000  # Of the timed test. This bounds the samples that are saved, where a run takes milliseconds.
+_FEWEST_RUNS_TOGETHER = 20  # The timed test can show nothing with fewer.
 
-def rule_of(project: Project, series: Series = Series.METRIC, *, or_equal: bool = False) -> Rule:
+
+def is_timed(project: Project, segment: Segment, series: Series = Series.METRIC) -> bool:
+    """Whether comparisons go on for as long as they need. If not, runs are dear or needless, and are counted."""
+    if segment.is_slow or project.is_sweep or project.cases or noise_of(project, segment, series).constant:
+        return False
+    most_runs = project.metric.max_runs or _MOST_RUNS
+    if project.metric.pairing == PairingChoice.TOGETHER:
+        return most_runs >= _FEWEST_RUNS_TOGETHER
+    return most_runs > COUNTED_RUNS
+
+
+def counted_rule(project: Project) -> Rule:
+    metric = project.metric
+    return Rule(project.direction, metric.min_effect or 0.0, metric.max_runs or COUNTED_RUNS, by_ratio=True)
+
+
+def rule_of(project: Project, segment: Segment, series: Series = Series.METRIC, *, or_equal: bool = False) -> Rule:
     """What counts as a win. On the holdout the gain must show, but may have any size."""
-    min_effect = project.metric.min_effect or 0.0
+    rule = replace(counted_rule(project), or_equal=or_equal)
     if series == Series.HOLDOUT and not or_equal:
-        min_effect = 0.0
-    return Rule(project.direction, min_effect, project.metric.max_runs or COUNTED_RUNS, or_equal)
+        rule = replace(rule, min_effect=0.0)
+    if is_timed(project, segment, series):
+        rule = replace(rule, is_timed=True, max_runs=project.metric.max_runs or _MOST_RUNS)
+    return rule
+
+
+def set_terms(comparison: Comparison, project: Project, segment: Segment, *, or_equal: bool = False) -> None:
+    """Fill in how a comparison is to be made and judged."""
+    calibration = segment.calibration
+    comparison.rule = rule_of(project, segment, comparison.series, or_equal=or_equal)
+    comparison.noise = noise_of(project, segment, comparison.series)
+    if calibration is None:
+        comparison.is_timing = project.metric.is_wall_time and not project.cases
+        return
+    comparison.is_timing = calibration.is_timing
+    if comparison.rule.is_timed and project.metric.pairing != PairingChoice.IN_TURN:
+        comparison.pairing = calibration.pairing
 
 
 def noise_of(project: Project, segment: Segment, series: Series = Series.METRIC) -> Noise:
@@ -28,12 +64,15 @@ def noise_of(project: Project, segment: Segment, series: Series = Series.METRIC)
     return noise
 
 
-def measurement(project: Project, decision: Decision, unit: str) -> rows.Measurement:
+def measurement(project: Project, comparison: Comparison, decision: Decision, unit: str) -> rows.Measurement:
     interval = decision.interval
     is_amount = min(decision.before, decision.after) > 0
     if interval and is_amount and project.direction == Direction.LOWER:
         lowest, highest = interval
         interval = (lowest, min(highest, 1.0))  # A time or a size cannot fall by more than all of it.
+    spread = None
+    if comparison.rule.is_timed and len(comparison.pairs()) > 1:
+        spread = leads_of(comparison.pairs(), project.direction).spread
     return rows.Measurement(
         name=project.label,
         before=decision.before,
@@ -42,4 +81,6 @@ def measurement(project: Project, decision: Decision, unit: str) -> rows.Measure
         gain=decision.gain,
         interval=interval,
         unit=unit,
+        pairing=comparison.pairing,
+        spread=spread,
     )

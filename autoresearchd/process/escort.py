@@ -6,6 +6,7 @@ import math
 class Escort:
     """Attends the commands of one run, one after the other. This one does nothing; a subclass watches or steers."""
 
+    is_alone = True  # No other run of ours shares the machine.
     core: int | None = None  # The commands are pinned to it, and it is kept busy until `leave` returns.
 
     def join(self) -> None:

@@ -37,11 +37,13 @@ class Direction(StrEnum):
 
 class Outcome(StrEnum):
     MORE = "more"  # Another pair is needed.
+    AHEAD = "ahead"  # A gain is shown in these two checkouts. More pairs are needed, after they have been swapped.
     BETTER = "better"  # A gain is shown, and its estimate reaches `min_effect`.
     NO_WORSE = "no_worse"  # Only with `or_equal`: any loss is shown to be less than the margin.
     BELOW_MIN_EFFECT = "below_min_effect"  # A gain is shown, but it is too small to keep.
     NOT_BETTER = "not_better"  # No gain is shown, and more pairs are not allowed or not worth their cost.
     WORSE = "worse"  # A loss is shown.
+    UNDECIDED = "undecided"  # Time or runs ran out with a gain still possible.
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,15 @@ class Rule:
     min_effect: float = 0.0  # The smallest gain that is kept, as a fraction of the base.
     max_runs: int = COUNTED_RUNS  # Of base and candidate together.
     or_equal: bool = False  # Also accept a candidate that is shown to lose less than `margin`.
+    by_ratio: bool = False  # Positive readings are judged by their log ratios. Verdicts of format 1 were not.
+    is_timed: bool = False  # The timed test applies, and not the counted one.
+    swapped_at: int = 0  # For the timed test: the pairs that were taken before the checkouts were swapped.
+    repeats: int = 0  # How often the same change has been measured before.
+
+    @property
+    def share_of_risk(self) -> float:
+        """1, 1/4, 1/9, … for each repeat. However many there are, these add up to less than 1.65."""
+        return 1 / (self.repeats + 1) ** 2
 
     @property
     def max_pairs(self) -> int:
@@ -63,13 +74,13 @@ class Rule:
 
     @property
     def level(self) -> float:
-        """The one-sided significance level of the test after each pair.
+        """The one-sided significance level of the counted test after each pair.
 
         Bonferroni's correction would divide by the number of looks. They share most of their data, so their risk
         grows more slowly than that, and the root of their number is enough.
         """
         looks = self.max_pairs - self.fewest_pairs + 1
-        return ONE_LOOK / math.sqrt(looks)
+        return ONE_LOOK * self.share_of_risk / math.sqrt(looks)
 
     @property
     def margin(self) -> float:

@@ -119,13 +119,13 @@ def _unpaired_interval(sample: Sample, level: float, trim: int) -> Estimate:
 
     Where pairing gains nothing, this needs fewer runs than the paired test.
     """
-    before = mean(_trimmed(sample.base, trim))
-    after = mean(_trimmed(sample.candidate, trim))
+    before = mean(trimmed(sample.base, trim))
+    after = mean(trimmed(sample.candidate, trim))
     gain = advantage((before, after), sample.direction, unit=1.0)
 
     rounding_variance = ROUNDING * sample.step**2
-    base_variance = max(_winsorized_variance(sample.base, trim), rounding_variance)
-    candidate_variance = max(_winsorized_variance(sample.candidate, trim), rounding_variance)
+    base_variance = max(winsorized_variance(sample.base, trim), rounding_variance)
+    candidate_variance = max(winsorized_variance(sample.candidate, trim), rounding_variance)
     total_variance = base_variance + candidate_variance
 
     kept = sample.count - 2 * trim
@@ -142,13 +142,13 @@ def _welch_degrees(base_variance: float, total_variance: float, size: int) -> in
     return int((size - 1) / (share**2 + (1 - share) ** 2))
 
 
-def _trimmed(readings: Sequence[float], trim: int) -> list[float]:
+def trimmed(readings: Sequence[float], trim: int) -> list[float]:
     return sorted(readings)[trim : len(readings) - trim]
 
 
-def _winsorized_variance(readings: Sequence[float], trim: int) -> float:
+def winsorized_variance(readings: Sequence[float], trim: int) -> float:
     """Returns the variance after each trimmed reading is replaced by the nearest one that is kept."""
-    kept = _trimmed(readings, trim)
+    kept = trimmed(readings, trim)
     replacements = [kept[0], kept[-1]] * trim
     return variance(kept + replacements)
 

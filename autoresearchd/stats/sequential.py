@@ -1,4 +1,4 @@
-"""Decides, after each pair of runs, whether to keep the candidate, give it up, or measure another pair.
+"""The counted test, for runs that are dear. After each pair it keeps the candidate, gives it up, or asks for another.
 
 This is a sequential test. It stops for success once the confidence interval lies above 0, and for futility once the
 gain so far is too small to get there within the pairs that are left.
@@ -35,7 +35,7 @@ def decide(pairs: Sequence[Pair], noise: Noise, rule: Rule) -> Decision:
     if not pairs:
         return Decision(Outcome.MORE, before=0.0, after=0.0, gain=None, interval=None, runs=0)
     sample = sample_of(pairs, rule.direction)
-    if noise.constant and _each_side_is_constant(pairs):
+    if noise.constant and each_side_is_constant(pairs):
         estimate = exact_gain(sample)
         outcome = _judge_constant(sample, estimate, rule)
     else:
@@ -65,7 +65,7 @@ def median_loss(pairs: Sequence[Pair], direction: Direction) -> float:
     return fraction(-median(sample.gains), median(sample.base))
 
 
-def _each_side_is_constant(pairs: Sequence[Pair]) -> bool:
+def each_side_is_constant(pairs: Sequence[Pair]) -> bool:
     base = [reading for reading, _ in pairs]
     candidate = [reading for _, reading in pairs]
     return all_alike(base) and all_alike(candidate)

@@ -2,15 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime, timedelta
 
 from autoresearchd.base.errors import Blocked, Failure
 from autoresearchd.base.text import printable
 from autoresearchd.config import digests
 from autoresearchd.config.schema import Config, Project
+from autoresearchd.experiment.sight import Blind
 from autoresearchd.git.repository import Repository
 from autoresearchd.log import rows
 from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.worker import recovery
+
+_POLLS_BETWEEN_LOOKS = 20
 
 
 @contextmanager
@@ -24,12 +28,13 @@ def on_failure(config: Config, project: Project, log: ProjectLog) -> Iterator[No
         else:
             blocked = Blocked(f"{error}. Mend that, and resume the project.")
         recovery.recover(project.name, project, log.whole, str(blocked))
-        block(config, project, log, str(blocked))
+        block(config, project, log, str(blocked), until=_next_look(config, log) if isinstance(error, Blind) else None)
         raise blocked from None
 
 
-def block(config: Config, project: Project, log: ProjectLog, detail: str) -> None:
-    new = rows.Block(project=project.name, detail=printable(detail), conditions=_conditions(config, project))
+def block(config: Config, project: Project, log: ProjectLog, detail: str, until: datetime | None = None) -> None:
+    conditions = _conditions(config, project)
+    new = rows.Block(project=project.name, detail=printable(detail), conditions=conditions, until=until)
     old = log.past.block
     if old is None or old.detail != new.detail or old.conditions != new.conditions:
         log.append(new)
@@ -42,8 +47,19 @@ def lift(log: ProjectLog) -> None:
 
 def lift_if_changed(config: Config, project: Project, log: ProjectLog) -> None:
     old = log.past.block
-    if old and old.conditions != _conditions(config, project):
+    if old is None:
+        return
+    is_due = old.until is not None and old.until <= rows.now()
+    if is_due or old.conditions != _conditions(config, project):
         lift(log)
+
+
+def _next_look(config: Config, log: ProjectLog) -> datetime:
+    """When a blind project is tried again. Looking takes only a small part of its time, however slow its metric."""
+    calibration = log.past.segment.calibration
+    pair_seconds = calibration.pair_seconds if calibration else 0.0
+    seconds = _POLLS_BETWEEN_LOOKS * max(config.poll_seconds, pair_seconds)
+    return rows.now() + timedelta(seconds=seconds)
 
 
 def _conditions(config: Config, project: Project) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from autoresearchd.config import digests
 from autoresearchd.config.choices import StuckAction
 from autoresearchd.config.schema import Config
-from autoresearchd.experiment import baseline
+from autoresearchd.experiment import baseline, sight
 from autoresearchd.experiment.mode import Mode
 from autoresearchd.experiment.model import Plan
 from autoresearchd.gate import gate
@@ -45,6 +45,9 @@ class Policy:
         self.record_if_done()
         if halted := self.why_halted():  # The baseline may be at the target, or a pause may have come.
             return halted
+        if mode.is_projects_own:
+            with baseline.must_pass(self._workspace, base):
+                sight.require_sight(base, self._workspace, self._log, self._progress)
 
         plan = self._unreserved_plan(mode, base, proved, pays=gate.is_paid(self._project.agent))
         with gate.passing(self._config, self._log.whole, self._project):

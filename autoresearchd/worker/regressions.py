@@ -22,7 +22,12 @@ from autoresearchd.workspace.scope.survey import survey
 from autoresearchd.workspace.workspace import Workspace
 
 _EXPERIMENTS_GRANTED = 5  # By `auto_advance`, for each suggestion.
-_OBSERVED = {Outcome.BETTER: Observed.BETTER, Outcome.WORSE: Observed.WORSE, Outcome.NOT_BETTER: Observed.SAME}
+_OBSERVED = {
+    Outcome.BETTER: Observed.BETTER,
+    Outcome.WORSE: Observed.WORSE,
+    Outcome.NOT_BETTER: Observed.SAME,
+    Outcome.UNDECIDED: Observed.SAME,
+}
 
 
 class Watcher:

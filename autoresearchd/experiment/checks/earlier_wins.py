@@ -6,9 +6,9 @@ from msgspec import structs
 
 from autoresearchd.experiment.bench import Bench
 from autoresearchd.experiment.model import Proposal
+from autoresearchd.log.deciding import decide
 from autoresearchd.log.records import Comparison
 from autoresearchd.stats.comparison import Decision
-from autoresearchd.stats.sequential import decide
 from autoresearchd.stats.stopping import WINNING, UntilRefuted
 
 
@@ -18,12 +18,12 @@ class EarlierWin:
     def __init__(self, before: Comparison, now: Comparison) -> None:
         self._before = before
         self._now = now
-        self._won = decide(before.pairs(), before.noise, before.rule)
-        self.stopping_rule = UntilRefuted(now.noise, now.rule, self._won.gain or 0.0)
+        self._won = decide(before)
+        self.stopping_rule = UntilRefuted(self._won.gain or 0.0)
 
     def weigh(self, decision: Decision, bench: Bench) -> Decision:
         """If the new pairs neither show the gain nor refute it, the earlier outcome stands, with the new figures."""
-        if decision.outcome in WINNING or self.stopping_rule.refutes(decision):
+        if decision.outcome in WINNING or self.stopping_rule.refutes(decision, self._now.noise, self._now.rule):
             return decision
         self._now.inconclusive = True
         bench.keep_samples(carried_over(self._before, self._now.base, self._now.tree))

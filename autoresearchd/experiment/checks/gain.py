@@ -1,17 +1,20 @@
 """The checks that measure: the candidate must beat its base by more than noise, also on the holdout."""
 
+from dataclasses import replace
+
 from autoresearchd.experiment.bench import Bench
 from autoresearchd.experiment.checks import earlier_wins, simplicity
 from autoresearchd.experiment.model import PASSED, Errored, Evidence, Lost, Proposal, Result
 from autoresearchd.log import wording
 from autoresearchd.log.records import Comparison
 from autoresearchd.log.words import Reason, Series, Side
-from autoresearchd.measure import paired, screening, terms
+from autoresearchd.measure import pairs, screening, terms
 from autoresearchd.measure.meters import table as meters
 from autoresearchd.measure.meters.meter import Meter
+from autoresearchd.measure.paired import PairedLoop
 from autoresearchd.measure.runner import RunFailed
 from autoresearchd.stats.comparison import Decision, Outcome
-from autoresearchd.stats.stopping import WINNING, StoppingRule, UntilDecided
+from autoresearchd.stats.stopping import WINNING, StoppingRule, until_decided
 
 
 def beats_base(proposal: Proposal, bench: Bench) -> Result:
@@ -29,9 +32,10 @@ def shows_on_holdout(proposal: Proposal, bench: Bench) -> Result:
 def beats_base_with(meter: Meter, proposal: Proposal, bench: Bench) -> Result:
     project = bench.project
     may_be_equal = project.keep_simpler and simplicity.removes_code(bench.workspace.repository, proposal.candidate)
-    decision = _compare(Series.METRIC, meter, proposal, bench, or_equal=may_be_equal)
+    comparison = _begin(Series.METRIC, proposal, bench, or_equal=may_be_equal)
+    decision = _decide(comparison, meter, proposal, bench)
     evidence = Evidence(
-        metric=terms.measurement(project, decision, proposal.plan.baseline.unit),
+        metric=terms.measurement(project, comparison, decision, proposal.plan.baseline.unit),
         is_simpler=decision.outcome == Outcome.NO_WORSE,
     )
 
@@ -39,6 +43,8 @@ def beats_base_with(meter: Meter, proposal: Proposal, bench: Bench) -> Result:
         return evidence
     if decision.outcome == Outcome.WORSE:
         return Lost(Reason.WORSE, evidence=evidence)
+    if decision.outcome == Outcome.UNDECIDED:
+        return Lost(Reason.UNDECIDED, "measuring ended with a gain still possible", evidence=evidence)
     if decision.outcome == Outcome.BELOW_MIN_EFFECT:
         least = wording.percent(project.metric.min_effect or 0)
         detail = f"a gain, dropped only because it is below metric.min_effect ({least})"
@@ -48,40 +54,50 @@ def beats_base_with(meter: Meter, proposal: Proposal, bench: Bench) -> Result:
 
 def shows_on_holdout_with(meter: Meter, proposal: Proposal, bench: Bench) -> Result:
     """Nothing that the holdout printed goes into a detail, since details go into prompts."""
+    comparison = _begin(Series.HOLDOUT, proposal, bench, or_equal=bench.evidence.is_simpler)
     try:
-        decision = _compare(Series.HOLDOUT, meter, proposal, bench, or_equal=bench.evidence.is_simpler)
+        decision = _decide(comparison, meter, proposal, bench)
     except RunFailed as failure:
         if failure.side == Side.BASE:
             return Errored(Reason.FLAKY, "the holdout failed on the base")
         return Lost(Reason.HOLDOUT_FAILED, "the candidate fails on held-out cases")
     if decision.outcome in WINNING:
         return PASSED
+    if decision.outcome == Outcome.UNDECIDED and comparison.rule.is_timed:
+        return Lost(Reason.UNDECIDED, "measuring ended before the gain had shown on held-out cases")
     return Lost(Reason.HOLDOUT_FAILED, "the gain does not show on held-out cases")
 
 
-def _compare(series: Series, meter: Meter, proposal: Proposal, bench: Bench, *, or_equal: bool) -> Decision:
-    plan = proposal.plan
+def _begin(series: Series, proposal: Proposal, bench: Bench, *, or_equal: bool) -> Comparison:
     comparison = bench.begin_comparison(series)
-    comparison.rule = terms.rule_of(bench.project, series, or_equal=or_equal)
-    comparison.noise = terms.noise_of(bench.project, bench.past.segment, series)
+    terms.set_terms(comparison, bench.project, bench.past.segment, or_equal=or_equal)
+    comparison.rule = replace(comparison.rule, repeats=proposal.plan.repeats)
+    return comparison
 
+
+def _decide(comparison: Comparison, meter: Meter, proposal: Proposal, bench: Bench) -> Decision:
+    plan = proposal.plan
     if win := earlier_wins.find(proposal, comparison):
         decision = _take_pairs(comparison, meter, win.stopping_rule, proposal, bench)
         return win.weigh(decision, bench)
 
-    if plan.baseline.slow and series == Series.METRIC:
+    if plan.baseline.slow and comparison.series == Series.METRIC:
         first_look = screening.first_look(bench.sides, meter, comparison, bench.past.segment, plan.base_tree)
         if first_look.outcome != Outcome.MORE:
             return first_look
         bench.sides.close()  # The candidate has run once more than the base, and may have left something behind.
-    return _take_pairs(comparison, meter, UntilDecided(comparison.noise, comparison.rule), proposal, bench)
+    return _take_pairs(comparison, meter, until_decided, proposal, bench)
 
 
 def _take_pairs(
-    comparison: Comparison, meter: Meter, enough: StoppingRule, proposal: Proposal, bench: Bench
+    comparison: Comparison, meter: Meter, stopping: StoppingRule, proposal: Proposal, bench: Bench
 ) -> Decision:
     if meter.needs_warm_up and not proposal.plan.baseline.slow and not comparison.noise.constant:
-        paired.warm_up(bench.sides, meter)
-    if comparison.series == Series.HOLDOUT:
-        return paired.measure(bench.sides, meter, enough, comparison.samples, step="holdout pair")
-    return paired.measure(bench.sides, meter, enough, comparison.samples, shows_gain=True)
+        pairs.warm_up(bench.sides, meter)
+    is_holdout = comparison.series == Series.HOLDOUT
+    step = "holdout pair" if is_holdout else "pair"
+    loop = PairedLoop(bench.sides, meter, comparison, step=step, is_flaky=bool(bench.past.segment.failures))
+    decision = loop.run(stopping, shows_gain=not is_holdout)
+    if comparison.why_in_turn and not is_holdout:
+        bench.note(f"measured in turn, as {comparison.why_in_turn}")
+    return decision

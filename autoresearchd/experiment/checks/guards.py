@@ -13,11 +13,11 @@ from autoresearchd.stats.sequential import median_loss
 
 
 def are_kept(proposal: Proposal, bench: Bench) -> Result:
-    """The guards were read in the same runs as the metric, so this runs nothing."""
+    """The guards were read along with the metric, in the runs that were made alone, so this runs nothing."""
     of_metric = bench.evidence.comparisons[0]
     factors = {}
     for guard in bench.project.guards:
-        own = _factor(guard, of_metric.pairs(guard.name))
+        own = _factor(guard, of_metric.pairs_alone(guard.name))
         total = own * _earlier_factor(guard, bench.past, proposal.plan.number)
         factors[guard.name] = own
         # A change that costs nothing itself passes, even if the limit has been lowered since earlier merges.

@@ -2,6 +2,8 @@
 
 # ruff: noqa: RUF012  # msgspec copies an empty default for each row. Ruff cannot see that `Row` is a Struct.
 
+from datetime import datetime
+
 from autoresearchd.log.rows.experiments import Measurement
 from autoresearchd.log.rows.row import Row
 from autoresearchd.log.words import Alarm, Observed, Pairing, Series
@@ -46,9 +48,11 @@ class Calibration(Row, kw_only=True, tag="calibration"):
     commit: str
     pairing: Pairing
     spread: float  # The standard deviation of one pair's gain.
+    spread_in_turn: float
     pair_seconds: float
+    asked: str = "auto"  # The config's `metric.pairing`.
     is_timing: bool = True  # The metric is a time or a rate, for all that was seen.
-    detail: str = ""  # Why the sides cannot run together.
+    detail: str = ""  # Why the sides do not run together.
 
 
 class Block(Row, kw_only=True, tag="block"):
@@ -56,6 +60,7 @@ class Block(Row, kw_only=True, tag="block"):
 
     detail: str
     conditions: str = ""
+    until: datetime | None = None  # For a cause that may pass by itself: when it is tried again in any case.
 
 
 class Done(Row, kw_only=True, tag="done"):

@@ -9,6 +9,7 @@ from autoresearchd.measure.meters.meter import Readout
 from autoresearchd.measure.runner import Runner
 from autoresearchd.measure.scanner import MetricError, Reading, Scanner, check_bounds
 from autoresearchd.process.child import Result
+from autoresearchd.process.escort import NO_ESCORT, Escort
 from autoresearchd.process.output import LineReader
 from autoresearchd.workspace.failure import last_lines
 from autoresearchd.workspace.worktrees import Worktree
@@ -65,19 +66,20 @@ class CommandMeter(ABC):
     def unit(self) -> str:
         return self._units.get(self.metric.label, "")
 
-    def read(self, worktree: Worktree, seed: int) -> Readout:
+    def read(self, worktree: Worktree, seed: int, escort: Escort = NO_ESCORT) -> Readout:
         scanners = {guard.name: Scanner(guard.name) for guard in self._guards}
         guard_readers = [scanner.feed for scanner in scanners.values()]
         results: list[Result] = []
 
         def run(command: str, reader: LineReader) -> Result:
-            result = self._runner.run(worktree, command, seed, reader, *guard_readers)
+            result = self._runner.run(worktree, command, seed, reader, *guard_readers, escort=escort)
             results.append(result)
             return result
 
         try:
             value = self._in_usual_unit(self.metric.label, self.read_metric(run))
-            check_bounds(value, self._bounds)
+            if escort.is_alone:
+                check_bounds(value, self._bounds)
             guards = {name: self._in_usual_unit(name, scanner.result()) for name, scanner in scanners.items()}
         except MetricError as error:
             output = last_lines(results[-1].output)

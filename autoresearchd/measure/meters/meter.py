@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from autoresearchd.process.escort import NO_ESCORT, Escort
 from autoresearchd.workspace.worktrees import Worktree
 
 
@@ -17,5 +18,5 @@ class Readout:
 class Meter(Protocol):
     needs_warm_up: bool
 
-    def read(self, worktree: Worktree, seed: int) -> Readout:
+    def read(self, worktree: Worktree, seed: int, escort: Escort = NO_ESCORT) -> Readout:
         """Make one run. Raises CommandFailed, or MetricError if it gives no reading that can be trusted."""

@@ -12,6 +12,7 @@ from autoresearchd.git import compose
 from autoresearchd.measure.meters.meter import Readout
 from autoresearchd.measure.runner import seeded
 from autoresearchd.modes.judge import claude_config, config_checks
+from autoresearchd.process.escort import NO_ESCORT, Escort
 from autoresearchd.workspace import worktrees
 from autoresearchd.workspace.failure import CommandFailed
 from autoresearchd.workspace.removal import remove_tree
@@ -35,7 +36,7 @@ class PassRate:
         self._cases = {number: case for number, case in numbered if case.holdout == held_out}
         self._failures: dict[Path, set[int]] = defaultdict(set)
 
-    def read(self, worktree: Worktree, seed: int) -> Readout:
+    def read(self, worktree: Worktree, seed: int, escort: Escort = NO_ESCORT) -> Readout:
         failed = [number for number, case in self._cases.items() if not self._passes(case, worktree.folder, seed)]
         self._failures[worktree.root].update(failed)
         return Readout(1 - len(failed) / len(self._cases))

@@ -8,17 +8,15 @@ from autoresearchd.config import digests
 from autoresearchd.config.schema import Project
 from autoresearchd.log import wording
 from autoresearchd.log.fold.segment import Segment
-from autoresearchd.measure import calibration
+from autoresearchd.measure import smallest_gain
 from autoresearchd.measure.meters import table as meters
-from autoresearchd.measure.terms import noise_of, rule_of
+from autoresearchd.measure.terms import noise_of
 from autoresearchd.setup.doctor.diagnosis import Diagnosis, Level
 from autoresearchd.setup.rehearsal import Rehearsal
-from autoresearchd.stats.noise import detectable_gain
 from autoresearchd.workspace.scope.survey import Survey
 from autoresearchd.workspace.workspace import Workspace
 
 _COARSE_GAIN = 0.10  # A project that can show no smaller gain than this will lose most of its real ones.
-_COARSE_MIN_EFFECTS = 2  # One that asks for large gains only is not warned below this many times its `min_effect`.
 
 
 def check_baseline(
@@ -99,27 +97,30 @@ def _check_flakes(segments: list[Segment]) -> Diagnosis:
 
 
 def _check_noise(project: Project, segments: list[Segment]) -> Diagnosis:
-    estimates = [noise_of(project, segment) for segment in segments]
-    noise = max(estimates, key=lambda estimate: estimate.degrees)  # The one that rests on the most readings.
-    smallest_gain = detectable_gain(noise, rule_of(project))
-    values = {"constant": noise.constant, "noise": noise.relative, "detectable_gain": smallest_gain}
+    segment = segments[0]  # A calibration says how things are now.
+    if segment.calibration is None:
+        segment = max(segments, key=lambda known: noise_of(project, known).degrees)
+    noise = noise_of(project, segment)
+    smallest = smallest_gain.of(project, segment)
+    values: dict[str, object] = {"constant": noise.constant, "noise": noise.relative, "detectable_gain": smallest}
+    if segment.calibration:
+        values |= {"pairing": segment.calibration.pairing, "spread": segment.calibration.spread}
     if noise.constant:
-        return Diagnosis("noise", Level.OK, _describe_constant(smallest_gain), values)
-    if noise.relative is None or smallest_gain is None:
+        return Diagnosis("noise", Level.OK, _describe_constant(smallest), values)
+    text = smallest_gain.describe(project, segment)
+    if text is None:
         return Diagnosis("noise", Level.OK, "not known yet; it is learned from the experiments", values)
-    text = calibration.describe_noise(noise, smallest_gain)
-    if not _is_coarse(project, smallest_gain):
+
+    limit = project.metric.blind_above
+    if not smallest_gain.is_above(limit or _COARSE_GAIN, project, segment):
         return Diagnosis("noise", Level.OK, text, values)
-    advice = "Measure more work in each run, quieten the machine, or raise `metric.max_runs`."
-    return Diagnosis("noise", Level.WARNING, f"{text}. Most smaller ones will be missed. {advice}", values)
+    outlook = "Most smaller ones will be missed"
+    if limit:
+        outlook = "That is past `metric.blind_above`, so no agent will start"
+    return Diagnosis("noise", Level.WARNING, f"{text}. {outlook}. {smallest_gain.advice(project, segment)}", values)
 
 
-def _describe_constant(smallest_gain: float | None) -> str:
-    if smallest_gain:
-        return f"none: the metric is constant, so a gain of {smallest_gain:.1%} or more will show"
+def _describe_constant(smallest: float | None) -> str:
+    if smallest:
+        return f"none: the metric is constant, so a gain of {smallest:.1%} or more will show"
     return "none: the metric is constant, so any gain will show"
-
-
-def _is_coarse(project: Project, smallest_gain: float) -> bool:
-    min_effect = project.metric.min_effect or 0
-    return smallest_gain > max(_COARSE_GAIN, _COARSE_MIN_EFFECTS * min_effect)

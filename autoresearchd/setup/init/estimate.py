@@ -7,9 +7,10 @@ from autoresearchd.config.choices import Billing
 from autoresearchd.config.kinds import AgentKind
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.log import wording
-from autoresearchd.measure.terms import rule_of
+from autoresearchd.log.fold.segment import Segment
+from autoresearchd.measure import smallest_gain, terms
+from autoresearchd.measure.budget import Budget
 from autoresearchd.setup.init.trial import Trial
-from autoresearchd.stats.comparison import Rule
 from autoresearchd.stats.noise import Noise, detectable_gain
 from autoresearchd.stats.screen import LONGEST_WAIT
 
@@ -79,6 +80,8 @@ def _hour_of_day(clock: str) -> float:
 def _measuring_seconds(project: Project, trial: Trial) -> float:
     """Estimate how long it takes to check and measure one change."""
     running = _runs_per_experiment(project, trial) * trial.run_seconds
+    if not (trial.is_slow or trial.is_constant) and terms.is_timed(project, Segment()):
+        running = max(running, Budget(project.metric).seconds)
     return _WORKTREES * trial.checkout_seconds + trial.checks_seconds + running
 
 
@@ -86,8 +89,8 @@ def _runs_per_experiment(project: Project, trial: Trial) -> float:
     if trial.is_slow:
         return 1 + 1 / LONGEST_WAIT  # The candidate once, and now and then the base.
     if project.metric.is_wall_time:
-        return _rule(project).max_runs + _WARM_UP_RUNS
-    return _rule(project).max_runs
+        return terms.counted_rule(project).max_runs + _WARM_UP_RUNS
+    return terms.counted_rule(project).max_runs
 
 
 def _headline(by_budget: int, by_time: int) -> str:
@@ -115,8 +118,8 @@ def _time_line(config: Config, project: Project, trial: Trial, experiments: int)
 
 
 def _cost_of_pairs(project: Project, trial: Trial) -> list[str]:
-    fewest = 2 * _rule(project).fewest_pairs
-    most = _rule(project).max_runs
+    fewest = 2 * terms.counted_rule(project).fewest_pairs
+    most = terms.counted_rule(project).max_runs
     shortest = _duration(fewest * trial.run_seconds)
     longest = _duration(most * trial.run_seconds)
     return [
@@ -139,7 +142,20 @@ def _stop_line(project: Project) -> str:
 
 
 def _smallest_gain(project: Project, trial: Trial) -> list[str]:
-    example = detectable_gain(Noise(relative=_EXAMPLE_NOISE), _rule(project))
+    if trial.is_constant:
+        return ["Two runs gave the same reading. If the metric is constant, any gain will show."]
+    if trial.calibration is None:
+        return _smallest_gain_by_example(project, trial)
+    segment = Segment(calibration=trial.calibration)
+    lines = [f"The noise is {smallest_gain.describe(project, segment)}."]
+    limit = project.metric.blind_above
+    if limit and smallest_gain.is_above(limit, project, segment):
+        lines.append(f"  While that is above {limit:.0%}, no agent starts. {smallest_gain.advice(project, segment)}")
+    return lines
+
+
+def _smallest_gain_by_example(project: Project, trial: Trial) -> list[str]:
+    example = detectable_gain(Noise(relative=_EXAMPLE_NOISE), terms.counted_rule(project))
     doctor = f"`{wording.command('doctor', project)}`"
     lines = [
         "How small a gain can be seen is not known yet: that depends on the noise between runs.",
@@ -152,10 +168,6 @@ def _smallest_gain(project: Project, trial: Trial) -> list[str]:
     else:
         lines.append(f"  {doctor} gives a rough figure now.")
     return lines
-
-
-def _rule(project: Project) -> Rule:
-    return rule_of(project)
 
 
 def _duration(seconds: float) -> str:

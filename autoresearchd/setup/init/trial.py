@@ -8,22 +8,22 @@ from dataclasses import dataclass
 
 from autoresearchd.base.errors import Blocked
 from autoresearchd.base.text import uncoloured
-from autoresearchd.experiment import baseline
-from autoresearchd.log import wording
+from autoresearchd.experiment import baseline, sight
+from autoresearchd.log import rows, wording
 from autoresearchd.log.words import Side
 from autoresearchd.measure.calibration import SLOW_SECONDS
 from autoresearchd.measure.isolation import IsolationProof
 from autoresearchd.measure.meters import table as meters
-from autoresearchd.measure.runner import RunFailed, Runner, new_seed
+from autoresearchd.measure.runner import Runner, new_seed
 from autoresearchd.setup.rehearsal import Rehearsal
 from autoresearchd.stats.comparison import all_alike
-from autoresearchd.workspace.failure import CommandFailed
 from autoresearchd.workspace.scope.path_rules import PathRules
 from autoresearchd.workspace.scope.survey import Survey, survey
 from autoresearchd.workspace.workspace import Workspace
 from autoresearchd.workspace.worktrees import Worktree
 
 _MOST_NAMES = 50
+_LONGEST_CALIBRATED_SECONDS = 15  # Of a run. With a longer one, the user would wait many minutes for the noise.
 _NAME_ON_METRIC_LINE = re.compile(r"\s([\w.]+)\s*=")
 _BARE_READING = re.compile(r"([\w.]+)\s*[=:]\s*[-+]?[\d.]+\S*")  # Such as `val_bpb: 0.9979`.
 
@@ -37,6 +37,8 @@ class Trial:
     run_seconds: float = 0
     failures: int = 0
     is_slow: bool = False
+    is_constant: bool = False
+    calibration: rows.Calibration | None = None
 
 
 def conduct(rehearsal: Rehearsal) -> Trial:
@@ -107,6 +109,9 @@ def _measure(rehearsal: Rehearsal, commit: str, files: Survey) -> Trial:
 
     is_constant = all_alike(values) and not project.metric.is_wall_time
     IsolationProof(workspace, rehearsal.progress, commit, files.editable).of_metric(values[0] if is_constant else None)
+    if not (is_slow or is_constant) and meter.last_seconds <= _LONGEST_CALIBRATED_SECONDS:
+        with baseline.must_pass(workspace, commit):
+            sight.look(commit, workspace, rehearsal.log, rehearsal.progress)
     return Trial(
         result=f"{project.label} is {wording.number(values[-1], meter.unit)}",
         pinned=_pinned(workspace, files),
@@ -115,17 +120,16 @@ def _measure(rehearsal: Rehearsal, commit: str, files: Survey) -> Trial:
         run_seconds=meter.last_seconds,
         failures=runner.failures[Side.BASE],
         is_slow=is_slow,
+        is_constant=is_constant and not is_slow,
+        calibration=rehearsal.log.past.segment.calibration,
     )
 
 
 @contextmanager
 def _fresh_worktree(workspace: Workspace, commit: str) -> Iterator[Worktree]:
     """A command that fails in it is explained as a worker would explain it."""
-    try:
-        with workspace.worktree("run-0000-a", commit) as worktree:
-            yield worktree
-    except (RunFailed, CommandFailed) as failure:
-        raise Blocked(baseline.explain(workspace, commit, failure)) from None
+    with baseline.must_pass(workspace, commit), workspace.worktree("run-0000-a", commit) as worktree:
+        yield worktree
 
 
 def _pinned(workspace: Workspace, files: Survey) -> list[str]:

@@ -8,10 +8,10 @@ counts, and the series has two comparisons:
 """
 
 from autoresearchd.log import records, rows
+from autoresearchd.log.deciding import decide
 from autoresearchd.log.records import Comparison
 from autoresearchd.log.words import Basis, Reason, Series
 from autoresearchd.stats.comparison import Decision, Outcome, Pair, alike
-from autoresearchd.stats.sequential import decide
 from autoresearchd.views.audit.result import Result
 
 _NOISY_SERIES = (Series.METRIC, Series.HOLDOUT)
@@ -56,7 +56,7 @@ def _problem(row: rows.Experiment, comparison: Comparison, same_series: list[Com
 
 
 def _statistical_problem(row: rows.Experiment, comparison: Comparison, same_series: list[Comparison]) -> str | None:
-    decision = decide(comparison.pairs(), comparison.noise, comparison.rule)
+    decision = decide(comparison)
     if not _allows_win(decision.outcome, row, comparison):
         return _contradiction(row, comparison, f"say {decision.outcome}")
     if _is_source_of_figures(comparison, same_series) and not _has_figures_of(row, decision):
