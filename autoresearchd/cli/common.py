@@ -1,6 +1,7 @@
 """What the commands share: options, finding the config and a project in it, and output."""
 
 import difflib
+import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -22,6 +23,7 @@ CALLERS_TMUX = "autoresearchd.tmux"
 _NAMED_CONFIG = "autoresearchd.config"
 
 _MOST_PROJECTS_LISTED = 20
+_ERASE_LINE = "\x1b[K"
 
 
 # Options and arguments.
@@ -183,6 +185,16 @@ def print_lines(lines: "Iterable[RenderableType]") -> None:
     screen = style.console()
     for line in lines:
         screen.print(line)
+
+
+def show_phase(phase: str) -> None:
+    """Say what is being done, on a line that the next one overwrites. An empty phase only clears that line."""
+    if not sys.stderr.isatty():
+        return
+    line = _ERASE_LINE
+    if phase:
+        line += f"  {phase}\r"
+    click.echo(line, nl=False, err=True, color=True)  # Without `color`, NO_COLOR would strip the escape code.
 
 
 def print_caveats(only: str | None) -> None:

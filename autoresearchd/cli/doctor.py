@@ -1,6 +1,5 @@
 """`doctor`: running the checks of `setup/doctor/`, and printing each result as it comes."""
 
-import sys
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
@@ -15,7 +14,6 @@ if TYPE_CHECKING:
     from autoresearchd.setup.doctor.diagnosis import Diagnosis
 
 _DETAIL_INDENT = " " * 21  # The width of the columns before a detail.
-_ERASE_LINE = "\x1b[K"
 
 
 @click.command()
@@ -64,28 +62,18 @@ def _examine(name: str | None) -> "Iterator[Diagnosis]":
     if not projects:
         yield Diagnosis("config", Level.FAILURE, "There is no project yet. Run `autoresearchd init` in a repository.")
     for project in projects:
-        yield from of_project(config, file, project, _show_phase)
+        yield from of_project(config, file, project, common.show_phase)
 
 
 def _print_as_they_come(diagnoses: "Iterable[Diagnosis]") -> "list[Diagnosis]":
     printed: list[Diagnosis] = []
     for diagnosis in diagnoses:
-        _show_phase("")
+        common.show_phase("")
         if not printed or printed[-1].project != diagnosis.project:
             _print_heading(diagnosis.project)
         _print_diagnosis(diagnosis)
         printed.append(diagnosis)
     return printed
-
-
-def _show_phase(phase: str) -> None:
-    """Say what is being done, on a line that the next one overwrites. An empty phase only clears that line."""
-    if not sys.stderr.isatty():
-        return
-    line = _ERASE_LINE
-    if phase:
-        line += f"  {phase}\r"
-    click.echo(line, nl=False, err=True, color=True)  # Without `color`, NO_COLOR would strip the escape code.
 
 
 def _print_heading(project: str | None) -> None:

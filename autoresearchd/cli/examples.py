@@ -16,6 +16,7 @@ _EXAMPLES = {
     "log billing --status keep --since 12h": "Last night's wins",
     "log --follow": "Experiments as they end",
     "show billing 7": "Why experiment 7 won or lost",
+    "compare billing main my-branch": "Is your branch faster?",
     "config --schema > autoresearch.schema.json": "For your editor",
     "steer billing 'Leave the public API alone'": "Add to every later prompt",
     "idea billing 'Cache the tax table'": "Have this tried next",

@@ -13,6 +13,7 @@ from autoresearchd.base.signals import Ended
 from autoresearchd.base.text import printable
 from autoresearchd.cli import (
     common,
+    compare,
     config,
     control,
     doctor,
@@ -50,6 +51,7 @@ _SECTIONS: dict[str, list[click.Command]] = {
         results.findings,
         results.wiki,
         results.audit,
+        compare.compare,
         config.config,
     ],
     "Steer": [steer.steer, steer.idea, steer.answer, steer.pause, steer.resume],

@@ -100,6 +100,10 @@ class Repository:
     def find_tip(self, branch: str) -> str | None:
         return self.git.maybe("show-ref", "--verify", "--hash", f"refs/heads/{branch}")
 
+    def find_commit(self, revision: str) -> str | None:
+        """The commit that a user means by a revision."""
+        return self.git.maybe("rev-parse", "--verify", "-q", "--end-of-options", revision + "^{commit}")
+
     def tip(self, branch: str) -> str:
         """Return the branch's newest commit. Raises Blocked if there is no such branch."""
         if tip := self.find_tip(branch):

@@ -38,6 +38,11 @@ class CommitComparison:
         self._is_flaky = bool(segment.failures)
         self._is_slow = segment.is_slow
 
+    @property
+    def why_in_turn(self) -> str:
+        """Why the sides could not run together as planned, if that was so."""
+        return self._comparison.why_in_turn
+
     def prepare(self, *which: Side) -> None:
         """Check each side out, run its checks, which may also build it, and warm it up."""
         for side in which:

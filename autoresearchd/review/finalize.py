@@ -76,7 +76,7 @@ class Finalizer:
         return merged, base
 
     def _commit_named(self, name: str) -> str:
-        commit = self._repository.git.maybe("rev-parse", "--verify", "-q", "--end-of-options", name + "^{commit}")
+        commit = self._repository.find_commit(name)
         if not commit:
             raise UsageError(f"--base {one_line(name)} is no commit of {paths.shorten(self._repository.root)}.")
         return commit

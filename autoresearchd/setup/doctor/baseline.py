@@ -12,7 +12,7 @@ from autoresearchd.measure import smallest_gain
 from autoresearchd.measure.meters import table as meters
 from autoresearchd.measure.terms import noise_of
 from autoresearchd.setup.doctor.diagnosis import Diagnosis, Level
-from autoresearchd.setup.rehearsal import Rehearsal
+from autoresearchd.worker.rehearsal import Rehearsal
 from autoresearchd.workspace.scope.survey import Survey
 from autoresearchd.workspace.workspace import Workspace
 

@@ -17,8 +17,8 @@ from autoresearchd.log.log import Log
 from autoresearchd.setup.doctor.baseline import check_baseline
 from autoresearchd.setup.doctor.diagnosis import Diagnosis, Level
 from autoresearchd.setup.doctor.files import check_files
-from autoresearchd.setup.rehearsal import Rehearsal, rehearse
 from autoresearchd.worker import halts
+from autoresearchd.worker.rehearsal import Rehearsal, rehearse
 from autoresearchd.workspace.scope.survey import survey
 from autoresearchd.workspace.workspace import Workspace
 

@@ -16,8 +16,8 @@ from autoresearchd.setup import config_edit
 from autoresearchd.setup.config_edit import Keys
 from autoresearchd.setup.init import trial
 from autoresearchd.setup.init.answers import Answers
-from autoresearchd.setup.rehearsal import rehearse
 from autoresearchd.setup.terminal import say
+from autoresearchd.worker.rehearsal import rehearse
 
 _SHOWN_GOAL_LENGTH = 100
 _ERROR_LOCATION = re.compile(r"^.*?:\d+: (projects\[\d+\]\.)?")

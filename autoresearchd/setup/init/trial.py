@@ -15,8 +15,8 @@ from autoresearchd.measure.calibration import SLOW_SECONDS
 from autoresearchd.measure.isolation import IsolationProof
 from autoresearchd.measure.meters import table as meters
 from autoresearchd.measure.runner import Runner, new_seed
-from autoresearchd.setup.rehearsal import Rehearsal
 from autoresearchd.stats.comparison import all_alike
+from autoresearchd.worker.rehearsal import Rehearsal
 from autoresearchd.workspace.scope.path_rules import PathRules
 from autoresearchd.workspace.scope.survey import Survey, survey
 from autoresearchd.workspace.workspace import Workspace

@@ -13,6 +13,7 @@ from autoresearchd.log.fold.history import History
 from autoresearchd.log.fold.past import Past
 from autoresearchd.log.situation import Situation, State
 from autoresearchd.log.words import Basis, IdeaStatus, Status
+from autoresearchd.measure import smallest_gain
 from autoresearchd.review import saved_total
 from autoresearchd.views.status import needs
 from autoresearchd.worker import halts
@@ -56,6 +57,7 @@ class ProjectStatus(Struct):
     spent_usd: float
     gain: float | None
     gain_is_measured: bool  # If not, it is the winners' own readings compounded, which runs high.
+    smallest_gain: float | None  # That would show, at the noise last seen.
     curve: list[float]
     wins: list[Win]
     needs: list[needs.Need]
@@ -89,6 +91,7 @@ def status_of(project: Project, config: Config, history: History, *, has_daemon:
         spent_usd=round(past.spent_usd, 6),
         gain=_gain(total, curve),
         gain_is_measured=total is not None,
+        smallest_gain=_smallest_gain(project, past),
         curve=curve,
         wins=_latest_wins(past),
         needs=list(needs.of(project, past, now)),
@@ -137,6 +140,12 @@ def _course(project: Project, past: Past, now: Situation) -> str:
     if project.is_sweep or now.state == State.DONE:
         return ""
     return past.memory.reason_to_change_course()
+
+
+def _smallest_gain(project: Project, past: Past) -> float | None:
+    if not project.has_metric:
+        return None
+    return smallest_gain.of(project, past.segment)
 
 
 def _measured_total(project: Project, past: Past) -> rows.Measurement | None:

@@ -122,6 +122,8 @@ def _outlook(project: ProjectStatus) -> Iterator[str]:
     """Tell what bears on the project's next experiments."""
     if project.course:
         yield f"{project.course}; the agent is told to change course"
+    if project.smallest_gain and project.state not in (*STATES_IN_NEED, State.DONE):
+        yield f"gains from about {wording.size(project.smallest_gain)} will show"
     if project.trend:
         yield f"since it was done: {project.trend}"
     if project.steering:
