@@ -9,14 +9,12 @@ from autoresearchd.stats import alone, ratios
 from autoresearchd.stats.comparison import Decision, Outcome, Pair
 from autoresearchd.stats.stopping import WINNING, StoppingRule, until_decided
 
-_STILL_IN_THE_RACE = (*WINNING, Outcome.AHEAD, Outcome.MORE)
-
 
 def decide(comparison: Comparison, stopping: StoppingRule = until_decided) -> Decision:
     decision = stopping(comparison.pairs(), comparison.noise, comparison.rule)
     if comparison.pairing == Pairing.TOGETHER:
         return _as_if_alone(decision, comparison)
-    if decision.outcome in _STILL_IN_THE_RACE and waits_longer(comparison):
+    if decision.outcome != Outcome.WORSE and _waits_longer(comparison):
         # A busy machine stretches work, but not sleep. So there, trading work for a longer sleep looks like a gain.
         when_quiet = stopping(_undisturbed_pairs(comparison), comparison.noise, comparison.rule)
         if when_quiet.outcome not in WINNING:
@@ -24,7 +22,7 @@ def decide(comparison: Comparison, stopping: StoppingRule = until_decided) -> De
     return decision
 
 
-def waits_longer(comparison: Comparison) -> bool:
+def _waits_longer(comparison: Comparison) -> bool:
     """Whether the metric is a timing, of which the candidate spends more asleep or waiting for I/O."""
     usages = usages_of(comparison.samples)
     return comparison.is_timing and bool(usages) and alone.extra_wait(usages) > alone.SMALL_WAIT

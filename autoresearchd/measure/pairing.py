@@ -24,6 +24,7 @@ _ENOUGH_SECONDS = 6
 
 _QUIET = 0.05  # A spread that will do, whatever the other way's is.
 _UNMOVED = 0.1  # Sharing a core doubles a timing, so a reading that moves by less than this is none.
+_UNDISTURBED = 0.8  # Of its time, a run on a quiet machine spends more than this out of the queue for a core.
 _TRIES_TOGETHER = 2
 
 
@@ -97,8 +98,10 @@ def _try(sides: Sides, pairing: Pairing, take_pair: Callable[[Sequence[Side]], l
 
 
 def _is_unmoved(in_turn: _Trial, together: _Trial) -> bool:
-    """Whether the metric cares nothing for the clock. On a busy machine, a timing could seem so by chance."""
-    return in_turn.spread < _QUIET and math.isclose(in_turn.level, together.level, rel_tol=_UNMOVED)
+    """Whether the metric cares nothing for the clock. On a busy machine, a timing could seem so too."""
+    usages = [sample.usage for sample in in_turn.samples if sample.usage]
+    was_quiet = median(usage.undisturbed / usage.wall for usage in usages) > _UNDISTURBED
+    return was_quiet and math.isclose(in_turn.level, together.level, rel_tol=_UNMOVED)
 
 
 def _is_better_together(in_turn: _Trial, together: _Trial, *, is_timing: bool) -> bool:
