@@ -17,7 +17,7 @@ FEWEST_AFTER_SWAP = 4
 WORTH_HAVING = 0.01  # Unless `min_effect` says what is, or the metric is so steady that less shows at once.
 
 _RULED_OUT = 0.01  # The chance, at one look, of giving up on a gain that is just worth having.
-_CONFIRMED = 0.05  # The chance, at one look, that no gain at all shows after the swap.
+_CONFIRMED = 0.01  # The chance, at one look, that no gain at all shows after the swap.
 _SHARE_BEFORE_SWAP = 0.75  # Of the pairs, for the estimate of the smallest gain.
 
 
@@ -80,7 +80,7 @@ def _judge_after_swap(pairs: Sequence[Pair], worth: float, rule: Rule) -> Outcom
     leads = leads_of(later, rule.direction)
     at_worst, _ = leads.bounds(_CONFIRMED)
     _, at_best = leads.bounds(_RULED_OUT)
-    if at_worst > 0:
+    if at_worst > 0 and leads.gain(leads.centre) > worth / 2:
         return Outcome.BETTER
     if at_best <= worth:
         return Outcome.NOT_BETTER

@@ -34,7 +34,7 @@ class Metric:
 
     @property
     def default_rule(self) -> Rule:
-        return Rule(Direction(self.direction))
+        return Rule(Direction(self.direction), by_ratio=True)
 
     def factor(self, cost: float) -> float:
         """Returns the factor by which a reading changes if it gets worse by `cost` σ."""

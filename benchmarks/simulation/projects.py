@@ -8,7 +8,8 @@ from random import Random
 from autoresearchd.stats.comparison import Decision, Outcome, Pair, Rule
 from autoresearchd.stats.noise import Noise, Readings, learn_noise
 from autoresearchd.stats.screen import needs_base_run, screen
-from autoresearchd.stats.sequential import decide, pair_order
+from autoresearchd.stats.sequential import pair_order
+from autoresearchd.stats.stopping import until_decided
 from simulation.metrics import SIGMA, Metric
 
 BASELINE_PAIRS = 3
@@ -39,7 +40,7 @@ class Project:
         order = pair_order(self.rng)
         while True:
             pairs.append(self.pair(gain, candidate_first=next(order)))
-            decision = decide(pairs, noise, rule)
+            decision = until_decided(pairs, noise, rule)
             if decision.outcome != Outcome.MORE:
                 return decision, pairs
 

@@ -16,7 +16,7 @@ from simulation.usual_rules import USUAL_RULES
 
 Rows = Iterator[list[str]]
 
-DEFAULTS = Rule(Direction.LOWER)
+DEFAULTS = Rule(Direction.LOWER, by_ratio=True)
 EARLIER_PAIRS = 20
 EXPERIMENTS_A_NIGHT = 50
 CLEAR_GAIN = 3  # In σ.

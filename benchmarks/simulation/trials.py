@@ -59,8 +59,8 @@ class Report:
         projects = [project_after(metric, earlier_pairs, rng) for _ in range(histories)]
         return Trials(self.trials, projects, [project.learn() for project in projects])
 
-    def false_merges(self, name: str, rate: float) -> str:
-        return self._cell(f"{name}, false merges", f"{rate:.2%}", is_met=rate <= FALSE_MERGES)
+    def false_merges(self, name: str, rate: float, most: float = FALSE_MERGES) -> str:
+        return self._cell(f"{name}, false merges", f"{rate:.2%}", is_met=rate <= most)
 
     def power(self, name: str, rate: float, least: float, most: float = 1.0) -> str:
         return self._cell(f"{name}, kept", f"{rate:.1%}", is_met=least <= rate <= most)

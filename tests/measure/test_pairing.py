@@ -23,6 +23,11 @@ work.work()
 print(f"METRIC seconds={time.perf_counter() - began}")
 print(f"METRIC cores={len(os.sched_getaffinity(0))}")
 """
+SHARED_LOCK = """\
+import fcntl, os
+lock = open(os.environ["SHARED"] + "/lock", "w")
+fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+"""
 COMMAND = "python -S bench.py"
 WALL_TIME = {"command": COMMAND}
 PRINTED = {"command": COMMAND, "name": "seconds", "direction": "lower"}
@@ -132,8 +137,7 @@ def test_a_benchmark_that_needs_a_port_to_itself_runs_in_turn(world):
 
 
 def test_a_clash_that_the_candidate_begins_is_not_blamed_on_it(world):
-    lock = "import fcntl, os\nlock = open(os.environ['SHARED'] + '/lock', 'w')\nfcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)\n"
-    app(world, WALL_TIME | {"pairing": "together"}, work=lock + WORK)
+    app(world, WALL_TIME | {"pairing": "together"}, work=SHARED_LOCK + WORK)
     (row,) = world.run("sed -i 's/LOCK_SH/LOCK_EX/; s/spin(300)/spin(60)/' work.py")
     assert (row["status"], row["metric"]["pairing"]) == ("keep", "in_turn")
     assert "measured in turn, as two copies fail when they run at once" in row["notes"]

@@ -35,7 +35,7 @@ def test_the_simulation_meets_its_targets(capsys):
 
 
 def test_the_simulation_fails_a_rule_that_keeps_everything(monkeypatch, capsys):
-    monkeypatch.setattr(projects, "decide", lambda *given: replace(decide(*given), outcome="better"))
+    monkeypatch.setattr(projects, "until_decided", lambda *given: replace(decide(*given), outcome="better"))
     assert verdict.main(["--trials", "10", "--only", "simpler"]) == 1
     assert "false merges: 100.00%" in capsys.readouterr().err
 
