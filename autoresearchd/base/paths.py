@@ -66,6 +66,11 @@ def wiki_dir(project: str) -> Path:
     return cache_dir(project).resolve() / "wiki"
 
 
+def kept_dir(project: str) -> Path:
+    """The place for copies of the base's build."""
+    return cache_dir(project).resolve() / "kept"
+
+
 def outside_worktrees() -> Path:
     """The folder for worktrees that are not kept inside their repository."""
     return _xdg("XDG_STATE_HOME", "~/.local/state") / "autoresearch"

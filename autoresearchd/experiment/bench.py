@@ -51,7 +51,7 @@ class Bench:
             workspace,
             progress,
             {Side.BASE: proposal.plan.base, Side.CANDIDATE: proposal.candidate.commit},
-            number=proposal.plan.number,
+            keeps_base=True,
             candidate_tries=flaky.candidate_tries(log.past.segment, is_slow=self._is_slow),
             runs_benchmarks=runs_benchmarks,
         )

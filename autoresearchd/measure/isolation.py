@@ -54,6 +54,7 @@ class IsolationProof:
         workspace = self._workspace
         self._progress.measuring("baseline: proving that the worktree is what is measured")
         with workspace.worktree("run-0000-b", self._commit, setup=False) as worktree:
+            workspace.dependencies.seed(worktree)
             self._break(worktree)
             if problem := toolchains.isolation_problem(workspace.repository.root, worktree.root, workspace.linked):
                 raise Blocked(problem)

@@ -4,7 +4,6 @@ import os
 import random
 from collections import Counter
 from collections.abc import Callable
-from pathlib import Path
 from typing import TypeVar
 
 from autoresearchd.log.words import Side
@@ -41,11 +40,12 @@ class Runner:
 
     def __init__(self, workspace: Workspace, candidate_tries: int = TRIES) -> None:
         self._workspace = workspace
-        self._passed: dict[tuple[Path, str], Transcript] = {}
+        self._passed: dict[tuple[str, str], Transcript] = {}
         self.allowed_tries = {Side.BASE: TRIES, Side.CANDIDATE: candidate_tries}
         self.tries: Counter[Side] = Counter()
         self.failures: Counter[Side] = Counter()
         self.last_failure: dict[Side, CommandFailed] = {}
+        self.gave_up_on: set[Side] = set()
 
     def check(self, side: Side, worktree: Worktree, commands: list[str], seed: int | None = None) -> None:
         """Run commands in order, and again if one fails. Raises RunFailed if that goes on."""
@@ -70,12 +70,15 @@ class Runner:
                 reader(line)
 
         result = self._workspace.check(worktree, command, env=seeded(seed), on_line=on_line, escort=escort)
-        self._passed[worktree.root, command] = output
+        self.record_pass(worktree, command, output)
         return result
 
+    def record_pass(self, worktree: Worktree, command: str, output: Transcript) -> None:
+        self._passed[worktree.commit, command] = output  # Not by its path, which the sides may exchange.
+
     def last_pass(self, worktree: Worktree, command: str) -> Transcript | None:
-        """What a command printed when it last passed in a worktree, if it ever has."""
-        return self._passed.get((worktree.root, command))
+        """What a command printed when it last passed on a worktree's commit, if it ever has."""
+        return self._passed.get((worktree.commit, command))
 
     def repeating(self, side: Side, action: Callable[[], T], *, is_counted: bool = True) -> T:
         """A command that fails may be flaky, and is repeated. One that times out or prints a bad number is not.
@@ -89,12 +92,14 @@ class Runner:
             try:
                 return action()
             except MetricError as error:
+                self.gave_up_on.add(side)
                 raise RunFailed(side, error) from None
             except CommandFailed as failure:
                 failed += 1
                 self.failures[side] += 1
                 self.last_failure[side] = failure
                 if failure.result.timed_out or failed >= self.allowed_tries[side]:
+                    self.gave_up_on.add(side)
                     raise RunFailed(side, failure) from None
 
 

@@ -1,4 +1,4 @@
-"""Two commits side by side, in fresh worktrees that are treated alike."""
+"""Two commits side by side, in worktrees that are treated alike."""
 
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, suppress
@@ -8,15 +8,19 @@ from msgspec import structs
 from autoresearchd.log.progress import Progress
 from autoresearchd.log.records import Sample
 from autoresearchd.log.words import Side
+from autoresearchd.measure.kept_base import KeptBase
 from autoresearchd.measure.meters.meter import Meter
 from autoresearchd.measure.runner import TRIES, RunFailed, Runner, dice
 from autoresearchd.process.observer import Observer
 from autoresearchd.stats.sequential import pair_order
+from autoresearchd.workspace.kept import builds
 from autoresearchd.workspace.workspace import Workspace
 from autoresearchd.workspace.worktrees import Worktree
 
 BASE_FIRST = (Side.BASE, Side.CANDIDATE)
 CANDIDATE_FIRST = (Side.CANDIDATE, Side.BASE)
+
+_PASSING_LABELS = ("run-0000-a", "run-0000-b")  # For sides of which nothing is kept.
 
 
 class Sides:
@@ -28,13 +32,13 @@ class Sides:
         progress: Progress,
         commits: dict[Side, str],
         *,
-        number: int = 0,
+        keeps_base: bool = False,
         subject: str = "",
         candidate_tries: int = TRIES,
         runs_benchmarks: bool = True,
         may_fail_benchmarks: Collection[Side] = (),
     ) -> None:
-        """`number` is the experiment's, if there is one. `subject` heads each report of progress."""
+        """`keeps_base` is for the base of experiments, whose build is reused. `subject` heads reports of progress."""
         self.workspace = workspace
         self.runner = Runner(workspace, candidate_tries)
         self.opened: dict[Side, Worktree] = {}
@@ -44,19 +48,28 @@ class Sides:
         self._benchmarks = workspace.project.unmeasured if runs_benchmarks else []
         self._may_fail_benchmarks = may_fail_benchmarks
         self._exits = ExitStack()
-        # The letters are drawn at random, so that code cannot tell from its path which side it is.
-        letters = dice.sample("ab", 2)
-        self._labels = {side: f"run-{number:04d}-{letter}" for side, letter in zip(BASE_FIRST, letters, strict=True)}
+        self._keeps_base = keeps_base
+        self._restored: set[Side] = set()
+        self._labels = dict(zip(BASE_FIRST, self._draw_labels(), strict=True))
 
     def prepare(self, side: Side) -> None:
         """Make a side's worktree and run the benchmarks that are not measured, unless that has been done.
 
-        They run on the base too, as they may build or warm up what is measured.
+        They run on the base too, as they may build or warm up what is measured. A kept build stands in for both.
         """
-        if side not in self.opened:
-            self.report(f"checks on the {side}")
-            self.opened[side] = self.runner.repeating(side, lambda: self._open(side), is_counted=False)
-            self._run_benchmarks(side)
+        if side in self.opened:
+            return
+        self.report(f"checks on the {side}")
+        if not self._keeps_base or self._commits[side] != self._commits[Side.BASE]:
+            self._build(side)
+            return
+        kept = KeptBase(self.workspace, self.runner, self._labels[side], self._commits[side], self._benchmarks)
+        if worktree := kept.restore(self._exits):
+            self.opened[side] = worktree
+            self._restored.add(side)
+        else:
+            self._build(side)
+            kept.keep(self.opened[side])
 
     def worktree(self, side: Side) -> Worktree:
         self.prepare(side)
@@ -91,8 +104,27 @@ class Sides:
 
     def close(self) -> None:
         """Remove the worktrees. Any later use gets fresh ones."""
-        self._exits.close()
-        self.opened.clear()
+        try:
+            for side in self._restored & self.runner.gave_up_on:  # The copy may lack something, such as a cache.
+                self.workspace.builds.drop(self._labels[side])
+        finally:
+            self._exits.close()
+            self.opened.clear()
+            self._restored.clear()
+
+    def _draw_labels(self) -> list[str]:
+        """The base's label and the candidate's. Chance decides, so that code cannot tell its side from its path."""
+        if not self._keeps_base:
+            return dice.sample(_PASSING_LABELS, 2)
+        kept = self.workspace.builds.labels_of(self._commits[Side.BASE])  # Drawn after the base's code was written.
+        return sorted(dice.sample(builds.LABELS, 2), key=lambda label: label not in kept)
+
+    def _build(self, side: Side) -> None:
+        if self._keeps_base:
+            # Tools such as Bazel and Poetry keep part of a build elsewhere, under its path. This one overwrites that.
+            self.workspace.builds.drop(self._labels[side])
+        self.opened[side] = self.runner.repeating(side, lambda: self._open(side), is_counted=False)
+        self._run_benchmarks(side)
 
     def _open(self, side: Side) -> Worktree:
         return self._exits.enter_context(self.workspace.worktree(self._labels[side], self._commits[side]))
@@ -110,7 +142,18 @@ class BaseAlone(Sides):
     """One commit in one worktree, standing for both sides. Whatever differs within its pairs is noise."""
 
     def __init__(self, workspace: Workspace, progress: Progress, commit: str) -> None:
-        super().__init__(workspace, progress, {Side.BASE: commit}, subject="baseline")
+        super().__init__(workspace, progress, {Side.BASE: commit}, keeps_base=True, subject="baseline")
+        # A baseline proves that a commit builds from nothing.
+        workspace.dependencies.drop()
+        for label in builds.LABELS:
+            workspace.builds.drop(label)
+
+    def close(self) -> None:
+        try:
+            if Side.BASE in self.opened:  # By now the measured commands have compiled what they need, too.
+                self.workspace.dependencies.keep(self.opened[Side.BASE])
+        finally:
+            super().close()
 
     def prepare(self, side: Side) -> None:
         super().prepare(Side.BASE)

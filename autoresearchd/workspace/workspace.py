@@ -17,6 +17,8 @@ from autoresearchd.process.output import LineReader
 from autoresearchd.workspace import access, sandbox, study, untracked, worktrees
 from autoresearchd.workspace.access import Access, Actor, Process
 from autoresearchd.workspace.failure import CommandFailed
+from autoresearchd.workspace.kept.builds import KeptBuilds
+from autoresearchd.workspace.kept.dependencies import KeptDependencies
 from autoresearchd.workspace.scope import command_words
 from autoresearchd.workspace.toolchains import table as toolchains
 from autoresearchd.workspace.worktrees import Worktree
@@ -52,6 +54,8 @@ class Workspace:
         self.sandboxed = sandbox.is_on(config.sandbox)
         self.seconds = project.time_limit_minutes * 60 * time_factor
         self.linked = [self.repository.folder / path for path in project.link]
+        self.builds = KeptBuilds(project, self.repository, sandboxed=self.sandboxed)
+        self.dependencies = KeptDependencies(project, self.repository)
 
     def of(self, project: Project) -> "Workspace":
         """The workspace of another project under the same config."""
@@ -83,6 +87,7 @@ class Workspace:
                 worktree.detach_from_repository()
             untracked.bring_in(self.project, worktree)
             if setup:
+                self.dependencies.seed(worktree)
                 for command in self.project.setup:
                     self.check(worktree, command, actor=actor)
             yield worktree
@@ -155,7 +160,8 @@ class Workspace:
     def _private(self) -> list[Path]:
         """What no agent or command may read. The config and the state folder count, as they name the holdout."""
         study_data = study.to_hide(self.project, self.repository, sandboxed=self.sandboxed)
-        return [self._config_file, paths.state_dir(), *self._held_out_folders(), *study_data]
+        kept = paths.kept_dir(self.project.name)
+        return [self._config_file, paths.state_dir(), kept, *self._held_out_folders(), *study_data]
 
     def _held_out_folders(self) -> list[Path]:
         """List the folders of held-out cases, except one that also holds the project or a case that may be seen."""

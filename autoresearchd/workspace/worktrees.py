@@ -95,6 +95,14 @@ class Worktree:
             return True
         return self._try_apply(patch, "--reverse", "--check")
 
+    def refresh_index(self) -> None:
+        """Tell git that the files have been replaced by copies, or it would read them all at every look."""
+        Git(self.root, _EVERY_FILE).maybe("update-index", "-q", "--refresh")
+        shutil.copy2(_record_of(self) / "index", self.index)
+
+    def has_temporary_files(self) -> bool:
+        return any(not path.is_dir() for path in self.temp.rglob("*"))
+
     def detach_from_repository(self) -> None:
         """Give git in this worktree a folder of its own.
 

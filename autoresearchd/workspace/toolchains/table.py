@@ -79,6 +79,19 @@ def cache_settings(caches: Path, root: Path, folder: Path) -> dict[str, str]:
     return settings
 
 
+def compiled_dependencies(root: Path, folder: Path) -> list[Path]:
+    """List what another worktree could reuse of a folder that a build has made in the worktree at `root`."""
+    found = []
+    for toolchain in TOOLCHAINS:
+        found += toolchain.compiled_dependencies(root, folder)
+    return found
+
+
+def is_part_of_dependency(root: Path, path: str) -> bool:
+    """Would a change to this tracked path make compiled dependencies stale, without their tools noticing?"""
+    return any(toolchain.is_part_of_dependency(root, path) for toolchain in TOOLCHAINS)
+
+
 def stopwatch(commands: list[str]) -> Stopwatch:
     """Return a new stopwatch for one run of these commands."""
     special = _first(toolchain.stopwatch(commands) for toolchain in TOOLCHAINS)

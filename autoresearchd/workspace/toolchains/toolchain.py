@@ -63,6 +63,14 @@ class Toolchain(ABC):
         """Return the variables that move the tools' caches into `caches`."""
         return {}
 
+    def compiled_dependencies(self, root: Path, folder: Path) -> list[Path]:
+        """List what another worktree could reuse of an ignored folder. None of it may come from the project's code."""
+        return []
+
+    def is_part_of_dependency(self, root: Path, path: str) -> bool:
+        """Could the tools overlook a change to this tracked path, and go on using what they compiled before?"""
+        return False
+
     def stopwatch(self, commands: list[str]) -> Stopwatch | None:
         """Return a stopwatch for these commands, if their plain wall time would mislead."""
         return None
