@@ -9,7 +9,6 @@ import sys
 import pytest
 import yaml
 from harness import needs
-from harness.promises import broken_promises
 from harness.world import METRIC, SAMPLE, until_released, verdicts, wait_for
 
 WORSE = ("discard", "worse")
@@ -63,7 +62,7 @@ def test_the_base_is_built_and_checked_once_and_each_candidate_by_itself(world, 
     (of_base,) = builds_of(world, 100)
     (of_candidate,) = builds_of(world, 130)
     assert len(of_base) == len(of_candidate)
-    assert not list(broken_promises(world, repo))
+    assert not repo.leftovers()
     assert repo.git("status", "--porcelain") == ""
 
 
