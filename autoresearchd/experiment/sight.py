@@ -32,7 +32,10 @@ def look(commit: str, workspace: Workspace, log: ProjectLog, progress: Progress)
     project = workspace.project
     both = {Side.BASE: commit, Side.CANDIDATE: commit}
     progress.measuring("baseline: waiting for its turn")
-    with locks.hold(locks.MEASURE), closing(Sides(workspace, progress, both, keeps_base=True, subject="baseline")) as sides:
+    with (
+        locks.hold(locks.MEASURE),
+        closing(Sides(workspace, progress, both, keeps_base=True, subject="baseline")) as sides,
+    ):
         calibration = pairing.calibrate(sides, log.past.segment, commit)
     calibration.asked = project.metric.pairing
     log.append(calibration)

@@ -122,7 +122,10 @@ class Project(Struct, kw_only=True):
 
     setup: Annotated[
         list[str],
-        Doc("Commands to run in each new worktree, after `copy` and `link`", topic=Topic.WORKTREES),
+        Doc(
+            "Commands to run in each new worktree, after `copy` and `link`. The base's result is kept and reused",
+            topic=Topic.WORKTREES,
+        ),
     ] = []
     copy: Annotated[list[v.Inside], Doc("Untracked paths to copy into each new worktree", topic=Topic.WORKTREES)] = []
     link: Annotated[list[v.Inside], Doc("Untracked paths to link into each new worktree", topic=Topic.WORKTREES)] = []
