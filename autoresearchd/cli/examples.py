@@ -23,6 +23,8 @@ _EXAMPLES = {
     "idea billing --drop 3": "Reject idea 3",
     "answer billing narrow src/tax": "Keep a stuck project to one folder",
     "answer billing --question 7 'Yes, it may change'": "Reply to the agent of experiment 7",
+    "retry billing": "The undecided experiments, now that the machine is quiet",
+    "retry billing 4 9": "These two, whatever they lost for",
     "finalize billing --join 3,7": "With experiments 3 and 7 on one branch",
     "export billing --format tsv > results.tsv": "For a spreadsheet",
 }

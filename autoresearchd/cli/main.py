@@ -25,6 +25,7 @@ from autoresearchd.cli import (
     mcp,
     report,
     results,
+    retry,
     review,
     run,
     steer,
@@ -55,7 +56,7 @@ _SECTIONS: dict[str, list[click.Command]] = {
         config.config,
     ],
     "Steer": [steer.steer, steer.idea, steer.answer, steer.pause, steer.resume],
-    "Review": [review.accept, review.reject, review.revert, review.finalize],
+    "Review": [review.accept, review.reject, review.revert, retry.retry, review.finalize],
     "Other tools": [exchange.import_, exchange.export, mcp.mcp, mcp.hold],
 }
 _LONGEST_SUMMARY = 68

@@ -24,6 +24,7 @@ from autoresearchd.log.fold.past import Past
 from autoresearchd.log.log import Log
 from autoresearchd.log.situation import State
 from autoresearchd.worker import halts, recovery
+from autoresearchd.worker.retries import schedule
 
 _TICK_SECONDS = 1.0
 _IDLE_TICK_SECONDS = 10.0
@@ -50,7 +51,7 @@ class _Supervisor:
         self._file = file
         self._log = Log()
         self._awake = Awake()
-        self._windows: windows.Windows | None = None  # None until the gate has opened.
+        self._windows: windows.Windows | None = None  # None until the gate has opened, or a retry needs no gate.
         self._next_gate_look = 0.0
         self._problem = ""
         self._published: dict[str, object] = {}
@@ -123,7 +124,9 @@ class _Supervisor:
     def _look_at_gate(self) -> None:
         self._next_gate_look = time.monotonic() + self._config.poll_seconds
         organization.refresh(self._config)
-        if not gate.reasons(self._config, self._log.history()):
+        history = self._log.history()
+        may_retry = any(schedule.candidates(self._config, history, project) for project in self._config.projects)
+        if may_retry or not gate.reasons(self._config, history):
             self._windows = windows.Windows()
 
     def _has_session(self) -> bool:

@@ -1,6 +1,7 @@
 """Authors turn a plan into a proposal. The usual one is the project's agent.
 
-The others are a sweep (`modes/sweep/mode.py`), an MCP client (`mcp/by_hand.py`) and an earlier winner (`winners.py`).
+The others are a sweep (`modes/sweep/mode.py`), an MCP client (`mcp/by_hand.py`), an earlier winner (`winners.py`)
+and a saved patch (`saved_patch.py`).
 """
 
 from abc import ABC, abstractmethod

@@ -69,6 +69,13 @@ class Bench:
         return self._log.past
 
     @property
+    def repeats(self) -> int:
+        """How often this change has been measured before, whoever proposed it. Each repeat faces a stricter test."""
+        if self._proposal.settings:  # A sweep makes the same edit beside other settings, which is another question.
+            return 0
+        return self.past.times_measured.get(self._proposal.candidate.fingerprint, 0)
+
+    @property
     def agent(self) -> PaidAgent:
         assert self._agent, "a proposal with an earlier win is judged without an agent"
         return self._agent

@@ -82,9 +82,11 @@ class Draft:
         return Selection(proposal, self.worktree, self._mode, self.note).commit()
 
     def mark_if_repeat(self, proposal: Proposal, *, by_description: bool = True) -> Proposal:
-        """Note if the proposal tries a failed idea again. That is a revisit only where a win has come in between."""
+        """Note if the proposal tries an idea again. Of one that failed, that is a revisit only after a later win."""
         if proposal.fault or not (proposal.candidate.files and self._mode.makes_changes):
             return proposal
+        if undecided := repeats.undecided_try(proposal, self._past.undecided, self._workspace.repository):
+            return replace(proposal, revisits=undecided)
         memory = self._past.memory
         earlier = repeats.earlier_try(proposal, memory, self._workspace.repository, by_description=by_description)
         if earlier is None:

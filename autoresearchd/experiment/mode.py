@@ -82,6 +82,11 @@ class Mode(ABC):
         """Whether its experiments end in changes to the code, rather than in findings."""
         return not (self.is_projects_own and self.project.makes_findings)
 
+    @property
+    def pays_for_checks(self) -> bool:
+        """Whether judging a change asks a model, so that it takes money even with no author to pay."""
+        return bool(self.project.critic or self.judging_share)
+
     # Before an experiment
 
     def require_ready(self) -> None:

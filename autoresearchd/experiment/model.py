@@ -11,7 +11,7 @@ from autoresearchd.config.schema import Project
 from autoresearchd.git.candidate import Candidate
 from autoresearchd.log import rows
 from autoresearchd.log.records import Comparison
-from autoresearchd.log.words import Basis, Reason
+from autoresearchd.log.words import Basis, Reason, Retry
 from autoresearchd.workspace.scope.path_rules import PathRules
 
 
@@ -29,7 +29,7 @@ class Plan:
     idea: int | None = None
     finding: int | None = None  # The id of the one that it is to repair.
     is_advance: bool = False  # `auto_advance` started it, so its winner waits for the user.
-    repeats: int = 0  # How often its change has been measured before. Each repeat faces a stricter test.
+    retry: Retry | None = None  # Set if it has no author, and judges an earlier experiment's patch again.
     narrowed: str | None = None  # The folder to which the user has narrowed the scope.
     advice: str = ""  # From the `before` hook.
     wiki: Path | None = None
@@ -154,7 +154,7 @@ class Proposal:
     candidate: Candidate
     account: Account = field(default_factory=Account)
     answer: Mapping[str, Any] = field(default_factory=dict)  # The agent's, as it came. A mode may ask for more in it.
-    revisits: int | None = None  # The failed experiment that it tries again, after a win has changed the ground.
+    revisits: int | None = None  # The experiment that it tries again: undecided, retried, or lost before a later win.
     settings: list[str] = field(default_factory=list)  # A sweep's fingerprints of its values, before and after.
     set_up: list[str] = field(default_factory=list)  # What the set-up made or changed in the author's worktree.
     earlier_win: Evidence | None = None  # Of this change, on a base that has moved since.

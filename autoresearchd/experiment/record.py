@@ -66,6 +66,7 @@ class Record:
             question=account.question,
             files=files,
             revisits=proposal.revisits,
+            retry=plan.retry,
             settings=proposal.settings,
             status=_STATUS[type(verdict)],
             reason=verdict.reason,

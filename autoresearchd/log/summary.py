@@ -19,6 +19,7 @@ _WORDS = {
     Reason.CONFIRMED: "confirmed",
     Reason.DISPROVEN: "disproven",
     Reason.INCONCLUSIVE: "inconclusive",
+    Reason.UNDECIDED: "undecided",
     Status.ERROR: "in error",
 }
 

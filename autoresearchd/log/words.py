@@ -114,11 +114,19 @@ class Series(Word):
 
 
 class Action(Word):
-    """What the user can ask to have done with a winner."""
+    """What the user can ask to have done with an experiment."""
 
     ACCEPT = "accept"
     REJECT = "reject"
     REVERT = "revert"
+    RETRY = "retry"
+
+
+class Retry(Word):
+    """Why a saved patch was judged again, with no author."""
+
+    ASKED = "asked"
+    AUTOMATIC = "automatic"
 
 
 class Choice(Word):

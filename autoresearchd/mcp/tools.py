@@ -81,7 +81,7 @@ class Tools:
         """Submit the worktree's edits for the verdict. A winner is merged or held; the worktree is removed either way.
 
         `description` is the commit's subject. `learned` goes into later prompts, `next` is queued as an idea, and
-        `revisits` is the id of a failed experiment that this tries again. None of them affects the verdict.
+        `revisits` is the id of an earlier experiment that this tries again. None of them affects the verdict.
         The result's `edits` is a patch of all that you changed, with what the verdict left out, such as new tests.
         """
         request = Request(

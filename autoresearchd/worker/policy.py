@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from autoresearchd.agents import registry
 from autoresearchd.config import digests
 from autoresearchd.config.choices import StuckAction
 from autoresearchd.config.schema import Config
@@ -13,7 +14,7 @@ from autoresearchd.log import rows
 from autoresearchd.log.progress import Progress
 from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.log.situation import Situation, State
-from autoresearchd.log.words import Choice
+from autoresearchd.log.words import Choice, Retry
 from autoresearchd.modes.choice import Modes
 from autoresearchd.worker import halts
 from autoresearchd.workspace.workspace import Workspace
@@ -60,8 +61,7 @@ class Policy:
 
     def plan_by_hand(self, base: str, *, pays: bool, takes_idea: bool) -> Plan:
         """A plan for a person's own agent. The stop and stuck rules do not bind that."""
-        if full := halts.too_many_held(self._project, self._log.past):
-            raise gate.Closed([f"{full.detail}. Review them: `{full.command}`"])
+        self._require_room_for_a_winner()
         mode = self._modes.of_project()
         proved = baseline.ensure(base, mode, self._workspace, self._log, self._progress)
         mode.prepare(base)
@@ -74,6 +74,23 @@ class Policy:
             if takes_idea:
                 idea = self._next_idea(mode)
             return self._start(replace(plan, idea=idea))
+
+    def plan_retry(self, base: str, mode: Mode, earlier: rows.Experiment, retry: Retry) -> Plan:
+        """A plan to judge an earlier experiment's patch again. It needs money only if a check asks a model."""
+        self._require_room_for_a_winner()
+        pays = mode.pays_for_checks
+        if pays and (agent := registry.create(self._project)):
+            agent.check(self._workspace)
+        proved = baseline.ensure(base, mode, self._workspace, self._log, self._progress)
+        mode.prepare(base)
+
+        plan = self._unreserved_plan(mode, base, proved, pays=pays)
+        plan = replace(plan, retry=retry, idea=earlier.idea, finding=earlier.repairs, is_advance=earlier.review)
+        passing = gate.passing_by_hand(self._config, self._log.whole, self._project, pays=pays)
+        if pays and retry == Retry.AUTOMATIC:
+            passing = gate.passing(self._config, self._log.whole, self._project)
+        with passing:
+            return self._start(plan, revisits=earlier.id)
 
     def why_halted(self) -> Situation | None:
         """Why no experiment may start. A project that is done may still repair its findings."""
@@ -94,6 +111,10 @@ class Policy:
         action = self._project.stuck.action
         if action != StuckAction.ASK and halts.is_stuck(self._project, self._log.past):
             self._log.append(rows.Answer(project=self._project.name, choice=Choice(action)))
+
+    def _require_room_for_a_winner(self) -> None:
+        if full := halts.too_many_held(self._project, self._log.past):
+            raise gate.Closed([f"{full.detail}. Review them: `{full.command}`"])
 
     def _mode(self, finding: int | None) -> Mode:
         past = self._log.past
@@ -151,7 +172,7 @@ class Policy:
             narrowed=self._log.past.narrowed,
         )
 
-    def _start(self, plan: Plan) -> Plan:
+    def _start(self, plan: Plan, revisits: int | None = None) -> Plan:
         start = rows.Start(
             project=self._project.name,
             id=plan.number,
@@ -161,6 +182,8 @@ class Policy:
             idea=plan.idea,
             review=plan.is_advance,
             repairs=plan.finding,
+            retry=plan.retry,
+            revisits=revisits,
         )
         self._log.append(start)
         return plan

@@ -87,6 +87,8 @@ def _closing_row(
             status=Status.ERROR,
             reason=Reason.INTERRUPTED,
             base=start.base,
+            retry=start.retry,
+            revisits=start.revisits,
             cost_usd=cost_usd,
             detail=cause + saved_edits.hint(start.project, start.id),
         )

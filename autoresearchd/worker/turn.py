@@ -19,6 +19,7 @@ from autoresearchd.experiment.model import Judged, Plan, Proposal
 from autoresearchd.experiment.paid_agent import PaidAgent
 from autoresearchd.experiment.record import Record
 from autoresearchd.experiment.run import run
+from autoresearchd.experiment.saved_patch import SavedPatch
 from autoresearchd.experiment.winners import Conclusion
 from autoresearchd.gate import gate
 from autoresearchd.gate.wallet import Wallet
@@ -33,6 +34,7 @@ from autoresearchd.worker.held.stack import HeldWinners
 from autoresearchd.worker.hooks import Hooks
 from autoresearchd.worker.policy import Policy
 from autoresearchd.worker.regressions import Watcher
+from autoresearchd.worker.retries.planning import PlannedRetry, RetryPlanner
 from autoresearchd.workspace.failure import CommandFailed
 from autoresearchd.workspace.workspace import Workspace
 
@@ -59,10 +61,14 @@ class Turn:
         self._policy = Policy(config, workspace, log, progress, self._modes)
         self._held = HeldWinners(workspace, log, progress, self._modes)
         self._settler = Settler(workspace, log, self._held)
+        self._retries = RetryPlanner(config, workspace, log, progress, self._modes, self._policy)
 
     def take(self, hindrance: Hindrance = lambda: None) -> rows.Experiment | Situation:
         """`hindrance` may give a further reason not to experiment."""
-        if halted := self._do_what_is_free() or hindrance():
+        self._do_what_is_free()
+        if retry := self._retries.asked_for() or self._retries.due():
+            return self._retry(retry)
+        if halted := self._policy.why_halted() or hindrance():
             return halted
         try:
             plan = self._plan()
@@ -102,7 +108,8 @@ class Turn:
         self._hooks.notify_of(row)
         past = self._log.past
         if row.status.is_win and (len(past.held) > 1 or past.requests):
-            self._settler.settle(lands_unasked=True)  # What was beneath it may be free to land by now.
+            is_retry_at_rest = bool(row.retry) and past.is_resting  # The user has asked for that, and no more.
+            self._settler.settle(lands_unasked=not is_retry_at_rest)  # What was beneath it may be free to land by now.
         if past.agent_errors >= _MOST_AGENT_ERRORS:
             self._block(f"The agent failed {_MOST_AGENT_ERRORS} times in a row, last with: {row.detail}")
         self._policy.answer_if_stuck()
@@ -115,10 +122,16 @@ class Turn:
     def plan_by_hand(self, *, takes_idea: bool) -> Plan:
         """Plan an experiment whose edits come from a person's own agent. Raises gate.Closed."""
         self.settle_branch(lands_unasked=True)
-        pays = bool(self._project.critic or self._modes.of_project().judging_share)
+        pays = self._modes.of_project().pays_for_checks
         if pays and self._agent:
             self._agent.check(self._workspace)
         return self._policy.plan_by_hand(self._held.next_base(), pays=pays, takes_idea=takes_idea)
+
+    def retry_as_asked(self) -> rows.Experiment | None:
+        """Run the next retry that the user has asked for, if there is one."""
+        if retry := self._retries.asked_for():
+            return self._retry(retry)
+        return None
 
     def settle_branch(self, *, lands_unasked: bool) -> None:
         """Serve the user's requests about winners, and land those that may land."""
@@ -127,12 +140,12 @@ class Turn:
         if obstacle := self._settler.settle(lands_unasked=lands_unasked):
             self._progress.obstacle(obstacle)
 
-    def _do_what_is_free(self) -> Situation | None:
-        """Do all that needs no money, and say whether the project is halted."""
+    def _do_what_is_free(self) -> None:
+        """Do all that needs neither money nor an experiment."""
         if self._log.past.is_resting:
             if self._log.past.requests:
                 self.settle_branch(lands_unasked=False)
-            return self._policy.why_halted()
+            return
 
         self.settle_branch(lands_unasked=True)
         self._policy.answer_if_stuck()
@@ -141,7 +154,22 @@ class Turn:
         if halts.is_recorded_done(self._project, past) and not past.is_resting:
             Watcher(self._modes.of_project(), self._workspace, self._log, self._progress).look(self._config)
             self._policy.record_if_done()
-        return self._policy.why_halted()
+
+    def _retry(self, retry: PlannedRetry) -> rows.Experiment:
+        """A retry is an experiment like any other, but needs no worktree for an author."""
+        plan, earlier = retry
+        mode = self._modes.named(plan.mode)
+        wallet = Wallet(self._project.name, plan.number, plan.allowance_usd)
+        record = Record(mode, self._workspace.branch, self._progress, wallet)
+        self._progress.listener.heading(f"#{plan.number} on {plan.base[:7]}, a retry of #{earlier.id}")
+        self._progress.measuring(f"#{plan.number}: applying the patch of #{earlier.id}")
+        self._hooks.before(plan.number)
+
+        agent = self._paid_agent(plan, mode, wallet, record)
+        judged = run(plan, SavedPatch(earlier, self._workspace), mode, record.note, agent)
+        row = Conclusion(mode, record, self._workspace, self._log, self._progress).conclude(judged)
+        self.follow_up(row)
+        return row
 
     def _plan(self) -> Plan | Situation:
         gate.require_open(self._config, self._log.whole, self._project)

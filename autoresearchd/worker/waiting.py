@@ -12,6 +12,7 @@ from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.log.situation import Situation, State
 from autoresearchd.process import wardens
 from autoresearchd.worker import halts, queue
+from autoresearchd.worker.retries import schedule
 from autoresearchd.workspace.workspace import Workspace
 
 _MOST_POLLS = 120  # Without a turn. That bounds the delay for whatever no stamp shows.
@@ -52,7 +53,7 @@ class Waiting:
         wardens.dismiss()
         poll_seconds = self._config.poll_seconds
         pace = Pace(0.5, min(5, poll_seconds))
-        rows_seen = self._log.past.logged  # The turn's own rows are no news, or a retry would never rest.
+        rows_seen = self._log.past.logged  # The turn's own rows are no news, or the worker would never rest.
         stamps_seen: dict[str, object] = {}
         next_poll = time.monotonic() + poll_seconds
         polls = 0
@@ -61,7 +62,7 @@ class Waiting:
             if is_poll:
                 polls += 1
                 next_poll = time.monotonic() + poll_seconds
-                if polls >= _MOST_POLLS or self._is_worth_a_retry():
+                if polls >= _MOST_POLLS or self._is_worth_a_turn():
                     return
 
             stamps = _stamps()
@@ -87,10 +88,15 @@ class Waiting:
             return now
         return None
 
-    def _is_worth_a_retry(self) -> bool:
-        """A block or a held winner may be set free by anything that the user does. All else needs a new commit."""
+    def _is_worth_a_turn(self) -> bool:
+        """Anything that the user does may free a block or a held winner, and a retry comes due with time.
+
+        All else needs a new commit.
+        """
         past = self._log.past
         if past.block or past.held or past.requests:
+            return True
+        if schedule.is_anything_due(self._config, self._log.whole.history(), self._project):
             return True
         return self._branch() != self._branch_before
 

@@ -46,7 +46,7 @@ def is_small_enough(proposal: Proposal, bench: Bench) -> Result:
 def is_no_duplicate(proposal: Proposal, bench: Bench) -> Result:
     past = bench.past
     trees = digests.comparison(bench.project, proposal.plan.base_tree, proposal.candidate.tree)
-    if trees in past.segment.losses:
+    if trees in past.segment.losses and not proposal.plan.retry:
         return Lost(Reason.DUPLICATE, "the same change to the same base has been measured, and lost")
 
     alike = past.taken_back(proposal.candidate.fingerprint)

@@ -8,6 +8,7 @@ from autoresearchd.git import compose
 from autoresearchd.git.repository import Repository
 from autoresearchd.log import records
 from autoresearchd.log.fold.memory import Lesson, Memory
+from autoresearchd.log.fold.undecided import Undecided
 
 _EXPERIMENT_ID = re.compile(r"\W*(\d{1,9})\W*")
 
@@ -32,9 +33,23 @@ def earlier_try(proposal: Proposal, memory: Memory, repository: Repository, *, b
     fingerprint = proposal.candidate.fingerprint
     alike = [lesson.id for lesson in memory.lessons if lesson.change == fingerprint]
     known = same_edits(proposal, repository, alike)
-    if named := _EXPERIMENT_ID.fullmatch(str(proposal.answer.get("revisits"))):
-        known.append(int(named[1]))
+    known += _named(proposal)
     description = ""
     if by_description:
         description = proposal.account.description
     return memory.earlier_try(description, known)
+
+
+def undecided_try(proposal: Proposal, undecided: Undecided, repository: Repository) -> int | None:
+    """The last undecided experiment that made the same edit, or that the author itself has named."""
+    waiting = undecided.waiting
+    alike = [each.id for each in waiting if each.change == proposal.candidate.fingerprint]
+    known = same_edits(proposal, repository, alike) + _named(proposal)
+    return max((each.id for each in waiting if each.id in known), default=None)
+
+
+def _named(proposal: Proposal) -> list[int]:
+    """The experiment that the author says it revisits, if there is one."""
+    if named := _EXPERIMENT_ID.fullmatch(str(proposal.answer.get("revisits"))):
+        return [int(named[1])]
+    return []

@@ -7,11 +7,12 @@ from autoresearchd.experiment.prompt.layout import Section
 from autoresearchd.log import rows, wording
 from autoresearchd.log.fold.memory import Lesson, Memory
 from autoresearchd.log.fold.past import Past
-from autoresearchd.log.words import Status
+from autoresearchd.log.words import Reason, Status
 
 _MOST_IN_FULL = 8  # Lessons. Older ones are brief, so that many fit.
 _MOST_WINS = 10
 _MOST_NEAR_MISSES = 3
+_MOST_UNDECIDED = 8
 _MOST_FILES = 12
 _MOST_FILES_IN_A_LINE = 3
 
@@ -31,6 +32,7 @@ def sections(past: Past, wiki: Path | None) -> list[Section]:
         _failures(past.memory, segment),
         _examined(past.memory, segment),
         _last_output(past),
+        _undecided(past, segment),
         _near_misses(past.memory, segment),
         _imported(past, wiki),
         Section("## All the work so far", _overview(past, wiki), weight=1.5),
@@ -65,11 +67,26 @@ def _examined(memory: Memory, segment: int) -> Section:
 def _last_output(past: Past) -> Section:
     """Quote the output of the last experiment that failed with any, unless one has won since."""
     for row in reversed(past.recent):
+        has_failed = row.status == Status.DISCARD and row.reason != Reason.UNDECIDED
         has_output = "\n" in row.detail
-        if row.status == Status.DISCARD and row.id > past.memory.last_win and has_output:
+        if has_failed and row.id > past.memory.last_win and has_output:
             output = row.detail.partition("\n")[2]
             return Section(f"## How #{row.id} failed", quoted(output), weight=2, keep_end=True)
     return Section("", "")
+
+
+def _undecided(past: Past, segment: int) -> Section:
+    lead = (
+        "## Not decided\n\nBest first. Measuring ran out of time with a gain still possible, so nothing speaks against "
+        "these, and they may be tried again. Their patches are saved, so rather take one further, or combine several."
+    )
+    lines = []
+    for each in past.undecided.best_first()[:_MOST_UNDECIDED]:
+        line = f"#{each.id}: {each.description}"
+        if each.segment == segment:
+            line += _gain(each.gain)
+        lines.append(line + _learned(each.learned))
+    return Section(lead, bullets(lines), weight=1.5)
 
 
 def _near_misses(memory: Memory, segment: int) -> Section:

@@ -9,7 +9,7 @@ from autoresearchd.base.text import count, head, plain, printable
 from autoresearchd.experiment.wiki.bookmark import Bookmark
 from autoresearchd.log import records, rows, wording
 from autoresearchd.log.fold import memory
-from autoresearchd.log.words import Status
+from autoresearchd.log.words import Reason, Status
 
 HOME = "index.md"
 IMPORTED = "imported.md"
@@ -120,6 +120,8 @@ def _facts(row: rows.Experiment) -> dict[str, str]:
     facts = {"Outcome": f"{row.status} ({row.reason}), {row.time.astimezone():%Y-%m-%d %H:%M}"}
     if row.status == Status.ERROR:
         facts["Caution"] = "an error says nothing about the idea, which may be tried again"
+    if row.reason == Reason.UNDECIDED:
+        facts["Caution"] = "this was not decided: measuring ran out of time, and the idea may be tried again"
     if row.revisits:
         facts["Revisits"] = f"[#{row.revisits}]({row.revisits:04d}.md)"
     facts["Files"] = ", ".join(_link_to_file(path) for path in row.files)

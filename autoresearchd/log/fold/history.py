@@ -56,7 +56,7 @@ class History(Struct):
         if row.project not in self.projects:
             self.projects[row.project] = Past()
         past = self.projects[row.project]
-        if isinstance(row, rows.Start):
+        if isinstance(row, rows.Start) and not row.retry:
             self.turns += 1
             past.turn = self.turns
         elif isinstance(row, rows.Experiment):

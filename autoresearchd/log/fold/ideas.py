@@ -10,7 +10,8 @@ OPEN = (IdeaStatus.PROPOSED, IdeaStatus.SELECTED, IdeaStatus.PARKED)
 
 _MOST_ENDED = 100  # Remembered. The log has them all.
 _SET_BY_ITS_EXPERIMENT = (IdeaStatus.SELECTED, IdeaStatus.ACCEPTED)
-_UNDECIDED = (
+_NOTHING_SHOWN = (
+    Reason.UNDECIDED,
     Reason.NO_CHANGE,
     Reason.NOT_BETTER,
     Reason.DUPLICATE,
@@ -68,6 +69,16 @@ class Ideas(Struct):
         if idea.experiment == row.id and idea.status in _SET_BY_ITS_EXPERIMENT:
             idea.status = _status_after(row)
 
+    def follow_retry(self, row: rows.Experiment) -> None:
+        """Let a retry settle an idea that was only tried, or accept one that had lost."""
+        idea = self.known.get(row.idea or 0)
+        if idea is None or row.status == Status.ERROR:
+            return
+        is_vindicated = idea.status == IdeaStatus.REJECTED and row.status.is_win
+        if idea.status == IdeaStatus.TRIED or is_vindicated:
+            idea.experiment = row.id
+            idea.status = _status_after(row)
+
     def _forget_oldest_ended(self) -> None:
         ended = [idea.id for idea in self.known.values() if idea.status not in OPEN]
         for number in ended[:-_MOST_ENDED]:
@@ -77,7 +88,7 @@ class Ideas(Struct):
 def _status_after(row: rows.Experiment) -> IdeaStatus:
     if row.status.is_win or row.reason == Reason.CONFIRMED:
         return IdeaStatus.ACCEPTED
-    if row.reason in _UNDECIDED:
+    if row.reason in _NOTHING_SHOWN:
         return IdeaStatus.TRIED
     if row.status == Status.ERROR:
         return IdeaStatus.PROPOSED

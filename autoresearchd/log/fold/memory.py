@@ -22,6 +22,7 @@ _LONGEST_JUDGEMENT = 300
 _LONGEST_LEARNED = 200
 
 _NEAR_MISSES = (Reason.NOT_BETTER, Reason.GUARD_FAILED)
+_NOT_JUDGED = (Reason.CONFLICT, Reason.NO_CHANGE, Reason.DUPLICATE)
 _TOLD_BY_REASON = (Status.DISCARD, Status.FINDING)
 
 
@@ -55,7 +56,7 @@ class Memory(Struct):
     files: dict[str, Tally] = {}  # The one that was changed longest ago comes first.
     gains: dict[int, rows.Measurement] = {}  # Of the last winners that have not been taken back.
     last_win: int = 0
-    since_win: int = 0  # Experiments, not counting errors.
+    since_win: int = 0  # Experiments, not counting errors, retries and the undecided.
     hypotheses: list[tuple[int, str]] = []  # Of the last few of those, each after its experiment's id.
 
     def reason_to_change_course(self) -> str:
@@ -103,10 +104,13 @@ class Memory(Struct):
         self._count(row, 1)
         if row.status == Status.ERROR:
             return
+        if row.retry and not row.status.is_win:
+            self._revise_lesson(row)
+            return
         self._tally_files(row)
         if row.status.is_win:
             self._add_win(row)
-        else:
+        elif row.reason != Reason.UNDECIDED:
             self.since_win += 1
             bounded.push(self.hypotheses, (row.id, row.hypothesis or row.account), _MOST_HYPOTHESES)
             self._add_lesson(row)
@@ -127,8 +131,7 @@ class Memory(Struct):
         if row.metric:
             self.gains[row.id] = row.metric
             bounded.trim(self.gains, _MOST_GAINS)
-        if row.revisits is not None:
-            self.lessons = [lesson for lesson in self.lessons if lesson.id != row.revisits]
+        self._forget_lesson(row.revisits)
 
     def _remove_win(self, row: rows.Experiment) -> None:
         self.gains.pop(row.id, None)
@@ -139,10 +142,22 @@ class Memory(Struct):
             if tally.last_win == row.id:
                 tally.last_win = 0
 
+    def _revise_lesson(self, retry: rows.Experiment) -> None:
+        """Let a retry's verdict replace the earlier one. A patch that no longer fits says nothing of its idea."""
+        if retry.reason not in _NOT_JUDGED:
+            self._forget_lesson(retry.revisits)
+            self._add_lesson(retry)
+
+    def _forget_lesson(self, number: int | None) -> None:
+        if number is not None:
+            self.lessons = [lesson for lesson in self.lessons if lesson.id != number]
+
     def _add_lesson(self, row: rows.Experiment) -> None:
         if not row.description and not row.learned:
             return
         if row.reason == Reason.DUPLICATE:  # The first time taught it all.
+            return
+        if row.reason == Reason.UNDECIDED:
             return
         self.lessons.append(_lesson_of(row))
         if len(self.lessons) > _MOST_LESSONS:

@@ -5,16 +5,19 @@ from datetime import datetime
 from msgspec import Struct, field
 
 from autoresearchd.log import rows
+from autoresearchd.log.fold import bounded
 from autoresearchd.log.fold.dialogue import Dialogue
 from autoresearchd.log.fold.findings import Findings
 from autoresearchd.log.fold.ideas import Idea, Ideas
 from autoresearchd.log.fold.memory import Memory
 from autoresearchd.log.fold.segment import Segment
+from autoresearchd.log.fold.undecided import Undecided
 from autoresearchd.log.fold.watch import Watch
-from autoresearchd.log.words import IdeaStatus, Reason, Status
+from autoresearchd.log.words import Action, IdeaStatus, Reason, Status
 
 MOST_RECENT = 30  # Experiments, and as many wins.
 
+_MOST_COUNTED = 1000  # Changes in `times_measured`.
 _AGENT_FAILED = (Reason.AGENT_ERROR, Reason.RATE_LIMITED)
 
 
@@ -45,6 +48,8 @@ class Past(Struct):
     recent: list[rows.Experiment] = []
     wins: list[rows.Experiment] = []  # The recent ones, also if they have been taken back since.
     refused: dict[int, str] = {}  # The fingerprint of each change that the user rejected or reverted.
+    times_measured: dict[str, int] = {}  # For each fingerprint, how often its change was measured and not kept.
+    undecided: Undecided = field(default_factory=Undecided)
     guards: dict[str, float] = {}  # Per guard, the factor by which our merges have changed it.
     segment: Segment = field(default_factory=Segment)
 
@@ -79,6 +84,10 @@ class Past(Struct):
         """List the merged experiments of this very comparison. If it comes up again, the user has undone them."""
         return [row.id for row in self.wins if row.status == Status.KEEP and row.trees == trees]
 
+    def retries_asked_for(self) -> list[int]:
+        """List the experiments that the user wants retried, and whose retries have not started."""
+        return [request.id for request in self.requests if request.action == Action.RETRY]
+
     def waiting_ideas(self) -> list[Idea]:
         """List the ideas that can be tried now, the user's first."""
         return [idea for idea in self.ideas.having(IdeaStatus.PROPOSED) if self._is_worth_trying(idea)]
@@ -87,12 +96,23 @@ class Past(Struct):
         """List the latest experiments, newest first, as far back as the agent failed in each."""
         failures = []
         for row in reversed(self.recent):
-            if row.reason not in _AGENT_FAILED:
+            if row.reason in _AGENT_FAILED:
+                failures.append(row)
+            elif not row.retry:  # That may have run no agent at all.
                 break
-            failures.append(row)
         if failures and failures[0].reason == Reason.AGENT_ERROR and not self.agent_errors:
             return []  # The project has been resumed since.
         return failures
+
+    def note_verdict(self, row: rows.Experiment) -> None:
+        """Keep what bears on the next try of the same change."""
+        self.undecided.close(row)
+        if row.change and row.is_measured_loss:
+            self.times_measured[row.change] = self.times_measured.pop(row.change, 0) + 1  # It is now the last.
+            bounded.trim(self.times_measured, _MOST_COUNTED)
+
+    def drop_request(self, number: int) -> None:
+        self.requests = [waiting for waiting in self.requests if waiting.id != number]
 
     def reopen(self) -> None:
         """Forget that the project was done, and what watching has seen since."""

@@ -45,6 +45,8 @@ class Segment(Struct):
             self._note_settings(before, after, won=row.status.is_win)
         if row.reason in _MEASURED_LOSSES:
             bounded.push(self.losses, row.trees, _MOST_LOSSES)
+        elif row.reason == Reason.UNDECIDED:  # A retry may have put an earlier loss in doubt.
+            self.losses = [trees for trees in self.losses if trees != row.trees]
         elif row.reason == Reason.FLAKY:  # The base may have stopped passing altogether.
             self.proved = {}
 

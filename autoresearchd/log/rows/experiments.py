@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 from autoresearchd.base.text import one_line
 from autoresearchd.log.rows.findings import Finding, ThreatModel, Vector
 from autoresearchd.log.rows.row import Row, now
-from autoresearchd.log.words import Basis, Pairing, Reason, Status
+from autoresearchd.log.words import Basis, Pairing, Reason, Retry, Status
 from autoresearchd.stats.comparison import Direction
 
 VOTES = 4  # A model-judged winner needs them all. A judge that tosses a coin gives them once in 16.
@@ -52,6 +52,8 @@ class Start(Row, kw_only=True, tag="start"):
     idea: int | None = None
     review: bool = False  # Started by `auto_advance`, so its winner waits for the user.
     repairs: int | None = None  # The finding that it sets out to repair.
+    retry: Retry | None = None  # Set if it has no author, and judges the patch of `revisits` again.
+    revisits: int | None = None
 
 
 class Outcome(Row, kw_only=True):
@@ -82,6 +84,7 @@ class Outcome(Row, kw_only=True):
     review: bool = False
     for_review: bool = False  # A winner that lands only on `accept`, whatever the config comes to say.
     revisits: int | None = None
+    retry: Retry | None = None  # Set if it had no author, and judged the patch of `revisits` again.
     settings: list[str] = []  # For a sweep: fingerprints of the parameters' values before and after.
     mode: str = "improve"
     basis: Basis = Basis.MEASURED
@@ -113,6 +116,11 @@ class Outcome(Row, kw_only=True):
         if self.reason == Reason.WORSE:
             return -size
         return None
+
+    @property
+    def is_measured_loss(self) -> bool:
+        """Whether its change had a chance to win by luck, and is not kept."""
+        return self.metric is not None and not self.status.is_win
 
     @property
     def is_specification(self) -> bool:

@@ -5,7 +5,10 @@ from autoresearchd.log.words import Action, Choice, IdeaStatus
 
 
 class Request(Row, kw_only=True, tag="request"):
-    """The user wants to accept, reject or revert an experiment. A resolution ends it, or a copy with `failure`."""
+    """The user wants to accept, reject, revert or retry an experiment.
+
+    A resolution ends it, or the start of the retry, or a copy with `failure`.
+    """
 
     id: int
     action: Action

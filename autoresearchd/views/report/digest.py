@@ -23,6 +23,7 @@ _MOST_EXAMPLES = 5  # Of each way to fail.
 
 _MEANINGS: dict[str, str] = {
     Reason.NOT_BETTER: "no gain was shown",
+    Reason.UNDECIDED: "not decided in the time, and may be tried again with `autoresearchd retry`",
     Reason.WORSE: "measured worse",
     Reason.NO_CHANGE: "the agent changed nothing",
     Reason.CHECKS_FAILED: "broke a check",

@@ -11,11 +11,14 @@ from autoresearchd.log import rows, wording
 from autoresearchd.log.fold.dialogue import Question
 from autoresearchd.log.fold.findings import KnownFinding
 from autoresearchd.log.fold.past import Past
+from autoresearchd.log.fold.undecided import OpenChange
 from autoresearchd.log.situation import Situation, State
 from autoresearchd.log.words import Basis
+from autoresearchd.worker.retries import schedule
 
 STATES_IN_NEED = (State.BLOCKED, State.STUCK)
 HOW_TO_REVIEW = "`show` prints one, `reject` drops one, and `accept` lands one and those beneath it"
+_HOW_TO_DECIDE = "a quieter machine or a higher `metric.max_minutes` helps, and a retry pays no author"
 
 
 class NeedKind(StrEnum):
@@ -27,6 +30,7 @@ class NeedKind(StrEnum):
     HELD = "held"
     SUGGESTION = "suggestion"
     FINDINGS = "findings"
+    UNDECIDED = "undecided"
 
 
 class Need(Struct):
@@ -57,6 +61,8 @@ def of(project: Project, past: Past, now: Situation) -> Iterator[Need]:
         yield _suggestion(project, past.watch.suggestion)
     if findings := past.findings.unresolved():
         yield _findings(project, findings)
+    if undecided := schedule.undecided(project, past):
+        yield _undecided(project, undecided)
 
 
 def held_because(past: Past, winner: rows.Experiment) -> str:
@@ -99,4 +105,18 @@ def _findings(project: Project, gravest_first: list[KnownFinding]) -> Need:
         brief=f"has {count(len(gravest_first), 'finding')}",
         detail=gravest_first[0].finding.title,
         command=wording.command("findings", project),
+    )
+
+
+def _undecided(project: Project, best_first: list[OpenChange]) -> Need:
+    best = best_first[0]
+    title = f"#{best.id} {one_line(best.description)}"
+    if best.gain is not None:
+        title += f" ({wording.percent(best.gain)}, which may be noise)"
+    return Need(
+        project=project.name,
+        kind=NeedKind.UNDECIDED,
+        brief=f"has {count(len(best_first), 'undecided experiment')}",
+        detail=f"{title}\n{_HOW_TO_DECIDE}",
+        command=wording.command("retry", project),
     )

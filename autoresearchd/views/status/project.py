@@ -17,6 +17,7 @@ from autoresearchd.measure import smallest_gain
 from autoresearchd.review import saved_total
 from autoresearchd.views.status import needs
 from autoresearchd.worker import halts
+from autoresearchd.worker.retries import schedule
 
 _CURVE_POINTS = 24
 _MOST_WINS = 3
@@ -43,6 +44,7 @@ class ProjectStatus(Struct):
     experiments: int
     kept: int
     held: list[Held]
+    undecided: list[int]  # Best first.
     mode: str
     caveat: str
     findings: int
@@ -77,6 +79,7 @@ def status_of(project: Project, config: Config, history: History, *, has_daemon:
         experiments=past.experiments,
         kept=past.kept,
         held=[Held(row.id, row.description, needs.held_because(past, row), row.basis) for row in past.held],
+        undecided=[each.id for each in schedule.undecided(project, past)],
         mode=project.mode or "",
         caveat=summary.caveat(past, project),
         findings=len(past.findings.unresolved()),

@@ -139,6 +139,7 @@ class HeldWinners:
             idea=row.idea,
             finding=row.repairs,
             is_advance=row.review,
+            retry=row.retry,
         )
         candidate = replace(plan.no_change, commit=row.commit or "")  # Its commit is all that a replay needs.
         account = Account(row.description, row.hypothesis, row.learned, row.next, row.question)

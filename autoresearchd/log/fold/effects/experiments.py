@@ -13,8 +13,11 @@ _NOT_THE_PROJECTS_DOING = (Reason.INTERRUPTED, Reason.RATE_LIMITED)
 def start(past: Past, row: rows.Start) -> None:
     past.open[row.id] = row
     past.path = row.path
-    past.block = None
     past.last_id = max(past.last_id, row.id)
+    if row.retry:
+        _start_retry(past, row)
+        return
+    past.block = None
     if past.last_gain is None:
         past.last_gain = row.time
     if past.allowance.since is None:
@@ -32,8 +35,12 @@ def close(past: Past, row: rows.Experiment) -> None:
 
     has_new_finding = past.findings.close(row)
     is_gain = has_new_finding or row.status.is_win
-    past.ideas.judge(opening.idea, row)
     past.memory.close(row, is_gain=is_gain)
+    past.note_verdict(row)
+    if row.retry:
+        _close_retry(past, row)
+        return
+    past.ideas.judge(opening.idea, row)
     past.dialogue.close(row)
 
     if row.reason in _NOT_THE_PROJECTS_DOING:
@@ -49,6 +56,28 @@ def close(past: Past, row: rows.Experiment) -> None:
 def add_imported(past: Past, row: rows.Imported) -> None:
     if row.is_attempt:
         bounded.push(past.imported, row, _MOST_IMPORTED)
+
+
+def _start_retry(past: Past, row: rows.Start) -> None:
+    """A retry leaves a project as blocked, or as done, as it was."""
+    past.undecided.start(row)
+    if row.revisits is not None:
+        past.drop_request(row.revisits)
+
+
+def _close_retry(past: Past, row: rows.Experiment) -> None:
+    """A retry has no author to pay or to steer, so the stop rules and the stuck rule hear only of its win."""
+    past.ideas.follow_retry(row)
+    past.segment.close(row)
+    if row.reason == Reason.AGENT_ERROR:  # The critic's.
+        past.agent_errors += 1
+    if not row.status.is_win:
+        return
+    winners.add(past, row)
+    if not (row.review or row.repairs):
+        past.allowance.without_gain = 0
+        past.end_streak()
+        past.reopen()
 
 
 def _record(past: Past, row: rows.Experiment) -> None:
@@ -95,12 +124,14 @@ def _count_towards_limits(past: Past, row: rows.Experiment, *, is_gain: bool) ->
 
 
 def _follow_streak(past: Past, row: rows.Experiment) -> None:
-    """Count the discards in a row that changed the same files. An error neither adds to them nor ends them."""
+    """Count the discards in a row that changed the same files. What decided nothing neither adds nor ends them."""
+    if row.status == Status.ERROR or row.reason == Reason.UNDECIDED:
+        return
     if row.status == Status.DISCARD and row.files:
         files = sorted(row.files)
         if files != past.streak_files:
             past.streak = 0
             past.streak_files = files
         past.streak += 1
-    elif row.status != Status.ERROR:
+    else:
         past.end_streak()

@@ -39,7 +39,7 @@ def land(past: Past, row: rows.Landing) -> None:
 
 def request(past: Past, row: rows.Request) -> None:
     """Keep only the last request about a winner, and none once that has failed."""
-    _drop_request(past, row.id)
+    past.drop_request(row.id)
     if not row.failure:
         past.requests.append(row)
 
@@ -51,11 +51,12 @@ def resolve(past: Past, row: rows.Resolution) -> None:
     past.memory.resolve(before, after)
     past.findings.follow_repair(row.id, row.status)
     past.ideas.judge(before.idea, after)
+    past.note_verdict(after)
 
     past.held = [held for held in past.held if held.id != row.id]
     past.recent = [rows.resolved(experiment, row) for experiment in past.recent]
     past.wins = [rows.resolved(win, row) for win in past.wins]
-    _drop_request(past, row.id)
+    past.drop_request(row.id)
 
     if row.status != Status.KEEP:
         _withdraw(past, before)
@@ -92,10 +93,6 @@ def _replace_verdict(experiments: list[rows.Experiment], row: rows.Landing) -> N
     for index, experiment in enumerate(experiments):
         if experiment.id == row.id:
             experiments[index] = rows.Experiment.of(row, time=experiment.time)
-
-
-def _drop_request(past: Past, number: int) -> None:
-    past.requests = [waiting for waiting in past.requests if waiting.id != number]
 
 
 def _find(past: Past, number: int) -> rows.Experiment | None:
