@@ -104,8 +104,9 @@ class Retrier:
 
     def _outcome(self, numbers: list[int], logged_since: list[rows.Known]) -> Retried:
         retried = Retried(left_to_worker=self._unfinished(numbers))
+        started = [row.id for row in logged_since if isinstance(row, rows.Start) and row.revisits in numbers]
         for experiment in reader.fold_experiments(logged_since):
-            if experiment.retry and experiment.revisits in numbers:
+            if experiment.id in started:
                 retried.experiments.append(experiment)
         for row in logged_since:
             if isinstance(row, rows.Request) and row.id in numbers and row.failure:

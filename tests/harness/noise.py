@@ -12,7 +12,7 @@ run=$(wc -l < "$SHARED/runs-of-$value")
 if [ "$value" = 1000 ]; then step=$((run % 3 - 1)); else step=$((run % 2 * 2 - 1)); fi
 echo "METRIC score=$((value + step * $(cat "$SHARED/noise")))"
 """
-NOISY_METRIC = METRIC | {"max_minutes": 0.02, "pairing": "in_turn"}
+NOISY_METRIC = METRIC | {"max_runs": 30, "pairing": "in_turn"}  # Runs end it, as time would depend on the load.
 RARE_POLLS = 600  # Seconds. The worker then takes no fresh look at the noise while a test runs.
 
 

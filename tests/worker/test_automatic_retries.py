@@ -8,13 +8,13 @@ from harness.world import says, verdicts, wait_for
 
 KEPT = ("keep", "improved")
 UNDECIDED = ("discard", "undecided")
-NO_MONEY = {"budget": {"daily_usd": 0.01}}
+NO_MONEY = {"budget": {"daily_usd": 2.5}}  # After an experiment that cost $1.
 QUICK_LOOKS = {"poll_seconds": 0.1}
 
 
 def undecided_gain(world, **keys):
     repo = noisy_app(world, **keys)
-    assert verdicts(world.run(gains())) == [UNDECIDED]
+    assert verdicts(world.run(gains(cost_usd=1))) == [UNDECIDED]
     return repo
 
 

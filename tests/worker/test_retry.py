@@ -11,7 +11,7 @@ from harness.world import says, until_released, verdicts, wait_for
 
 KEPT = ("keep", "improved")
 NOT_BETTER = ("discard", "not_better")
-NO_MONEY = {"daily_usd": 0.01}
+NO_MONEY = {"daily_usd": 2.5}  # After an experiment that cost $1.
 
 # While `fog` exists, no change shows. While `hold` does, a candidate's run waits.
 FOGGY = {
@@ -29,7 +29,7 @@ def missed_gain(world, **keys):
     repo = world.app(FOGGY, **keys)
     fog = world.shared / "fog"
     fog.touch()
-    account = {"hypothesis": "it is hot", "next": "inline the loop", "question": "May I?"}
+    account = {"hypothesis": "it is hot", "next": "inline the loop", "question": "May I?", "cost_usd": 1}
     assert verdicts(world.run(value(90, "cache the table", **account))) == [NOT_BETTER]
     fog.unlink()
     world.always('touch "$SHARED/an-author-ran"')
@@ -101,7 +101,7 @@ def test_a_retry_that_loses_counts_towards_no_rule_and_one_that_wins_takes_up_a_
 
 def test_it_faces_todays_checks(world):
     repo = missed_gain(world)
-    world.configure(world.project(repo, benchmarks=["grep -q 100 value.txt"]))
+    repo.commit({"check.sh": "grep -q 100 value.txt"})
     assert verdicts(world.json("retry", "app", 1)) == [("discard", "checks_failed")]
     world.configure(world.project(repo, frozen=["value.txt"]))
     assert verdicts(world.json("retry", "app", 1)) == [("discard", "frozen_path")]

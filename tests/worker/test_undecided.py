@@ -46,7 +46,8 @@ def test_the_same_change_is_measured_again_and_faces_a_stricter_test(world):
 
 
 def test_it_neither_adds_to_nor_ends_the_way_to_stuck(world):
-    noisy_app(world, stuck={"after": 2}, benchmarks=["test $(cat value.txt) -lt 2000"], rework=0)
+    repo = noisy_app(world, stuck={"after": 2}, rework=0)
+    repo.commit({"check.sh": "test $(cat value.txt) -lt 2000"})
     assert verdicts(world.run(BREAK, gains())) == [("discard", "checks_failed"), UNDECIDED]
     assert world.status()["state"] == "idle"
     world.run(BREAK)

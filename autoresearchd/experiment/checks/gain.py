@@ -71,7 +71,7 @@ def shows_on_holdout_with(meter: Meter, proposal: Proposal, bench: Bench) -> Res
 def _begin(series: Series, proposal: Proposal, bench: Bench, *, or_equal: bool) -> Comparison:
     comparison = bench.begin_comparison(series)
     terms.set_terms(comparison, bench.project, bench.past.segment, or_equal=or_equal)
-    comparison.rule = replace(comparison.rule, repeats=proposal.plan.repeats)
+    comparison.rule = replace(comparison.rule, repeats=bench.repeats)
     return comparison
 
 

@@ -59,7 +59,8 @@ class RetryPlanner:
         mode.require_ready()
         baseline.ensure(base, mode, self._workspace, self._log, self._progress)  # This notices a new metric.
         if schedule.is_look_due(self._config, self._log.whole.history(), self._project):
-            sight.look(base, self._workspace, self._log, self._progress)
+            with baseline.must_pass(self._workspace, base):
+                sight.look(base, self._workspace, self._log, self._progress)
 
         change = schedule.next_retry(self._config, self._log.whole.history(), self._project)
         if change is None:
