@@ -48,6 +48,15 @@ def test_the_released_checkpoint_tells_the_same_as_the_log(world, home):
     assert home.new_rows("baseline") == []
 
 
+def test_a_released_loser_can_be_retried_and_faces_a_stricter_test(world, home):
+    [lost] = world.json("log", "app", "--status", "worse")
+
+    [row] = world.json("retry", "app", lost["id"])
+
+    assert (row["revisits"], row["reason"], row["change"]) == (lost["id"], "worse", lost["change"])
+    assert world.json("show", "app", row["id"])["comparisons"][0]["rule"]["repeats"] == 1
+
+
 def test_the_segment_goes_on_with_the_noise_that_it_had_learned(world, home):
     (row,) = world.run("echo 100 > f")
 

@@ -6,6 +6,8 @@ import pytest
 from harness.noise import NOISY_METRIC, calm, configure, gains, noisy_app
 from harness.world import says, verdicts, wait_for
 
+pytestmark = pytest.mark.slow
+
 KEPT = ("keep", "improved")
 UNDECIDED = ("discard", "undecided")
 NO_MONEY = {"budget": {"daily_usd": 2.5}}  # After an experiment that cost $1.
@@ -81,7 +83,6 @@ def test_a_slow_metric_is_not_retried_unasked(world):
     assert [row["retry"] for row in world.run("true")] == [None]
 
 
-@pytest.mark.slow
 def test_with_the_money_spent_the_daemon_looks_until_the_machine_is_quieter(world):
     repo = undecided_gain(world)
     configure(world, repo, NO_MONEY | QUICK_LOOKS)

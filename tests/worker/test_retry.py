@@ -36,6 +36,7 @@ def missed_gain(world, **keys):
     return repo
 
 
+@pytest.mark.slow
 def test_the_undecided_are_retried_best_first_at_no_cost(world):
     repo = noisy_app(world)
     world.cli("idea", "app", "Shave a little")
@@ -82,6 +83,7 @@ def test_a_loser_is_judged_on_todays_branch_with_the_gate_shut(world):
     world.cli("audit")
 
 
+@pytest.mark.slow
 def test_a_retry_that_loses_counts_towards_no_rule_and_one_that_wins_takes_up_a_done_project(world):
     repo = missed_gain(world, stuck={"after": 2}, stop={"without_gain": 2, "experiments": 3})
     fog = world.shared / "fog"
@@ -173,6 +175,7 @@ def test_a_retry_that_is_cut_short_is_closed_and_can_be_made_again(world, how):
     assert (repo.read("value.txt"), repo.leftovers()) == ("90\n", [])
 
 
+@pytest.mark.slow
 def test_the_daemons_worker_serves_it_even_while_paused(world):
     repo = missed_gain(world)
     world.cli("pause", "app")

@@ -1,5 +1,6 @@
 """An undecided experiment says nothing against its idea."""
 
+import pytest
 from harness.logs import section
 from harness.noise import calm, gains, noisy_app
 from harness.world import verdicts
@@ -32,6 +33,7 @@ def test_it_is_no_lesson_and_status_offers_the_retry(world):
     assert "may be tried again" in world.cli("report").stdout
 
 
+@pytest.mark.slow
 def test_the_same_change_is_measured_again_and_faces_a_stricter_test(world):
     noisy_app(world)
     first, second = world.run(gains(), gains())
@@ -45,6 +47,7 @@ def test_the_same_change_is_measured_again_and_faces_a_stricter_test(world):
     assert [rule["repeats"] for rule in rules] == [0, 1, 2]
 
 
+@pytest.mark.slow
 def test_it_neither_adds_to_nor_ends_the_way_to_stuck(world):
     repo = noisy_app(world, stuck={"after": 2}, rework=0)
     repo.commit({"check.sh": "test $(cat value.txt) -lt 2000"})
@@ -54,6 +57,7 @@ def test_it_neither_adds_to_nor_ends_the_way_to_stuck(world):
     assert world.status()["state"] == "stuck"
 
 
+@pytest.mark.slow
 def test_it_counts_towards_the_stop_rules_but_not_towards_changing_course(world):
     noisy_app(world, stop={"without_gain": 4})
     rows = world.run(*[gains(score, hypothesis="the table is hot") for score in (950, 951, 952)])
