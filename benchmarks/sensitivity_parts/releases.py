@@ -1,0 +1,96 @@
+"""Pairs of releases of real packages, fetched from their registries, and the true gain from one to the next."""
+
+import os
+import random
+import subprocess
+import sys
+import tarfile
+import tempfile
+import zipfile
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from statistics import quantiles
+
+from sensitivity_parts.stopwatch import time_in_turn
+from sensitivity_parts.subjects import LANGUAGES, Subject
+
+_WORKLOADS = Path(__file__).with_name("workloads")
+_REGISTRY_SETTINGS = ("PATH", "HOME", "PIP_", "NPM_CONFIG_", "NODE_EXTRA_CA_CERTS", "SSL_CERT_", "HTTPS_PROXY")
+_RESAMPLES = 2000
+
+
+@dataclass(frozen=True)
+class Pair:
+    language: str
+    old: str
+    new: str
+    workload: str
+
+
+PAIRS = {
+    "sqlparse": Pair("python", "0.4.4", "0.5.0", "format_sql.py"),
+    "mistune": Pair("python", "3.0.2", "3.1.0", "render_markdown.py"),
+    "semver": Pair("node", "7.7.2", "7.7.3", "pick_versions.js"),
+    "marked": Pair("node", "12.0.2", "13.0.0", "render_markdown.js"),
+}
+
+
+@cache
+def release(package, version):
+    """Return the code of one release with the package's workload, not yet sized to the machine."""
+    pair = PAIRS[package]
+    fetch = {"python": _from_pypi, "node": _from_npm}[pair.language]
+    with tempfile.TemporaryDirectory() as folder:
+        files = fetch(package, version, Path(folder))
+    workload = _WORKLOADS / pair.workload
+    bench = f"bench{workload.suffix}"
+    files[bench] = workload.read_bytes()
+    return Subject(files, bench, LANGUAGES[pair.language].command)
+
+
+def marked_as(candidate, trial):
+    """Add a file that nothing reads, so that no trial repeats another."""
+    language = LANGUAGES[trial.language]
+    line = language.constant.format(number=trial.serial)
+    return candidate.with_files({f"trial{Path(language.work_file).suffix}": f"{line}\n".encode()})
+
+
+def true_gain(base, candidate, runs):
+    """Compare the lower quartiles of many runs alone. The 98% interval is a bootstrap over neighbouring runs."""
+    pairs = list(zip(*time_in_turn([base, candidate], runs), strict=True))
+    chance = random.Random(0)
+    resampled = [_gain(chance.choices(pairs, k=runs)) for _ in range(_RESAMPLES)]
+    percentiles = quantiles(resampled, n=100)
+    return {"gain": _gain(pairs), "interval": [percentiles[0], percentiles[-1]], "runs": 2 * runs}
+
+
+def _gain(pairs):
+    before, after = (quantiles(times, n=4)[0] for times in zip(*pairs, strict=True))
+    return 1 - after / before
+
+
+def _from_pypi(package, version, folder):
+    options = ["--quiet", "--no-deps", "--no-cache-dir", "--only-binary", ":all:"]
+    _download([sys.executable, "-m", "pip", "download", *options, f"{package}=={version}"], folder)
+    with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
+        return {name: wheel.read(name) for name in wheel.namelist() if name.endswith(".py")}
+
+
+def _from_npm(package, version, folder):
+    """Only the code is taken. A change to `package.json` would be refused, as that file is frozen."""
+    _download(["npm", "pack", "--ignore-scripts", "--cache", "cache", f"{package}@{version}"], folder)
+    files = {}
+    with tarfile.open(next(folder.glob("*.tgz"))) as archive:
+        for member in archive:
+            if member.isfile() and member.name.endswith((".js", ".cjs")):
+                files[member.name.removeprefix("package/")] = archive.extractfile(member).read()
+    return files
+
+
+def _download(command, folder):
+    """Run a registry's client, which gets only the variables that tell it where its registry is."""
+    env = {name: value for name, value in os.environ.items() if name.upper().startswith(_REGISTRY_SETTINGS)}
+    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
+    if done.returncode != 0:
+        sys.exit(f"Could not fetch {command[-1]}:\n{done.stderr}")
