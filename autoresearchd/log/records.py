@@ -38,7 +38,7 @@ class Comparison(msgspec.Struct, kw_only=True):
     inconclusive: bool = False  # It neither showed nor ruled out the gain that was won on an earlier base.
     samples: list[Sample] = []  # In the order run. Each two are a pair.
     pairing: Pairing = Pairing.IN_TURN  # Of `samples`.
-    alone: list[Sample] = []  # If those ran together: the pairs that ran in turn, to check them.
+    alone: list[Sample] = []  # If it began together: the pairs that ran in turn, to check that.
     why_in_turn: str = ""  # If it began together.
     is_timing: bool = False  # The metric is a time or a rate.
 

@@ -17,17 +17,19 @@ class Budget:
         self.seconds = 60 * (metric.max_minutes or _DEFAULT_MINUTES)
         self._fewest_pairs = 1 if metric.max_minutes else COUNTED_RUNS // 2
         self._spent = 0.0
+        self.pairs_taken = 0
 
     @contextmanager
-    def spending(self) -> Iterator[None]:
+    def one_pair(self) -> Iterator[None]:
         began = time.monotonic()
         try:
             yield
         finally:
             self._spent += time.monotonic() - began
+            self.pairs_taken += 1
 
-    def is_spent(self, pairs: int) -> bool:
-        return self._spent >= self.seconds and pairs >= self._fewest_pairs
+    def is_spent(self) -> bool:
+        return self._spent >= self.seconds and self.pairs_taken >= self._fewest_pairs
 
     def pairs(self, seconds_each: float) -> int:
         """How many pairs there is time for."""

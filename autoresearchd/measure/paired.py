@@ -24,6 +24,7 @@ from autoresearchd.stats.stopping import WINNING, StoppingRule
 _FEWEST_ALONE = 2
 _FEWEST_ALONE_FOR_WINNER = 3
 _MOST_ALONE = 7
+_MOST_ALONE_FOR_GAIN = 20  # If there is time. On a busy machine, fewer could hardly deny a gain.
 
 _TRIES_IF_FLAKY = 4  # Of a pair that fails together, before that counts as a clash.
 
@@ -67,18 +68,27 @@ class PairedLoop:
         while True:
             taken = len(comparison.samples) // 2 + 1
             self._sides.report(f"{self._step} {taken}{so_far}")
-            with self._budget.spending():
+            with self._budget.one_pair():
                 comparison.samples += self._pair(next(orders))
 
             decision = deciding.decide(comparison, stopping)
             if decision.outcome not in (Outcome.MORE, Outcome.AHEAD):
                 return decision
-            if self._budget.is_spent(taken):
+            if self._budget.is_spent() or self._is_out_of_runs():
                 return replace(decision, outcome=Outcome.UNDECIDED)
             if decision.outcome == Outcome.AHEAD:
                 self._swap(after_pairs=taken)
             if shows_gain and decision.gain is not None:
                 so_far = f", so far {wording.percent(decision.gain)}"
+
+    def _is_out_of_runs(self) -> bool:
+        """Runs alone count towards `max_runs`, though no stopping rule sees them. A winner needs some more."""
+        if self._comparison.pairing == Pairing.TOGETHER:
+            return self._pairs_left() <= _FEWEST_ALONE_FOR_WINNER - _FEWEST_ALONE
+        return bool(self._comparison.alone) and self._pairs_left() <= 0
+
+    def _pairs_left(self) -> int:
+        return self._comparison.rule.max_pairs - self._budget.pairs_taken
 
     def _pair(self, order: Sequence[Side]) -> list[Sample]:
         if self._comparison.pairing == Pairing.TOGETHER:
@@ -107,17 +117,25 @@ class PairedLoop:
             self._require_alike(fewest)
             return
         gain = decision.gain or 0.0
-        self._run_alone(fewest, is_settled=lambda: alone.supports(comparison.pairs_alone(), direction, gain))
+
+        def is_supported() -> bool:
+            return alone.supports(comparison.pairs_alone(), direction, gain)
+
+        self._run_alone(fewest, is_settled=is_supported, most=_MOST_ALONE_FOR_GAIN)
         self._require_alike(fewest, slack=min(gain / 2, alone.SMALL_WAIT))
         if alone.contradicts(comparison.pairs_alone(), direction, gain):
-            raise CannotShare("the gain did not show when each side ran alone")
+            raise CannotShare(f"a gain of {wording.size(gain)} did not show when each side ran alone")
 
-    def _run_alone(self, fewest: int, is_settled: Callable[[], bool]) -> None:
-        for taken in range(len(self._comparison.alone) // 2, _MOST_ALONE):
+    def _run_alone(self, fewest: int, is_settled: Callable[[], bool], most: int = _MOST_ALONE) -> None:
+        for taken in range(len(self._comparison.alone) // 2, most):
             if taken >= fewest and is_settled():
                 return
+            if taken >= _FEWEST_ALONE_FOR_WINNER and self._pairs_left() <= 0:
+                return
+            if taken >= _MOST_ALONE and self._budget.is_spent():
+                return
             self._sides.report(f"{self._step} {taken + 1}, each side alone")
-            with self._budget.spending():
+            with self._budget.one_pair():
                 self._comparison.alone += pairs.in_turn(self._sides, self._meter, next(self._orders_alone))
 
     def _start_again_in_turn(self, why: CannotShare) -> None:
@@ -126,7 +144,6 @@ class PairedLoop:
         comparison.why_in_turn = str(why)
         comparison.rule = replace(comparison.rule, swapped_at=0)
         comparison.samples = []
-        comparison.alone = []
         if isinstance(why, Clash):  # It may have left anything behind.
             self._sides.close()
             pairs.warm_up(self._sides, self._meter)

@@ -13,7 +13,7 @@ from autoresearchd.stats.leads import leads_of
 from autoresearchd.stats.noise import Noise, Readings, learn_noise
 
 _MOST_RUNS = 4000  # Of the timed test. This bounds the samples that are saved, where a run takes milliseconds.
-_FEWEST_RUNS_TOGETHER = 20  # The timed test can show nothing with fewer.
+_FEWEST_RUNS_TOGETHER = 24  # The timed test and the runs alone can show nothing with fewer.
 
 
 def is_timed(project: Project, segment: Segment, series: Series = Series.METRIC) -> bool:

@@ -147,3 +147,10 @@ def test_a_gain_that_shows_only_on_a_shared_core_is_not_merged(world):
     app(world, PRINTED | {"pairing": "together", "max_minutes": 2})
     (row,) = world.run(replace_work("import os; spin(100 if len(os.sched_getaffinity(0)) == 1 else 600)"))
     assert (row["status"], row["metric"]["pairing"]) == ("discard", "in_turn")
+
+
+def test_runs_alone_count_towards_max_runs(world):
+    app(world, WALL_TIME | {"pairing": "together", "max_runs": 24, "min_effect": 0})
+    (row,) = world.run("sed -i 's/spin(300)/spin(296)/' work.py")
+    assert row["metric"]["pairing"] == "together"
+    assert row["metric"]["runs"] <= 24
