@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from autoresearchd.log import rows
 from autoresearchd.log.fold import bounded
-from autoresearchd.log.words import Reason, Retry, Status
+from autoresearchd.log.words import Pairing, Reason, Retry, Status
 
 _MOST_WAITING = 50  # An older one can still be retried by its id.
 
@@ -22,6 +22,7 @@ class OpenChange(Struct):
     learned: str
     gain: float | None
     spread: float | None  # The noise that it was measured in.
+    ran_together: bool
     exploratory: bool
     automatic_retries: int  # Of this change, under any id.
 
@@ -67,6 +68,7 @@ def _open_change(row: rows.Experiment, automatic_retries: int) -> OpenChange:
         learned=row.learned,
         gain=row.gain,
         spread=row.metric.spread if row.metric else None,
+        ran_together=row.metric is not None and row.metric.pairing == Pairing.TOGETHER,
         exploratory=row.exploratory,
         automatic_retries=automatic_retries,
     )

@@ -90,4 +90,5 @@ def _is_quieter(change: OpenChange, segment: Segment) -> bool:
     look = segment.calibration
     if look is None or not change.spread:
         return False
-    return look.time > change.time and look.spread < _QUIETER * change.spread
+    spread_now = look.spread if change.ran_together else look.spread_in_turn  # Some changes cannot share a core.
+    return look.time > change.time and spread_now < _QUIETER * change.spread
