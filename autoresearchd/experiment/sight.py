@@ -52,7 +52,7 @@ def is_look_due(project: Project, past: Past) -> bool:
 def require_sight(commit: str, workspace: Workspace, log: ProjectLog, progress: Progress) -> None:
     """Raise Blind if a gain of `metric.blind_above` could not be shown now. Raises RunFailed."""
     project = workspace.project
-    limit = project.metric.blind_above
+    limit = project.blind_limit
     if not limit or not project.has_metric or _is_too_soon_to_tell(project, log.past.segment):
         return
     if _has_run_out_of_time(log.past) or smallest_gain.is_above(limit, project, log.past.segment):

@@ -12,7 +12,6 @@ from autoresearchd.config.problem import Problem
 from autoresearchd.config.resolving import modes, spending
 from autoresearchd.config.schema import Agent, Config, Project
 
-_BLIND_ABOVE = 0.10
 _WALL_TIME_MIN_EFFECT = 0.01
 
 
@@ -80,7 +79,6 @@ def _resolve_metric(project: Project, place: str) -> None:
     metric.direction = project.direction
     if metric.min_effect is None:
         metric.min_effect = _default_min_effect(project)
-    metric.blind_above = _blind_above(project)
     if metric.bounds is not None and not _is_range(metric.bounds):
         raise Problem(f"{place}.metric.bounds", "expected [low, high]")
 
@@ -89,15 +87,6 @@ def _default_min_effect(project: Project) -> float:
     if project.metric.is_wall_time and not project.cases:
         return _WALL_TIME_MIN_EFFECT
     return 0.0
-
-
-def _blind_above(project: Project) -> float | bool:
-    written = project.metric.blind_above
-    if written is None:
-        written = project.agent.kind not in (AgentKind.COMMAND, AgentKind.SWEEP)
-    if written is True:
-        return _BLIND_ABOVE
-    return written
 
 
 def _is_range(bounds: list[float]) -> bool:

@@ -15,6 +15,8 @@ from autoresearchd.config.schema.measurement import Case, Guard, Metric
 from autoresearchd.config.schema.steering import Hooks, Stop, Stuck
 from autoresearchd.stats.comparison import Direction
 
+_USUAL_BLIND_LIMIT = 0.10
+
 
 class Project(Struct, kw_only=True):
     path: Annotated[v.Folder, Doc("A git repository, or a folder inside one, which then bounds the scope")]
@@ -229,6 +231,16 @@ class Project(Struct, kw_only=True):
         if self.has_metric:
             return self.metric.label
         return "errors"
+
+    @property
+    def blind_limit(self) -> float | None:
+        """If a gain of this size could not be shown, no agent is started."""
+        written = self.metric.blind_above
+        if written is None:
+            written = self.agent.kind not in (AgentKind.COMMAND, AgentKind.SWEEP)
+        if written is True:
+            return _USUAL_BLIND_LIMIT
+        return written or None
 
     @property
     def measured(self) -> list[str]:

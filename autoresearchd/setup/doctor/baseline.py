@@ -111,7 +111,7 @@ def _check_noise(project: Project, segments: list[Segment]) -> Diagnosis:
     if text is None:
         return Diagnosis("noise", Level.OK, "not known yet; it is learned from the experiments", values)
 
-    limit = project.metric.blind_above
+    limit = project.blind_limit
     if not smallest_gain.is_above(limit or _COARSE_GAIN, project, segment):
         return Diagnosis("noise", Level.OK, text, values)
     outlook = "Most smaller ones will be missed"

@@ -148,7 +148,7 @@ def _smallest_gain(project: Project, trial: Trial) -> list[str]:
         return _smallest_gain_by_example(project, trial)
     segment = Segment(calibration=trial.calibration)
     lines = [f"The noise is {smallest_gain.describe(project, segment)}."]
-    limit = project.metric.blind_above
+    limit = project.blind_limit
     if limit and smallest_gain.is_above(limit, project, segment):
         lines.append(f"  While that is above {limit:.0%}, no agent starts. {smallest_gain.advice(project, segment)}")
     return lines
