@@ -56,10 +56,16 @@ def decide_counted(pairs: Sequence[Pair], noise: Noise, rule: Rule) -> Decision:
     if decision.interval:
         low, high = decision.interval
         interval = (gain(low), gain(high))
+
+    def reading(scaled_value: float, readings: set[float]) -> float:
+        if len(readings) == 1:  # The way through a logarithm would turn 80 into 79.99999999999997.
+            return readings.pop()
+        return math.exp(scaled_value - 1 + centre)
+
     return replace(
         decision,
-        before=math.exp(decision.before - 1 + centre),
-        after=math.exp(decision.after - 1 + centre),
+        before=reading(decision.before, {base for base, _ in pairs}),
+        after=reading(decision.after, {candidate for _, candidate in pairs}),
         gain=gain(decision.gain or 0.0),
         interval=interval,
     )

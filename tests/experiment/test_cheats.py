@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+from harness.noise import FEW_RUNS
 from harness.world import METRIC, SAMPLE, says, verdicts
 
 WIN = "echo 90 > value.txt"
@@ -170,9 +171,8 @@ def test_a_gain_below_min_effect_says_so(world):
 
 
 def test_keep_simpler_needs_less_code_and_evidence_of_no_loss(world):
-    repo = world.app(
-        {"notes.txt": "one\ntwo\nthree\n# why\n", "README.md": "prose\n"}, keep_simpler=True, stuck=NEVER_STUCK
-    )
+    files = {"notes.txt": "one\ntwo\nthree\n# why\n", "README.md": "prose\n"}
+    repo = world.app(files, metric=FEW_RUNS, keep_simpler=True, stuck=NEVER_STUCK)
     rows = world.run(
         "sed -i /why/d notes.txt; rm README.md",
         "sed -i /one/d notes.txt; echo 101 > value.txt",

@@ -13,6 +13,7 @@ if [ "$value" = 1000 ]; then step=$((run % 3 - 1)); else step=$((run % 2 * 2 - 1
 echo "METRIC score=$((value + step * $(cat "$SHARED/noise")))"
 """
 NOISY_METRIC = METRIC | {"max_runs": 30, "pairing": "in_turn"}  # Runs end it, as time would depend on the load.
+FEW_RUNS = METRIC | {"max_runs": 26}  # So the counted test decides.
 RARE_POLLS = 600  # Seconds. The worker then takes no fresh look at the noise while a test runs.
 
 

@@ -1,6 +1,7 @@
 """`doctor`."""
 
 from harness import needs
+from harness.noise import FEW_RUNS
 from harness.world import METRIC, SAMPLE, until_released, verdicts
 
 
@@ -34,7 +35,7 @@ def test_noise_flakes_and_weak_spots_are_warned_of(world):
         "README.md": "It prints METRIC score=100\n",
         "cases/hidden.txt": "90\n",
     }
-    world.app(files, holdout='echo "score=$(cat cases/hidden.txt )"', frozen=["tset/"])
+    world.app(files, metric=FEW_RUNS, holdout='echo "score=$(cat cases/hidden.txt )"', frozen=["tset/"])
 
     found = examine(world, "app")
 

@@ -1,6 +1,7 @@
 """A held winner whose branch moves, or whose project's config changes."""
 
 import pytest
+from harness.noise import FEW_RUNS
 from harness.parts import PARTS, lowers
 from harness.world import SAMPLE, says, verdicts
 
@@ -35,7 +36,7 @@ def outcomes(world):
 
 
 def test_bad_luck_does_not_discard_a_held_winner(world):
-    repo = held_on_a_noisy_metric(world)
+    repo = held_on_a_noisy_metric(world, metric=FEW_RUNS)
     for number in range(2):
         repo.commit({"notes.txt": f"note {number}\n"})
         have_bad_luck(world)
@@ -58,7 +59,7 @@ def test_a_held_winner_whose_gain_is_gone_is_discarded(world):
 
 
 def test_a_win_says_nothing_under_another_benchmark(world):
-    repo = held_on_a_noisy_metric(world)
+    repo = held_on_a_noisy_metric(world, metric=FEW_RUNS)
     repo.commit({"bench.sh": WOBBLY + "# Another version.\n"})
     have_bad_luck(world)
     world.cli("accept", "app", 1, code=1)

@@ -86,10 +86,9 @@ def test_nothing_is_kept_of_a_project_that_builds_nothing(world, benchmark):
 
 
 def test_a_setup_that_works_elsewhere_is_run_every_time(world):
-    world.app(setup=['echo "$(cat value.txt) $PWD" >> "$SHARED/builds"'])
+    world.app({"build.sh": 'echo "$(cat value.txt) $PWD" >> "$SHARED/builds"'}, setup=["sh build.sh"])
 
-    world.run(sets(110), sets(120))
-
+    assert verdicts(world.run(sets(110), sets(120))) == [WORSE, WORSE]
     assert len(builds_of(world, 100)) == 3
 
 
