@@ -136,6 +136,7 @@ def _with_proof(baseline: rows.Baseline, proof: Proof) -> rows.Baseline:
         baseline,
         value=proof.value,
         unit=proof.unit,
+        heading=proof.heading,
         slow=proof.is_slow,
         detail=proof.detail,
         leftovers=[printable(path) for path in proof.leftovers[:_MOST_LEFTOVERS]],

@@ -44,6 +44,7 @@ class Proof:
 
     value: float | None = None
     unit: str = ""
+    heading: str | None = None
     is_slow: bool = False
     detail: str = ""  # The errors, where commands may fail.
     leftovers: list[str] = field(default_factory=list)  # What the commands wrote.

@@ -24,6 +24,7 @@ SLOW_SECONDS = 60
 class Calibration:
     values: list[float]
     unit: str
+    heading: str | None
     is_slow: bool
     readings: list[rows.Readings]  # For the log, from which the noise is learned.
 
@@ -50,7 +51,7 @@ class Calibrator:
 
     def run(self) -> Calibration:
         runner = self._base.runner
-        meter = meters.create(runner, self._project)
+        meter = meters.create(runner, self._project, unit=self._earlier.unit if self._earlier else "")
         first = self._first_run(meter, Series.METRIC)
         is_slow = self._is_slow(meter)
         of_metric = self._readings(meter, Series.METRIC, first, is_slow=is_slow)
@@ -61,7 +62,7 @@ class Calibrator:
         if self._project.holdout and not (self._earlier and is_slow):
             readings.append(self._holdout_readings(is_slow=is_slow))
         values = of_metric.base + of_metric.candidate
-        return Calibration(values or [first.value], meter.unit, is_slow, readings)
+        return Calibration(values or [first.value], meter.unit, meter.heading, is_slow, readings)
 
     def _first_run(self, meter: CommandMeter, series: Series) -> Sample:
         self._base.prepare(Side.BASE)

@@ -32,7 +32,7 @@ class CommitComparison:
     def __init__(self, sides: Sides, segment: Segment) -> None:
         self._sides = sides
         self._project = sides.workspace.project
-        self._meter = meters.create(sides.runner, self._project)
+        self._meter = meters.create(sides.runner, self._project, unit=segment.unit)
         self._comparison = Comparison(series=Series.METRIC, base="", tree="")
         terms.set_terms(self._comparison, self._project, segment)
         self._is_flaky = bool(segment.failures)

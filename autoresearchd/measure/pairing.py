@@ -44,7 +44,7 @@ class _Trial:
 def calibrate(sides: Sides, segment: Segment, commit: str) -> rows.Calibration:
     """Both `sides` are of `commit`. Raises RunFailed."""
     project = sides.workspace.project
-    meter = meters.create(sides.runner, project)
+    meter = meters.create(sides.runner, project, unit=segment.unit)
     if not segment.is_slow:
         pairs.warm_up(sides, meter)
     in_turn = _try(sides, Pairing.IN_TURN, lambda order: pairs.in_turn(sides, meter, order))

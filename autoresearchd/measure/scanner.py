@@ -2,9 +2,10 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from autoresearchd.base.text import one_line, uncoloured
+from autoresearchd.measure import units
 
 _DECIMAL = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _UNIT = r"%|[A-Za-zµμ]+(?:/[A-Za-zµμ]+)?"
@@ -12,6 +13,8 @@ _UNIT = r"%|[A-Za-zµμ]+(?:/[A-Za-zµμ]+)?"
 _VALUE = re.compile(rf"(?P<number>{_DECIMAL})\s*(?P<unit>{_UNIT})?")
 # What looks like a unit but is part of the number: the ends of "1e", "1.5k", "0xff" and "2 million".
 _FALSE_UNIT = re.compile(r"[eEkKMG]|[xX][A-Fa-f]+|thousand|million|billion")
+# "1,234,567" or "1,234.5". In "1,234" the comma could be a decimal one.
+_GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}(?:(?:,[0-9]{3}){2,}|,[0-9]{3}(?=\.[0-9]))(?![0-9,])")
 _COMMA_BETWEEN_DIGITS = re.compile(r"[0-9],[0-9]")
 _LONGEST_ABBREVIATION = 3  # A longer unit is a word, whose final "s" is a plural. That of "ms" is not.
 
@@ -47,6 +50,7 @@ class MetricError(Exception):
 class Reading:
     value: float
     unit: str = ""
+    heading: str = field(default="", compare=False)  # If it has no unit: those that stand near it, as above a table.
 
 
 class Scanner:
@@ -63,6 +67,7 @@ class Scanner:
         # The rest of the line is only looked at, so that a second value in it is found too.
         self._field = re.compile(rf"(?<![\w./-]){label}(?=(?P<rest>.*))")
         self._first_lines: dict[Reading, str] = {}  # The line on which each reading was first seen.
+        self._heading: list[str] = []  # The units in the last line that had any.
         self._error = ""
 
     def feed(self, line: str) -> None:
@@ -101,10 +106,12 @@ class Scanner:
 
     def _readings(self, line: str) -> list[Reading]:
         if self._pattern:
-            return [_read_group(match) for match in self._pattern.finditer(line) if match[1] is not None]
+            self._heading = units.in_heading(line) or self._heading
+            matches = [match for match in self._pattern.finditer(line) if match[1] is not None]
+            return [_read_group(match, self._heading) for match in matches]
         if not self._metric_line.search(line):
             return []
-        return [_read_field(field["rest"]) for field in self._field.finditer(line)]
+        return [_read_field(match["rest"]) for match in self._field.finditer(line)]
 
     def _describe_two_values(self) -> str:
         lines = [one_line(line, 80) for line in self._first_lines.values()]
@@ -125,21 +132,25 @@ def _read_field(rest_of_line: str) -> Reading:
     return _parse(value)
 
 
-def _read_group(match: re.Match[str]) -> Reading:
+def _read_group(match: re.Match[str], heading: list[str]) -> Reading:
     """Reads a pattern's group and the unit after it. The group is refused if the number goes on beyond it."""
     before = match.string[: match.start(1)]
     after = match.string[match.end(1) :]
     if _NUMBER_BEFORE.search(before) or _NUMBER_AFTER.match(after):
         raise MetricError(f"the pattern's group takes only part of the number, {match[1]!r}")
     reading = _parse(match[1])
-    unit = _UNIT_AFTER.match(after)
-    if unit and not reading.unit:
+    if reading.unit:
+        return reading
+    if unit := _UNIT_AFTER.match(after):
         return Reading(reading.value, _singular(unit[0].strip()))
-    return reading
+    nearby = [*heading, *units.trailing(after)]
+    return Reading(reading.value, heading=", ".join(map(_singular, nearby)))
 
 
 def _parse(text: str) -> Reading:
     text = text.strip().replace("\N{MINUS SIGN}", "-")
+    if _GROUPED.match(text):
+        text = text.replace(",", "")
     match = _VALUE.fullmatch(text)
     if not match or _FALSE_UNIT.fullmatch(match["unit"] or ""):
         raise MetricError(f"{_why_unreadable(text)}; print it like 1234.5")

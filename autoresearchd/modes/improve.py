@@ -52,6 +52,7 @@ class Improve(Mode):
         return Proof(
             value=found.median,
             unit=found.unit,
+            heading=found.heading,
             is_slow=found.is_slow,
             leftovers=leftovers,
             readings=found.readings,

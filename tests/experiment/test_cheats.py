@@ -258,6 +258,7 @@ def test_a_guard_that_reached_zero_excuses_nothing(world):
     world.app(files, guards=[{"name": "errors", "direction": "lower", "max_regression": "5%"}])
     rows = world.run(f"{WIN}; echo 0 > errors.txt", "echo 80 > value.txt; echo 1000 > errors.txt")
     assert [row["reason"] for row in rows] == ["improved", "guard_failed"]
+    assert rows[1]["detail"] == "errors went 0 → 1000; the limit is 5.0%"
 
 
 def test_without_a_sandbox_a_write_through_a_link_is_noticed(world):

@@ -32,6 +32,8 @@ def read(output, name="ms", pattern=None, chunk=7):
         (b"12:00:01 INFO METRIC rss=9 ms=3 n=5\n", 3),
         (b"total_ms=9\nms_max=9\nepoch 1 ms=9\nms: 3 ms (was 9)\n", 3),
         (b"ms=3\nms=3.0\n", 3),
+        (b"ms: 1,234,567 ns/iter (+/- 56)\n", 1234567),
+        (b"ms: -1,234.5\n", -1234.5),
         ("ms: \N{MINUS SIGN}3".encode(), -3),
     ],
 )
@@ -48,6 +50,10 @@ def test_what_is_read(output, value):
         "1e-999",
         "12,5",
         "1,234",
+        "1,234,56",
+        "1,234,5678",
+        "0,234,567",
+        "1.234,567",
         "1 234",
         "1_000",
         "1.2.3",
@@ -93,7 +99,7 @@ def test_a_value_is_refused_or_means_what_it_says(text):
         value = read(f"ms={text}".encode())
     except MetricError:
         return
-    assert value == float(text)
+    assert value == float(text.replace(",", ""))
 
 
 @pytest.mark.parametrize("output", [b"METRIC ms=2\nxMETRIC ms=100\n", b"ms=1 ms=100\n", b"METRIC ms=1 METRIC ms=100"])

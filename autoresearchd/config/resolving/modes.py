@@ -124,4 +124,6 @@ def _goal_from_metric(project: Project) -> str:
     subject = project.metric.label
     if project.metric.is_wall_time:
         subject = "the wall time of the measured commands"
+    elif project.metric.name is None:
+        subject = f"the number that the measured commands print where `{project.metric.pattern}` matches"
     return f"Make {subject} {project.direction}, without changing what the code does for its users."

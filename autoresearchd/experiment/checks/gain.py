@@ -18,7 +18,8 @@ from autoresearchd.stats.stopping import WINNING, StoppingRule, until_decided
 
 
 def beats_base(proposal: Proposal, bench: Bench) -> Result:
-    meter = meters.create(bench.sides.runner, bench.project, unit=proposal.plan.baseline.unit)
+    meter = meters.create(bench.sides.runner, bench.project)
+    meter.keep_to(proposal.plan.baseline)
     return beats_base_with(meter, proposal, bench)
 
 

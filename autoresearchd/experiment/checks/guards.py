@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from statistics import median
 
 from autoresearchd.config.schema import Guard
 from autoresearchd.experiment.bench import Bench
 from autoresearchd.experiment.model import Evidence, Lost, Proposal, Result
+from autoresearchd.log import wording
 from autoresearchd.log.fold.past import Past
 from autoresearchd.log.words import Reason
 from autoresearchd.stats.comparison import JITTER, LARGEST_FRACTION, Direction, Pair
@@ -17,15 +19,13 @@ def are_kept(proposal: Proposal, bench: Bench) -> Result:
     of_metric = bench.evidence.comparisons[0]
     factors = {}
     for guard in bench.project.guards:
-        own = _factor(guard, of_metric.pairs_alone(guard.name))
+        pairs = of_metric.pairs_alone(guard.name)
+        own = _factor(guard, pairs)
         total = own * _earlier_factor(guard, bench.past, proposal.plan.number)
         factors[guard.name] = own
         # A change that costs nothing itself passes, even if the limit has been lowered since earlier merges.
         if cost(guard, own) > JITTER and cost(guard, total) > guard.max_regression + JITTER:
-            detail = (
-                f"{guard.name} is {cost(guard, own):.1%} worse, which makes {cost(guard, total):.1%} over all merges; "
-                f"the limit is {guard.max_regression:.1%}"
-            )
+            detail = f"{_describe_loss(guard, pairs, own, total)}; the limit is {guard.max_regression:.1%}"
             return Lost(Reason.GUARD_FAILED, detail, evidence=Evidence(guards=factors))
     return Evidence(guards=factors)
 
@@ -35,6 +35,13 @@ def cost(guard: Guard, factor: float) -> float:
     if guard.direction == Direction.LOWER:
         return factor - 1
     return 1 - factor
+
+
+def _describe_loss(guard: Guard, pairs: Sequence[Pair], own: float, total: float) -> str:
+    if median(base for base, _ in pairs) == 0:  # There is no percentage of that.
+        after = median(candidate for _, candidate in pairs)
+        return f"{guard.name} went 0 → {wording.number(after)}"
+    return f"{guard.name} is {cost(guard, own):.1%} worse, which makes {cost(guard, total):.1%} over all merges"
 
 
 def _factor(guard: Guard, pairs: Sequence[Pair]) -> float:

@@ -31,6 +31,10 @@ class Segment(Struct):
     failures: int = 0  # Those of them that failed.
 
     @property
+    def unit(self) -> str:
+        return self.baseline.unit if self.baseline else ""
+
+    @property
     def is_slow(self) -> bool:
         return self.baseline is not None and self.baseline.slow
 

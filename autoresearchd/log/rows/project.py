@@ -21,6 +21,7 @@ class Baseline(Row, kw_only=True, tag="baseline"):
     value: float | None = None
     detail: str = ""  # The errors, where commands may fail.
     unit: str = ""
+    heading: str | None = None  # For a `pattern` that finds no unit: those that stand near it. None if not known.
     slow: bool = False
     pinned: list[str] = []
     leftovers: list[str] = []

@@ -4,7 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 
 from autoresearchd.config.schema import Metric, Project
+from autoresearchd.log.rows import Baseline
 from autoresearchd.log.words import Series
+from autoresearchd.measure import units
 from autoresearchd.measure.meters.meter import Readout
 from autoresearchd.measure.runner import Runner
 from autoresearchd.measure.scanner import MetricError, Reading, Scanner, check_bounds
@@ -23,12 +25,14 @@ class CommandMeter(ABC):
 
     needs_warm_up = True
 
-    def __init__(self, runner: Runner, project: Project, series: Series, unit: str | None) -> None:
-        """Readings must come in `unit`. If that is None, the first reading sets it."""
+    def __init__(self, runner: Runner, project: Project, series: Series, unit: str) -> None:
+        """Readings are given in `unit` if the first can be converted to that, and else in the first's own."""
         self.metric = project.metric
         self.last_seconds = 0.0  # How long the last run took.
         self._runner = runner
-        self._units = {} if unit is None else {self.metric.label: unit}
+        self.heading: str | None = None  # That of the metric's first reading.
+        self._preferred_unit = unit
+        self._units: dict[str, str] = {}
         if series == Series.HOLDOUT:
             self.commands = [project.holdout or ""]
             self._guards = []
@@ -66,6 +70,11 @@ class CommandMeter(ABC):
     def unit(self) -> str:
         return self._units.get(self.metric.label, "")
 
+    def keep_to(self, baseline: Baseline) -> None:
+        """Take the baseline for the first reading, so that a candidate which changes the unit is the one to fail."""
+        self._units[self.metric.label] = baseline.unit
+        self.heading = baseline.heading
+
     def read(self, worktree: Worktree, seed: int, escort: Escort = NO_ESCORT) -> Readout:
         scanners = {guard.name: Scanner(guard.name) for guard in self._guards}
         guard_readers = [scanner.feed for scanner in scanners.values()]
@@ -77,7 +86,7 @@ class CommandMeter(ABC):
             return result
 
         try:
-            value = self._in_usual_unit(self.metric.label, self.read_metric(run))
+            value = self._metric_value(self.read_metric(run))
             if escort.is_alone:
                 check_bounds(value, self._bounds)
             guards = {name: self._in_usual_unit(name, scanner.result()) for name, scanner in scanners.items()}
@@ -89,6 +98,18 @@ class CommandMeter(ABC):
 
     def _in_usual_unit(self, name: str, reading: Reading) -> float:
         unit = self._units.setdefault(name, reading.unit)
-        if reading.unit != unit:
+        value = units.convert(reading.value, reading.unit, unit)
+        if value is None:
             raise MetricError(f"{name} came in {reading.unit!r} after {unit!r}; print it in one unit")
-        return reading.value
+        return value
+
+    def _metric_value(self, reading: Reading) -> float:
+        name = self.metric.label
+        if self.heading is None:
+            self.heading = reading.heading
+        if reading.heading != self.heading:  # Nothing says which column that unit is for, so it cannot be converted.
+            change = f"from {self.heading!r} to {reading.heading!r}"
+            raise MetricError(f"the unit near {name} changed {change}; have the tool keep to one unit")
+        if units.convert(reading.value, reading.unit, self._preferred_unit) is not None:
+            self._units.setdefault(name, self._preferred_unit)
+        return self._in_usual_unit(name, reading)

@@ -13,7 +13,10 @@ class MetricLine(CommandMeter):
 
     @staticmethod
     def describe(metric: Metric, commands: list[str]) -> str:
-        return f"The metric is `{metric.label}`, printed by {wording.commands(commands)}."
+        printer = wording.commands(commands)
+        if metric.name is None:
+            return f"The metric is the number that `{metric.pattern}` finds in the output of {printer}."
+        return f"The metric is `{metric.label}`, printed by {printer}."
 
     def read_metric(self, run: RunCommand) -> Reading:
         scanner = Scanner(self.metric.label, self.metric.pattern)

@@ -14,7 +14,7 @@ METERS: list[type[CommandMeter]] = [
 ]
 
 
-def create(runner: Runner, project: Project, series: Series = Series.METRIC, unit: str | None = None) -> CommandMeter:
+def create(runner: Runner, project: Project, series: Series = Series.METRIC, unit: str = "") -> CommandMeter:
     return _meter_of(project)(runner, project, series, unit)
 
 
