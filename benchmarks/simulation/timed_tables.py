@@ -17,6 +17,7 @@ from simulation.trials import Report, mean_runs, share_kept
 
 FALSE_MERGES = 0.005
 MOST_PAIRS = 200
+MOST_PAIRS_IF_NOISY = 50  # Such comparisons use all their pairs, and simulating 200 would take half an hour.
 TOGETHER = Metric(noise=0.25)  # A pair varies by 1.8%, as on a shared core.
 PAIR_SPREAD = TOGETHER.noise * SIGMA * 2**0.5
 
@@ -70,7 +71,8 @@ def _false_merges(report: Report, name: str, rate: float) -> str:
 
 
 def _rule(metric: Metric) -> Rule:
-    return replace(metric.default_rule, is_timed=True, max_runs=2 * MOST_PAIRS)
+    pairs = MOST_PAIRS if metric == TOGETHER else MOST_PAIRS_IF_NOISY
+    return replace(metric.default_rule, is_timed=True, max_runs=2 * pairs)
 
 
 def _decisions(report: Report, metric: Metric, gain: float, bias: Bias = no_bias, repeats: int = 0) -> list[Decision]:
