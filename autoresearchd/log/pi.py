@@ -69,6 +69,8 @@ def _best_reading(project: Project, past: Past) -> float | None:
     best = summary.best(project, past)
     if best and best.metric:
         return best.metric.after
+    if past.segment.outdated:
+        return past.segment.latest
     return past.segment.first
 
 

@@ -52,9 +52,13 @@ def best(project: Project, past: Past) -> rows.Experiment | None:
     baseline = past.segment.baseline
     if baseline is None:
         return None
-    winners = [row for row in reversed(past.wins) if row.status.is_win and row.segment == baseline.segment]
+    winners = [row for row in reversed(_standing(past, baseline)) if row.id not in past.segment.outdated]
     pick = min if project.direction == Direction.LOWER else max
     return pick(winners, key=_reading_of, default=None)
+
+
+def _standing(past: Past, baseline: rows.Baseline) -> list[rows.Experiment]:
+    return [row for row in past.wins if row.status.is_win and row.segment == baseline.segment]
 
 
 def _reading_of(row: rows.Experiment) -> float:
@@ -77,8 +81,12 @@ def _readings(project: Project, past: Past) -> str | None:
     winner = best(project, past)
     if winner and winner.metric:
         top = f"{wording.number(winner.metric.after, baseline.unit)} (#{winner.id})"
-    else:
+    elif not _standing(past, baseline):
         top = f"{first} (no gain)"
+    elif past.segment.latest is not None:
+        top = f"{wording.number(past.segment.latest, baseline.unit)} (since the revert)"
+    else:
+        top = "not measured since the revert"
     line = f"{project.label}: baseline {first}, best {top}"
     if any(0 < row.segment < baseline.segment for row in past.wins):
         line += ", since the evaluation last changed"

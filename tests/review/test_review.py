@@ -125,3 +125,14 @@ def test_a_winner_does_not_land_on_another_branch_than_it_was_held_for(world):
     world.cli("reject", "app", 1)
     world.run(lowers("b"))
     assert repo.subjects() == ["experiment: lower b", "first"]
+
+
+def test_the_best_reading_never_includes_a_reverted_gain(world):
+    world.app(PARTS)
+    world.run(lowers("a", 1), lowers("b", 9))
+    world.cli("revert", "app", 1)
+
+    world.plan("true", first=3)
+
+    assert "baseline 30, best 29 (since the revert)" in world.cli("run", "app", "-n", 1).stdout
+    assert "The best so far" not in world.saved(3, "prompt.md")

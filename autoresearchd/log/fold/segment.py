@@ -23,6 +23,7 @@ class Segment(Struct):
     proved: dict[str, float | None] = {}  # Commits known to pass, baselines and winners, with their readings.
     first: float | None = None  # The reading of the first baseline.
     latest: float | None = None  # The reading of the last baseline, winner or observation.
+    outdated: list[int] = []  # Winners whose reading includes the gain of one that has since been reverted.
     readings: dict[Series, list[rows.Readings]] = {}
     varied: list[Series] = []  # The series that are known not to be constant.
     losses: list[str] = []  # The `trees` of each comparison that was measured and lost.

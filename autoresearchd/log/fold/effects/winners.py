@@ -70,6 +70,8 @@ def _withdraw(past: Past, winner: rows.Experiment) -> None:
     """Give up what rested on a winner that no longer is one."""
     if winner.status == Status.KEEP:
         _uncount_merge(past, winner)
+        outdated = past.segment.outdated
+        past.segment.outdated = [win.id for win in past.wins if win.id > winner.id or win.id in outdated]
     past.segment.latest = None
     may_have_reached_target = not (winner.review or winner.repairs)
     if may_have_reached_target:
