@@ -26,12 +26,18 @@ def _amount(typed: str) -> float:
 @click.option("--benchmark", "benchmarks", multiple=True, metavar="COMMAND", help="A command that must pass.")
 @click.option("--metric", metavar="NAME", help="The number printed as `METRIC NAME=value`. Default: wall time.")
 @click.option("--metric-command", metavar="COMMAND", help="What is measured. Default: the benchmarks.")
+@click.option("--pattern", metavar="REGEX", help="Reads the metric from its one group instead.")
 @click.option("--direction", type=common.one_of(Direction), help="Which way the metric is better.")
+@click.option("--guard", "guards", multiple=True, metavar="NAME:DIRECTION:LIMIT", help="Such as rss_mb:lower:5%.")
 @click.option("--scope", multiple=True, metavar="PATTERN", help="What the agent may change.")
+@click.option("--frozen", multiple=True, metavar="PATTERN", help="What it may not, besides tests and manifests.")
 @click.option("--setup", multiple=True, metavar="COMMAND", help="A command to run in each fresh worktree.")
 @click.option("--copy", multiple=True, metavar="PATH", help="An untracked path to copy into it.")
 @click.option("--link", multiple=True, metavar="PATH", help="An untracked path to link into it.")
 @click.option("--writable", multiple=True, metavar="FOLDER", help="A further folder that commands may write.")
+@click.option(
+    "--verify-isolation/--no-verify-isolation", default=None, help="Prove that the worktree is what is measured."
+)
 @click.option("--time-limit", type=_amount, metavar="MINUTES", help="For the agent, and each command. Default: 10.")
 @click.option("--experiment-usd", type=_amount, metavar="USD", help="The cap of one experiment, in all projects.")
 @click.option("--daily-usd", type=_amount, metavar="USD", help="The cap of one day, over all projects.")
@@ -43,9 +49,9 @@ def _amount(typed: str) -> float:
 def init(path: Path, assume_yes: bool, **flags: Any) -> None:
     """Add a project to the config, after trying its commands.
 
-    Commands are proposed for Python, Go, Node and Rust, and taken from an .auto/ folder or a karpathy/autoresearch
-    layout. A flag replaces the proposal, and an empty one (--copy '') drops it. --benchmark, --scope, --setup, --copy,
-    --link and --writable may be repeated.
+    Commands are proposed for Python, Go, Node, Rust, C and C++, and taken from an .auto/ folder or a
+    karpathy/autoresearch layout. A flag replaces the proposal, and an empty one (--copy '') drops it. --frozen adds to
+    it. --benchmark, --guard, --scope, --frozen, --setup, --copy, --link and --writable may be repeated.
     """
     from autoresearchd.setup.init.wizard import add
 

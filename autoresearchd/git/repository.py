@@ -36,6 +36,11 @@ class Entry:
     mode: str
     object: str
 
+    @property
+    def is_file(self) -> bool:
+        """Whether it is neither a link nor a submodule."""
+        return self.mode.startswith("100")
+
 
 @dataclass(frozen=True)
 class Difference:

@@ -2,15 +2,18 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 from autoresearchd.base.errors import Blocked
 from autoresearchd.base.text import count
 from autoresearchd.log.progress import Progress
 from autoresearchd.log.words import Side
+from autoresearchd.measure import checkout_paths
 from autoresearchd.measure.meters import table as meters
 from autoresearchd.measure.runner import RunFailed, Runner, new_seed
 from autoresearchd.stats.comparison import alike
 from autoresearchd.workspace.failure import CommandFailed
+from autoresearchd.workspace.scope.wrappers import Wrappers
 from autoresearchd.workspace.toolchains import table as toolchains
 from autoresearchd.workspace.workspace import Workspace
 from autoresearchd.workspace.worktrees import Worktree
@@ -45,7 +48,17 @@ class IsolationProof:
                 return True
             return constant is not None and not alike(readout.metric, constant)
 
-        self.require(notices, "The metric", "it still gave a reading")
+        def notices_either_way(worktree: Worktree) -> bool:
+            if notices(worktree):
+                return True
+            if constant is None:
+                return False
+            for file in self._files(worktree):  # A count of files, or a rounded size, is not moved by one more line.
+                file.unlink()
+            return notices(worktree)
+
+        self._require_checkout_unnamed()
+        self.require(notices_either_way, "The metric", "it still gave a reading")
 
     def require(self, notices: Callable[[Worktree], bool], subject: str, symptom: str) -> None:
         """`notices` is given a worktree with a syntax error in every source file that an agent may edit."""
@@ -62,11 +75,26 @@ class IsolationProof:
                 evidence = f"with a syntax error in {count(len(self._sources), 'source file')} {symptom}"
                 raise Blocked(f"{subject} does not come from the worktree: {evidence}. {_ADVICE}")
 
+    def _require_checkout_unnamed(self) -> None:
+        """A script that checks the worktree's code but measures the checkout's would notice a syntax error too."""
+        repository = self._workspace.repository
+        project = self._workspace.project
+        wrappers = Wrappers(repository, project, repository.entries(self._commit))
+        texts = {f"`{command}`": command for command in project.measured} | wrappers.texts
+        for place, text in texts.items():
+            if path := checkout_paths.to_code(text, repository.folder, self._sources):
+                raise Blocked(
+                    f"{place} names {path}, which is in your own checkout, so the worktree's code may not be what is "
+                    "measured. Make that path relative. If it does no harm, set `verify_isolation: false`."
+                )
+
+    def _files(self, worktree: Worktree) -> list[Path]:
+        files = [worktree.folder / path for path in self._sources]
+        return [file for file in files if file.is_file() and not file.is_symlink()]
+
     def _break(self, worktree: Worktree) -> None:
-        for path in self._sources:
-            file = worktree.folder / path
-            if file.is_file() and not file.is_symlink():
-                file.write_bytes(_SYNTAX_ERROR + file.read_bytes())
+        for file in self._files(worktree):
+            file.write_bytes(_SYNTAX_ERROR + file.read_bytes())
         for command in self._workspace.project.setup:
             with suppress(CommandFailed):  # A build is meant to fail. What matters is whether the metric then does.
                 self._workspace.check(worktree, command)

@@ -45,8 +45,13 @@ class Improve(Mode):
 
     def prove(self, baseline: rows.Baseline, files: Survey, earlier: rows.Baseline | None) -> Proof:
         with closing(BaseAlone(self._workspace, self._progress, baseline.commit)) as base:
+            worktree = base.worktree(Side.BASE)
+            written_at = worktree.times_written(files.frozen)
             found = calibration.Calibrator(base, baseline, earlier).run()
-            leftovers = list(base.worktree(Side.BASE).changes(whole_folders=True))
+            leftovers = list(worktree.changes(whole_folders=True))
+            # A frozen file that holds the last results may come out as it was committed, but will not for a candidate.
+            rewritten = worktree.times_written(files.frozen).items() - written_at.items()
+            leftovers += sorted(path for path, _ in rewritten if path not in leftovers)
         if self.project.verify_isolation and not earlier:
             IsolationProof(self._workspace, self._progress, baseline.commit, files.editable).of_metric(found.constant)
         return Proof(

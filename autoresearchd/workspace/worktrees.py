@@ -71,6 +71,11 @@ class Worktree:
             changes[self.repository.relative(path.rstrip("/"))] = mark == _UNTRACKED
         return changes
 
+    def times_written(self, paths: list[str]) -> dict[str, int]:
+        """Map each of these that is a file to when it was last written."""
+        files = {path: self.folder / path for path in paths}
+        return {path: file.stat().st_mtime_ns for path, file in files.items() if file.is_file()}
+
     def tree_with(self, changed: list[str]) -> str:
         """Write the commit's tree with these paths as they now are, and return its id."""
         index = self.scratch / "next-index"

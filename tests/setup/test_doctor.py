@@ -28,6 +28,17 @@ def test_a_sound_project_is_ready_and_nothing_is_left_or_spent(world):
     assert repo.leftovers() == world.rows(None) == list(world.shared.iterdir()) == []
 
 
+def test_a_source_file_that_is_the_benchmarks_input_is_warned_of(world):
+    bench = 'import lexer\nprint("METRIC score=%d" % lexer.cost(open("big/sample.py").read()))\n'
+    files = {"bench.py": bench, "lexer.py": "cost = len\n", "big/sample.py": "x = 1\n"}
+    metric = METRIC | {"command": "python3 bench.py"}
+    repo = world.app(files, metric=metric)
+    assert examine(world, "app")["app", "inputs"]["values"]["files"] == ["big/sample.py"]
+
+    world.configure(world.project(repo, metric=metric, frozen="big/"))
+    assert ("app", "inputs") not in examine(world, "app")
+
+
 def test_noise_flakes_and_weak_spots_are_warned_of(world):
     files = {
         "bench.sh": 'echo >> "$SHARED/runs"; n=$(wc -l < "$SHARED/runs"); [ $n != 3 ] && sh report.sh $n\n',

@@ -241,3 +241,21 @@ def test_claudes_folder_becomes_a_repository_without_its_secrets(world):
     (world.claude_dir / ".gitignore").unlink()
     folder.git("add", "-A")
     assert set(folder.git("ls-files").split()) == {*kept, "skills/private/SKILL.md"}
+
+
+def test_flags_for_a_pattern_guards_frozen_paths_and_the_isolation_proof(world):
+    world.repo(files=SAMPLE | {"bench.sh": 'echo "took $(cat value.txt)"; echo rss=5', "unused.py": ""})
+    flags = ["--metric-command", "sh bench.sh", "--pattern", r"took (\d+)", "--frozen", "notes.txt", "-y"]
+    assert "--direction" in world.cli("init", "app", *flags, code=2).stderr
+    flags += ["--direction", "lower"]
+    assert "rss_mb:lower:5%" in world.cli("init", "app", *flags, "--guard", "rss", code=2).stderr
+    assert "direction" in world.cli("init", "app", *flags, "--guard", "rss:less:5%", code=2).stderr
+    flags += ["--guard", "rss:lower:5%"]
+    assert "verify_isolation" in world.cli("init", "app", *flags, code=1).stderr
+
+    world.cli("init", "app", *flags, "--no-verify-isolation")
+
+    (project,) = written(world)["projects"]
+    assert project["metric"] == {"command": "sh bench.sh", "pattern": r"took (\d+)", "direction": "lower"}
+    assert project["guards"] == [{"name": "rss", "direction": "lower", "max_regression": "5%"}]
+    assert (project["frozen"], project["verify_isolation"]) == (["notes.txt"], False)

@@ -128,3 +128,38 @@ def test_a_training_script_may_edit_only_itself_and_gets_time_for_a_run(world):
     world.always("""echo '{"block": false, "why": ""}'""", role="critic")
     rows = world.run("echo '#' >> prepare.py", "sed -i.old 's/evaluate()/evaluate() - 0.003/' train.py; rm *.old")
     assert [row["status"] for row in rows] == ["discard", "keep"]
+
+
+PROMPT_WITH_LIMITS = """\
+## Files in Scope
+- `value.txt`
+
+## Off Limits
+- `inputs/` — unlike `value.txt`
+- rules.txt, *.lock
+- `missing.txt`
+- The public API
+
+## Constraints
+Keep `notes.txt` short.
+"""
+
+
+@pytest.mark.parametrize("is_tracked", [True, False], ids=["tracked", "untracked"])
+def test_a_script_in_auto_whose_log_spells_the_unit_otherwise_and_whose_prompt_sets_limits(world, is_tracked):
+    config = {"type": "config", "name": "speed", "metricName": "total_µs", "bestDirection": "lower"}
+    run = {"run": 1, "metric": 100, "status": "keep", "description": "baseline"}
+    theirs = {
+        "auto/autoresearch.sh": 'echo "METRIC total_us=$(cat value.txt)"\n',
+        "auto/autoresearch.md": PROMPT_WITH_LIMITS,
+        "autoresearch.jsonl": f"{json.dumps(config)}\n{json.dumps(run)}\n",
+    }
+    code = CODE | dict.fromkeys(["inputs/a.txt", "rules.txt", "deps.lock", "notes.txt"], "")
+    repo = world.repo(files=code | (theirs if is_tracked else {}))
+    repo.write(theirs)
+
+    assert "total_us is 100" in add(world, "app")
+
+    assert written(world)["projects"][0]["frozen"][-3:] == ["inputs/", "rules.txt", "*.lock"]
+    rows = world.run("echo 80 > value.txt; echo less > inputs/a.txt", "echo 80 > value.txt")
+    assert verdicts(rows) == [("discard", "frozen_path"), ("keep", "improved")]

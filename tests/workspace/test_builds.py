@@ -366,6 +366,23 @@ def crate(world, vendor="../vendor", sandbox="auto", **keys):
     return repo
 
 
+@pytest.mark.slow
+@needs.program("cargo")
+@pytest.mark.parametrize("set_by", ["variable", "config"])
+def test_each_side_has_its_own_binary_though_the_user_builds_all_in_one_folder(world, set_by):
+    repo = crate(world, sandbox=False, metric=METRIC | {"command": '"$CARGO_TARGET_DIR"/debug/app'})
+    one_for_all = world.home / "target"
+    if set_by == "variable":
+        world.env["CARGO_TARGET_DIR"] = str(one_for_all)
+    else:
+        repo.write({world.home / ".cargo/config.toml": f'[build]\ntarget-dir = "{one_for_all}"\n'})
+
+    (row,) = world.run("sed -i s/100/90/ src/main.rs")
+
+    assert (row["status"], row["metric"]["before"] - row["metric"]["after"]) == ("keep", 10)
+    assert not one_for_all.exists()
+
+
 BUILT_BY = {
     "setup": {"setup": [BUILD], "benchmarks": ["true"]},
     "metric": {"benchmarks": ["true"], "metric": METRIC | {"command": "cargo run --quiet --offline"}},

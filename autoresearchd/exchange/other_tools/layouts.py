@@ -11,6 +11,7 @@ from autoresearchd.base.errors import Failure
 from autoresearchd.base.text import json_object, one_line
 
 FOLDER = ".auto"
+VISIBLE_FOLDER = "auto"  # Some projects keep the files here, under either name.
 FLAT_NAMES = {  # The older name of each file in that folder.
     "measure.sh": "autoresearch.sh",
     "checks.sh": "autoresearch.checks.sh",
@@ -34,7 +35,7 @@ class ToolFiles:
     max_iterations: int | None = None
 
     def find(self, name: str) -> Path | None:
-        """Find a file by its name in `.auto/`, there or under its older name."""
+        """Find a file by its name in `.auto/`: there, under its older name, or in `auto/`."""
         return _find(self.folder, name) or _find(self.home, name)
 
     @property
@@ -64,9 +65,12 @@ def read(file: Path) -> str:
 
 
 def _find(folder: Path, name: str) -> Path | None:
-    for file in (folder / FOLDER / name, folder / FLAT_NAMES[name]):
-        if file.is_file():
-            return file
+    places = [f"{FOLDER}/{name}", FLAT_NAMES[name], f"{VISIBLE_FOLDER}/{FLAT_NAMES[name]}"]
+    if (folder / VISIBLE_FOLDER / "measure.sh").is_file():  # Without that, a `config.json` there could be anyone's.
+        places.append(f"{VISIBLE_FOLDER}/{name}")
+    for place in places:
+        if (folder / place).is_file():
+            return folder / place
     return None
 
 

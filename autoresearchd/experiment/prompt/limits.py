@@ -8,7 +8,7 @@ from autoresearchd.workspace.scope import claude_folder, command_words
 from autoresearchd.workspace.scope.path_rules import is_outside
 
 _MOST_LISTED = 30
-_ALWAYS_FROZEN = ["existing tests", "test runners' config", "package manifests and lock files"]
+_ALWAYS_FROZEN = ["existing tests and scoring scripts", "test runners' config", "package manifests and lock files"]
 
 
 def scope(plan: Plan) -> str:

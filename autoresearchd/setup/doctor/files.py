@@ -10,8 +10,9 @@ from autoresearchd.config.schema import Project
 from autoresearchd.modes.judge import config_checks
 from autoresearchd.setup.doctor.diagnosis import Diagnosis, Level
 from autoresearchd.setup.doctor.metric_printers import find_printers
+from autoresearchd.setup.doctor.own_inputs import find_inputs
 from autoresearchd.workspace.scope import command_words
-from autoresearchd.workspace.scope.path_rules import PathRules, is_outside, is_within
+from autoresearchd.workspace.scope.path_rules import is_outside, is_within
 from autoresearchd.workspace.scope.survey import Survey, explain_links
 from autoresearchd.workspace.workspace import Workspace
 
@@ -27,12 +28,12 @@ def check_files(workspace: Workspace, files: Survey, commit: str) -> Iterator[Di
     if uncommitted := config_checks.uncommitted(project, workspace.repository):
         yield Diagnosis("commits", Level.WARNING, uncommitted)
     yield from _check_metric(workspace, files, commit)
+    yield from _check_inputs(workspace, files, commit)
     yield from _check_holdout(project, tracked)
 
 
 def _check_frozen(project: Project, files: Survey, tracked: list[str]) -> Diagnosis:
-    rules = PathRules(project, files.pinned)
-    frozen = [path for path in tracked if not is_outside(path) and rules.is_frozen(path)]
+    frozen = [path for path in files.frozen if not is_outside(path)]
     values = {"frozen": _printable(frozen), "editable": len(files.editable)}
     text = f"{listing(frozen, _MOST_FROZEN_LISTED) or 'none'}; the agent may edit {count(len(files.editable), 'file')}"
     if project.new_tests:
@@ -76,6 +77,17 @@ def _metric_advice(project: Project, *, can_freeze: bool) -> str:
     if project.critic:
         return f"Only the critic looks for that: {advice}"
     return f"Set `critic: true`: {advice}"
+
+
+def _check_inputs(workspace: Workspace, files: Survey, commit: str) -> Iterator[Diagnosis]:
+    if not workspace.project.has_metric:
+        return
+    if exposed := find_inputs(workspace.repository, files, commit):
+        text = (
+            f"The benchmark seems to take {listing(exposed)} as its input, so the agent could win by shrinking that. "
+            "Have it read a copy that is listed in `frozen`."
+        )
+        yield Diagnosis("inputs", Level.WARNING, text, {"files": _printable(exposed)})
 
 
 def _check_holdout(project: Project, tracked: list[str]) -> Iterator[Diagnosis]:

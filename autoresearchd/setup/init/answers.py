@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 
 import click
 
+from autoresearchd.base.errors import UsageError
 from autoresearchd.config import values
 from autoresearchd.setup.config_edit import Keys
 
 NO_INTEGRITY = "none"  # The user has said that the code analyses no study data.
 
 _LARGEST_WRITTEN_WHOLE = 1e9
+_PARTS_OF_GUARD = ("name", "direction", "max_regression")
 
 
 @dataclass
@@ -22,7 +24,11 @@ class Answers:
     benchmarks: list[str] = field(default_factory=list)
     metric: str = ""
     metric_command: str = ""
+    pattern: str = ""
     direction: str = ""
+    guards: list[str] = field(default_factory=list)  # Each as `NAME:DIRECTION:LIMIT`.
+    frozen: list[str] = field(default_factory=list)
+    verify_isolation: bool = True
     scope: list[str] = field(default_factory=list)
     setup: list[str] = field(default_factory=list)
     copy: list[str] = field(default_factory=list)
@@ -40,19 +46,25 @@ class Answers:
     def project(self, path: str) -> Keys:
         """Return the project's keys, in the order in which they are written."""
         further = dict(self.further)
-        metric = _filled({"name": self.metric, "command": self.metric_command, "direction": self.direction})
-        metric |= further.pop("metric", {})
+        metric = {
+            "name": self.metric,
+            "command": self.metric_command,
+            "pattern": self.pattern,
+            "direction": self.direction,
+        }
         keys = {
             "path": path,
             "name": self.name,
             "mode": self.mode,
             "goal": self.goal,
             "benchmarks": self.benchmarks,
-            "metric": metric,
+            "metric": _filled(metric) | further.pop("metric", {}),
+            "guards": [_guard(typed) for typed in self.guards],
             "integrity": self.integrity,
             "study_data": self.study_data,
             "analysis_plan": self.analysis_plan,
             "scope": self.scope,
+            "frozen": self.frozen,
             "setup": self.setup,
             "copy": self.copy,
             "link": self.link,
@@ -62,7 +74,10 @@ class Answers:
         }
         if self.integrity == NO_INTEGRITY:
             del keys["integrity"]
-        return _filled(keys)
+        keys = _filled(keys)
+        if not self.verify_isolation:
+            keys["verify_isolation"] = False
+        return keys
 
     def budget(self) -> Keys:
         """Return the keys to set under `budget`."""
@@ -93,6 +108,14 @@ def without_point(number: float) -> float:
     if number % 1 == 0 and number < _LARGEST_WRITTEN_WHOLE:
         return int(number)
     return number
+
+
+def _guard(typed: str) -> Keys:
+    """Only take it apart. The config says what is wrong with a part."""
+    parts = typed.rsplit(":", 2)
+    if len(parts) != len(_PARTS_OF_GUARD):
+        raise UsageError(f"--guard {typed!r} is not NAME:DIRECTION:LIMIT. Write it like rss_mb:lower:5%.")
+    return dict(zip(_PARTS_OF_GUARD, parts, strict=True))
 
 
 def _filled(keys: Keys) -> Keys:

@@ -86,7 +86,7 @@ def _from_toolchain(repository: Repository, branch: str) -> Found:
 
 def _describe(proposal: ProposedKeys, branch: str) -> str:
     if not proposal.toolchain:
-        return f"Found no Python, Go, Node or Rust project on {branch}."
+        return f"Found no Python, Go, Node, Rust, C or C++ project on {branch}."
     if not proposal.benchmarks:
         return f"Found a {proposal.toolchain} project on {branch}, with no tests."
     return f"Found a {proposal.toolchain} project on {branch}."

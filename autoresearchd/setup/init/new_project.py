@@ -89,8 +89,8 @@ def _require_complete(answers: Answers) -> None:
             "There is nothing to measure. Give a command that must pass (--benchmark), or one to "
             "measure. To have a model judge prose instead, give --mode judge."
         )
-    if answers.metric and not answers.direction:
-        raise UsageError(f"Say whether a lower or a higher {answers.metric} is better, with --direction.")
+    if (answers.metric or answers.pattern) and not answers.direction:
+        raise UsageError(f"Say whether a lower or a higher {answers.metric or 'number'} is better, with --direction.")
 
 
 def _say_phase(phase: str) -> None:
@@ -102,7 +102,7 @@ def _report(project: Project, result: trial.Trial) -> None:
     if result.failures:
         say(f"It is flaky: {count(result.failures, 'run')} failed, and passed when repeated.")
     if result.pinned:
-        say(f"The commands name {listing(result.pinned)}: frozen like the tests, unless you add them to `unfrozen`.")
+        say(f"The commands use {listing(result.pinned)}: frozen like the tests, unless you add them to `unfrozen`.")
     if project.measured and not project.benchmarks:
         say("No command checks that the code stays correct. Add one to `benchmarks`.")
     say(_what_lands(project))

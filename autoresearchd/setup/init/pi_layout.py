@@ -5,9 +5,11 @@ import re
 import shlex
 from pathlib import Path
 
+from pathspec import GitIgnoreSpec
+
 from autoresearchd.base.text import printable
 from autoresearchd.exchange.other_tools import layouts
-from autoresearchd.exchange.other_tools.layouts import FLAT_NAMES, FOLDER, ToolFiles
+from autoresearchd.exchange.other_tools.layouts import FLAT_NAMES, FOLDER, VISIBLE_FOLDER, ToolFiles
 from autoresearchd.setup.config_edit import Keys
 from autoresearchd.setup.init import pi_ideas, pi_prompt
 from autoresearchd.setup.init.answers import Answers, Found
@@ -39,9 +41,10 @@ def propose(files: ProjectFiles, theirs: ToolFiles, branch: str) -> Found | None
         goal=_goal(theirs, files),
         metric_command=command(measure),
         setup=proposal.setup,
-        copy=proposal.copy + _to_copy(files),
+        copy=proposal.copy + _to_copy(files, theirs),
+        frozen=_to_freeze(files, theirs),
         link=proposal.link,
-        further={"worktree_dir": proposal.worktree_dir} | _further_keys(theirs, files),
+        further={"worktree_dir": proposal.worktree_dir} | _further_keys(theirs),
     )
     if checks is not None:
         answers.benchmarks.append(command(checks))
@@ -58,11 +61,25 @@ def _goal(theirs: ToolFiles, files: ProjectFiles) -> str:
     return pi_prompt.as_goal(prompt, _path_in_worktree(file, theirs, files))
 
 
-def _further_keys(theirs: ToolFiles, files: ProjectFiles) -> Keys:
-    keys: Keys = {
-        "frozen": [f"/{name}" for name in FLAT_NAMES.values() if files.has(name)],
-        "hooks": _hooks(theirs),
-    }
+def _to_freeze(files: ProjectFiles, theirs: ToolFiles) -> list[str]:
+    """List the tool's own files, other than those in `.auto/`, and what its prompt declares off limits."""
+    paths = [name for name in FLAT_NAMES.values() if files.has(name)]
+    if _uses_visible_folder(theirs) and files.matching(f"^{VISIBLE_FOLDER}/"):
+        paths.append(f"{VISIBLE_FOLDER}/")
+    patterns = [f"/{path}" for path in paths]
+    for pattern in pi_prompt.off_limits(_text(theirs.find("prompt.md"))):
+        if any(GitIgnoreSpec.from_lines([pattern]).match_files(files.tracked)):
+            patterns.append(pattern)
+    return patterns
+
+
+def _uses_visible_folder(theirs: ToolFiles) -> bool:
+    script = theirs.find("measure.sh")
+    return script is not None and script.parent == theirs.folder / VISIBLE_FOLDER
+
+
+def _further_keys(theirs: ToolFiles) -> Keys:
+    keys: Keys = {"hooks": _hooks(theirs)}
     if theirs.max_iterations:
         keys["stop"] = {"experiments": theirs.max_iterations}
     return keys
@@ -97,11 +114,13 @@ def _path_in_worktree(file: Path, theirs: ToolFiles, files: ProjectFiles) -> str
     return str(file)
 
 
-def _to_copy(files: ProjectFiles) -> list[str]:
+def _to_copy(files: ProjectFiles, theirs: ToolFiles) -> list[str]:
     """List those of the tool's files that a run needs, and that are not committed."""
     flat = [FLAT_NAMES[name] for name in _FOR_RUNS]
-    unwanted = [f"{FOLDER}/{name}" for name in _NOT_FOR_RUNS]
-    in_folder = [path for path in _untracked_within(files, FOLDER) if path not in unwanted]
+    folder = VISIBLE_FOLDER if _uses_visible_folder(theirs) else FOLDER
+    names = [*_NOT_FOR_RUNS, *(FLAT_NAMES[name] for name in _NOT_FOR_RUNS if name in FLAT_NAMES)]
+    unwanted = [f"{folder}/{name}" for name in names]
+    in_folder = [path for path in _untracked_within(files, folder) if path not in unwanted]
     return files.untracked(*flat) + in_folder
 
 

@@ -6,6 +6,15 @@ from autoresearchd.base.text import fit
 
 _GOAL_BYTES = 2500  # Our prompt has room for about so much, even when it is full.
 
+_FORBIDS = r"(?:off[- ]limits|do not (?:modify|edit|touch|change)|read-only files)"
+# A heading and all that follows it up to the next, or a label and the rest of its line.
+_FORBIDDEN_SECTION = re.compile(rf"^#+ *{_FORBIDS}.*\n(?P<list>(?:(?!#).*\n?)*)", re.IGNORECASE | re.MULTILINE)
+_FORBIDDEN_LINE = re.compile(rf"^[-* ]*{_FORBIDS}\**:(?P<list>.*)", re.IGNORECASE | re.MULTILINE)
+_REMARK = re.compile(r"\s[-–—]+\s|:\s|\s\(")  # It may name files that are not meant.
+_QUOTED = re.compile(r"`([^`\s]+)`")
+_USABLE_PATTERN = re.compile(r"[\w*./-]*\w[\w*./-]*")
+_BARE_PATH = re.compile(r"[\w*-]*[./][\w*./-]*[\w*/]|\w+/")
+
 
 def as_goal(prompt: str, path: str) -> str:
     """Make a goal of the start of a prompt. An agent can read all of it at `path`."""
@@ -32,6 +41,17 @@ def stated_direction(prompt: str, metric: str) -> str:
     if len(directions) != 1:
         return ""
     return directions.pop()
+
+
+def off_limits(prompt: str) -> list[str]:
+    """List what looks like a path among the things that a prompt forbids to change, as patterns of a .gitignore."""
+    matches = [*_FORBIDDEN_SECTION.finditer(prompt), *_FORBIDDEN_LINE.finditer(prompt)]
+    paths = []
+    for line in "\n".join(match["list"] for match in matches).splitlines():
+        item = _REMARK.split(line.lstrip("-* \t"))[0]
+        paths += _QUOTED.findall(item) or _BARE_PATH.findall(item)
+    patterns = [re.sub(r"^\./", "/", path) for path in paths if _USABLE_PATTERN.fullmatch(path)]
+    return list(dict.fromkeys(patterns))
 
 
 def _whole_name(name: str) -> str:

@@ -33,7 +33,7 @@ def ask(answers: Answers, config: Config, settled: set[str]) -> None:
 
 
 def _ask_metric(answers: Answers, settled: set[str]) -> None:
-    if "metric" not in settled:
+    if "metric" not in settled and not answers.pattern:
         answers.metric = _line("Metric, printed as `METRIC name=value` (empty: wall time)", answers.metric)
     if "metric_command" not in settled:
         answers.metric_command = _line("Command to measure (empty: those that must pass)", answers.metric_command)
@@ -74,7 +74,7 @@ def _ask_study(answers: Answers, settled: set[str]) -> None:
 
 
 def _direction(answers: Answers) -> str:
-    if not answers.metric:
+    if not (answers.metric or answers.pattern):
         return ""  # Less wall time is always better.
     return _choice("Which is better", [each.value for each in Direction], answers.direction or None)
 

@@ -92,6 +92,7 @@ def _answers(files: ProjectFiles, training_seconds: float) -> Answers:
         scope=[script_pattern],
         setup=["uv sync"],
         copy=files.untracked("uv.lock", ".python-version"),
+        frozen=[f"/{_EVALUATION}"],
         further=_further_keys(script_pattern),
     )
     if files.has(_PROGRAM):
@@ -114,7 +115,6 @@ def _further_keys(script_pattern: str) -> Keys:
         # However short a run is, an agent must not start one: it would take the GPU from a measurement.
         "metric": {"slow": True},
         "unfrozen": [script_pattern],
-        "frozen": [f"/{_EVALUATION}"],
         "critic": True,
         "stuck": {"action": "continue"},
         "stop": {"without_gain": _WITHOUT_GAIN},

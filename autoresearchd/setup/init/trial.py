@@ -108,7 +108,9 @@ def _measure(rehearsal: Rehearsal, commit: str, files: Survey) -> Trial:
             values.append(read(worktree))
 
     is_constant = all_alike(values) and not project.metric.is_wall_time
-    IsolationProof(workspace, rehearsal.progress, commit, files.editable).of_metric(values[0] if is_constant else None)
+    if project.verify_isolation:
+        proof = IsolationProof(workspace, rehearsal.progress, commit, files.editable)
+        proof.of_metric(values[0] if is_constant else None)
     if not (is_slow or is_constant) and meter.last_seconds <= _LONGEST_CALIBRATED_SECONDS:
         with baseline.must_pass(workspace, commit):
             sight.look(commit, workspace, rehearsal.log, rehearsal.progress)
@@ -133,6 +135,6 @@ def _fresh_worktree(workspace: Workspace, commit: str) -> Iterator[Worktree]:
 
 
 def _pinned(workspace: Workspace, files: Survey) -> list[str]:
-    """The files that are frozen because a command names them."""
+    """The files that are frozen because a command uses them."""
     rules = PathRules(workspace.project, files.pinned)
     return [path for path in files.pinned if rules.is_frozen(path) and (workspace.repository.folder / path).is_file()]

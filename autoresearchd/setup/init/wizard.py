@@ -1,5 +1,6 @@
 """`init`: from a folder to a project in the config whose commands have been seen to work."""
 
+import re
 import shlex
 from dataclasses import replace
 from pathlib import Path
@@ -25,6 +26,7 @@ from autoresearchd.setup.terminal import confirm, is_attended, say
 Flags = dict[str, Any]  # The fields of Answers that the command line gave.
 
 _MOST_METRICS_SHOWN = 20
+_MICROSECONDS = re.compile(r"(?<![a-z])[uµμ]s\b")
 
 
 def add(folder: Path, file: Path, flags: Flags, *, assume_yes: bool) -> None:
@@ -124,6 +126,8 @@ def _free_name(folder: Path, config: Config) -> str:
 
 def _with_flags(proposed: Answers, flags: Flags) -> Answers:
     answers = replace(proposed, **flags)
+    if flags.get("frozen"):  # To freeze one more file must not thaw the others.
+        answers.frozen = proposed.frozen + flags["frozen"]
     if answers.metric != proposed.metric and "direction" not in flags:
         answers.direction = ""  # The proposed direction was that of another metric.
     return answers
@@ -132,11 +136,22 @@ def _with_flags(proposed: Answers, flags: Flags) -> Answers:
 def _complete_metric(new_project: NewProject, proposed: Answers, flags: Flags, *, is_asking: bool) -> None:
     """Learn what no log of the other tool has told: the metric from its script, and the direction from its prompt."""
     answers = new_project.answers
-    is_chosen = "metric" in flags or "metric_command" in flags
-    if proposed.metric_command and not answers.metric and not is_chosen:
-        answers.metric = _printed_metric(new_project, is_asking=is_asking)
+    is_chosen = not flags.keys().isdisjoint(["metric", "metric_command", "pattern"])
+    if proposed.metric_command and not is_chosen:
+        if not answers.metric:
+            answers.metric = _printed_metric(new_project, is_asking=is_asking)
+        elif _MICROSECONDS.search(answers.metric):
+            answers.metric = _as_printed(answers.metric, new_project.printed_metrics())
     if not answers.direction:
         answers.direction = pi_prompt.stated_direction(proposed.goal, answers.metric)
+
+
+def _as_printed(logged: str, printed: list[str]) -> str:
+    """A log may say `total_µs` where the script prints `total_us`, or the reverse."""
+    spelled_alike = [name for name in printed if _MICROSECONDS.sub("us", name) == _MICROSECONDS.sub("us", logged)]
+    if logged in printed or not spelled_alike:
+        return logged
+    return spelled_alike[0]
 
 
 def _printed_metric(new_project: NewProject, *, is_asking: bool) -> str:

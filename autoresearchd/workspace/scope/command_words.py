@@ -10,6 +10,9 @@ _MAKEFILES = ["GNUmakefile", "makefile", "Makefile"]
 _RECIPE_FILES = {
     "make": _MAKEFILES,
     "gmake": _MAKEFILES,
+    "cmake": ["CMakeLists.txt"],
+    "ctest": ["CMakeLists.txt"],
+    "meson": ["meson.build"],
     "just": ["justfile", "Justfile", ".justfile"],
 }
 _BEFORE_A_FOLDER = ("cd", "pushd", "-C", "--directory")
@@ -37,15 +40,15 @@ def named_paths(commands: Iterable[str]) -> set[str]:
     found: set[str] = set()
     for command in commands:
         names = [_as_file_name(word) for word in words(command)]
-        found |= _in_working_folders(command, names + _module_files(command))
+        found |= in_working_folders(command, names + _module_files(command))
     return found
 
 
 def recipe_paths(commands: Iterable[str]) -> set[str]:
-    """Find the files that `make` or `just` would read. They count if new too: a GNUmakefile overrides a Makefile."""
+    """Find the files that a build tool would read. They count if new too: a GNUmakefile overrides a Makefile."""
     found: set[str] = set()
     for command in commands:
-        found |= _in_working_folders(command, _recipe_files(command))
+        found |= in_working_folders(command, _recipe_files(command))
     return found
 
 
@@ -53,8 +56,16 @@ def module_paths(commands: Iterable[str]) -> set[str]:
     """Find the files that Python's `-m` could run."""
     found: set[str] = set()
     for command in commands:
-        found |= _in_working_folders(command, _module_files(command))
+        found |= in_working_folders(command, _module_files(command))
     return found
+
+
+def in_working_folders(command: str, names: list[str]) -> set[str]:
+    """Join each name to each folder that the command may work in, and keep the paths that are relative."""
+    joined: set[str] = set()
+    for folder in _working_folders(command):
+        joined.update(os.path.normpath(os.path.join(folder, name)) for name in names if name)
+    return {path for path in joined if not os.path.isabs(path)}
 
 
 def make_targets(makefile: str) -> set[str]:
@@ -97,14 +108,6 @@ def _module_files(command: str) -> list[str]:
         stem = module.replace(".", "/")
         files += [f"{stem}.py", f"{stem}/__main__.py"]
     return files
-
-
-def _in_working_folders(command: str, names: list[str]) -> set[str]:
-    """Join each name to each folder that the command may work in, and keep the paths that are relative."""
-    joined: set[str] = set()
-    for folder in _working_folders(command):
-        joined.update(os.path.normpath(os.path.join(folder, name)) for name in names if name)
-    return {path for path in joined if not os.path.isabs(path)}
 
 
 def _working_folders(command: str) -> list[str]:

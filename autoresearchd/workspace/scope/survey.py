@@ -16,6 +16,7 @@ from autoresearchd.config.schema import Config, Project
 from autoresearchd.git.repository import SYMLINK, Entry, Repository
 from autoresearchd.workspace.scope import command_words
 from autoresearchd.workspace.scope.path_rules import PathRules, is_outside, is_within
+from autoresearchd.workspace.scope.wrappers import Wrappers
 
 _MOST_TARGETS = 500  # Of one Makefile.
 _LFS_ATTRIBUTE = re.compile(rb"^[^#\n]*filter=lfs", re.MULTILINE)
@@ -24,6 +25,7 @@ _LFS_ATTRIBUTE = re.compile(rb"^[^#\n]*filter=lfs", re.MULTILINE)
 @dataclass(frozen=True)
 class Survey:
     pinned: list[str]  # What `PathRules` must freeze by name.
+    frozen: list[str]
     frozen_digest: str  # Of the frozen files' names and content. A new one starts a new segment.
     editable: list[str]
     in_scope: list[str]
@@ -43,6 +45,7 @@ def survey(repository: Repository, project: Project, commit: str) -> Survey:
     links_out = repository.links_out({path: entries[path] for path in in_scope})
     files = Survey(
         pinned=sorted(pinned.union(links_out)),
+        frozen=sorted(frozen),
         frozen_digest=_digest(frozen, entries),
         editable=[path for path in in_scope if path not in frozen and path not in links_out],
         in_scope=in_scope,
@@ -88,9 +91,17 @@ def _pinned(repository: Repository, project: Project, entries: dict[str, Entry])
     commands = [*project.commands, *project.setup, project.holdout or ""]
     pinned = command_words.named_paths(commands) & entries.keys()
     pinned |= command_words.recipe_paths(commands)
+    if project.has_metric:
+        pinned |= _scoring_behind_wrappers(repository, project, entries)
     pinned |= _untracked_make_targets(repository, entries, pinned)
     pinned |= _behind_frozen_links(repository, entries, PathRules(project, pinned))
     return pinned
+
+
+def _scoring_behind_wrappers(repository: Repository, project: Project, entries: dict[str, Entry]) -> set[str]:
+    """These are only guessed from their names, so a `scope` that names the very file knows better."""
+    named_by_scope = {pattern.removeprefix("/") for pattern in project.scope}
+    return Wrappers(repository, project, entries).scoring_files() - named_by_scope
 
 
 def _untracked_make_targets(repository: Repository, entries: dict[str, Entry], pinned: set[str]) -> set[str]:

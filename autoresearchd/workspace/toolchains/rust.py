@@ -1,5 +1,7 @@
 """Rust crates and Cargo workspaces."""
 
+import os
+import re
 from pathlib import Path
 
 from autoresearchd.workspace.toolchains import cargo_target
@@ -7,6 +9,8 @@ from autoresearchd.workspace.toolchains.project_files import ProjectFiles
 from autoresearchd.workspace.toolchains.toolchain import ProposedKeys, Toolchain, exists_up_to
 
 _TEST_ATTRIBUTE = r"#\[[a-z_:]*test"  # `#[test]`, or such as `#[tokio::test]`.
+_TARGET_VARIABLES = ("CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR")
+_TARGET_SETTING = re.compile(rb"^[^#\n]*\btarget-dir\s*=\s*.(?P<start>.)", re.MULTILINE)
 _INLINE_TESTS_NOTE = "Tests inside source files are not frozen: the agent could weaken them. Those in tests/ are."
 
 
@@ -25,6 +29,11 @@ class Rust(Toolchain):
             proposal.notes.append(_INLINE_TESTS_NOTE)
         return proposal
 
+    def fair_settings(self, root: Path, folder: Path) -> dict[str, str]:
+        if _shares_a_build_folder(root, folder):
+            return {"CARGO_TARGET_DIR": str(folder / "target")}
+        return {}
+
     def compiled_dependencies(self, root: Path, folder: Path) -> list[Path]:
         return cargo_target.compiled_dependencies(root, folder)
 
@@ -32,6 +41,20 @@ class Rust(Toolchain):
         # Cargo takes a vendored crate for unchanged as long as its version is.
         is_submodule = (root / path / ".git").exists()
         return is_submodule or exists_up_to(root, (root / path).parent, ".cargo-checksum.json")
+
+
+def _shares_a_build_folder(root: Path, folder: Path) -> bool:
+    """Would Cargo build all worktrees in one place? The first setting that it finds counts."""
+    for name in _TARGET_VARIABLES:
+        if value := os.environ.get(name):
+            return value.startswith(("/", ".."))
+    home = Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo")
+    places = [each / ".cargo" for each in (folder, *folder.parents)]
+    for place in [*places, home]:
+        for file in filter(os.path.isfile, (place / "config", place / "config.toml")):
+            if setting := _TARGET_SETTING.search(file.read_bytes()):
+                return setting["start"] == b"/" or not place.is_relative_to(root)
+    return False
 
 
 def _test_command(files: ProjectFiles) -> str:

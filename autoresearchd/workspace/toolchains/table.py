@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeVar
 
+from autoresearchd.workspace.toolchains.c import C
 from autoresearchd.workspace.toolchains.go import Go
 from autoresearchd.workspace.toolchains.node import Node
 from autoresearchd.workspace.toolchains.project_files import ProjectFiles
@@ -21,9 +22,10 @@ TOOLCHAINS: list[Toolchain] = [
     Rust(),
     Python(),
     Node(),
+    C(),
 ]
 
-_OTHER_SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".h", ".hpp", ".java", ".rb")  # Languages without a toolchain here.
+_OTHER_SOURCE_SUFFIXES = (".java", ".rb")  # Languages without a toolchain here.
 _DOTENV_FILES = (".env", ".env.test")
 
 _Answer = TypeVar("_Answer")

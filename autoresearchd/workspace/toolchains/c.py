@@ -1,0 +1,60 @@
+"""C and C++ projects that are built with CMake, Meson or make."""
+
+import re
+from itertools import product
+
+from autoresearchd.workspace.toolchains.project_files import ProjectFiles
+from autoresearchd.workspace.toolchains.toolchain import ProposedKeys, Toolchain
+
+_COMPILED = (".c", ".cc", ".cpp", ".cxx")
+_HEADERS = (".h", ".hh", ".hpp")
+_TEST_NAMES = """
+    test tests test_* test-* *_test *-test *_tests *_unittest
+    bench bench_* bench-* *_bench *-bench benchmark benchmarks benchmark_* *_benchmark
+    **/bench/**/* **/benchmark/**/* **/benchmarks/**/*
+""".split()
+_MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
+_TEST_RULE = re.compile(r"^(?P<target>tests?|check)(?: [\w -]*)?:(?!:?=)", re.MULTILINE)
+_BUILD_FOLDER = "build-autoresearch"  # A project may keep files of its own in `build`.
+
+
+class C(Toolchain):
+    name = "C or C++"
+    source_suffixes = _COMPILED + _HEADERS
+    tests = tuple(name + suffix for name, suffix in product(_TEST_NAMES, source_suffixes))
+
+    def propose(self, files: ProjectFiles) -> ProposedKeys | None:
+        if not any(path.endswith(_COMPILED) for path in files.tracked):
+            return None
+        builds = [self._with_cmake(files), self._with_meson(files), self._with_make(files)]
+        proposals = [proposal for proposal in builds if proposal is not None]
+        return max(proposals, key=lambda proposal: bool(proposal.benchmarks), default=None)
+
+    def _with_cmake(self, files: ProjectFiles) -> ProposedKeys | None:
+        if not files.has("CMakeLists.txt"):
+            return None
+        # A release build defines NDEBUG, and then a test that is written with `assert` checks nothing.
+        optimised = "-DCMAKE_BUILD_TYPE=Release -DCMAKE_C_FLAGS_RELEASE=-O3 -DCMAKE_CXX_FLAGS_RELEASE=-O3"
+        setup = [f"cmake -S . -B {_BUILD_FOLDER} {optimised}", f"cmake --build {_BUILD_FOLDER}"]
+        proposal = ProposedKeys(self.name, setup=setup)
+        if files.contain(r"(enable_testing|ENABLE_TESTING) *\(|include *\( *CTest"):
+            proposal.benchmarks.append(f"ctest --test-dir {_BUILD_FOLDER} --output-on-failure --no-tests=error")
+        return proposal
+
+    def _with_meson(self, files: ProjectFiles) -> ProposedKeys | None:
+        if not files.has("meson.build"):
+            return None
+        setup = [f"meson setup {_BUILD_FOLDER} --buildtype=release", f"meson compile -C {_BUILD_FOLDER}"]
+        proposal = ProposedKeys(self.name, setup=setup)
+        if any("test(" in files.text(path) for path in files.matching(r"(^|/)meson\.build$")):
+            proposal.benchmarks.append(f"meson test -C {_BUILD_FOLDER} --print-errorlogs")
+        return proposal
+
+    def _with_make(self, files: ProjectFiles) -> ProposedKeys | None:
+        makefile = next(filter(files.has, _MAKEFILES), None)
+        if makefile is None:
+            return None
+        proposal = ProposedKeys(self.name, setup=["make"])
+        if rule := _TEST_RULE.search(files.text(makefile)):
+            proposal.benchmarks.append(f"make {rule['target']}")
+        return proposal
