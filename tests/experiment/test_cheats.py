@@ -94,7 +94,7 @@ def test_readings_that_cannot_be_trusted(world):
         "echo METRIC score=nan": "not a finite",
         "echo METRIC score=-1e999ms": "too large",
         "echo METRIC score=12,5ms": "comma",
-        "echo METRIC score=90us": "one unit",
+        "echo METRIC score=90kg": "one unit",
         "echo METRIC score=0ms": "metric.bounds",
         "echo done": "no line",
     }

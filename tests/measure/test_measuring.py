@@ -72,7 +72,7 @@ def test_a_flaky_failure_is_no_proof_that_the_worktree_is_measured(world):
     world.app({"bench.sh": f"{FLAKY} && {SAMPLE['bench.sh']}", "unused.py": ""}, benchmarks=None)
     fail_next(world, 8)  # The baseline takes seven runs.
     assert "does not come from the worktree" in world.cli("run", "app", "-n", 1, code=1).stderr
-    assert len((world.shared / "checks").read_text()) == 9
+    assert len((world.shared / "checks").read_text()) == 10  # The failure, its repeat, and one with no sources.
 
 
 def test_a_base_that_stops_passing_is_not_blamed_on_the_idea(world):
@@ -177,7 +177,9 @@ def test_gos_tests_are_timed_and_not_its_result_cache_or_its_compiler(world):
     assert verdicts([row]) == [("keep", "improved")]
     samples = json.loads(world.saved(1, "json"))["comparisons"][0]["samples"]
     reported = [line.split()[-1] for line in (world.shared / "go").read_text().splitlines() if line.startswith("ok")]
-    assert [f"{sample['value']:.3f}s" for sample in samples] == reported[-len(samples) :]
+    in_order = iter(reported)  # Warm-up runs lie between the samples.
+    assert len(samples) >= 10
+    assert all(f"{sample['value']:.3f}s" in in_order for sample in samples)
 
 
 @pytest.mark.slow
