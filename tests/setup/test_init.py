@@ -83,7 +83,7 @@ def test_flags_give_a_project_that_runs_and_an_estimate(world):
 
     output = world.cli("init", *SCORE, *caps, "--goal", "Lower it: a lot", "--yes", cwd=repo.path).stdout
 
-    assert "It works: score is 100" in output and "name bench.sh, check.sh: frozen" in output
+    assert "It works: score is 100" in output and "use bench.sh, check.sh: frozen" in output
     assert "About 6 experiments a night, limited by time" in output and "Budget: 12, from $3.00" in output
     assert written(world)["budget"] == {"daily_usd": 3, "experiment_usd": 0.25}
     assert written(world)["projects"][0]["goal"] == "Lower it: a lot"

@@ -422,12 +422,14 @@ def test_a_candidate_gets_none_of_the_bases_own_programs(world):
 @pytest.mark.slow
 @needs.program("cargo")
 def test_a_change_to_a_vendored_crate_is_compiled(world):
-    crate(world, vendor="vendor", verify_isolation=False)
+    repo = crate(world, vendor="vendor", verify_isolation=False)
 
-    rows = world.run("echo 'pub const N: u32 = 7;' > vendor/far/src/lib.rs", "sed -i s/100/110/ src/main.rs")
+    [by_agent] = world.run("echo 'pub const N: u32 = 7;' > vendor/far/src/lib.rs")
+    repo.commit({"vendor/far/src/lib.rs": "pub const N: u32 = 3;\n"})
+    [after_the_users] = world.run("sed -i s/100/110/ src/main.rs")
 
-    assert [metric_of(row) for row in rows] == [(100, 107), (100, 110)]
-    assert len(noted(world, "compiled")) == 2
+    assert metric_of(by_agent) == (100, 107)
+    assert metric_of(after_the_users) == (103, 113)
 
 
 @pytest.mark.slow
