@@ -19,7 +19,7 @@ RARE_POLLS = 600  # Seconds. The worker then takes no fresh look at the noise wh
 
 def noisy_app(world, **keys):
     """Make the project `app`, whose score is 1000."""
-    (world.shared / "noise").write_text("400")
+    set_noise(world, 400)
     repo = world.app({"value.txt": "1000\n", "bench.sh": _BENCH})
     configure(world, repo, **keys)
     return repo
@@ -32,8 +32,12 @@ def configure(world, repo, top=None, **keys):
 
 
 def calm(world):
+    set_noise(world, 1)
+
+
+def set_noise(world, size):
     draft = world.shared / "noise.new"
-    draft.write_text("1")
+    draft.write_text(str(size))
     draft.replace(world.shared / "noise")
 
 

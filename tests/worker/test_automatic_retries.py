@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from harness.noise import NOISY_METRIC, calm, configure, gains, noisy_app
+from harness.noise import NOISY_METRIC, calm, configure, gains, noisy_app, set_noise
 from harness.world import says, verdicts, wait_for
 
 pytestmark = pytest.mark.slow
@@ -85,6 +85,7 @@ def test_a_slow_metric_is_not_retried_unasked(world):
 
 def test_with_the_money_spent_the_daemon_looks_until_the_machine_is_quieter(world):
     repo = undecided_gain(world)
+    set_noise(world, 900)  # A look has few pairs. At the same noise, one might seem quieter by luck.
     configure(world, repo, NO_MONEY | QUICK_LOOKS)
     looks_before = len(world.rows("calibration"))
     world.cli("start")
