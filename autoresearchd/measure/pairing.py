@@ -62,7 +62,7 @@ def calibrate(sides: Sides, segment: Segment, commit: str) -> rows.Calibration:
 
     is_forced = project.metric.pairing == PairingChoice.TOGETHER
     obstacle = alone.obstacle([sample.usage for sample in in_turn.samples if sample.usage])
-    if obstacle and not is_forced:
+    if obstacle and not is_forced and not _has_run_together(commit, segment):
         row.detail = obstacle
         return row
     try:
@@ -81,6 +81,14 @@ def calibrate(sides: Sides, segment: Segment, commit: str) -> rows.Calibration:
     else:
         row.detail = "it is no steadier together"
     return row
+
+
+def _has_run_together(commit: str, segment: Segment) -> bool:
+    """Whether the last look chose that for this commit. A heavy load can make helper threads seem parallel work."""
+    last = segment.calibration
+    if last is None or last.asked != PairingChoice.AUTO:
+        return False
+    return last.commit == commit and last.pairing == Pairing.TOGETHER
 
 
 def _try(sides: Sides, pairing: Pairing, take_pair: Callable[[Sequence[Side]], list[Sample]]) -> _Trial:

@@ -78,6 +78,27 @@ def test_the_way_is_chosen_once_a_segment(world):
     assert calibration["pairing"] == "together"
 
 
+def test_a_later_look_does_not_part_the_runs_of_a_commit_that_only_seems_parallel(world):
+    helper = """\
+import os
+if os.path.exists(os.environ["SHARED"] + "/crowded"):
+    child = os.fork()
+    work()
+    os.wait() if child else os._exit(0)
+    def work(): pass
+"""
+    app(world, WALL_TIME | {"max_minutes": 0.001, "blind_above": "5%"}, work=WORK + helper)  # So each run looks again.
+    world.cli("run", "app", code=1)
+    looks_before = len(world.rows("calibration"))
+
+    (world.shared / "crowded").touch()
+    world.cli("run", "app", code=1)
+
+    later = world.rows("calibration")[looks_before:]
+    assert later
+    assert "it uses several cores" not in [look["detail"] for look in later]
+
+
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two cores")
 def test_guards_and_bounds_are_read_from_runs_alone(world):
     cores = len(os.sched_getaffinity(0))
