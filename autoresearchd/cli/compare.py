@@ -43,7 +43,7 @@ def compare(name: str, revisions: tuple[str, str], as_json: bool) -> None:
 
 
 def _in_words(compared: "Compared") -> str:
-    from autoresearchd.log import wording
+    from autoresearchd.log import benchmark_table, wording
     from autoresearchd.stats.comparison import Outcome
 
     headlines = {
@@ -54,4 +54,4 @@ def _in_words(compared: "Compared") -> str:
     }
     headline = headlines[compared.outcome].format(base=compared.base[:7], candidate=compared.candidate[:7])
     evidence = f"{wording.evidence(compared.metric)}, {compared.metric.pairing.in_words}"
-    return "\n".join([headline, evidence, *compared.notes])
+    return "\n".join([headline, evidence, *benchmark_table.lines(compared.metric), *compared.notes])

@@ -20,6 +20,23 @@ class PairingChoice(StrEnum):
     IN_TURN = "in_turn"
 
 
+class Suite(StrEnum):
+    """The tool whose benchmarks are the metric."""
+
+    AUTO = "auto"
+    NONE = "none"
+    GO = "go"
+    CRITERION = "criterion"
+    LIBTEST = "libtest"
+    PYTEST_BENCHMARK = "pytest-benchmark"
+    PYPERF = "pyperf"
+    VITEST = "vitest"
+    HYPERFINE = "hyperfine"
+    GOOGLE_BENCHMARK = "google-benchmark"
+    JMH = "jmh"
+    LINES = "lines"
+
+
 class StuckAction(StrEnum):
     ASK = "ask"
     CONTINUE = "continue"

@@ -9,9 +9,10 @@ import hashlib
 
 import msgspec
 
+from autoresearchd.config.choices import Suite
 from autoresearchd.config.kinds import ModeKind
 from autoresearchd.config.schema import Project
-from autoresearchd.stats.comparison import COUNTED_RUNS
+from autoresearchd.stats.comparison import COUNTED_RUNS, MAX_REGRESSION
 
 
 def digest(*values: object) -> str:
@@ -27,6 +28,8 @@ def evaluation(project: Project) -> str:
         (metric.name, metric.command, metric.pattern, metric.direction, metric.bounds, metric.slow),
         (project.scope, project.frozen, project.unfrozen, guard_names),
     ]
+    if metric.suite != Suite.AUTO:
+        values.append(metric.suite)
     if project.mode != ModeKind.IMPROVE:
         goal = "" if project.mode == ModeKind.FIX else project.goal
         cases = [_pick(case, "prompt", "folder", "check", "holdout") for case in project.cases]
@@ -45,7 +48,10 @@ def comparison(project: Project, base_tree: str, candidate_tree: str) -> str:
     """Identifies a comparison of two trees. Under other thresholds, the same two deserve another."""
     guards = [_pick(guard, "name", "direction", "max_regression") for guard in project.guards]
     thresholds = (project.metric.min_effect, project.metric.max_runs or COUNTED_RUNS, project.keep_simpler, guards)
-    return digest(base_tree, candidate_tree, thresholds)
+    values: list[object] = [base_tree, candidate_tree, thresholds]
+    if project.metric.max_regression != MAX_REGRESSION:
+        values.append(project.metric.max_regression)
+    return digest(*values)
 
 
 def _pick(section: msgspec.Struct, *keys: str) -> dict[str, object]:

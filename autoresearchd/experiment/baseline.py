@@ -49,6 +49,9 @@ def ensure(commit: str, mode: Mode, workspace: Workspace, log: ProjectLog, progr
         earlier = last
     with locks.hold(locks.MEASURE) if project.runs_commands else nullcontext(), must_pass(workspace, commit):
         proof = mode.prove(baseline, files, earlier)
+        if earlier and mode.is_projects_own and proof.suite != earlier.suite:  # That is another metric.
+            baseline.segment += 1
+            proof = mode.prove(baseline, files, None)
 
     baseline = _with_proof(baseline, proof)
     if mode.is_projects_own:
@@ -137,6 +140,8 @@ def _with_proof(baseline: rows.Baseline, proof: Proof) -> rows.Baseline:
         value=proof.value,
         unit=proof.unit,
         heading=proof.heading,
+        suite=proof.suite,
+        benchmarks=proof.benchmarks,
         slow=proof.is_slow,
         detail=proof.detail,
         leftovers=[printable(path) for path in proof.leftovers[:_MOST_LEFTOVERS]],

@@ -5,14 +5,14 @@ import textwrap
 from autoresearchd.experiment.checks import guards
 from autoresearchd.experiment.mode import Mode
 from autoresearchd.experiment.model import Evidence
-from autoresearchd.log import rows, wording
+from autoresearchd.log import benchmark_table, rows, wording
 from autoresearchd.log.words import Series
 
 _PROSE_WIDTH = 100
 
 
 def write(row: rows.Experiment, evidence: Evidence, mode: Mode) -> str:
-    body = "\n".join(_body(row, evidence, mode))
+    body = "\n".join(_body(row, evidence, mode)).rstrip()
     trailers = f"Autoresearch-Project: {row.project}\nAutoresearch-Experiment: {row.id}"
     return f"experiment: {row.description}\n\n{body}\n\n{trailers}\n"
 
@@ -20,6 +20,8 @@ def write(row: rows.Experiment, evidence: Evidence, mode: Mode) -> str:
 def _body(row: rows.Experiment, evidence: Evidence, mode: Mode) -> list[str]:
     grounds = wording.grounds(row)
     lines = [textwrap.fill(grounds, _PROSE_WIDTH) if row.judgement else grounds]
+    if table := benchmark_table.lines(row.metric, benchmark_table.BRIEF):
+        lines += ["", *table, ""]
     if any(comparison.inconclusive for comparison in evidence.comparisons):
         lines.append("It won on an earlier base. On this one, the gain was neither shown nor ruled out.")
     if row.exploratory:

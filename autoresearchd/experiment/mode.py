@@ -7,6 +7,7 @@ from dataclasses import astuple, dataclass, field
 from typing import ClassVar
 
 from autoresearchd.agents.protocol import REPORT_FIELDS, TEXT, Schema, object_of
+from autoresearchd.config.choices import Suite
 from autoresearchd.experiment.bench import Bench, Check
 from autoresearchd.experiment.checks import critic
 from autoresearchd.experiment.model import Lost, Plan, Proposal
@@ -45,6 +46,8 @@ class Proof:
     value: float | None = None
     unit: str = ""
     heading: str | None = None
+    suite: Suite = Suite.NONE
+    benchmarks: dict[str, str] = field(default_factory=dict)  # Those of the suite, with their units.
     is_slow: bool = False
     detail: str = ""  # The errors, where commands may fail.
     leftovers: list[str] = field(default_factory=list)  # What the commands wrote.

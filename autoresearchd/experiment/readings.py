@@ -13,8 +13,10 @@ def readings_of(proposal: Proposal, comparisons: list[Comparison], runner: Runne
     found = []
     for comparison in filter(_is_newly_measured, comparisons):
         found += [_row(proposal, comparison.series, [sample]) for sample in comparison.screening]
-        if samples := comparison.samples_alone():
-            found.append(_row(proposal, comparison.series, samples[:COUNTED_RUNS]))
+        samples = comparison.samples_alone()
+        whole = [sample for sample in samples if sample.benchmarks.keys() == samples[0].benchmarks.keys()]
+        if whole:
+            found.append(_row(proposal, comparison.series, whole[:COUNTED_RUNS]))
 
     if runner.tries[Side.BASE]:
         if not found:

@@ -55,7 +55,7 @@ def session(project: Project, past: Past) -> dict[str, object]:
     """Give the state of a project, as a hook is told it."""
     segment = past.segment
     return {
-        "metric_name": project.label,
+        "metric_name": project.with_suite(segment.suite).label,
         "metric_unit": segment.baseline.unit if segment.baseline else "",
         "direction": project.direction,
         "baseline_metric": segment.first,

@@ -22,6 +22,8 @@ class Sample(msgspec.Struct, kw_only=True):
     seed: int
     value: float
     guards: dict[str, float] = {}
+    benchmarks: dict[str, float] = {}  # Of a suite: those that were still in doubt.
+    memory: dict[str, float] = {}  # By benchmark, of a run that was made alone.
     usage: Usage | None = None  # Of a run that was made alone.
 
 
@@ -41,6 +43,7 @@ class Comparison(msgspec.Struct, kw_only=True):
     alone: list[Sample] = []  # If it began together: the pairs that ran in turn, to check that.
     why_in_turn: str = ""  # If it began together.
     is_timing: bool = False  # The metric is a time or a rate.
+    allowed_losses: dict[str, float] = {}  # For those benchmarks of a suite that earlier merges have made worse.
 
     def pairs(self, guard: str | None = None) -> list[Pair]:
         return pairs_of(self.samples, guard)
@@ -53,6 +56,9 @@ class Comparison(msgspec.Struct, kw_only=True):
 
     def pairs_alone(self, guard: str | None = None) -> list[Pair]:
         return pairs_of(self.samples_alone(), guard)
+
+    def benchmark_alone(self, name: str) -> list[Pair]:
+        return [pair[name] for pair in suite_pairs_of(self.samples_alone()) if name in pair]
 
 
 class _Record(msgspec.Struct):
@@ -69,6 +75,13 @@ def pairs_of(samples: list[Sample], guard: str | None = None) -> list[Pair]:
         return [sample.value for sample in own]
 
     return list(zip(values(Side.BASE), values(Side.CANDIDATE), strict=False))
+
+
+def suite_pairs_of(samples: list[Sample]) -> list[dict[str, Pair]]:
+    """For each pair, its benchmarks' values as (base, candidate). Empty if the metric is no suite."""
+    base = [sample.benchmarks for sample in samples if sample.side == Side.BASE and sample.benchmarks]
+    candidate = [sample.benchmarks for sample in samples if sample.side == Side.CANDIDATE]
+    return [{name: (one[name], other[name]) for name in one} for one, other in zip(base, candidate, strict=False)]
 
 
 def usages_of(samples: list[Sample]) -> list[tuple[Usage, Usage]]:

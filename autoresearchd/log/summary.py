@@ -87,7 +87,7 @@ def _readings(project: Project, past: Past) -> str | None:
         top = f"{wording.number(past.segment.latest, baseline.unit)} (since the revert)"
     else:
         top = "not measured since the revert"
-    line = f"{project.label}: baseline {first}, best {top}"
+    line = f"{project.with_suite(baseline.suite).label}: baseline {first}, best {top}"
     if any(0 < row.segment < baseline.segment for row in past.wins):
         line += ", since the evaluation last changed"
     return line

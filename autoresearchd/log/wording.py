@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterable
 
-from autoresearchd.base.text import count, listing
+from autoresearchd.base.text import count, listing, one_line
 from autoresearchd.config.schema import Project
 from autoresearchd.log import rows
 from autoresearchd.log.words import Basis
@@ -56,7 +56,18 @@ def evidence(metric: rows.Measurement) -> str:
         low, high = metric.interval
         if low != high:
             text += f" ({CONFIDENCE:.0%} interval {percent(low)} to {percent(high)})"
-    return f"{text}, {count(metric.runs, 'run')}"
+    text += f", {count(metric.runs, 'run')}"
+    if metric.benchmarks:
+        text += _clearest_change(metric)
+    return text
+
+
+def _clearest_change(metric: rows.Measurement) -> str:
+    """The end of a line about a suite. Its mean hides a change in one benchmark."""
+    clearest = max(metric.benchmarks, key=lambda each: each.least_change)
+    if len(metric.benchmarks) == 1 or clearest.gain is None or clearest.least_change <= 0:
+        return ""
+    return f"; {percent(clearest.gain)} in {one_line(clearest.name, 100)}"
 
 
 def title(row: rows.Outcome) -> str:

@@ -17,19 +17,22 @@ class Budget:
         self.seconds = 60 * (metric.max_minutes or _DEFAULT_MINUTES)
         self._fewest_pairs = 1 if metric.max_minutes else COUNTED_RUNS // 2
         self._spent = 0.0
+        self._whole_pairs = 0.0
         self.pairs_taken = 0
 
     @contextmanager
-    def one_pair(self) -> Iterator[None]:
+    def one_pair(self, share: float = 1.0) -> Iterator[None]:
+        """`share` is the part of a suite that it runs."""
         began = time.monotonic()
         try:
             yield
         finally:
             self._spent += time.monotonic() - began
+            self._whole_pairs += share
             self.pairs_taken += 1
 
     def is_spent(self) -> bool:
-        return self._spent >= self.seconds and self.pairs_taken >= self._fewest_pairs
+        return self._spent >= self.seconds and self._whole_pairs >= self._fewest_pairs
 
     def pairs(self, seconds_each: float) -> int:
         """How many pairs there is time for."""

@@ -1,8 +1,11 @@
 """The first readings of a base: its value, whether its metric varies, and whether it is slow."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from autoresearchd.base.errors import Blocked
+from autoresearchd.base.text import count
+from autoresearchd.config.choices import Suite
 from autoresearchd.config.schema import Project
 from autoresearchd.log import rows, wording
 from autoresearchd.log.fold.segment import Segment
@@ -25,6 +28,8 @@ class Calibration:
     values: list[float]
     unit: str
     heading: str | None
+    suite: Suite
+    benchmarks: dict[str, str]
     is_slow: bool
     readings: list[rows.Readings]  # For the log, from which the noise is learned.
 
@@ -51,8 +56,11 @@ class Calibrator:
 
     def run(self) -> Calibration:
         runner = self._base.runner
-        meter = meters.create(runner, self._project, unit=self._earlier.unit if self._earlier else "")
-        first = self._first_run(meter, Series.METRIC)
+        unit = self._earlier.unit if self._earlier else ""
+        meter, first = meters.create_by_trying(
+            runner, self._project, partial(self._first_run, series=Series.METRIC), unit
+        )
+        self._project = self._project.with_suite(meter.suite)
         is_slow = self._is_slow(meter)
         of_metric = self._readings(meter, Series.METRIC, first, is_slow=is_slow)
         of_metric.tries = runner.tries[Side.BASE]
@@ -62,7 +70,9 @@ class Calibrator:
         if self._project.holdout and not (self._earlier and is_slow):
             readings.append(self._holdout_readings(is_slow=is_slow))
         values = of_metric.base + of_metric.candidate
-        return Calibration(values or [first.value], meter.unit, meter.heading, is_slow, readings)
+        return Calibration(
+            values or [first.value], meter.unit, meter.heading, meter.suite, meter.benchmarks, is_slow, readings
+        )
 
     def _first_run(self, meter: CommandMeter, series: Series) -> Sample:
         self._base.prepare(Side.BASE)
@@ -75,12 +85,13 @@ class Calibrator:
             return self._earlier.slow
         if isinstance(metric.slow, bool):
             return metric.slow
-        if meter.last_seconds >= SLOW_SECONDS and metric.is_wall_time:  # That may have been the compiler.
+        if meter.last_seconds >= SLOW_SECONDS and metric.is_time:  # That may have been the compiler.
             self._base.sample(Side.BASE, meter, new_seed())
         return meter.last_seconds >= SLOW_SECONDS
 
     def _readings(self, meter: CommandMeter, series: Series, first: Sample, *, is_slow: bool) -> rows.Readings:
         """Pairs of the base against itself. The first run was a warm-up, unless the metric is too slow for one."""
+        is_one_run = is_slow or meter.metric.is_suite  # A suite's test uses no learned noise.
         row = rows.Readings(
             project=self._baseline.project,
             segment=self._baseline.segment,
@@ -88,10 +99,10 @@ class Calibrator:
             tree=self._tree,
             base=[],
             candidate=[],
-            same=not is_slow,
+            same=not is_one_run,
             seed=first.seed,
         )
-        if is_slow:
+        if is_one_run:
             row.base.append(first.value)
         elif not self._earlier:
             for number in range(1, CONSTANT_READINGS // 2 + 1):
@@ -116,6 +127,8 @@ class Calibrator:
 def describe(project: Project, segment: Segment, baseline: rows.Baseline) -> str:
     """A baseline's reading, its noise and its flakiness, in a line."""
     text = f"{project.metric.label} {wording.number(baseline.value or 0, baseline.unit)}"
+    if baseline.benchmarks:
+        text = describe_suite(baseline.suite, baseline.benchmarks)
     if terms.noise_of(project, segment).constant:
         text += ", constant"
     elif noise := smallest_gain.describe(project, segment):
@@ -123,3 +136,7 @@ def describe(project: Project, segment: Segment, baseline: rows.Baseline) -> str
     if segment.failures:
         text += f"; flaky: {segment.failures} of {segment.tries} runs failed"
     return text
+
+
+def describe_suite(suite: Suite, benchmarks: dict[str, str]) -> str:
+    return f"a suite ({suite}) of {count(len(benchmarks), 'benchmark')}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 
 from autoresearchd.base import locks
 from autoresearchd.git import compose
@@ -31,7 +32,7 @@ class CommitComparison:
 
     def __init__(self, sides: Sides, segment: Segment) -> None:
         self._sides = sides
-        self._project = sides.workspace.project
+        self._project = sides.workspace.project.with_suite(segment.suite)
         self._meter = meters.create(sides.runner, self._project, unit=segment.unit)
         self._comparison = Comparison(series=Series.METRIC, base="", tree="")
         terms.set_terms(self._comparison, self._project, segment)
@@ -56,6 +57,8 @@ class CommitComparison:
         wanted = min(self._pairs_for_estimate(), rule.max_pairs)
         if self._is_slow:
             self._sides.note(f"this takes {2 * wanted} runs of a slow metric")
+        if self._project.metric.is_suite:  # Its test knows no other way to stop.
+            rule = replace(rule, max_runs=2 * wanted)
         self._comparison.rule = rule
         _, measurement = self._measure(FixedNumber(wanted))
         return measurement
@@ -67,7 +70,10 @@ class CommitComparison:
     def _measure(self, stopping: StoppingRule) -> tuple[Outcome, rows.Measurement]:
         loop = PairedLoop(self._sides, self._meter, self._comparison, is_flaky=self._is_flaky)
         decision = loop.run(stopping, shows_gain=True)
-        return decision.outcome, terms.measurement(self._project, self._comparison, decision, self._meter.unit)
+        meter = self._meter
+        return decision.outcome, terms.measurement(
+            self._project, self._comparison, decision, meter.unit, meter.benchmarks
+        )
 
     def _pairs_for_estimate(self) -> int:
         if self._comparison.noise.constant:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from autoresearchd.base.errors import Blocked
 from autoresearchd.base.text import count
+from autoresearchd.config.choices import Suite
 from autoresearchd.log.progress import Progress
 from autoresearchd.log.words import Side
 from autoresearchd.measure import checkout_paths
@@ -35,12 +36,12 @@ class IsolationProof:
         self._commit = commit
         self._sources = [path for path in editable if toolchains.is_source(path)]
 
-    def of_metric(self, constant: float | None) -> None:
+    def of_metric(self, constant: float | None, suite: Suite) -> None:
         """`constant` is the reading of a metric that never varies. Such a metric may notice by changing."""
 
         def notices(worktree: Worktree) -> bool:
             runner = Runner(self._workspace, candidate_tries=2)  # One failure could be a flaky test's.
-            meter = meters.create(runner, self._workspace.project)
+            meter = meters.create(runner, self._workspace.project.with_suite(suite))
             seed = new_seed()
             try:
                 readout = runner.repeating(Side.CANDIDATE, lambda: meter.read(worktree, seed))

@@ -14,10 +14,11 @@ from autoresearchd.log.words import Pairing, Side
 from autoresearchd.measure import pairs
 from autoresearchd.measure.budget import Budget
 from autoresearchd.measure.meters.meter import Meter
+from autoresearchd.measure.meters.suite import SuiteMeter
 from autoresearchd.measure.pairs import CannotShare, Clash
 from autoresearchd.measure.sides import CANDIDATE_FIRST, Sides
 from autoresearchd.stats import alone
-from autoresearchd.stats.comparison import Decision, Outcome
+from autoresearchd.stats.comparison import Decision, Outcome, Pair, Part
 from autoresearchd.stats.stopping import WINNING, StoppingRule
 
 # Pairs that are run alone. More than the fewest are taken only while they raise a doubt.
@@ -65,20 +66,29 @@ class PairedLoop:
         comparison = self._comparison
         orders = self._sides.orders()
         so_far = ""
+        meter = self._meter
+        share = 1.0
         while True:
             taken = len(comparison.samples) // 2 + 1
             self._sides.report(f"{self._step} {taken}{so_far}")
-            with self._budget.one_pair():
-                comparison.samples += self._pair(next(orders))
+            with self._budget.one_pair(share):
+                comparison.samples += self._pair(meter, next(orders))
 
+            is_last = self._budget.is_spent() or self._is_out_of_runs()
+            comparison.rule = replace(comparison.rule, is_cut_short=is_last)
             decision = deciding.decide(comparison, stopping)
             if decision.outcome not in (Outcome.MORE, Outcome.AHEAD):
                 return decision
-            if self._budget.is_spent() or self._is_out_of_runs():
+            if is_last:
                 return replace(decision, outcome=Outcome.UNDECIDED)
             if decision.outcome == Outcome.AHEAD:
                 self._swap(after_pairs=taken)
-            if shows_gain and decision.gain is not None:
+            if isinstance(self._meter, SuiteMeter):
+                in_doubt = [part.name for part in decision.parts if part.is_in_doubt]
+                meter = self._meter.narrowed_to(in_doubt)
+                share = len(in_doubt) / len(decision.parts)
+                so_far = f", {len(in_doubt)} of {len(decision.parts)} benchmarks in doubt"
+            elif shows_gain and decision.gain is not None:
                 so_far = f", so far {wording.percent(decision.gain)}"
 
     def _is_out_of_runs(self) -> bool:
@@ -90,10 +100,10 @@ class PairedLoop:
     def _pairs_left(self) -> int:
         return self._comparison.rule.max_pairs - self._budget.pairs_taken
 
-    def _pair(self, order: Sequence[Side]) -> list[Sample]:
+    def _pair(self, meter: Meter, order: Sequence[Side]) -> list[Sample]:
         if self._comparison.pairing == Pairing.TOGETHER:
-            return pairs.together(self._sides, self._meter, order, self._comparison.alone, self._tries_together)
-        return pairs.in_turn(self._sides, self._meter, order)
+            return pairs.together(self._sides, meter, order, self._comparison.alone, self._tries_together)
+        return pairs.in_turn(self._sides, meter, order)
 
     def _swap(self, after_pairs: int) -> None:
         self._comparison.rule = replace(self._comparison.rule, swapped_at=after_pairs)
@@ -116,14 +126,18 @@ class PairedLoop:
         if decision.outcome == Outcome.NO_WORSE:
             self._require_alike(fewest)
             return
-        gain = decision.gain or 0.0
+        best = _best_benchmark(decision)
+        gain = (best.decision if best else decision).gain or 0.0
+
+        def pairs_alone() -> list[Pair]:
+            return comparison.benchmark_alone(best.name) if best else comparison.pairs_alone()
 
         def is_supported() -> bool:
-            return alone.supports(comparison.pairs_alone(), direction, gain)
+            return alone.supports(pairs_alone(), direction, gain)
 
         self._run_alone(fewest, is_settled=is_supported, most=_MOST_ALONE_FOR_GAIN)
         self._require_alike(fewest, slack=min(gain / 2, alone.SMALL_WAIT))
-        if alone.contradicts(comparison.pairs_alone(), direction, gain):
+        if alone.contradicts(pairs_alone(), direction, gain):
             raise CannotShare(f"a gain of {wording.size(gain)} did not show when each side ran alone")
 
     def _run_alone(self, fewest: int, is_settled: Callable[[], bool], most: int = _MOST_ALONE) -> None:
@@ -147,3 +161,9 @@ class PairedLoop:
         if isinstance(why, Clash):  # It may have left anything behind.
             self._sides.close()
             pairs.warm_up(self._sides, self._meter)
+
+
+def _best_benchmark(decision: Decision) -> Part | None:
+    """The one of a suite by which a winner gains most."""
+    winners = [part for part in decision.parts if part.decision.outcome == Outcome.BETTER]
+    return max(winners, key=lambda part: part.decision.gain or 0.0, default=None)

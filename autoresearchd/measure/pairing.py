@@ -9,13 +9,12 @@ from statistics import median
 from autoresearchd.config.choices import PairingChoice
 from autoresearchd.log import rows
 from autoresearchd.log.fold.segment import Segment
-from autoresearchd.log.records import Sample, pairs_of
+from autoresearchd.log.records import Sample
 from autoresearchd.log.words import Pairing, Side
 from autoresearchd.measure import pairs, terms
 from autoresearchd.measure.meters import table as meters
 from autoresearchd.measure.sides import Sides
 from autoresearchd.stats import alone
-from autoresearchd.stats.leads import leads_of
 
 # Of each way. It stops before the most once it has taken so many seconds.
 _FEWEST_PAIRS = 3
@@ -43,7 +42,7 @@ class _Trial:
 
 def calibrate(sides: Sides, segment: Segment, commit: str) -> rows.Calibration:
     """Both `sides` are of `commit`. Raises RunFailed."""
-    project = sides.workspace.project
+    project = sides.workspace.project.with_suite(segment.suite)
     meter = meters.create(sides.runner, project, unit=segment.unit)
     if not segment.is_slow:
         pairs.warm_up(sides, meter)
@@ -73,7 +72,7 @@ def calibrate(sides: Sides, segment: Segment, commit: str) -> rows.Calibration:
         row.detail = str(clash)
         return row
 
-    row.is_timing = project.metric.is_wall_time or not _is_unmoved(in_turn, together)
+    row.is_timing = project.metric.is_time or not _is_unmoved(in_turn, together)
     if is_forced or _is_better_together(in_turn, together, is_timing=row.is_timing):
         row.pairing = Pairing.TOGETHER
         row.spread = together.spread
@@ -101,7 +100,7 @@ def _try(sides: Sides, pairing: Pairing, take_pair: Callable[[Sequence[Side]], l
         seconds = time.monotonic() - began
         if number >= _FEWEST_PAIRS and seconds > _ENOUGH_SECONDS:
             break
-    spread = leads_of(pairs_of(samples), sides.workspace.project.direction).spread
+    spread = terms.spread_of(samples, sides.workspace.project.direction)
     return _Trial(samples, spread, pair_seconds=seconds / number)
 
 

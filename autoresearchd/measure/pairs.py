@@ -53,7 +53,10 @@ def together(sides: Sides, meter: Meter, order: Sequence[Side], alone: Sequence[
         seed = new_seed()
         runs = [partial(meter.read, sides.worktree(side), seed) for side in order]
         readouts = sharing.together(runs, seconds=_PATIENCE_FACTOR * longest + _PATIENCE_SECONDS)
-        return [Sample(side=side, seed=seed, value=read.metric) for side, read in zip(order, readouts, strict=True)]
+        return [
+            Sample(side=side, seed=seed, value=readout.metric, benchmarks=readout.benchmarks)
+            for side, readout in zip(order, readouts, strict=True)
+        ]
 
     for _ in range(tries):
         try:

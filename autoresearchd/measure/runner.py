@@ -4,6 +4,7 @@ import os
 import random
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from autoresearchd.log.words import Side
@@ -26,6 +27,17 @@ dice = random.SystemRandom()
 T = TypeVar("T")
 
 
+@dataclass(frozen=True)
+class Additions:
+    """What a meter adds to a command for one run."""
+
+    variables: dict[str, str] = field(default_factory=dict)
+    arguments: list[str] = field(default_factory=list)
+
+
+NO_ADDITIONS = Additions()
+
+
 class RunFailed(Exception):
     """One side failed as often as it may, or gave no reading that can be trusted."""
 
@@ -39,7 +51,7 @@ class Runner:
     """Runs commands for the base and the candidate, and counts how often each side fails."""
 
     def __init__(self, workspace: Workspace, candidate_tries: int = TRIES) -> None:
-        self._workspace = workspace
+        self.workspace = workspace
         self._passed: dict[tuple[str, str], Transcript] = {}
         self.allowed_tries = {Side.BASE: TRIES, Side.CANDIDATE: candidate_tries}
         self.tries: Counter[Side] = Counter()
@@ -59,7 +71,13 @@ class Runner:
             self.repeating(side, run_all)
 
     def run(
-        self, worktree: Worktree, command: str, seed: int, *readers: LineReader, escort: Escort = NO_ESCORT
+        self,
+        worktree: Worktree,
+        command: str,
+        seed: int,
+        *readers: LineReader,
+        escort: Escort = NO_ESCORT,
+        additions: Additions = NO_ADDITIONS,
     ) -> Result:
         """Run a command once, and give each line of its output to the readers. Raises CommandFailed."""
         output = Transcript()
@@ -69,7 +87,10 @@ class Runner:
             for reader in readers:
                 reader(line)
 
-        result = self._workspace.check(worktree, command, env=seeded(seed), on_line=on_line, escort=escort)
+        env = seeded(seed) | additions.variables
+        result = self.workspace.check(
+            worktree, command, env=env, arguments=additions.arguments, on_line=on_line, escort=escort
+        )
         self.record_pass(worktree, command, output)
         return result
 

@@ -82,7 +82,15 @@ class Sides:
         def read() -> Sample:
             observer = Observer()
             readout = meter.read(worktree, seed, observer)
-            return Sample(side=side, seed=seed, value=readout.metric, guards=readout.guards, usage=observer.usage())
+            return Sample(
+                side=side,
+                seed=seed,
+                value=readout.metric,
+                guards=readout.guards,
+                benchmarks=readout.benchmarks,
+                memory=readout.memory,
+                usage=observer.usage(),
+            )
 
         return self.runner.repeating(side, read)
 
@@ -141,10 +149,11 @@ class Sides:
 class BaseAlone(Sides):
     """One commit in one worktree, standing for both sides. Whatever differs within its pairs is noise."""
 
-    def __init__(self, workspace: Workspace, progress: Progress, commit: str) -> None:
+    def __init__(self, workspace: Workspace, progress: Progress, commit: str, *, is_first: bool = False) -> None:
         super().__init__(workspace, progress, {Side.BASE: commit}, keeps_base=True, subject="baseline")
-        # A baseline proves that a commit builds from nothing.
-        workspace.dependencies.drop()
+        # A baseline proves that a commit builds from nothing. Before the first, `init` has proved that of dependencies.
+        if not is_first:
+            workspace.dependencies.drop()
         for label in builds.LABELS:
             workspace.builds.drop(label)
 

@@ -1,14 +1,16 @@
 """A project's config and history in the terms of the statistics, and their decisions in the terms of the log."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from statistics import median
 
 from autoresearchd.config.choices import PairingChoice
 from autoresearchd.config.schema import Project
 from autoresearchd.log import rows
 from autoresearchd.log.fold.segment import Segment
-from autoresearchd.log.records import Comparison
-from autoresearchd.log.words import Series
-from autoresearchd.stats.comparison import COUNTED_RUNS, Decision, Direction, Rule
+from autoresearchd.log.records import Comparison, Sample, pairs_of, suite_pairs_of
+from autoresearchd.log.words import Series, Side
+from autoresearchd.stats.comparison import COUNTED_RUNS, Decision, Direction, Part, Rule
 from autoresearchd.stats.leads import leads_of
 from autoresearchd.stats.noise import Noise, Readings, learn_noise
 
@@ -18,6 +20,8 @@ _FEWEST_RUNS_TOGETHER = 24  # The timed test and the runs alone can show nothing
 
 def is_timed(project: Project, segment: Segment, series: Series = Series.METRIC) -> bool:
     """Whether comparisons go on for as long as they need. If not, runs are dear or needless, and are counted."""
+    if project.with_suite(segment.suite).metric.is_suite:
+        return True
     if segment.is_slow or project.is_sweep or project.cases or noise_of(project, segment, series).constant:
         return False
     most_runs = project.metric.max_runs or _MOST_RUNS
@@ -38,6 +42,8 @@ def rule_of(project: Project, segment: Segment, series: Series = Series.METRIC, 
         rule = replace(rule, min_effect=0.0)
     if is_timed(project, segment, series):
         rule = replace(rule, is_timed=True, max_runs=project.metric.max_runs or _MOST_RUNS)
+    if segment.baseline and segment.baseline.benchmarks:
+        rule = replace(rule, rivals=len(segment.baseline.benchmarks), max_regression=project.metric.max_regression)
     return rule
 
 
@@ -47,7 +53,7 @@ def set_terms(comparison: Comparison, project: Project, segment: Segment, *, or_
     comparison.rule = rule_of(project, segment, comparison.series, or_equal=or_equal)
     comparison.noise = noise_of(project, segment, comparison.series)
     if calibration is None:
-        comparison.is_timing = project.metric.is_wall_time and not project.cases
+        comparison.is_timing = project.metric.is_time and not project.cases
         return
     comparison.is_timing = calibration.is_timing
     if comparison.rule.is_timed and project.metric.pairing != PairingChoice.IN_TURN:
@@ -58,13 +64,25 @@ def noise_of(project: Project, segment: Segment, series: Series = Series.METRIC)
     """The noise that a segment's readings have shown so far."""
     logged = segment.readings.get(series, [])
     noise = learn_noise([Readings(row.tree, tuple(row.base), tuple(row.candidate), row.same) for row in logged])
-    can_vary = project.metric.is_wall_time or project.cases or series in segment.varied
+    can_vary = not project.metric.is_one_number or project.cases or series in segment.varied
     if can_vary:
         return replace(noise, constant=False)
     return noise
 
 
-def measurement(project: Project, comparison: Comparison, decision: Decision, unit: str) -> rows.Measurement:
+def spread_of(samples: list[Sample], direction: Direction) -> float:
+    """The standard deviation of one pair's gain. For a suite, it is that of its median benchmark."""
+    of_suite = suite_pairs_of(samples)
+    if not of_suite:
+        return leads_of(pairs_of(samples), direction).spread
+    by_benchmark = [[pair[name] for pair in of_suite if name in pair] for name in of_suite[0]]
+    return median(leads_of(pairs, direction).spread for pairs in by_benchmark)
+
+
+def measurement(
+    project: Project, comparison: Comparison, decision: Decision, unit: str, units: Mapping[str, str]
+) -> rows.Measurement:
+    """`units` are those of a suite's benchmarks."""
     interval = decision.interval
     is_amount = min(decision.before, decision.after) > 0
     if interval and is_amount and project.direction == Direction.LOWER:
@@ -72,7 +90,7 @@ def measurement(project: Project, comparison: Comparison, decision: Decision, un
         interval = (lowest, min(highest, 1.0))  # A time or a size cannot fall by more than all of it.
     spread = None
     if comparison.rule.is_timed and len(comparison.pairs()) > 1:
-        spread = leads_of(comparison.pairs(), project.direction).spread
+        spread = spread_of(comparison.samples, project.direction)
     return rows.Measurement(
         name=project.label,
         before=decision.before,
@@ -83,4 +101,23 @@ def measurement(project: Project, comparison: Comparison, decision: Decision, un
         unit=unit,
         pairing=comparison.pairing,
         spread=spread,
+        benchmarks=[_benchmark(part, comparison, units.get(part.name, unit)) for part in decision.parts],
+    )
+
+
+def _benchmark(part: Part, comparison: Comparison, unit: str) -> rows.Benchmark:
+    def memory(side: Side) -> float | None:
+        runs = [sample for sample in comparison.samples_alone() if sample.side == side]
+        readings = [sample.memory[part.name] for sample in runs if part.name in sample.memory]
+        return median(readings) if readings else None
+
+    return rows.Benchmark(
+        name=part.name,
+        before=part.decision.before,
+        after=part.decision.after,
+        unit=unit,
+        gain=part.decision.gain,
+        interval=part.decision.interval,
+        memory_before=memory(Side.BASE),
+        memory_after=memory(Side.CANDIDATE),
     )

@@ -8,6 +8,7 @@ from autoresearchd.experiment.bench import Check
 from autoresearchd.experiment.checks import commands, critic, gain, guards, limits
 from autoresearchd.experiment.mode import Mode, Proof
 from autoresearchd.experiment.model import Plan
+from autoresearchd.experiment.prompt import benchmarks
 from autoresearchd.experiment.prompt.layout import Section
 from autoresearchd.log import rows, summary, wording
 from autoresearchd.log.words import Side
@@ -44,7 +45,8 @@ class Improve(Mode):
             raise Blocked("There is nothing to measure.")
 
     def prove(self, baseline: rows.Baseline, files: Survey, earlier: rows.Baseline | None) -> Proof:
-        with closing(BaseAlone(self._workspace, self._progress, baseline.commit)) as base:
+        is_first = self._log.past.segment.baseline is None
+        with closing(BaseAlone(self._workspace, self._progress, baseline.commit, is_first=is_first)) as base:
             worktree = base.worktree(Side.BASE)
             written_at = worktree.times_written(files.frozen)
             found = calibration.Calibrator(base, baseline, earlier).run()
@@ -53,11 +55,14 @@ class Improve(Mode):
             rewritten = worktree.times_written(files.frozen).items() - written_at.items()
             leftovers += sorted(path for path, _ in rewritten if path not in leftovers)
         if self.project.verify_isolation and not earlier:
-            IsolationProof(self._workspace, self._progress, baseline.commit, files.editable).of_metric(found.constant)
+            isolation = IsolationProof(self._workspace, self._progress, baseline.commit, files.editable)
+            isolation.of_metric(found.constant, found.suite)
         return Proof(
             value=found.median,
             unit=found.unit,
             heading=found.heading,
+            suite=found.suite,
+            benchmarks=found.benchmarks,
             is_slow=found.is_slow,
             leftovers=leftovers,
             readings=found.readings,
@@ -65,13 +70,14 @@ class Improve(Mode):
 
     def describe_baseline(self, baseline: rows.Baseline) -> str:
         description = calibration.describe(self.project, self._log.past.segment, baseline)
-        if warning := meters.warning(self.project, baseline.value):
+        if warning := meters.warning(self.project.with_suite(baseline.suite), baseline.value):
             return f"{description}. {warning}"
         return description
 
     def brief(self, plan: Plan) -> list[Section]:
-        lines = [meters.describe(self.project), *self._aims(plan), *self._conditions(plan)]
-        return [Section("## Measurement", bullets(lines), 1.5)]
+        what = meters.describe(self.project.with_suite(plan.baseline.suite))
+        lines = [what, *self._aims(plan), *self._conditions(plan)]
+        return [Section("## Measurement", bullets(lines), 1.5), benchmarks.section(self._log.past, plan.baseline)]
 
     def final_checks(self) -> dict[str, list[Check]]:
         own: dict[str, list[Check]] = {}

@@ -20,6 +20,8 @@ COUNTED_RUNS = 26
 ONE_LOOK = 0.002
 # The margin for `or_equal` where `min_effect` is 0: no noisy metric can be shown to lose exactly nothing.
 DEFAULT_MARGIN = 0.01
+# What one benchmark of a suite may lose, unless `max_regression` says otherwise.
+MAX_REGRESSION = 0.05
 # Adding a million floats in another order moves the sum by less than this fraction.
 JITTER = 1e-12
 # This stands for a change from nothing, and keeps every fraction finite.
@@ -58,11 +60,14 @@ class Rule:
     is_timed: bool = False  # The timed test applies, and not the counted one.
     swapped_at: int = 0  # For the timed test: the pairs that were taken before the checkouts were swapped.
     repeats: int = 0  # How often the same change has been measured before.
+    rivals: int = 1  # The benchmarks of a suite, any of which could win by luck.
+    max_regression: float = MAX_REGRESSION
+    is_cut_short: bool = False  # Time ran out, so the last pair was the last chance.
 
     @property
     def share_of_risk(self) -> float:
-        """1, 1/4, 1/9, … for each repeat. However many there are, these add up to less than 1.65."""
-        return 1 / (self.repeats + 1) ** 2
+        """1, 1/4, 1/9, … for each repeat. However many there are, these add up to less than 1.65. Rivals split it."""
+        return 1 / (self.repeats + 1) ** 2 / self.rivals
 
     @property
     def max_pairs(self) -> int:
@@ -98,6 +103,16 @@ class Decision:
     gain: float | None  # None if the base is 0.
     interval: tuple[float, float] | None  # None also while nothing shows the noise.
     runs: int
+    parts: tuple["Part", ...] = ()  # For a suite, whose own figures are those of the geometric mean.
+
+
+@dataclass(frozen=True)
+class Part:
+    """One benchmark of a suite. Its outcome is BETTER, WORSE if it lost too much, or else NOT_BETTER."""
+
+    name: str
+    decision: Decision
+    is_in_doubt: bool  # The next pair should include it.
 
 
 def alike(one: float, other: float) -> bool:

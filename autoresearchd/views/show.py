@@ -7,7 +7,7 @@ import msgspec
 from rich.text import Text
 
 from autoresearchd.base import paths
-from autoresearchd.log import records, rows, wording
+from autoresearchd.log import benchmark_table, records, rows, wording
 from autoresearchd.log.words import Series, Side
 from autoresearchd.views import style
 
@@ -63,6 +63,9 @@ def _facts(row: rows.Experiment) -> Iterator[_Fact]:
 def _results(row: rows.Experiment) -> Iterator[_Fact]:
     label = "Metric" if row.metric else "Evidence"
     yield _Fact(label, wording.grounds(row))
+    if table := benchmark_table.lines(row.metric):
+        yield _Fact("Suite", "\n".join(table))
+        return  # The raw readings would fill pages. `--json` has them.
     if row.vector:
         yield _Fact("Vector", row.vector.text)
     if row.threat_model:

@@ -47,7 +47,8 @@ def stop_reason(project: Project, past: Past) -> str | None:
     if past.done and is_recorded_done(project, past):
         return past.done.detail
     if has_reached_target(project, past):
-        return f"reached metric.target: {project.metric.label} is {past.segment.latest:g}"
+        label = project.with_suite(past.segment.suite).metric.label
+        return f"reached metric.target: {label} is {past.segment.latest:g}"
     if stop.experiments and used.experiments >= stop.experiments:
         return f"ran {count(used.experiments, 'experiment')} (stop.experiments)"
     if stop.hours and used.since and rows.now() - used.since.astimezone() >= timedelta(hours=stop.hours):

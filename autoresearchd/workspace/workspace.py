@@ -1,8 +1,10 @@
 """Where one project's commands and agents run."""
 
 import os
+import shlex
 import sys
-from collections.abc import Iterator, Mapping
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +21,7 @@ from autoresearchd.workspace.access import Access, Actor, Process
 from autoresearchd.workspace.failure import CommandFailed
 from autoresearchd.workspace.kept.builds import KeptBuilds
 from autoresearchd.workspace.kept.dependencies import KeptDependencies
+from autoresearchd.workspace.removal import remove_tree
 from autoresearchd.workspace.scope import command_words
 from autoresearchd.workspace.toolchains import table as toolchains
 from autoresearchd.workspace.worktrees import Worktree
@@ -99,11 +102,13 @@ class Workspace:
         *,
         actor: Actor = Actor.MEASURE,
         env: Mapping[str, str] | None = None,
+        arguments: Sequence[str] = (),
         on_line: LineReader | None = None,
         escort: Escort = NO_ESCORT,
     ) -> child.Result:
-        """Run one of the project's commands, with `env` added to its environment. Raises CommandFailed if it fails."""
-        shell = self.shell(worktree, command, Process(actor))
+        """Run one of the project's commands, with `env` and `arguments` added. Raises CommandFailed if it fails."""
+        line = f"{command.rstrip()} {shlex.join(arguments)}" if arguments else command
+        shell = self.shell(worktree, line, Process(actor))
         result = child.run(
             shell.argv,
             cwd=worktree.folder,
@@ -136,7 +141,7 @@ class Workspace:
                 folder.mkdir(parents=True, exist_ok=True)
         return access.decide(process, self.project, worktree, self._private)
 
-    def environment(self, worktree: Worktree, actor: Actor) -> dict[str, str]:
+    def environment(self, worktree: Worktree, actor: Actor = Actor.MEASURE) -> dict[str, str]:
         """Build the environment of a process in this worktree. The keys are still in it."""
         worktree.folder.mkdir(parents=True, exist_ok=True)  # A change may have deleted it.
         env = dict(os.environ)
@@ -148,6 +153,15 @@ class Workspace:
         env["GIT_CEILING_DIRECTORIES"] = str(worktree.root.parent)  # Git must never find the user's checkout above.
         env["GIT_OPTIONAL_LOCKS"] = "0"
         return env
+
+    @contextmanager
+    def temporary_folder(self, worktree: Worktree) -> Iterator[tuple[Path, Path]]:
+        """Make a folder that commands may write. Gives its path for us, and its path for them."""
+        folder = Path(tempfile.mkdtemp(dir=worktree.temp))
+        try:
+            yield folder, sandbox.TEMP / folder.name if self.sandboxed else folder
+        finally:
+            remove_tree(folder)
 
     def cache(self, actor: Actor) -> Path:
         return access.cache_of(self.project, actor)

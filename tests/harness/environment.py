@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -9,6 +10,9 @@ AGENT_PROGRAMS = Path(__file__).parent.parent / "programs" / "agents" / "node_mo
 
 _TOOLS = ("git", "tmux", "node", "go", "bwrap")
 _NOTHING_LISTENS = "http://127.0.0.1:9"
+
+# Where rustup keeps its compilers, read before a test moves HOME. It is only asked for the folder of one.
+_RUSTUP = {"PATH": os.environ["PATH"], "RUSTUP_HOME": os.environ.get("RUSTUP_HOME", os.path.expanduser("~/.rustup"))}
 
 
 def environment_of(world):
@@ -27,6 +31,11 @@ def environment_of(world):
         "SHARED": str(world.shared),
         "DBUS_SYSTEM_BUS_ADDRESS": f"unix:path={world.root}/no-bus",
     }
+
+
+def use_real_cargo(world):
+    sysroot = subprocess.run(["rustc", "--print", "sysroot"], env=_RUSTUP, capture_output=True, text=True, check=True)
+    world.env["PATH"] += f"{os.pathsep}{sysroot.stdout.strip()}/bin"
 
 
 def _search_path(world):

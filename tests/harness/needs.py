@@ -16,6 +16,10 @@ def program(name):
     return pytest.mark.skipif(not shutil.which(name), reason=f"{name} is not installed")
 
 
+def file(path, remedy):
+    return pytest.mark.skipif(not path.exists(), reason=f"{path} is missing: {remedy}")
+
+
 def agent(name):
     reason = f"the real {name} program is not installed: install npm, then run `make test`"
     return pytest.mark.skipif(not (AGENT_PROGRAMS / name).exists(), reason=reason)

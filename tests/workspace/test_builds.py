@@ -1,7 +1,6 @@
 """The base is built once and kept, and Rust's dependencies are compiled once."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -9,6 +8,7 @@ import sys
 import pytest
 import yaml
 from harness import needs
+from harness.environment import use_real_cargo
 from harness.world import METRIC, SAMPLE, until_released, verdicts, wait_for
 
 WORSE = ("discard", "worse")
@@ -336,16 +336,13 @@ FAR = {
     "build.rs": 'fn main() { std::fs::write(std::env::var("OUT_DIR").unwrap() + "/zero", "0").unwrap(); }\n',
     "src/lib.rs": 'pub const N: u32 = include!(concat!(env!("OUT_DIR"), "/zero"));\n',
 }
-# Where rustup keeps its compilers, read before a test moves HOME. It is only asked for the folder of one.
-RUSTUP = {"PATH": os.environ["PATH"], "RUSTUP_HOME": os.environ.get("RUSTUP_HOME", os.path.expanduser("~/.rustup"))}
 BUILD = "cargo build --quiet --offline"
 NOTE_COMPILING = 'case "$*" in *"--crate-name far "*) echo "$PWD" >> "$SHARED/compiled";; esac; exec "$@"'
 
 
 def crate(world, vendor="../vendor", sandbox="auto", **keys):
     """A crate with a dependency in its own repository, and one from a registry that is vendored at `vendor`."""
-    sysroot = subprocess.run(["rustc", "--print", "sysroot"], env=RUSTUP, capture_output=True, text=True, check=True)
-    world.env["PATH"] += f":{sysroot.stdout.strip()}/bin"
+    use_real_cargo(world)
     world.stand_in("note-compiling", NOTE_COMPILING)
     world.env["RUSTC_WRAPPER"] = "note-compiling"
 

@@ -122,8 +122,10 @@ def _default_goal(project: Project, defaults: _Defaults) -> str:
 
 def _goal_from_metric(project: Project) -> str:
     subject = project.metric.label
-    if project.metric.is_wall_time:
-        subject = "the wall time of the measured commands"
+    if project.metric.is_time:
+        subject = "the time that is measured"
+    elif project.metric.is_suite:
+        subject = "the benchmarks' readings"
     elif project.metric.name is None:
         subject = f"the number that the measured commands print where `{project.metric.pattern}` matches"
     return f"Make {subject} {project.direction}, without changing what the code does for its users."

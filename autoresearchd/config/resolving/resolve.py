@@ -11,8 +11,9 @@ from autoresearchd.config.kinds import AgentKind
 from autoresearchd.config.problem import Problem
 from autoresearchd.config.resolving import modes, spending
 from autoresearchd.config.schema import Agent, Config, Project
+from autoresearchd.stats.comparison import Direction
 
-_WALL_TIME_MIN_EFFECT = 0.01
+_USUAL_MIN_EFFECT = 0.01
 
 
 def resolve(config: Config, written: set[str], folder: Path) -> None:
@@ -74,7 +75,11 @@ def _default_name(project: Project, place: str) -> str:
 
 def _resolve_metric(project: Project, place: str) -> None:
     metric = project.metric
-    if metric.direction is None and not metric.is_wall_time:
+    if metric.is_suite and metric.is_one_number:
+        raise Problem(f"{place}.metric.suite", "reads every benchmark, and a name or pattern only one; remove either")
+    if metric.is_suite and metric.is_time and metric.direction == Direction.HIGHER:
+        raise Problem(f"{place}.metric.direction", f"must be `lower`, as {metric.suite} is read as times; remove it")
+    if metric.direction is None and not metric.is_time:
         raise Problem(f"{place}.metric.direction", "is missing; say whether `lower` or `higher` is better")
     metric.direction = project.direction
     if metric.min_effect is None:
@@ -84,8 +89,8 @@ def _resolve_metric(project: Project, place: str) -> None:
 
 
 def _default_min_effect(project: Project) -> float:
-    if project.metric.is_wall_time and not project.cases:
-        return _WALL_TIME_MIN_EFFECT
+    if not project.metric.is_one_number and not project.cases:
+        return _USUAL_MIN_EFFECT
     return 0.0
 
 

@@ -5,9 +5,9 @@ from typing import Annotated
 from msgspec import Struct
 
 from autoresearchd.config import values as v
-from autoresearchd.config.choices import PairingChoice
-from autoresearchd.config.schema.doc import Doc
-from autoresearchd.stats.comparison import Direction
+from autoresearchd.config.choices import PairingChoice, Suite
+from autoresearchd.config.schema.doc import Doc, one_of
+from autoresearchd.stats.comparison import MAX_REGRESSION, Direction
 
 
 class Metric(Struct, kw_only=True):
@@ -15,7 +15,7 @@ class Metric(Struct, kw_only=True):
         str | None,
         Doc(
             "Read from a line `METRIC name=value`, `name=value` or `name: value`. "
-            "With no name or pattern, the metric is wall time in seconds"
+            "With no name or pattern, the metric is a suite, or else wall time in seconds"
         ),
     ] = None
     command: Annotated[str | None, Doc("What is run for a reading", default="the benchmarks")] = None
@@ -23,13 +23,24 @@ class Metric(Struct, kw_only=True):
         v.Regex | None,
         Doc("A regular expression with one group, to read the value instead of `metric.name`"),
     ] = None
+    suite: Annotated[
+        Suite,
+        Doc(
+            f"The tool whose [benchmarks](suites.md) are the metric: {one_of(Suite)}. "
+            "`auto` is the one that the command runs, unless there is a name or a pattern"
+        ),
+    ] = Suite.AUTO
+    max_regression: Annotated[
+        v.Fraction,
+        Doc("How much one benchmark of a suite may lose, over all merges together", default="5%"),
+    ] = MAX_REGRESSION
     direction: Annotated[
         Direction | None,
-        Doc("`lower` or `higher`", default="`lower` for wall time, else required"),
+        Doc("`lower` or `higher`", default="`lower` for wall time and a tool's suite, else required"),
     ] = None
     min_effect: Annotated[
         v.Fraction | None,
-        Doc("The smallest estimated gain worth a merge", default="1% for wall time, else 0"),
+        Doc("The smallest estimated gain worth a merge", default="1% for wall time and suites, else 0"),
     ] = None
     max_minutes: Annotated[
         v.Positive | None,
@@ -58,13 +69,34 @@ class Metric(Struct, kw_only=True):
     ] = "auto"
 
     @property
+    def is_suite(self) -> bool:
+        return self.suite not in (Suite.AUTO, Suite.NONE)
+
+    @property
+    def is_one_number(self) -> bool:
+        """Whether it is a number that the commands print."""
+        return self.name is not None or self.pattern is not None
+
+    @property
     def is_wall_time(self) -> bool:
-        return self.name is None and self.pattern is None
+        return not (self.is_one_number or self.is_suite)
+
+    @property
+    def is_time(self) -> bool:
+        """Whether it is known to be a time."""
+        return not self.is_one_number and self.suite != Suite.LINES
+
+    @property
+    def may_be_suite(self) -> bool:
+        """Whether the commands' output decides between wall time and a suite."""
+        return self.suite == Suite.AUTO and self.is_wall_time and self.direction != Direction.HIGHER
 
     @property
     def label(self) -> str:
         if self.is_wall_time:
             return "wall_time_s"
+        if self.is_suite:
+            return "suite"
         return self.name or "metric"
 
 

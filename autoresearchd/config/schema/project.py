@@ -1,13 +1,13 @@
 """The keys of one project."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Self
 
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 
 from autoresearchd.base import paths
 from autoresearchd.config import values as v
-from autoresearchd.config.choices import Integrity, Merge
+from autoresearchd.config.choices import Integrity, Merge, Suite
 from autoresearchd.config.kinds import AgentKind, ModeKind, Yields
 from autoresearchd.config.schema.agent import Agent
 from autoresearchd.config.schema.doc import Doc, Topic, one_of
@@ -185,6 +185,12 @@ class Project(Struct, kw_only=True):
         list[v.Pattern],
         Doc("For `integrity: confirmatory`: the files that fix the analysis"),
     ] = []
+
+    def with_suite(self, found: Suite) -> Self:
+        """The project as it is measured, once a baseline has shown which tool its commands run."""
+        if found == Suite.NONE or not self.metric.may_be_suite:
+            return self
+        return structs.replace(self, metric=structs.replace(self.metric, suite=found))
 
     @property
     def mode_name(self) -> str:

@@ -48,7 +48,7 @@ def split_into_segments(logged: list[rows.Known], project: Project | None) -> li
 def _new_segment(baseline: rows.Baseline, project: Project | None) -> Segment:
     if project is None:
         return Segment(baseline)
-    return Segment(baseline, project.label, project.direction)
+    return Segment(baseline, project.with_suite(baseline.suite).label, project.direction)
 
 
 def _implied_baseline(experiments: list[rows.Experiment]) -> rows.Baseline:

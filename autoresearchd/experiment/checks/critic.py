@@ -59,6 +59,6 @@ def _prompt(proposal: Proposal) -> str:
     plan = proposal.plan
     goal = fit(printable(plan.project.goal), 3000)
     if plan.project.measured and plan.mode == plan.project.mode_name:
-        goal += f"\n\n{meters.describe(plan.project)}"
+        goal += f"\n\n{meters.describe(plan.project.with_suite(plan.baseline.suite))}"
     diff = printable(proposal.candidate.patch.decode(errors="replace"))
     return f"{_INSTRUCTIONS}\n## Goal\n\n{goal}\n\n## Diff\n\n{diff}"

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from autoresearchd.experiment.bench import Bench
-from autoresearchd.experiment.checks import earlier_wins, simplicity
+from autoresearchd.experiment.checks import earlier_wins, regressions, simplicity
 from autoresearchd.experiment.model import PASSED, Errored, Evidence, Lost, Proposal, Result
 from autoresearchd.log import wording
 from autoresearchd.log.records import Comparison
@@ -18,7 +18,7 @@ from autoresearchd.stats.stopping import WINNING, StoppingRule, until_decided
 
 
 def beats_base(proposal: Proposal, bench: Bench) -> Result:
-    meter = meters.create(bench.sides.runner, bench.project)
+    meter = meters.create(bench.sides.runner, bench.project.with_suite(proposal.plan.baseline.suite))
     meter.keep_to(proposal.plan.baseline)
     return beats_base_with(meter, proposal, bench)
 
@@ -26,22 +26,27 @@ def beats_base(proposal: Proposal, bench: Bench) -> Result:
 def shows_on_holdout(proposal: Proposal, bench: Bench) -> Result:
     if not bench.project.holdout:
         return PASSED
-    meter = meters.create(bench.sides.runner, bench.project, Series.HOLDOUT)
+    meter = meters.create(bench.sides.runner, bench.project.with_suite(proposal.plan.baseline.suite), Series.HOLDOUT)
     return shows_on_holdout_with(meter, proposal, bench)
 
 
 def beats_base_with(meter: Meter, proposal: Proposal, bench: Bench) -> Result:
-    project = bench.project
+    baseline = proposal.plan.baseline
+    project = bench.project.with_suite(baseline.suite)
     may_be_equal = project.keep_simpler and simplicity.removes_code(bench.workspace.repository, proposal.candidate)
     comparison = _begin(Series.METRIC, proposal, bench, or_equal=may_be_equal)
+    comparison.allowed_losses = regressions.allowed_losses(project, bench.past, proposal.plan)
     decision = _decide(comparison, meter, proposal, bench)
     evidence = Evidence(
-        metric=terms.measurement(project, comparison, decision, proposal.plan.baseline.unit),
+        metric=terms.measurement(project, comparison, decision, baseline.unit, baseline.benchmarks),
+        guards=regressions.factors(decision) if decision.outcome in WINNING else {},
         is_simpler=decision.outcome == Outcome.NO_WORSE,
     )
 
     if decision.outcome in WINNING:
         return evidence
+    if too_much := regressions.describe(decision, comparison):
+        return Lost(Reason.GUARD_FAILED, too_much, evidence=evidence)
     if decision.outcome == Outcome.WORSE:
         return Lost(Reason.WORSE, evidence=evidence)
     if decision.outcome == Outcome.UNDECIDED:
@@ -82,7 +87,7 @@ def _decide(comparison: Comparison, meter: Meter, proposal: Proposal, bench: Ben
         decision = _take_pairs(comparison, meter, win.stopping_rule, proposal, bench)
         return win.weigh(decision, bench)
 
-    if plan.baseline.slow and comparison.series == Series.METRIC:
+    if plan.baseline.slow and comparison.series == Series.METRIC and not plan.baseline.benchmarks:
         first_look = screening.first_look(bench.sides, meter, comparison, bench.past.segment, plan.base_tree)
         if first_look.outcome != Outcome.MORE:
             return first_look

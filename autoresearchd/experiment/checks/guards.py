@@ -21,7 +21,7 @@ def are_kept(proposal: Proposal, bench: Bench) -> Result:
     for guard in bench.project.guards:
         pairs = of_metric.pairs_alone(guard.name)
         own = _factor(guard, pairs)
-        total = own * _earlier_factor(guard, bench.past, proposal.plan.number)
+        total = own * earlier_factor(guard.name, bench.past, proposal.plan.number)
         factors[guard.name] = own
         # A change that costs nothing itself passes, even if the limit has been lowered since earlier merges.
         if cost(guard, own) > JITTER and cost(guard, total) > guard.max_regression + JITTER:
@@ -53,7 +53,7 @@ def _factor(guard: Guard, pairs: Sequence[Pair]) -> float:
     return max(ratio, 0.0)
 
 
-def _earlier_factor(guard: Guard, past: Past, number: int) -> float:
+def earlier_factor(name: str, past: Past, number: int) -> float:
     """Of all merges so far, and of the held winners beneath experiment `number`."""
-    beneath = [held.guards.get(guard.name, 1.0) for held in past.held if held.id < number]
-    return past.guards.get(guard.name, 1.0) * math.prod(beneath)
+    beneath = [held.guards.get(name, 1.0) for held in past.held if held.id < number]
+    return past.guards.get(name, 1.0) * math.prod(beneath)

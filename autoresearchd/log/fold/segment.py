@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from autoresearchd.config.choices import Suite
 from autoresearchd.log import rows
 from autoresearchd.log.fold import bounded
 from autoresearchd.log.words import Reason, Series, Status
@@ -34,6 +35,10 @@ class Segment(Struct):
     @property
     def unit(self) -> str:
         return self.baseline.unit if self.baseline else ""
+
+    @property
+    def suite(self) -> Suite:
+        return self.baseline.suite if self.baseline else Suite.NONE
 
     @property
     def is_slow(self) -> bool:

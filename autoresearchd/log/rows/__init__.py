@@ -6,6 +6,7 @@ A new type of row goes into `Known`, and gets a line in the table of `fold/effec
 
 from autoresearchd.log.rows.experiments import (
     VOTES,
+    Benchmark,
     Experiment,
     Landing,
     Measurement,
@@ -27,6 +28,7 @@ __all__ = [
     "Answer",
     "Audit",
     "Baseline",
+    "Benchmark",
     "Block",
     "Calibration",
     "Clear",

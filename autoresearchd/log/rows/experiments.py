@@ -2,6 +2,7 @@
 
 # ruff: noqa: RUF012  # msgspec copies an empty default for each row. Ruff cannot see that `Row` is a Struct.
 
+import math
 from typing import Any, Self
 
 from msgspec import Struct, structs
@@ -17,6 +18,27 @@ VOTES = 4  # A model-judged winner needs them all. A judge that tosses a coin gi
 _LONGEST_MADE_UP_DESCRIPTION = 100
 
 
+class Benchmark(Struct, kw_only=True, omit_defaults=True):
+    """One benchmark of a suite, on the base and on the candidate."""
+
+    name: str
+    before: float
+    after: float
+    unit: str
+    gain: float | None
+    interval: tuple[float, float] | None
+    memory_before: float | None = None  # In bytes, where the tool gives it.
+    memory_after: float | None = None
+
+    @property
+    def least_change(self) -> float:
+        """How far its interval lies from no change. It is negative if the interval includes that."""
+        if self.interval is None:
+            return -math.inf
+        low, high = self.interval
+        return max(low, -high)
+
+
 class Measurement(Struct, kw_only=True):
     """A metric on the base and on the candidate. A positive `gain` is a change for the better."""
 
@@ -29,6 +51,7 @@ class Measurement(Struct, kw_only=True):
     unit: str = ""
     pairing: Pairing = Pairing.IN_TURN
     spread: float | None = None  # The standard deviation of one pair's gain.
+    benchmarks: list[Benchmark] = []  # Of a suite. The other figures are then those of its geometric mean.
 
     @property
     def direction(self) -> Direction | None:

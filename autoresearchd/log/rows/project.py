@@ -4,6 +4,7 @@
 
 from datetime import datetime
 
+from autoresearchd.config.choices import Suite
 from autoresearchd.log.rows.experiments import Measurement
 from autoresearchd.log.rows.row import Row
 from autoresearchd.log.words import Alarm, Observed, Pairing, Series
@@ -22,6 +23,8 @@ class Baseline(Row, kw_only=True, tag="baseline"):
     detail: str = ""  # The errors, where commands may fail.
     unit: str = ""
     heading: str | None = None  # For a `pattern` that finds no unit: those that stand near it. None if not known.
+    suite: Suite = Suite.NONE
+    benchmarks: dict[str, str] = {}  # Those of the suite, with their units.
     slow: bool = False
     pinned: list[str] = []
     leftovers: list[str] = []

@@ -13,6 +13,8 @@ class Readout:
 
     metric: float
     guards: dict[str, float] = field(default_factory=dict)
+    benchmarks: dict[str, float] = field(default_factory=dict)  # Of a suite.
+    memory: dict[str, float] = field(default_factory=dict)  # Of those benchmarks for which the tool gives it.
 
 
 class Meter(Protocol):

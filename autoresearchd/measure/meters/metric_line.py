@@ -2,14 +2,15 @@
 
 from autoresearchd.config.schema import Metric
 from autoresearchd.log import wording
-from autoresearchd.measure.meters.command import CommandMeter, RunCommand
-from autoresearchd.measure.scanner import Reading, Scanner
+from autoresearchd.measure.meters.command import CommandMeter, Run
+from autoresearchd.measure.meters.meter import Readout
+from autoresearchd.measure.scanner import Scanner
 
 
 class MetricLine(CommandMeter):
     @staticmethod
     def suits(metric: Metric) -> bool:
-        return not metric.is_wall_time
+        return metric.is_one_number
 
     @staticmethod
     def describe(metric: Metric, commands: list[str]) -> str:
@@ -18,11 +19,11 @@ class MetricLine(CommandMeter):
             return f"The metric is the number that `{metric.pattern}` finds in the output of {printer}."
         return f"The metric is `{metric.label}`, printed by {printer}."
 
-    def read_metric(self, run: RunCommand) -> Reading:
+    def read_metric(self, run: Run) -> Readout:
         scanner = Scanner(self.metric.label, self.metric.pattern)
         for command in self.commands:
-            run(command, scanner.feed)
-        return scanner.result()
+            run.command(command, scanner.feed)
+        return self.readout_of(scanner.result())
 
     @staticmethod
     def has_reading(metric: Metric, output: str) -> bool:

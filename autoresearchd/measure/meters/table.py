@@ -1,21 +1,44 @@
 """The table of meters, and choosing one for a project."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 from autoresearchd.config.schema import Project
 from autoresearchd.log.words import Series
 from autoresearchd.measure.meters.command import CommandMeter
 from autoresearchd.measure.meters.metric_line import MetricLine
-from autoresearchd.measure.meters.wall_time import WallTime
+from autoresearchd.measure.meters.suite import SuiteMeter
+from autoresearchd.measure.meters.wall_time import SuiteFound, WallTime
 from autoresearchd.measure.runner import Runner
+
+T = TypeVar("T")
 
 # A project gets the first that suits its metric.
 METERS: list[type[CommandMeter]] = [
     MetricLine,
+    SuiteMeter,
     WallTime,
 ]
 
 
 def create(runner: Runner, project: Project, series: Series = Series.METRIC, unit: str = "") -> CommandMeter:
     return _meter_of(project)(runner, project, series, unit)
+
+
+def create_by_trying(
+    runner: Runner, project: Project, first_run: Callable[[CommandMeter], T], unit: str = ""
+) -> tuple[CommandMeter, T]:
+    """Create a meter and make its first run. That may show that the commands run a suite, which is then the metric."""
+    meter = create(runner, project, unit=unit)
+    if isinstance(meter, WallTime) and project.metric.may_be_suite:
+        meter.looks_for_suite = True
+        try:
+            return meter, first_run(meter)
+        except SuiteFound as found:
+            return create_by_trying(runner, project.with_suite(found.suite), first_run)
+        finally:
+            meter.looks_for_suite = False
+    return meter, first_run(meter)
 
 
 def describe(project: Project) -> str:

@@ -7,6 +7,7 @@ import click
 
 from autoresearchd.base.errors import UsageError
 from autoresearchd.config import values
+from autoresearchd.config.choices import Suite
 from autoresearchd.setup.config_edit import Keys
 
 NO_INTEGRITY = "none"  # The user has said that the code analyses no study data.
@@ -25,6 +26,7 @@ class Answers:
     metric: str = ""
     metric_command: str = ""
     pattern: str = ""
+    suite: str = ""
     direction: str = ""
     guards: list[str] = field(default_factory=list)  # Each as `NAME:DIRECTION:LIMIT`.
     frozen: list[str] = field(default_factory=list)
@@ -43,6 +45,11 @@ class Answers:
     analysis_plan: list[str] = field(default_factory=list)
     further: Keys = field(default_factory=dict)  # Keys that follow from the toolchain, or from another tool's files.
 
+    @property
+    def needs_direction(self) -> bool:
+        """Less time is always better."""
+        return bool(self.metric or self.pattern) or self.suite == Suite.LINES
+
     def project(self, path: str) -> Keys:
         """Return the project's keys, in the order in which they are written."""
         further = dict(self.further)
@@ -50,6 +57,7 @@ class Answers:
             "name": self.metric,
             "command": self.metric_command,
             "pattern": self.pattern,
+            "suite": self.suite.removeprefix(Suite.AUTO),  # The default is not written.
             "direction": self.direction,
         }
         keys = {

@@ -4,7 +4,7 @@ from autoresearchd.base.errors import Failure
 from autoresearchd.exchange import importing
 from autoresearchd.exchange.other_tools.layouts import ToolFiles
 from autoresearchd.git.repository import Repository
-from autoresearchd.setup.init import pi_layout, training_layout
+from autoresearchd.setup.init import pi_layout, suite_files, training_layout
 from autoresearchd.setup.init.answers import Answers, Found
 from autoresearchd.setup.terminal import say
 from autoresearchd.workspace.toolchains import table
@@ -19,7 +19,7 @@ def propose(repository: Repository, theirs: ToolFiles, *, needs_metric: bool) ->
         found = _from_other_tool(repository, theirs, default_branch)
         if found is not None:
             return found
-    return _from_toolchain(repository, default_branch)
+    return _from_toolchain(repository, default_branch, needs_metric=needs_metric)
 
 
 def _from_other_tool(repository: Repository, theirs: ToolFiles, default_branch: str) -> Found | None:
@@ -68,8 +68,9 @@ def _take_logged_metric(answers: Answers, theirs: ToolFiles) -> None:
             return
 
 
-def _from_toolchain(repository: Repository, branch: str) -> Found:
-    proposal = table.propose(ProjectFiles(repository, repository.tip(branch)))
+def _from_toolchain(repository: Repository, branch: str, *, needs_metric: bool) -> Found:
+    files = ProjectFiles(repository, repository.tip(branch))
+    proposal = table.propose(files)
     say(_describe(proposal, branch))
     for note in proposal.notes:
         say(note)
@@ -81,6 +82,11 @@ def _from_toolchain(repository: Repository, branch: str) -> Found:
         link=proposal.link,
         further={"worktree_dir": proposal.worktree_dir},
     )
+    if needs_metric and proposal.suite:
+        say(f"It has benchmarks, which `{proposal.suite.command}` runs. They are the metric.")
+        answers.suite = proposal.suite.tool.value
+        answers.metric_command = proposal.suite.command
+        answers.frozen = suite_files.to_freeze(files, proposal.suite.sources)
     return Found(answers)
 
 

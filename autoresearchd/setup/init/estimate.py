@@ -7,7 +7,6 @@ from autoresearchd.config.choices import Billing
 from autoresearchd.config.kinds import AgentKind
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.log import wording
-from autoresearchd.log.fold.segment import Segment
 from autoresearchd.measure import smallest_gain, terms
 from autoresearchd.measure.budget import Budget
 from autoresearchd.setup.init.trial import Trial
@@ -80,7 +79,7 @@ def _hour_of_day(clock: str) -> float:
 def _measuring_seconds(project: Project, trial: Trial) -> float:
     """Estimate how long it takes to check and measure one change."""
     running = _runs_per_experiment(project, trial) * trial.run_seconds
-    if not (trial.is_slow or trial.is_constant) and terms.is_timed(project, Segment()):
+    if not (trial.is_slow or trial.is_constant) and terms.is_timed(project, trial.segment):
         running = max(running, Budget(project.metric).seconds)
     return _WORKTREES * trial.checkout_seconds + trial.checks_seconds + running
 
@@ -144,9 +143,11 @@ def _stop_line(project: Project) -> str:
 def _smallest_gain(project: Project, trial: Trial) -> list[str]:
     if trial.is_constant:
         return ["Two runs gave the same reading. If the metric is constant, any gain will show."]
-    if trial.calibration is None:
+    segment = trial.segment
+    if segment.calibration is None and segment.baseline:
+        return [f"`{wording.command('doctor', project)}` says how small a gain can be seen."]
+    if segment.calibration is None:
         return _smallest_gain_by_example(project, trial)
-    segment = Segment(calibration=trial.calibration)
     lines = [f"The noise is {smallest_gain.describe(project, segment)}."]
     limit = project.blind_limit
     if limit and smallest_gain.is_above(limit, project, segment):

@@ -14,12 +14,17 @@ from autoresearchd.git.repository import Repository
 from autoresearchd.log import wording
 from autoresearchd.setup import config_edit
 from autoresearchd.setup.config_edit import Keys
-from autoresearchd.setup.init import trial
+from autoresearchd.setup.init import builds, trial
 from autoresearchd.setup.init.answers import Answers
 from autoresearchd.setup.terminal import say
 from autoresearchd.worker.rehearsal import rehearse
 
 _SHOWN_GOAL_LENGTH = 100
+_WEAK_TARGET = (
+    "No benchmarks were found, so the metric is the wall time of these commands. For tests, that is a weak target: "
+    "most of their time is start-up and fixtures, which hide a real speed-up. Add a benchmark of real work, and give "
+    "its command with --metric-command."
+)
 _ERROR_LOCATION = re.compile(r"^.*?:\d+: (projects\[\d+\]\.)?")
 
 
@@ -46,6 +51,7 @@ class NewProject:
         project = config.projects[-1]
         with rehearse(config, self.file, project, _say_phase) as rehearsal:
             result = trial.conduct(rehearsal)
+            builds.hand_over(rehearsal.workspace.project, project)
         _report(project, result)
         if project.measured and not self.answers.integrity:
             say("If this code analyses study data, keeping the best result is p-hacking: see --integrity.")
@@ -89,7 +95,7 @@ def _require_complete(answers: Answers) -> None:
             "There is nothing to measure. Give a command that must pass (--benchmark), or one to "
             "measure. To have a model judge prose instead, give --mode judge."
         )
-    if (answers.metric or answers.pattern) and not answers.direction:
+    if answers.needs_direction and not answers.direction:
         raise UsageError(f"Say whether a lower or a higher {answers.metric or 'number'} is better, with --direction.")
 
 
@@ -105,6 +111,8 @@ def _report(project: Project, result: trial.Trial) -> None:
         say(f"The commands use {listing(result.pinned)}: frozen like the tests, unless you add them to `unfrozen`.")
     if project.measured and not project.benchmarks:
         say("No command checks that the code stays correct. Add one to `benchmarks`.")
+    if project.measured and not project.metric.command and project.with_suite(result.segment.suite).metric.is_wall_time:
+        say(_WEAK_TARGET)
     say(_what_lands(project))
 
 

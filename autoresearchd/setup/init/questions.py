@@ -33,10 +33,14 @@ def ask(answers: Answers, config: Config, settled: set[str]) -> None:
 
 
 def _ask_metric(answers: Answers, settled: set[str]) -> None:
+    proposed_command = answers.metric_command
     if "metric" not in settled and not answers.pattern:
-        answers.metric = _line("Metric, printed as `METRIC name=value` (empty: wall time)", answers.metric)
+        otherwise = "the benchmarks" if answers.suite else "wall time"
+        answers.metric = _line(f"Metric, printed as `METRIC name=value` (empty: {otherwise})", answers.metric)
     if "metric_command" not in settled:
         answers.metric_command = _line("Command to measure (empty: those that must pass)", answers.metric_command)
+    if "suite" not in settled and (answers.metric or answers.metric_command != proposed_command):
+        answers.suite = ""
     if "direction" not in settled:
         answers.direction = _direction(answers)
 
@@ -74,8 +78,8 @@ def _ask_study(answers: Answers, settled: set[str]) -> None:
 
 
 def _direction(answers: Answers) -> str:
-    if not (answers.metric or answers.pattern):
-        return ""  # Less wall time is always better.
+    if not answers.needs_direction:
+        return ""
     return _choice("Which is better", [each.value for each in Direction], answers.direction or None)
 
 

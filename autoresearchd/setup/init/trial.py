@@ -4,16 +4,20 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 
 from autoresearchd.base.errors import Blocked
 from autoresearchd.base.text import uncoloured
+from autoresearchd.config.schema import Project
 from autoresearchd.experiment import baseline, sight
 from autoresearchd.log import rows, wording
+from autoresearchd.log.fold.segment import Segment
 from autoresearchd.log.words import Side
-from autoresearchd.measure.calibration import SLOW_SECONDS
+from autoresearchd.measure.calibration import SLOW_SECONDS, describe_suite
 from autoresearchd.measure.isolation import IsolationProof
 from autoresearchd.measure.meters import table as meters
+from autoresearchd.measure.meters.command import CommandMeter
 from autoresearchd.measure.runner import Runner, new_seed
 from autoresearchd.stats.comparison import all_alike
 from autoresearchd.worker.rehearsal import Rehearsal
@@ -38,7 +42,7 @@ class Trial:
     failures: int = 0
     is_slow: bool = False
     is_constant: bool = False
-    calibration: rows.Calibration | None = None
+    segment: Segment = field(default_factory=Segment)  # What is known of the suite and the noise.
 
 
 def conduct(rehearsal: Rehearsal) -> Trial:
@@ -90,9 +94,8 @@ def _measure(rehearsal: Rehearsal, commit: str, files: Survey) -> Trial:
     workspace = rehearsal.workspace
     project = workspace.project
     runner = Runner(workspace)
-    meter = meters.create(runner, project)
 
-    def read(worktree: Worktree) -> float:
+    def read(meter: CommandMeter, worktree: Worktree) -> float:
         return runner.repeating(Side.BASE, lambda: meter.read(worktree, new_seed())).metric
 
     began = time.monotonic()
@@ -102,20 +105,27 @@ def _measure(rehearsal: Rehearsal, commit: str, files: Survey) -> Trial:
         rehearsal.progress.measuring("running the commands")
         runner.check(Side.BASE, worktree, project.unmeasured)
         checked = time.monotonic()
-        values = [read(worktree)]
+        rehearsal.progress.measuring("building and running what is measured")
+        meter, first = meters.create_by_trying(runner, project, partial(read, worktree=worktree))
+        values = [first]
         is_slow = project.metric.slow is True or meter.last_seconds >= SLOW_SECONDS
         if not is_slow:  # The first run may have been mostly the compiler's.
-            values.append(read(worktree))
+            values.append(read(meter, worktree))
+        workspace.dependencies.keep(worktree)
 
-    is_constant = all_alike(values) and not project.metric.is_wall_time
+    result = f"{project.label} is {wording.number(values[-1], meter.unit)}"
+    if meter.benchmarks:
+        result = f"the metric is {describe_suite(meter.suite, meter.benchmarks)}"
+        rehearsal.log.append(_baseline_of_suite(project, commit, meter))
+    is_constant = all_alike(values) and project.metric.is_one_number
     if project.verify_isolation:
         proof = IsolationProof(workspace, rehearsal.progress, commit, files.editable)
-        proof.of_metric(values[0] if is_constant else None)
+        proof.of_metric(values[0] if is_constant else None, meter.suite)
     if not (is_slow or is_constant) and meter.last_seconds <= _LONGEST_CALIBRATED_SECONDS:
         with baseline.must_pass(workspace, commit):
             sight.look(commit, workspace, rehearsal.log, rehearsal.progress)
     return Trial(
-        result=f"{project.label} is {wording.number(values[-1], meter.unit)}",
+        result=result,
         pinned=_pinned(workspace, files),
         checkout_seconds=set_up - began,
         checks_seconds=checked - set_up,
@@ -123,7 +133,22 @@ def _measure(rehearsal: Rehearsal, commit: str, files: Survey) -> Trial:
         failures=runner.failures[Side.BASE],
         is_slow=is_slow,
         is_constant=is_constant and not is_slow,
-        calibration=rehearsal.log.past.segment.calibration,
+        segment=rehearsal.log.past.segment,
+    )
+
+
+def _baseline_of_suite(project: Project, commit: str, meter: CommandMeter) -> rows.Baseline:
+    """A row for the rehearsal's own log, from which the look at the noise learns what is measured."""
+    return rows.Baseline(
+        project=project.name,
+        path=project.path,
+        commit=commit,
+        roots=[],
+        segment=1,
+        commands="",
+        frozen="",
+        suite=meter.suite,
+        benchmarks=meter.benchmarks,
     )
 
 

@@ -11,6 +11,7 @@ import click
 from autoresearchd.base import paths
 from autoresearchd.base.errors import Failure, UsageError
 from autoresearchd.base.text import listing, printable
+from autoresearchd.config.choices import Suite
 from autoresearchd.config.mode_needs import MODE_FOR_CLAUDE_FOLDER, needs_of
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.exchange.other_tools import layouts
@@ -18,7 +19,7 @@ from autoresearchd.exchange.other_tools.layouts import ToolFiles
 from autoresearchd.git.repository import Repository, folder_problem
 from autoresearchd.log import wording
 from autoresearchd.setup import config_edit
-from autoresearchd.setup.init import claude_repo, detect, estimate, pi_ideas, pi_prompt, questions
+from autoresearchd.setup.init import builds, claude_repo, detect, estimate, pi_ideas, pi_prompt, questions
 from autoresearchd.setup.init.answers import Answers, Found
 from autoresearchd.setup.init.new_project import NewProject, Tried
 from autoresearchd.setup.terminal import confirm, is_attended, say
@@ -52,7 +53,11 @@ def add(folder: Path, file: Path, flags: Flags, *, assume_yes: bool) -> None:
     else:
         tried = _try_once(new_project)
 
-    _sign_off(file, assume_yes=assume_yes)
+    try:
+        _sign_off(file, assume_yes=assume_yes)
+    except (Failure, click.Abort):
+        builds.forget(tried.project)
+        raise
     new_project.save()
     say(f"Added {tried.project.name} to {paths.shorten(file)}.")
     pi_ideas.queue(tried.project, found.ideas)
@@ -128,6 +133,9 @@ def _with_flags(proposed: Answers, flags: Flags) -> Answers:
     answers = replace(proposed, **flags)
     if flags.get("frozen"):  # To freeze one more file must not thaw the others.
         answers.frozen = proposed.frozen + flags["frozen"]
+    if proposed.suite and (flags.keys() & {"metric", "pattern", "metric_command"} or flags.get("suite") == Suite.NONE):
+        answers.suite = flags.get("suite", "")
+        answers.metric_command = flags.get("metric_command", "")
     if answers.metric != proposed.metric and "direction" not in flags:
         answers.direction = ""  # The proposed direction was that of another metric.
     return answers
@@ -136,8 +144,8 @@ def _with_flags(proposed: Answers, flags: Flags) -> Answers:
 def _complete_metric(new_project: NewProject, proposed: Answers, flags: Flags, *, is_asking: bool) -> None:
     """Learn what no log of the other tool has told: the metric from its script, and the direction from its prompt."""
     answers = new_project.answers
-    is_chosen = not flags.keys().isdisjoint(["metric", "metric_command", "pattern"])
-    if proposed.metric_command and not is_chosen:
+    is_chosen = not flags.keys().isdisjoint(["metric", "metric_command", "pattern", "suite"])
+    if proposed.metric_command and not proposed.suite and not is_chosen:
         if not answers.metric:
             answers.metric = _printed_metric(new_project, is_asking=is_asking)
         elif _MICROSECONDS.search(answers.metric):

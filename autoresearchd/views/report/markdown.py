@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from autoresearchd.base.text import count, one_line, plain
-from autoresearchd.log import rows, wording
+from autoresearchd.log import benchmark_table, rows, wording
 from autoresearchd.views.report import sentences
 from autoresearchd.views.report.digest import Chapter, Digest
 from autoresearchd.views.status.needs import HOW_TO_REVIEW, Need, NeedKind
@@ -43,6 +43,7 @@ def _held(winners: list[rows.Experiment]) -> Iterator[str]:
             yield f"  - {_win(row)} ({plain(row.detail)})"
         else:
             yield f"  - {_win(row)}"
+        yield from _benchmarks(row, indent="    ")
         for note in row.notes:
             yield f"    - {plain(note)}"
     yield f"  - {HOW_TO_REVIEW}:"
@@ -78,6 +79,15 @@ def _merged(wins: list[rows.Experiment]) -> Iterator[str]:
         yield f"- {len(earlier)} earlier ones: see `autoresearchd log`"
     for row in wins[-_MOST_WINS:]:
         yield f"- {_win(row)}"
+        yield from _benchmarks(row, indent="  ")
+
+
+def _benchmarks(row: rows.Experiment, indent: str) -> list[str]:
+    """A suite's table, as a block of code within an item of a list."""
+    table = benchmark_table.lines(row.metric, benchmark_table.BRIEF)
+    if not table:
+        return []
+    return ["", *(f"{indent}    {line}" for line in table), ""]
 
 
 def _win(row: rows.Experiment) -> str:

@@ -9,7 +9,7 @@ from autoresearchd.base import files, paths
 from autoresearchd.base.errors import Failure
 from autoresearchd.base.text import count, head, printable
 from autoresearchd.config.schema import Config
-from autoresearchd.log import rows, wording
+from autoresearchd.log import benchmark_table, rows, wording
 from autoresearchd.review.saved_total import Total
 from autoresearchd.views import lines, show
 from autoresearchd.views.report import chart, digest, sentences
@@ -76,6 +76,7 @@ def _template() -> jinja2.Template:
         listed=_listed,
         gain=_gain,
         facts=_facts,
+        benchmarks=benchmark_table.lines,
         diff=_diff,
     )
     return environment.get_template("page.html")

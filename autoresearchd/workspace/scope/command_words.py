@@ -6,16 +6,18 @@ import shlex
 from collections.abc import Iterable
 from itertools import pairwise
 
-_MAKEFILES = ["GNUmakefile", "makefile", "Makefile"]
+from autoresearchd.workspace.toolchains.make import MAKEFILES
+
 _RECIPE_FILES = {
-    "make": _MAKEFILES,
-    "gmake": _MAKEFILES,
+    "make": list(MAKEFILES),
+    "gmake": list(MAKEFILES),
     "cmake": ["CMakeLists.txt"],
     "ctest": ["CMakeLists.txt"],
     "meson": ["meson.build"],
     "just": ["justfile", "Justfile", ".justfile"],
 }
 _BEFORE_A_FOLDER = ("cd", "pushd", "-C", "--directory")
+_BETWEEN_PROGRAMS = ("&&", "||", ";", "|", "&", "(", ")")
 
 _MAKE_RULE = re.compile(r"^(\w[\w./ -]*):(?!:?=)", re.MULTILINE)  # `:=` and `::=` set a variable instead.
 _PWD_PREFIX = re.compile(r"^\$(?:PWD|\{PWD\})/")
@@ -33,6 +35,16 @@ def words(command: str) -> list[str]:
         elif "=" in word:
             found.append(word.partition("=")[2])
     return found
+
+
+def of_last_program(command: str) -> list[str]:
+    """List the words of a command's last part. There are none if words added at its end would not join that part."""
+    if re.search(r"(^|\s)#|\n\s*\S", command):  # It has a comment, or several lines.
+        return []
+    last: list[str] = []
+    for word in _split(command):
+        last = [] if word in _BETWEEN_PROGRAMS else [*last, word]
+    return last
 
 
 def named_paths(commands: Iterable[str]) -> set[str]:

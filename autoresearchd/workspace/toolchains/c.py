@@ -3,8 +3,10 @@
 import re
 from itertools import product
 
+from autoresearchd.config.choices import Suite
+from autoresearchd.workspace.toolchains import make
 from autoresearchd.workspace.toolchains.project_files import ProjectFiles
-from autoresearchd.workspace.toolchains.toolchain import ProposedKeys, Toolchain
+from autoresearchd.workspace.toolchains.toolchain import FoundSuite, ProposedKeys, Toolchain
 
 _COMPILED = (".c", ".cc", ".cpp", ".cxx")
 _HEADERS = (".h", ".hh", ".hpp")
@@ -13,8 +15,8 @@ _TEST_NAMES = """
     bench bench_* bench-* *_bench *-bench benchmark benchmarks benchmark_* *_benchmark
     **/bench/**/* **/benchmark/**/* **/benchmarks/**/*
 """.split()
-_MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
-_TEST_RULE = re.compile(r"^(?P<target>tests?|check)(?: [\w -]*)?:(?!:?=)", re.MULTILINE)
+_CMAKE_BENCHMARK = re.compile(r"target_link_libraries\s*\(\s*(?P<program>[\w.-]+)\s[^)]*\bbenchmark(_main)?\b", re.I)
+_MESON_BENCHMARK = re.compile(r"executable\s*\(\s*'(?P<program>[\w.-]+)'[^)]*dependencies\s*:[^)]*bench")
 _BUILD_FOLDER = "build-autoresearch"  # A project may keep files of its own in `build`.
 
 
@@ -39,6 +41,7 @@ class C(Toolchain):
         proposal = ProposedKeys(self.name, setup=setup)
         if files.contain(r"(enable_testing|ENABLE_TESTING) *\(|include *\( *CTest"):
             proposal.benchmarks.append(f"ctest --test-dir {_BUILD_FOLDER} --output-on-failure --no-tests=error")
+        proposal.suite = _google_suite(files, r"(^|/)CMakeLists\.txt$", _CMAKE_BENCHMARK)
         return proposal
 
     def _with_meson(self, files: ProjectFiles) -> ProposedKeys | None:
@@ -48,13 +51,24 @@ class C(Toolchain):
         proposal = ProposedKeys(self.name, setup=setup)
         if any("test(" in files.text(path) for path in files.matching(r"(^|/)meson\.build$")):
             proposal.benchmarks.append(f"meson test -C {_BUILD_FOLDER} --print-errorlogs")
+        proposal.suite = _google_suite(files, r"(^|/)meson\.build$", _MESON_BENCHMARK)
         return proposal
 
     def _with_make(self, files: ProjectFiles) -> ProposedKeys | None:
-        makefile = next(filter(files.has, _MAKEFILES), None)
-        if makefile is None:
+        if not any(map(files.has, make.MAKEFILES)):
             return None
         proposal = ProposedKeys(self.name, setup=["make"])
-        if rule := _TEST_RULE.search(files.text(makefile)):
-            proposal.benchmarks.append(f"make {rule['target']}")
+        if command := make.command_for(files, "tests?|check"):
+            proposal.benchmarks.append(command)
         return proposal
+
+
+def _google_suite(files: ProjectFiles, recipes: str, declaration: re.Pattern[str]) -> FoundSuite | None:
+    """The first program that a recipe links with Google Benchmark. The recipe may put it anywhere in the build."""
+    sources = files.containing("benchmark/benchmark.h", among=r"\.(cc|cpp|cxx)$")
+    for recipe in files.matching(recipes):
+        found = declaration.search(files.text(recipe))
+        if found and sources:
+            command = f'"$(find {_BUILD_FOLDER} -type f -name {found["program"]})"'
+            return FoundSuite(Suite.GOOGLE_BENCHMARK, command, sources)
+    return None

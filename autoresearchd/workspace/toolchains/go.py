@@ -2,14 +2,16 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 from functools import cache
 from pathlib import Path
 
+from autoresearchd.config.choices import Suite
 from autoresearchd.workspace.toolchains.project_files import ProjectFiles
 from autoresearchd.workspace.toolchains.timing import Stopwatch
-from autoresearchd.workspace.toolchains.toolchain import ProposedKeys, Toolchain, exists_up_to
+from autoresearchd.workspace.toolchains.toolchain import FoundSuite, ProposedKeys, Toolchain, exists_up_to
 
 # Each may have variables before it and arguments after it, but no other command beside it.
 _TEST_COMMAND = re.compile(r"(?:\w+=\S+\s+)*(?:\S*/)?go\s+test(?:\s[^;&|\n]*)?")
@@ -17,6 +19,7 @@ _COMPILE_COMMAND = re.compile(r"(?:\w+=\S+\s+)*(?:\S*/)?go\s+(?:build|vet)(?:\s[
 
 _PACKAGE_PASSED = re.compile(r"ok\s+\S+\s+(?P<seconds>[0-9]+\.[0-9]+)s(?:\s.*)?")
 _MODULE_CACHE_READ_ONLY = re.compile(r"(?:module cache|/pkg/mod|/cache/download/).*read-only file system")
+_IGNORED_BY_GO = re.compile(r"(^|/)([_.]|testdata/)")
 _BRIEF_SECONDS = 0.1  # Go reports whole milliseconds, and a test program takes a few to start.
 
 
@@ -32,6 +35,8 @@ class Go(Toolchain):
         proposal = ProposedKeys(self.name)
         if files.matching(r"_test\.go$"):
             proposal.benchmarks.append("go test ./...")
+        if sources := files.containing(r"^func Benchmark.*\*testing\.B", among=r"_test\.go$"):
+            proposal.suite = _suite(files, sources)
         return proposal
 
     def fair_settings(self, root: Path, folder: Path) -> dict[str, str]:
@@ -90,6 +95,17 @@ class _GoTestStopwatch(Stopwatch):
             f"The tests take only {seconds * 1000:.0f} ms, and compiling is not timed, so experiments have little to "
             "gain. Add a test that does real work, or set `metric` to a benchmark's figure."
         )
+
+
+def _suite(files: ProjectFiles, sources: list[str]) -> FoundSuite | None:
+    """Only the packages with benchmarks are named, as Go would link a program for every other too."""
+    other_modules = [path.removesuffix("go.mod") for path in files.matching(r"/go\.mod$")]
+    left_out = (*other_modules, "vendor/")
+    own = [path for path in sources if not path.startswith(left_out) and not _IGNORED_BY_GO.search(path)]
+    if not own:
+        return None
+    packages = sorted({f"./{os.path.dirname(path)}".rstrip("/") for path in own})
+    return FoundSuite(Suite.GO, f"go test -run '^$' -bench . {shlex.join(packages)}", own)
 
 
 @cache

@@ -2,13 +2,16 @@
 
 import json
 import os
+import re
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
 from autoresearchd.base import paths
 from autoresearchd.base.text import listing
+from autoresearchd.config.choices import Suite
 from autoresearchd.workspace.toolchains.project_files import ProjectFiles, section
-from autoresearchd.workspace.toolchains.toolchain import ProposedKeys, Toolchain, exists_up_to
+from autoresearchd.workspace.toolchains.toolchain import FoundSuite, ProposedKeys, Toolchain, exists_up_to
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,7 @@ class Node(Toolchain):
         manager = _manager([file.name for file in top.iterdir() if files.has_in(top, file.name)])
         proposal = ProposedKeys(self.name, notes=[_WHY_OUTSIDE])
         proposal.benchmarks = _script_commands(files, manager, "test")
+        proposal.suite = _suite(files, manager)
         proposal.worktree_dir = paths.shorten(paths.outside_worktrees())
         if workspace:
             proposal.setup.append(manager.install)  # Its links in node_modules would lead to the user's checkout.
@@ -150,6 +154,19 @@ def _provide_dependencies(proposal: ProposedKeys, files: ProjectFiles, manager: 
         proposal.copy += installed  # These write in node_modules, and a link is read-only.
     else:
         proposal.link += installed
+
+
+def _suite(files: ProjectFiles, manager: _Manager) -> FoundSuite | None:
+    sources = files.containing("vitest", among=r"(^|[/.])bench(mark)?\.[cm]?[jt]sx?$")
+    for name, script in section(files.json("package.json"), "scripts").items():
+        command = f"{manager.program} run {shlex.quote(name)}"
+        if re.search(r"\bvitest\b.* bench\b", str(script)):
+            return FoundSuite(Suite.VITEST, command, sources)
+        if re.search(r"\bhyperfine ", str(script)):
+            return FoundSuite(Suite.HYPERFINE, command, [])
+    if sources:
+        return FoundSuite(Suite.VITEST, "npx --no-install vitest bench --run", sources)
+    return None
 
 
 def _build_commands(files: ProjectFiles, manager: _Manager, workspace: Path | None) -> list[str]:

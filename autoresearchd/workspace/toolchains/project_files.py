@@ -43,6 +43,12 @@ class ProjectFiles:
         found = self._repository.git.maybe("grep", "-qIE", regex, self._commit, "--", str(self.folder))
         return found is not None
 
+    def containing(self, text: str, among: str) -> list[str]:
+        """List the committed files whose path matches `among`, and whose text has a line that matches `text`."""
+        found = self._repository.git.maybe("grep", "-lIzE", text, self._commit, "--", str(self.folder)) or ""
+        hits = {self._repository.relative(hit.partition(":")[2]) for hit in found.split("\0") if hit}
+        return [path for path in self.matching(among) if path in hits]
+
     def untracked(self, *names: str) -> list[str]:
         """Pick the files and folders that the user's checkout has, and of which nothing is committed."""
         present = [name for name in names if (self.folder / name).exists()]

@@ -10,13 +10,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from autoresearchd.config.choices import Suite
 from autoresearchd.workspace.toolchains.project_files import ProjectFiles, section
-from autoresearchd.workspace.toolchains.toolchain import ProposedKeys, Toolchain
+from autoresearchd.workspace.toolchains.toolchain import FoundSuite, ProposedKeys, Toolchain
 
 _TEST_FILE = r"(^|/)(test_[^/]*|[^/]*_test|tests)\.py$"
 _PROJECT_FILE = r"^(pyproject\.toml|setup\.cfg|requirements\.txt|[^/]*\.py)$"
 _REQUIREMENTS_FILE = r"^requirements([-_](dev|tests?))?\.txt$"
 _IMPORTABLE_FILE = re.compile(r"(?P<module>.+?)(?:/__init__)?\.(?:py|pyc|(?:[\w-]+\.)?(?:so|pyd))")
+_CALLS_FIXTURE = r"benchmark(\.pedantic|\.weave)?\(|@benchmark"
+_TAKES_FIXTURE = re.compile(r"def test\w*\([^)]*\bbenchmark\b")
 _UV_COMMAND = re.compile(r"\buv (run|sync)\b")
 
 _TEST_RUNNERS = {"pytest", "_pytest", "py", "pluggy", "coverage", "hypothesis"}
@@ -52,14 +55,20 @@ class Python(Toolchain):
             proposal.command_prefix = "PYTHONPATH=$PWD/src "
         else:
             proposal.command_prefix = "PYTHONPATH=$PWD "
+        suite = _suite(files)
         needs_pytest = any("TestCase" not in files.text(path) for path in tests[:_MOST_TESTS_READ])
-        python = _provide_interpreter(proposal, files, needs_pytest=needs_pytest)
+        python = _provide_interpreter(proposal, files, [suite.tool] if suite else [], needs_pytest=needs_pytest)
+        run_python = proposal.command_prefix + python.command
+        if suite:
+            proposal.suite = replace(suite, command=f"{run_python} {suite.command}")
         if not tests:
             return proposal
         runner = "pytest -q"
-        if not needs_pytest and not python.has_pytest:
+        if suite and suite.tool == Suite.PYTEST_BENCHMARK:
+            runner += " --benchmark-disable"  # Each benchmark then runs once, as a test.
+        elif not needs_pytest and not python.has_pytest:
             runner = _unittest_runner(files, tests[0])
-        proposal.benchmarks.append(f"{proposal.command_prefix}{python.command} -m {runner}")
+        proposal.benchmarks.append(f"{run_python} -m {runner}")
         return proposal
 
     def fit_to_scripts(self, proposal: ProposedKeys, files: ProjectFiles, scripts: str) -> ProposedKeys:
@@ -91,6 +100,17 @@ def shadows_library(module: str, folders: Iterable[str]) -> bool:
     return folder in folders and name in _LIBRARIES
 
 
+def _suite(files: ProjectFiles) -> FoundSuite | None:
+    """Its command lacks the interpreter."""
+    users_of_fixture = files.containing(_CALLS_FIXTURE, among=r"\.py$")
+    if sources := [path for path in users_of_fixture if _TAKES_FIXTURE.search(files.text(path))]:
+        command = f"-m pytest -q --benchmark-only --benchmark-enable {shlex.join(sources)}"
+        return FoundSuite(Suite.PYTEST_BENCHMARK, command, sources)
+    if scripts := files.containing(r"pyperf\.Runner\(", among=r"\.py$"):
+        return FoundSuite(Suite.PYPERF, shlex.quote(scripts[0]), scripts)
+    return None
+
+
 def _has_src_layout(files: ProjectFiles) -> bool:
     return bool(files.matching(r"^src/.*\.py$")) and not files.has("src/__init__.py")
 
@@ -107,8 +127,10 @@ class _Interpreter:
     has_pytest: bool
 
 
-def _provide_interpreter(proposal: ProposedKeys, files: ProjectFiles, *, needs_pytest: bool) -> _Interpreter:
-    """Choose the Python that runs in a worktree, and add to the proposal whatever puts it there."""
+def _provide_interpreter(
+    proposal: ProposedKeys, files: ProjectFiles, tools: list[str], *, needs_pytest: bool
+) -> _Interpreter:
+    """Choose the Python that runs in a worktree, and add to the proposal whatever puts it there, and `tools` too."""
     for name in files.untracked(".venv", "venv", "env"):
         python = files.folder / name / "bin" / "python"
         if python.exists():
@@ -121,10 +143,11 @@ def _provide_interpreter(proposal: ProposedKeys, files: ProjectFiles, *, needs_p
         return _Interpreter(".venv/bin/python", has_pytest='name = "pytest"' in files.text("uv.lock"))
     requirements = _pip_arguments(files)
     system = _Interpreter("python3", _has_pytest("python3"))
-    if not requirements and (system.has_pytest or not needs_pytest):
+    has_tools = all(_can_import("python3", tool.replace("-", "_")) for tool in tools)
+    if has_tools and not requirements and (system.has_pytest or not needs_pytest):
         return system
     proposal.setup.append("python3 -m venv .venv")
-    proposal.setup.append(f".venv/bin/pip install --quiet {shlex.join([*requirements, 'pytest'])}")
+    proposal.setup.append(f".venv/bin/pip install --quiet {shlex.join([*requirements, 'pytest', *tools])}")
     proposal.notes.append(_INSTALLS_ANEW)
     return _Interpreter(".venv/bin/python", has_pytest=True)
 
@@ -141,7 +164,11 @@ def _outside_interpreter(files: ProjectFiles) -> _Interpreter | None:
 
 
 def _has_pytest(python: Path | str) -> bool:
-    command = [str(python), "-c", "import importlib.util as u; raise SystemExit(not u.find_spec('pytest'))"]
+    return _can_import(python, "pytest")
+
+
+def _can_import(python: Path | str, module: str) -> bool:
+    command = [str(python), "-c", f"import importlib.util as u; raise SystemExit(not u.find_spec({module!r}))"]
     try:
         probe = subprocess.run(command, cwd="/", input=b"", capture_output=True, timeout=_PROBE_SECONDS, check=False)
     except (OSError, subprocess.TimeoutExpired):

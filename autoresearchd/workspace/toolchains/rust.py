@@ -4,11 +4,13 @@ import os
 import re
 from pathlib import Path
 
+from autoresearchd.config.choices import Suite
 from autoresearchd.workspace.toolchains import cargo_target
 from autoresearchd.workspace.toolchains.project_files import ProjectFiles
-from autoresearchd.workspace.toolchains.toolchain import ProposedKeys, Toolchain, exists_up_to
+from autoresearchd.workspace.toolchains.toolchain import FoundSuite, ProposedKeys, Toolchain, exists_up_to
 
 _TEST_ATTRIBUTE = r"#\[[a-z_:]*test"  # `#[test]`, or such as `#[tokio::test]`.
+_IN_BENCHES = r"^(?!vendor/)(.*/)?benches/.*\.rs$"
 _TARGET_VARIABLES = ("CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR")
 _TARGET_SETTING = re.compile(rb"^[^#\n]*\btarget-dir\s*=\s*.(?P<start>.)", re.MULTILINE)
 _INLINE_TESTS_NOTE = "Tests inside source files are not frozen: the agent could weaken them. Those in tests/ are."
@@ -27,6 +29,7 @@ class Rust(Toolchain):
         if files.contain(_TEST_ATTRIBUTE):
             proposal.benchmarks.append(_test_command(files))
             proposal.notes.append(_INLINE_TESTS_NOTE)
+        proposal.suite = _suite(files)
         return proposal
 
     def fair_settings(self, root: Path, folder: Path) -> dict[str, str]:
@@ -55,6 +58,21 @@ def _shares_a_build_folder(root: Path, folder: Path) -> bool:
             if setting := _TARGET_SETTING.search(file.read_bytes()):
                 return setting["start"] == b"/" or not place.is_relative_to(root)
     return False
+
+
+def _suite(files: ProjectFiles) -> FoundSuite | None:
+    """Only benches/ counts. A benchmark inside a source file could not be frozen."""
+    command = "cargo bench"
+    if "workspace" in files.toml("Cargo.toml"):
+        command += " --workspace"
+    if sources := files.containing("criterion", among=_IN_BENCHES):
+        return FoundSuite(Suite.CRITERION, command, sources)
+    sources = files.containing(r"#\[bench\]", among=_IN_BENCHES)
+    if not sources:
+        return None
+    if "nightly" not in files.text("rust-toolchain") + files.text("rust-toolchain.toml"):
+        command = f"RUSTC_BOOTSTRAP=1 {command}"  # `#[bench]` is unstable.
+    return FoundSuite(Suite.LIBTEST, f"{command} --bench '*'", sources)
 
 
 def _test_command(files: ProjectFiles) -> str:

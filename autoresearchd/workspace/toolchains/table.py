@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeVar
 
+from autoresearchd.workspace.toolchains import make
 from autoresearchd.workspace.toolchains.c import C
 from autoresearchd.workspace.toolchains.go import Go
 from autoresearchd.workspace.toolchains.node import Node
@@ -38,6 +39,7 @@ def propose(files: ProjectFiles) -> ProposedKeys:
     with_tests = [proposal for proposal in proposals if proposal.benchmarks]
     ranked = with_tests or proposals or [ProposedKeys()]
     chosen = ranked[0]
+    chosen.suite = chosen.suite or make.suite(files)
     chosen.copy += [name for name in files.untracked(*_DOTENV_FILES) if (files.folder / name).is_file()]
     if len(with_tests) > 1:
         others = " and ".join(proposal.toolchain for proposal in with_tests[1:])

@@ -5,8 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from autoresearchd.config.choices import Suite
 from autoresearchd.workspace.toolchains.project_files import ProjectFiles
 from autoresearchd.workspace.toolchains.timing import Stopwatch
+
+
+@dataclass(frozen=True)
+class FoundSuite:
+    """The benchmarks that a project already has."""
+
+    tool: Suite  # AUTO if only a run can tell.
+    command: str
+    sources: list[str]
 
 
 @dataclass
@@ -18,6 +28,7 @@ class ProposedKeys:
 
     toolchain: str = ""  # Its name. Empty if none recognised the project.
     benchmarks: list[str] = field(default_factory=list)
+    suite: FoundSuite | None = None
     setup: list[str] = field(default_factory=list)
     copy: list[str] = field(default_factory=list)
     link: list[str] = field(default_factory=list)
