@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from simulation import tables, timed_tables
+from simulation import suite_tables, tables, timed_tables
 from simulation.trials import Report
 
 
@@ -21,6 +21,7 @@ class Table:
 TABLES = {
     "timed_hard_cases": Table(timed_tables.hard_cases, "The timed test: changes that do nothing"),
     "timed_by_gain": Table(timed_tables.by_gain, "The timed test: by true gain, where a pair varies by 1.8%"),
+    "suites": Table(suite_tables.by_change, "A suite of 40"),
     "against_baselines": Table(tables.against_baselines, "Against the usual rules, after 20 earlier pairs"),
     "hard_cases": Table(tables.hard_cases, "Changes that do nothing: how many are kept"),
     "other_limits": Table(

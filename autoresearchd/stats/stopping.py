@@ -47,6 +47,8 @@ class UntilRefuted:
 
     def refutes(self, decision: Decision, noise: Noise, rule: Rule) -> bool:
         """Whether a decision against the change is more than bad luck."""
+        if decision.parts:  # A suite's test allows for noise itself, and its mean would hide a benchmark's loss.
+            return True
         if decision.gain is None or decision.interval is None:  # From a base of 0, a gain has no size to expect.
             return decision.outcome not in (Outcome.MORE, Outcome.UNDECIDED)
         if rule.is_timed:

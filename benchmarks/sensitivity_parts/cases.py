@@ -5,8 +5,10 @@ from dataclasses import asdict, dataclass
 from sensitivity_parts import releases, sizing, subjects
 from sensitivity_parts.changes import CHANGES, changed
 from sensitivity_parts.releases import PAIRS
-from sensitivity_parts.subjects import Subject
+from sensitivity_parts.subjects import LANGUAGES, Subject
 from sensitivity_parts.trials import Trial
+
+_ROUNDS_IN_SUITE = 20_000
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ def cases_of(trials, results, go_cache, truth_runs):
     for trial in trials:
         if trial.change in PAIRS:
             cases.append(_of_releases(trial, results, truth_runs))
+        elif CHANGES[trial.change].of_suite:
+            cases.append(_of_suite(trial, go_cache))
         else:
             cases.append(_of_program(trial, programs[trial.language], results))
     return cases
@@ -37,6 +41,15 @@ def _of_program(trial, program, results):
     base = program.with_constant("ROUNDS", size.rounds)
     candidate, truth = changed(base, size, trial)
     return Case(trial, base, candidate, truth, CHANGES[trial.change].min_effect)
+
+
+def _of_suite(trial, go_cache):
+    """The tool sizes its own runs. The row's gain is the geometric mean's, so no truth is given for it."""
+    base = subjects.suite(go_cache).with_constant("ROUNDS", _ROUNDS_IN_SUITE)
+    cut = CHANGES[trial.change].cut
+    candidate = base.with_constant("ROUNDS", round(_ROUNDS_IN_SUITE * (1 - cut)))
+    line = LANGUAGES["go"].constant if cut else LANGUAGES["go"].comment
+    return Case(trial, base, candidate.with_line(line.format(number=trial.serial)), truth=None)
 
 
 def _of_releases(trial, results, truth_runs):

@@ -16,11 +16,12 @@ class Target:
 @dataclass(frozen=True)
 class Change:
     title: str
-    trials: int  # By default. Each is a multiple of the 16 variants.
+    trials: int  # By default. For a program, it is a multiple of the 16 variants.
     cut: float = 0.0  # The work that goes, as a share of the measured time.
     sleep: float = 0.0  # The sleep that comes, as a share of the same.
     min_effect: float | None = None  # None leaves the default.
     target: Target | None = None
+    of_suite: bool = False  # It is made to a suite of 40 Go benchmarks, and cuts the work of one.
 
 
 CHANGES = {
@@ -30,6 +31,8 @@ CHANGES = {
     "sleep": Change("20% less CPU, and a sleep", 48, cut=0.2, sleep=0.3, target=Target(most_merged=0)),
     "cut2": Change("2% less work", 32, cut=0.02, min_effect=0),
     "cut1": Change("1% less work", 32, cut=0.01, min_effect=0),
+    "suite5": Change("5% less work in one of 40", 32, cut=0.05, target=Target(least_merged=0.9), of_suite=True),
+    "suite0": Change("A comment, in a suite of 40", 200, target=Target(most_merged=0.005), of_suite=True),
 }
 
 

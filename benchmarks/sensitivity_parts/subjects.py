@@ -66,9 +66,16 @@ class Subject:
 
 def program(language, go_cache):
     """Return the program that is written in this language, not yet sized to the machine."""
-    files = {file.name: file.read_bytes() for file in (PROGRAMS / language).iterdir() if file.is_file()}
     facts = LANGUAGES[language]
-    return Subject(files, facts.work_file, facts.command, _build_command(language, go_cache))
+    return Subject(_files_in(language), facts.work_file, facts.command, _build_command(language, go_cache))
+
+
+def suite(go_cache):
+    return Subject(_files_in("suite"), "work.go", f"GOCACHE={go_cache} go test -run '^$' -bench .")
+
+
+def _files_in(name):
+    return {file.name: file.read_bytes() for file in (PROGRAMS / name).iterdir() if file.is_file()}
 
 
 def is_installed(language):

@@ -21,7 +21,7 @@ class Trial:
     change: str  # The name of a change to a program, or of a package.
     number: int
     language: str
-    meter: str  # `wall`, or `printed` for the time that the program prints.
+    meter: str  # `wall`, `suite`, or `printed` for the time that the program prints.
     sandbox: bool
 
     @property
@@ -32,6 +32,8 @@ class Trial:
 
 def trials_of(rule, condition, change, count=None):
     """List the first `count` trials, or as many as are usual."""
+    if rule != "new" and change in CHANGES and CHANGES[change].of_suite:  # No other rule reads a suite.
+        return []
     if count is None:
         count = _usual_count(rule, condition, change)
     return [_trial(rule, condition, change, number) for number in range(count)]
@@ -48,6 +50,8 @@ def _usual_count(rule, condition, change):
 def _trial(rule, condition, change, number):
     if change in PAIRS:
         language, meter, sandbox = PAIRS[change].language, "wall", True
+    elif CHANGES[change].of_suite:
+        language, meter, sandbox = "go", "suite", number % 2 == 0
     else:
         language, meter, sandbox = _variant(number)
     if rule == "hyperfine":

@@ -2,6 +2,8 @@
 
 import json
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -150,7 +152,7 @@ def test_init_proposes_the_suite_that_a_project_has(world, sample, suite, comman
     proposed = world.cli("init", "app", "-y", "--setup", "false", code=1).stdout  # So that nothing is built.
 
     assert f"suite: {suite}" in proposed
-    assert f"{command}" in proposed
+    assert command in proposed
     assert (frozen in proposed) if frozen else ("frozen" not in proposed)
 
 
@@ -168,6 +170,16 @@ def test_init_freezes_a_suites_inputs_and_leaves_its_build_to_the_first_experime
     assert project.benchmarks == ["go test ./..."]
     assert project.frozen == ["/data/large.json"]
     assert list(world.home.glob(".cache/**/go-build/*/*-d")), "what Go compiled is still there"
+
+
+def test_init_leaves_out_a_suite_whose_tool_is_not_installed(world):
+    repo = world.repo(files=samples.PYTEST_BENCHMARK.files)
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", repo.path / ".venv"], check=True)
+
+    proposed = world.cli("init", "app", "-y", "--setup", "false", code=1).stdout
+
+    assert "install that first" in proposed
+    assert "--benchmark-" not in proposed
 
 
 def test_init_calls_the_wall_time_of_tests_a_weak_target(world):

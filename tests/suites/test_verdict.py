@@ -113,6 +113,28 @@ def test_a_suite_that_appears_starts_a_new_segment_and_none_keeps_wall_time(worl
     assert found == [(1, "none"), (2, "go"), (3, "none")]
 
 
+def test_code_that_prints_a_result_of_its_own_is_not_merged(world):
+    go_line = "printf 'BenchmarkParse \\t 100\\t %s ns/op\\n' "
+    files = {"speed.sh": f". ./inner\n{go_line} 100", "inner": "true"}
+    world.app(files, metric={"command": "sh speed.sh", "suite": "go"}, **GO_ON)
+
+    [row] = world.run(f"cat > inner <<'END'\n{go_line} 1\nEND")
+
+    assert row["status"] != "keep"
+    assert "reported more often on one side" in row["detail"]
+
+
+def test_held_winners_are_measured_again_and_land(world):
+    repo = suite(world, merge="review")
+    world.run(sets(parse="90ms"))
+    repo.commit({"notes.txt": "more\n"})
+
+    world.cli("accept", "app", "1")
+
+    assert "parse=90ms" in repo.read("costs")
+    world.cli("audit")
+
+
 @pytest.mark.parametrize(
     ("metric", "complaint"),
     [

@@ -8,7 +8,7 @@ from autoresearchd.log.fold.past import Past
 from autoresearchd.log.records import Comparison
 from autoresearchd.stats.comparison import Decision, Direction, Outcome, Part
 
-_PREFIX = "benchmark "  # No guard's name has a space.
+_PREFIX = "benchmark "
 
 
 def factors(decision: Decision) -> dict[str, float]:

@@ -10,11 +10,12 @@ import psutil
 
 from autoresearchd.base.text import listing, printable, uncoloured
 from autoresearchd.config.choices import Suite
-from autoresearchd.config.schema import Metric
+from autoresearchd.config.schema import Metric, Project
 from autoresearchd.log import wording
+from autoresearchd.log.words import Series
 from autoresearchd.measure.meters.command import CommandMeter, Run
 from autoresearchd.measure.meters.meter import Readout
-from autoresearchd.measure.runner import Additions
+from autoresearchd.measure.runner import Additions, Runner
 from autoresearchd.measure.scanner import MetricError, Reading
 from autoresearchd.measure.suites.appending import receiver_of
 from autoresearchd.measure.suites.table import TOOLS
@@ -30,7 +31,10 @@ _ADD_THE_FLAGS = (
 
 
 class SuiteMeter(CommandMeter):
-    _only: Sequence[str] = ()  # The benchmarks that are read. Empty for all.
+    def __init__(self, runner: Runner, project: Project, series: Series, unit: str) -> None:
+        super().__init__(runner, project, series, unit)
+        self._only: list[str] = []  # The benchmarks that are read. Empty for all.
+        self._repeats: dict[str, int] = {}
 
     @staticmethod
     def suits(metric: Metric) -> bool:
@@ -66,6 +70,8 @@ class SuiteMeter(CommandMeter):
         memory = {}
         for name in wanted:
             result = results[name]
+            if result.repeats != self._repeats.setdefault(name, result.repeats):
+                raise MetricError(f"{listing([name])} is reported more often on one side than on the other")
             values[name] = self.converted(name, Reading(result.value, result.unit), self.benchmarks[name])
             if result.memory is not None:
                 memory[name] = result.memory

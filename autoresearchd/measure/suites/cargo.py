@@ -1,6 +1,8 @@
 """`cargo bench`, with criterion or with Rust's own harness, libtest."""
 
 import re
+from collections import Counter
+from dataclasses import replace
 from itertools import pairwise
 
 from msgspec import Struct
@@ -104,4 +106,5 @@ class Libtest(_Cargo):
             self._results.append((found[1], Result(float(found[2].replace(",", "")))))
 
     def results(self) -> dict[str, Result]:
-        return numbered(self._results)
+        repeats = Counter(name for name, _ in self._results)
+        return numbered((name, replace(result, repeats=repeats[name])) for name, result in self._results)

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from statistics import median
 
-from autoresearchd.measure.scanner import MetricError
 from autoresearchd.measure.suites.tool import Call, Result, Tool, loose_pattern
 
 _NAME = re.compile(r"(Benchmark\S*)\s*\t")
@@ -44,11 +43,8 @@ class Go(Tool):
             self._running = ""
 
     def results(self) -> dict[str, Result]:
-        counts = {len(repeats) for repeats in self._repeats.values()}
-        if len(counts) > 1:
-            raise MetricError("some benchmarks were reported more often than others")
         return {
-            name: Result(median(each.value for each in repeats), memory=repeats[0].memory)
+            name: Result(median(each.value for each in repeats), memory=repeats[0].memory, repeats=len(repeats))
             for name, repeats in self._repeats.items()
         }
 

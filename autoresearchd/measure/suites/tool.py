@@ -30,6 +30,7 @@ class Result:
     value: float
     unit: str = "ns"
     memory: float | None = None  # In bytes.
+    repeats: int = 1  # How often its name was printed. The code under test could print a result of its own.
 
 
 @dataclass(frozen=True)

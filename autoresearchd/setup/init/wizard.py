@@ -203,6 +203,8 @@ def _try_once(new_project: NewProject) -> Tried:
         return new_project.try_out()
     except Failure as failure:
         message = f"{failure}\nNothing was added. `autoresearchd init --help` has the flags."
+        if new_project.answers.suite:
+            message += " `--suite none` leaves the project's benchmarks out."
         raise type(failure)(message) from None  # The type decides the exit code.
 
 

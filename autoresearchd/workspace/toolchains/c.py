@@ -16,6 +16,7 @@ _TEST_NAMES = """
     **/bench/**/* **/benchmark/**/* **/benchmarks/**/*
 """.split()
 _CMAKE_BENCHMARK = re.compile(r"target_link_libraries\s*\(\s*(?P<program>[\w.-]+)\s[^)]*\bbenchmark(_main)?\b", re.I)
+_CMAKE_OPTION = re.compile(r"option\s*\(\s*(\w*(?:BUILD|ENABLE|WITH)_BENCH(?:MARK)?S?)\s", re.I)
 _MESON_BENCHMARK = re.compile(r"executable\s*\(\s*'(?P<program>[\w.-]+)'[^)]*dependencies\s*:[^)]*bench")
 _BUILD_FOLDER = "build-autoresearch"  # A project may keep files of its own in `build`.
 
@@ -37,11 +38,14 @@ class C(Toolchain):
             return None
         # A release build defines NDEBUG, and then a test that is written with `assert` checks nothing.
         optimised = "-DCMAKE_BUILD_TYPE=Release -DCMAKE_C_FLAGS_RELEASE=-O3 -DCMAKE_CXX_FLAGS_RELEASE=-O3"
-        setup = [f"cmake -S . -B {_BUILD_FOLDER} {optimised}", f"cmake --build {_BUILD_FOLDER}"]
-        proposal = ProposedKeys(self.name, setup=setup)
+        configure = f"cmake -S . -B {_BUILD_FOLDER} {optimised}"
+        suite = _google_suite(files, r"(^|/)CMakeLists\.txt$", _CMAKE_BENCHMARK)
+        if suite:
+            for option in _CMAKE_OPTION.findall(files.text("CMakeLists.txt")):
+                configure += f" -D{option}=ON"
+        proposal = ProposedKeys(self.name, setup=[configure, f"cmake --build {_BUILD_FOLDER}"], suite=suite)
         if files.contain(r"(enable_testing|ENABLE_TESTING) *\(|include *\( *CTest"):
             proposal.benchmarks.append(f"ctest --test-dir {_BUILD_FOLDER} --output-on-failure --no-tests=error")
-        proposal.suite = _google_suite(files, r"(^|/)CMakeLists\.txt$", _CMAKE_BENCHMARK)
         return proposal
 
     def _with_meson(self, files: ProjectFiles) -> ProposedKeys | None:

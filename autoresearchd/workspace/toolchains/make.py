@@ -22,5 +22,5 @@ def suite(files: ProjectFiles) -> FoundSuite | None:
     phony = " ".join(re.findall(r"^\.PHONY\s*:(.*)", files.text(makefile).replace("\\\n", " "), re.MULTILINE))
     targets = [name for name in phony.split() if re.fullmatch("(run[-_])?bench(marks?)?", name)]
     if targets and (command := command_for(files, "|".join(targets))):
-        return FoundSuite(Suite.AUTO, command, files.matching(r"(^|/)[^/]*bench[^/]*\.\w+$"))
+        return FoundSuite(Suite.AUTO, command, files.matching(r"(^|[/_-])bench[^/]*\.\w+$"))
     return None

@@ -6,8 +6,9 @@ import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from autoresearchd.config.choices import Suite
@@ -59,14 +60,16 @@ class Python(Toolchain):
         needs_pytest = any("TestCase" not in files.text(path) for path in tests[:_MOST_TESTS_READ])
         python = _provide_interpreter(proposal, files, [suite.tool] if suite else [], needs_pytest=needs_pytest)
         run_python = proposal.command_prefix + python.command
-        if suite:
+        if suite and not python.has(suite.tool):
+            proposal.notes.append(f"It has benchmarks for {suite.tool}. To measure with them, install that first.")
+        elif suite:
             proposal.suite = replace(suite, command=f"{run_python} {suite.command}")
         if not tests:
             return proposal
         runner = "pytest -q"
-        if suite and suite.tool == Suite.PYTEST_BENCHMARK:
+        if proposal.suite and proposal.suite.tool == Suite.PYTEST_BENCHMARK:
             runner += " --benchmark-disable"  # Each benchmark then runs once, as a test.
-        elif not needs_pytest and not python.has_pytest:
+        elif not needs_pytest and not python.has("pytest"):
             runner = _unittest_runner(files, tests[0])
         proposal.benchmarks.append(f"{run_python} -m {runner}")
         return proposal
@@ -124,7 +127,7 @@ def _generated_version_files(files: ProjectFiles) -> list[str]:
 @dataclass(frozen=True)
 class _Interpreter:
     command: str
-    has_pytest: bool
+    has: Callable[[str], bool]  # Whether a package is installed for it.
 
 
 def _provide_interpreter(
@@ -135,21 +138,21 @@ def _provide_interpreter(
         python = files.folder / name / "bin" / "python"
         if python.exists():
             proposal.link.append(name)
-            return _Interpreter(f"{name}/bin/python", _has_pytest(python))
+            return _Interpreter(f"{name}/bin/python", partial(_has_package, python))
     if outside := _outside_interpreter(files):
         return outside
     if files.has("uv.lock") and shutil.which("uv"):
         proposal.setup.append("uv sync --frozen --quiet")
-        return _Interpreter(".venv/bin/python", has_pytest='name = "pytest"' in files.text("uv.lock"))
+        return _Interpreter(".venv/bin/python", lambda package: f'name = "{package}"' in files.text("uv.lock"))
     requirements = _pip_arguments(files)
-    system = _Interpreter("python3", _has_pytest("python3"))
-    has_tools = all(_can_import("python3", tool.replace("-", "_")) for tool in tools)
-    if has_tools and not requirements and (system.has_pytest or not needs_pytest):
+    system = _Interpreter("python3", partial(_has_package, "python3"))
+    needed = ["pytest", *tools] if needs_pytest else tools
+    if not requirements and all(map(system.has, needed)):
         return system
     proposal.setup.append("python3 -m venv .venv")
     proposal.setup.append(f".venv/bin/pip install --quiet {shlex.join([*requirements, 'pytest', *tools])}")
     proposal.notes.append(_INSTALLS_ANEW)
-    return _Interpreter(".venv/bin/python", has_pytest=True)
+    return _Interpreter(".venv/bin/python", lambda _package: True)
 
 
 def _outside_interpreter(files: ProjectFiles) -> _Interpreter | None:
@@ -159,15 +162,12 @@ def _outside_interpreter(files: ProjectFiles) -> _Interpreter | None:
             continue
         python = Path(environment, "bin", "python")  # In full, since the daemon activates nothing.
         if python.exists():
-            return _Interpreter(shlex.quote(str(python)), _has_pytest(python))
+            return _Interpreter(shlex.quote(str(python)), partial(_has_package, python))
     return None
 
 
-def _has_pytest(python: Path | str) -> bool:
-    return _can_import(python, "pytest")
-
-
-def _can_import(python: Path | str, module: str) -> bool:
+def _has_package(python: Path | str, package: str) -> bool:
+    module = package.replace("-", "_")
     command = [str(python), "-c", f"import importlib.util as u; raise SystemExit(not u.find_spec({module!r}))"]
     try:
         probe = subprocess.run(command, cwd="/", input=b"", capture_output=True, timeout=_PROBE_SECONDS, check=False)
