@@ -10,10 +10,13 @@ from autoresearchd.log.words import Basis
 from autoresearchd.stats.comparison import CONFIDENCE
 
 _MOST_IDS = 20
+_MILLISECOND = 1e6  # In nanoseconds, in which suites are read.
 
 
 def number(value: float, unit: str = "") -> str:
     """Write a reading with five significant digits, or with all of them if that avoids an exponent."""
+    if unit == "ns" and value >= _MILLISECOND:
+        return number(value / _MILLISECOND, "ms")
     is_large = 1e4 <= abs(value) < 1e15
     if is_large:
         return f"{value:.0f}{unit}"

@@ -140,6 +140,7 @@ PYTEST_BENCHMARK = Sample(
     {"work.py": _PYTHON_CODE, "test_speed.py": _PYTEST, "Makefile": "bench:\n\tpython -m pytest\n"},
     "make bench",
 )
+IN_A_FOLDER = Sample("work.py", {"work.py": _PYTHON_CODE, "perf/test_speed.py": _PYTEST}, "pytest perf")
 _PYPERF = """\
 import pyperf
 import work

@@ -141,6 +141,7 @@ def test_jmhs_throughput_is_read_as_time(world):
         (samples.CRITERION, "criterion", "cargo bench", "/benches/"),
         (samples.LIBTEST, "libtest", "RUSTC_BOOTSTRAP=1 cargo bench --bench '*'", "/benches/"),
         (samples.PYTEST_BENCHMARK, "pytest-benchmark", "--benchmark-only --benchmark-enable test_speed.py", None),
+        (samples.IN_A_FOLDER, "pytest-benchmark", "--benchmark-enable perf\n", "/perf/"),
         (samples.PYPERF, "pyperf", "python3 bench.py", "/bench.py"),
         (samples.VITEST, "vitest", "npm run speed", None),
         (samples.GOOGLE_BENCHMARK, "google-benchmark", "-name speed", "/speed.cc"),

@@ -107,11 +107,20 @@ def _suite(files: ProjectFiles) -> FoundSuite | None:
     """Its command lacks the interpreter."""
     users_of_fixture = files.containing(_CALLS_FIXTURE, among=r"\.py$")
     if sources := [path for path in users_of_fixture if _TAKES_FIXTURE.search(files.text(path))]:
-        command = f"-m pytest -q --benchmark-only --benchmark-enable {shlex.join(sources)}"
+        command = f"-m pytest -q --benchmark-only --benchmark-enable {shlex.join(_to_collect(sources))}"
         return FoundSuite(Suite.PYTEST_BENCHMARK, command, sources)
     if scripts := files.containing(r"pyperf\.Runner\(", among=r"\.py$"):
         return FoundSuite(Suite.PYPERF, shlex.quote(scripts[0]), scripts)
     return None
+
+
+def _to_collect(sources: list[str]) -> list[str]:
+    """Name a folder instead of its files, where pytest would find those by itself."""
+    places = set()
+    for path in sources:
+        folder, name = os.path.split(path)
+        places.add(folder if folder and name.startswith("test_") else path)
+    return sorted(places)
 
 
 def _has_src_layout(files: ProjectFiles) -> bool:
