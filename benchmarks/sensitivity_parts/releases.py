@@ -1,22 +1,17 @@
 """Pairs of releases of real packages, fetched from their registries, and the true gain from one to the next."""
 
-import os
 import random
-import subprocess
-import sys
-import tarfile
-import tempfile
-import zipfile
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from statistics import quantiles
 
+import registries
+
 from sensitivity_parts.stopwatch import time_in_turn
 from sensitivity_parts.subjects import LANGUAGES, Subject
 
 _WORKLOADS = Path(__file__).with_name("workloads")
-_REGISTRY_SETTINGS = ("PATH", "HOME", "PIP_", "NPM_CONFIG_", "NODE_EXTRA_CA_CERTS", "SSL_CERT_", "HTTPS_PROXY")
 _RESAMPLES = 2000
 
 
@@ -40,9 +35,7 @@ PAIRS = {
 def release(package, version):
     """Return the code of one release with the package's workload, not yet sized to the machine."""
     pair = PAIRS[package]
-    fetch = {"python": _from_pypi, "node": _from_npm}[pair.language]
-    with tempfile.TemporaryDirectory() as folder:
-        files = fetch(package, version, Path(folder))
+    files = _code_of(package, version)
     workload = _WORKLOADS / pair.workload
     bench = f"bench{workload.suffix}"
     files[bench] = workload.read_bytes()
@@ -70,27 +63,8 @@ def _gain(pairs):
     return 1 - after / before
 
 
-def _from_pypi(package, version, folder):
-    options = ["--quiet", "--no-deps", "--no-cache-dir", "--only-binary", ":all:"]
-    _download([sys.executable, "-m", "pip", "download", *options, f"{package}=={version}"], folder)
-    with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
-        return {name: wheel.read(name) for name in wheel.namelist() if name.endswith(".py")}
-
-
-def _from_npm(package, version, folder):
+def _code_of(package, version):
     """Only the code is taken. A change to `package.json` would be refused, as that file is frozen."""
-    _download(["npm", "pack", "--ignore-scripts", "--cache", "cache", f"{package}@{version}"], folder)
-    files = {}
-    with tarfile.open(next(folder.glob("*.tgz"))) as archive:
-        for member in archive:
-            if member.isfile() and member.name.endswith((".js", ".cjs")):
-                files[member.name.removeprefix("package/")] = archive.extractfile(member).read()
-    return files
-
-
-def _download(command, folder):
-    """Run a registry's client, which gets only the variables that tell it where its registry is."""
-    env = {name: value for name, value in os.environ.items() if name.upper().startswith(_REGISTRY_SETTINGS)}
-    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
-    if done.returncode != 0:
-        sys.exit(f"Could not fetch {command[-1]}:\n{done.stderr}")
+    fetch = {"python": registries.pypi_wheel, "node": registries.npm_package}[PAIRS[package].language]
+    files = fetch(package, version)
+    return {path: content for path, content in files.items() if path.endswith((".py", ".js", ".cjs"))}
