@@ -10,7 +10,7 @@ BRIEF = 12  # Rows, where there is no room for all.
 _LONGEST_NAME = 70
 _TIME_UNITS = {"s": 1e9, "ms": 1e6, "µs": 1e3}
 _MEMORY_UNITS = {"GiB": 2**30, "MiB": 2**20, "KiB": 2**10}
-_PREFIX = re.compile(r".*?(\.(?=Benchmark)|\.py::| > )")  # A Go package, or a file of pytest or vitest.
+_PREFIX = re.compile(r"^.*?(\.(?=Benchmark)|\.py::| > )")  # A Go package, or a file of pytest or vitest.
 
 
 def lines(metric: rows.Measurement | None, most: int | None = None) -> list[str]:
@@ -32,12 +32,12 @@ def cells(metric: rows.Measurement, most: int | None = None) -> list[list[str]]:
     """A heading and a row for each benchmark, those with the clearest change first."""
     shown = sorted(metric.benchmarks, key=lambda each: -each.least_change)[:most]
     has_memory = any(each.memory_after is not None for each in shown)
-    prefix = _shared_prefix([each.name for each in metric.benchmarks])
+    names = _short_names([each.name for each in metric.benchmarks])
     table = [["benchmark", "before", "after", "gain", "98% interval"]]
     if has_memory:
         table[0].append("memory")
     for each in shown:
-        name = one_line(each.name.removeprefix(prefix), _LONGEST_NAME)
+        name = one_line(names[each.name], _LONGEST_NAME)
         row = [name, _amount(each.before, each.unit), _amount(each.after, each.unit), _gain(each), _interval(each)]
         if has_memory:
             row.append(_memory(each))
@@ -45,11 +45,12 @@ def cells(metric: rows.Measurement, most: int | None = None) -> list[list[str]]:
     return table
 
 
-def _shared_prefix(names: list[str]) -> str:
-    found = _PREFIX.match(names[0])
-    if found and all(name.startswith(found[0]) for name in names):
-        return found[0]
-    return ""
+def _short_names(names: list[str]) -> dict[str, str]:
+    """Without their packages or files, unless two would then be the same."""
+    short = {name: _PREFIX.sub("", name) for name in names}
+    if len(set(short.values())) < len(names):
+        return {name: name for name in names}
+    return short
 
 
 def _amount(value: float, unit: str) -> str:

@@ -47,6 +47,22 @@ def test_a_gain_in_one_benchmark_is_merged_and_shown_everywhere(world):
     world.cli("audit")
 
 
+@pytest.mark.parametrize(
+    ("names", "shown"),
+    [
+        (["a.py::parse", "b.py::render"], "parse"),
+        (["a.py::parse", "b.py::parse"], "a.py::parse"),
+    ],
+)
+def test_the_table_leaves_out_files_unless_they_tell_benchmarks_apart(world, names, shown):
+    repo = suite(world)
+    repo.commit({"costs": f"{names[0]}=100\n{names[1]}=50\n"})
+
+    world.run("sed -i s/100/90/ costs")
+
+    assert table_rows(world.cli("show", "app", "1").stdout, shown)
+
+
 def test_what_is_not_merged(world):
     repo = suite(world)
     before = repo.tip()
