@@ -163,7 +163,8 @@ def test_the_users_own_tmux_is_respected(world, attach):
 
     wait_for(lambda: world.rows())
     assert (world.shared / "later").read_text() == "set after the server started\n"
-    assert world.tmux("list-windows", "-t", "=autoresearch", "-F", "#I #W") == "0 overview\n1 app\n"
+    assert world.window_names() == ["overview", "app"]
+    assert world.tmux("list-windows", "-t", "=autoresearch", "-F", "#I") == "0\n1\n"
     attach(columns=80, lines=24)
     wait_for(lambda: world.tmux("list-panes", "-t", "=autoresearch:0", "-F", "#{pane_width}").split() == ["55", "24"])
     world.cli("stop")

@@ -191,7 +191,7 @@ def morning(world, network, shop):
     assert shop.subjects()[:2] == ["experiment: keep a set", "lock"]
     assert shop.git("status", "--porcelain") == "" and shop.leftovers() == []
     assert not (shop.path / ".worktrees").exists() and not list(world.home.glob(".local/state/autoresearch/*-*"))
-    assert network.downloads == 4  # For the user, `init`, the agents and the measurements: not for each worktree.
+    assert network.downloads == 3  # For the user, the agents, and the measurements with `init`'s among them.
     report = world.cli("report").stdout
     assert "1 merged" in report and "#3 keep a set" in report
     world.cli("audit")
