@@ -11,7 +11,7 @@ from functools import partial
 from autoresearchd.log import deciding, wording
 from autoresearchd.log.records import Comparison, Sample, usages_of
 from autoresearchd.log.words import Pairing, Side
-from autoresearchd.measure import pairs
+from autoresearchd.measure import pairs, suite_alone
 from autoresearchd.measure.budget import Budget
 from autoresearchd.measure.meters.meter import Meter
 from autoresearchd.measure.meters.suite import SuiteMeter
@@ -57,6 +57,7 @@ class PairedLoop:
             if decision.outcome not in WINNING:
                 return decision
             self._require_win_alone(decision)
+            self._require_no_loss_alone()
             return deciding.decide(self._comparison, stopping)
         except CannotShare as why:
             self._start_again_in_turn(why)
@@ -101,9 +102,12 @@ class PairedLoop:
         return self._comparison.rule.max_pairs - self._budget.pairs_taken
 
     def _pair(self, meter: Meter, order: Sequence[Side]) -> list[Sample]:
-        if self._comparison.pairing == Pairing.TOGETHER:
-            return pairs.together(self._sides, meter, order, self._comparison.alone, self._tries_together)
-        return pairs.in_turn(self._sides, meter, order)
+        if self._comparison.pairing != Pairing.TOGETHER:
+            return pairs.in_turn(self._sides, meter, order)
+        samples = pairs.together(self._sides, meter, order, self._comparison.alone, self._tries_together)
+        if name := suite_alone.unseen(self._comparison, samples):
+            raise CannotShare(f"{name} waits, or works in another process")
+        return samples
 
     def _swap(self, after_pairs: int) -> None:
         self._comparison.rule = replace(self._comparison.rule, swapped_at=after_pairs)
@@ -139,6 +143,12 @@ class PairedLoop:
         self._require_alike(fewest, slack=min(gain / 2, alone.SMALL_WAIT))
         if alone.contradicts(pairs_alone(), direction, gain):
             raise CannotShare(f"a gain of {wording.size(gain)} did not show when each side ran alone")
+
+    def _require_no_loss_alone(self) -> None:
+        """Of any benchmark of a suite."""
+        self._run_alone(_FEWEST_ALONE_FOR_WINNER, is_settled=lambda: not suite_alone.suspects(self._comparison))
+        if name := suite_alone.loser(self._comparison):
+            raise CannotShare(f"{name} lost when each side ran alone")
 
     def _run_alone(self, fewest: int, is_settled: Callable[[], bool], most: int = _MOST_ALONE) -> None:
         for taken in range(len(self._comparison.alone) // 2, most):

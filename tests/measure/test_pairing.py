@@ -23,6 +23,13 @@ work.work()
 print(f"METRIC seconds={time.perf_counter() - began}")
 print(f"METRIC cores={len(os.sched_getaffinity(0))}")
 """
+SUITE_BENCH = """\
+import os, work
+work.work()
+for line in open("costs"):
+    name, together, alone = line.split()
+    print(f"METRIC {name}={together if len(os.sched_getaffinity(0)) == 1 else alone}")
+"""
 SHARED_LOCK = """\
 import fcntl, os
 lock = open(os.environ["SHARED"] + "/lock", "w")
@@ -168,6 +175,21 @@ def test_a_gain_that_shows_only_on_a_shared_core_is_not_merged(world):
     app(world, PRINTED | {"pairing": "together", "max_minutes": 2})
     (row,) = world.run(replace_work("import os; spin(100 if len(os.sched_getaffinity(0)) == 1 else 600)"))
     assert (row["status"], row["metric"]["pairing"]) == ("discard", "in_turn")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "verdict"),
+    [
+        pytest.param("a 90 90\nb 90 90", "a 50 50\nb 90 180", ("discard", "guard_failed"), id="a loss"),
+        pytest.param("a 90 90\nb 1 90", "a 90 90\nb 1 50", ("keep", "improved"), id="a gain"),
+    ],
+)
+def test_what_one_benchmark_of_a_suite_shows_only_alone_counts(world, before, after, verdict):
+    metric = {"command": COMMAND, "suite": "lines", "direction": "lower", "pairing": "together"}
+    world.app({"work.py": WORK, "bench.py": SUITE_BENCH, "costs": before}, metric=metric, benchmarks=None)
+    (row,) = world.run(f"echo '{after}' > costs")
+    assert verdicts([row]) == [verdict]
+    assert row["metric"]["pairing"] == "in_turn"
 
 
 def test_runs_alone_count_towards_max_runs(world):

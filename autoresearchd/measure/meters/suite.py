@@ -101,6 +101,7 @@ class SuiteMeter(CommandMeter):
                 folder=run.worktree.folder,
                 environment=workspace.environment(run.worktree),
                 cores=_cores_for(run),
+                is_alone=run.escort.is_alone,
                 reports=reports,
                 reports_as_seen=reports_as_seen,
                 wanted=wanted,

@@ -26,6 +26,8 @@ class PytestBenchmark(Tool):
 
     def variables(self) -> dict[str, str]:
         options = [f"--benchmark-json={self.report_path}", "--benchmark-max-time=0.1"]
+        if not self.call.is_alone:  # By the wall clock, the median call would hold the other side's turn, or just not.
+            options.append("--benchmark-timer=time.process_time")
         for name in self.call.unwanted:
             if not any(wanted.startswith(name) for wanted in self.call.wanted):  # pytest deselects by prefix.
                 options.append(f"--deselect={name}")

@@ -41,6 +41,7 @@ class Call:
     folder: Path  # The project's, in the worktree.
     environment: Mapping[str, str]
     cores: int  # That it may use.
+    is_alone: bool  # If not, it takes turns on a core with the other side.
     reports: Path  # A new and empty folder, so that no file of an earlier run can be read.
     reports_as_seen: Path  # By the command, which may be in the sandbox.
     wanted: Sequence[str]  # The benchmarks that have to run. Empty for all.
