@@ -22,7 +22,7 @@ class Sample(msgspec.Struct, kw_only=True):
     seed: int
     value: float
     guards: dict[str, float] = {}
-    benchmarks: dict[str, float] = {}  # Of a suite: those that were still in doubt.
+    benchmarks: dict[str, float] = {}  # Of a suite: those that ran.
     memory: dict[str, float] = {}  # By benchmark, of a run that was made alone.
     usage: Usage | None = None  # Of a run that was made alone.
 
@@ -81,7 +81,10 @@ def suite_pairs_of(samples: list[Sample]) -> list[dict[str, Pair]]:
     """For each pair, its benchmarks' values as (base, candidate). Empty if the metric is no suite."""
     base = [sample.benchmarks for sample in samples if sample.side == Side.BASE and sample.benchmarks]
     candidate = [sample.benchmarks for sample in samples if sample.side == Side.CANDIDATE]
-    return [{name: (one[name], other[name]) for name in one} for one, other in zip(base, candidate, strict=False)]
+    pairs = []
+    for one, other in zip(base, candidate, strict=False):
+        pairs.append({name: (one[name], other[name]) for name in one if name in other})
+    return pairs
 
 
 def usages_of(samples: list[Sample]) -> list[tuple[Usage, Usage]]:

@@ -21,15 +21,18 @@ class Budget:
         self.pairs_taken = 0
 
     @contextmanager
-    def one_pair(self, share: float = 1.0) -> Iterator[None]:
-        """`share` is the part of a suite that it runs."""
+    def one_pair(self) -> Iterator[None]:
         began = time.monotonic()
         try:
             yield
         finally:
             self._spent += time.monotonic() - began
-            self._whole_pairs += share
+            self._whole_pairs += 1
             self.pairs_taken += 1
+
+    def note_skipped(self, share: float) -> None:
+        """The last pair left out this part of a suite."""
+        self._whole_pairs -= share
 
     def is_spent(self) -> bool:
         return self._spent >= self.seconds and self._whole_pairs >= self._fewest_pairs

@@ -68,12 +68,12 @@ class PairedLoop:
         orders = self._sides.orders()
         so_far = ""
         meter = self._meter
-        share = 1.0
         while True:
             taken = len(comparison.samples) // 2 + 1
             self._sides.report(f"{self._step} {taken}{so_far}")
-            with self._budget.one_pair(share):
+            with self._budget.one_pair():
                 comparison.samples += self._pair(meter, next(orders))
+            self._budget.note_skipped(_share_skipped(comparison.samples))
 
             is_last = self._budget.is_spent() or self._is_out_of_runs()
             comparison.rule = replace(comparison.rule, is_cut_short=is_last)
@@ -87,7 +87,6 @@ class PairedLoop:
             if isinstance(self._meter, SuiteMeter):
                 in_doubt = [part.name for part in decision.parts if part.is_in_doubt]
                 meter = self._meter.narrowed_to(in_doubt)
-                share = len(in_doubt) / len(decision.parts)
                 so_far = f", {len(in_doubt)} of {len(decision.parts)} benchmarks in doubt"
             elif shows_gain and decision.gain is not None:
                 so_far = f", so far {wording.percent(decision.gain)}"
@@ -171,6 +170,13 @@ class PairedLoop:
         if isinstance(why, Clash):  # It may have left anything behind.
             self._sides.close()
             pairs.warm_up(self._sides, self._meter)
+
+
+def _share_skipped(samples: list[Sample]) -> float:
+    """The part of a suite that the last run left out. The first has it all."""
+    if not samples[0].benchmarks:
+        return 0.0
+    return 1 - len(samples[-1].benchmarks) / len(samples[0].benchmarks)
 
 
 def _best_benchmark(decision: Decision) -> Part | None:

@@ -63,7 +63,9 @@ class _Benchmark(_Evidence):
         self.outcome = until_decided(self.pairs, Noise(), own_rule).outcome
 
         is_open = self.outcome in (Outcome.MORE, Outcome.AHEAD, Outcome.UNDECIDED)
-        self.may_gain = is_open and (self.leans_to_gain or self.at_best > max(rule.min_effect, WORTH_SEEKING))
+        worth_seeking = max(rule.min_effect, WORTH_SEEKING)
+        self.may_gain = is_open and (self.leans_to_gain or self.at_best > worth_seeking)
+        self.is_promising = is_open and (self.leans_to_gain or self.gain > worth_seeking)
 
 
 def decide(pairs: Sequence[SuitePair], rule: Rule, allowed_losses: Mapping[str, float]) -> Decision:
@@ -107,10 +109,16 @@ def _judge(
     if not in_doubt:
         return Outcome.NOT_BETTER, []
     if not is_last:
-        return (Outcome.AHEAD if Outcome.AHEAD in outcomes else Outcome.MORE), in_doubt
+        return (Outcome.AHEAD if Outcome.AHEAD in outcomes else Outcome.MORE), _most_urgent(in_doubt)
     # One benchmark that is always noisy must not leave every change undecided.
     is_hopeful = any(each.leans_to_gain for each in in_doubt) or 2 * len(in_doubt) > len(benchmarks)
     return (Outcome.UNDECIDED if is_hopeful else Outcome.NOT_BETTER), in_doubt
+
+
+def _most_urgent(in_doubt: list[_Benchmark]) -> list[_Benchmark]:
+    """A gain needs many pairs of one benchmark. Shared evenly among all in doubt, the time would not reach."""
+    urgent = [each for each in in_doubt if each.is_promising or each.leans_past_limit]
+    return urgent or in_doubt
 
 
 def _judge_losses(

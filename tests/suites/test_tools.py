@@ -81,8 +81,10 @@ def test_a_tool_is_recognised_read_and_told_what_to_skip(world, monkeypatch, sui
     assert set(whole.benchmarks) == {parse, named("render", whole.benchmarks)}
     assert str(worktree.root) not in parse
     assert 1e3 < whole.benchmarks[parse] < 1e10, "20,000 steps take more than a microsecond, and it is in ns"
-    assert list(narrowed.benchmarks) == [parse]
-    if suite not in CANNOT_SELECT:
+    if suite in CANNOT_SELECT:
+        assert narrowed.benchmarks.keys() == whole.benchmarks.keys()
+    else:
+        assert list(narrowed.benchmarks) == [parse]
         assert not [line for line in printed if "render" in line.lower() and "skipped" not in line]
 
 

@@ -103,14 +103,13 @@ def test_a_suite_may_be_of_rates_and_have_a_guard_and_a_holdout(world):
     assert [each["name"] for each in rows[2]["metric"]["benchmarks"]] == ["parse", "render"]
 
 
-def test_only_benchmarks_in_doubt_are_measured_further(world):
+def test_where_the_tool_can_skip_no_benchmark_all_that_it_gives_is_kept(world):
     suite(world, metric=SUITE | {"pairing": "in_turn"})
 
     world.run(sets(parse="90ms"))
 
     [comparison] = world.json("show", "app", "1")["comparisons"]
-    assert list(comparison["samples"][0]["benchmarks"]) == ["parse", "render", "save"]
-    assert list(comparison["samples"][-1]["benchmarks"]) == ["parse"]
+    assert list(comparison["samples"][-1]["benchmarks"]) == ["parse", "render", "save"]
 
 
 def test_a_suite_that_appears_starts_a_new_segment_and_none_keeps_wall_time(world):

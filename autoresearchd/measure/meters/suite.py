@@ -33,7 +33,7 @@ _ADD_THE_FLAGS = (
 class SuiteMeter(CommandMeter):
     def __init__(self, runner: Runner, project: Project, series: Series, unit: str) -> None:
         super().__init__(runner, project, series, unit)
-        self._only: list[str] = []  # The benchmarks that are read. Empty for all.
+        self._only: list[str] = []  # The benchmarks that have to run. Empty for all.
         self._repeats: dict[str, int] = {}
 
     @staticmethod
@@ -53,7 +53,7 @@ class SuiteMeter(CommandMeter):
         return units.pop() if len(units) == 1 else ""
 
     def narrowed_to(self, names: Collection[str]) -> Self:
-        """A meter that reads only these benchmarks, and has the tool skip the others if it can."""
+        """A meter that has the tool skip all other benchmarks. If it cannot, they are read too."""
         narrowed = copy.copy(self)
         narrowed._only = [name for name in self.benchmarks if name in names]
         return narrowed
@@ -68,7 +68,8 @@ class SuiteMeter(CommandMeter):
 
         values = {}
         memory = {}
-        for name in wanted:
+        have_run = [name for name in self.benchmarks if name in results]
+        for name in have_run:
             result = results[name]
             if result.repeats != self._repeats.setdefault(name, result.repeats):
                 raise MetricError(f"{listing([name])} is reported more often on one side than on the other")

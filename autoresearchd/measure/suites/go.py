@@ -11,6 +11,10 @@ _TIME = re.compile(r"\s[0-9]+\t\s*([0-9.]+) ns/op")
 _MEMORY = re.compile(r"\t\s*([0-9]+) B/op")
 _OF_FUNCTION = re.compile(r"(?:^|\.)(Benchmark.*)")
 
+_SHORT_MILLISECONDS = 100
+_LONG_MILLISECONDS = 300
+_FEW = 3  # So many benchmarks are skipped for each that runs.
+
 
 class Go(Tool):
     sign = re.compile(r"^Benchmark\S*\s+[0-9]+\t\s*[0-9.]+ ns/op")
@@ -22,7 +26,7 @@ class Go(Tool):
         self._repeats: dict[str, list[Result]] = defaultdict(list)
 
     def variables(self) -> dict[str, str]:
-        return {"GOFLAGS": f"-benchtime=100ms -benchmem {self.call.environment.get('GOFLAGS', '')}"}
+        return {"GOFLAGS": f"-benchtime={self._milliseconds()}ms -benchmem {self.call.environment.get('GOFLAGS', '')}"}
 
     def arguments(self) -> list[str]:
         can_select = self.calls("go") and self.has_flag("-bench") and not self.has_flag("-args", "-cpu")
@@ -47,6 +51,11 @@ class Go(Tool):
             name: Result(median(each.value for each in repeats), memory=repeats[0].memory, repeats=len(repeats))
             for name, repeats in self._repeats.items()
         }
+
+    def _milliseconds(self) -> int:
+        """Go times by the clock, so on a shared core a turn more or less is some percent of a short run."""
+        is_one_of_few = bool(self.arguments()) and _FEW * len(self.call.wanted) <= len(self.call.unwanted)
+        return _LONG_MILLISECONDS if is_one_of_few else _SHORT_MILLISECONDS
 
     def _without_cores(self, name: str) -> str:
         """Go adds the number of cores that it may use, unless that is one, as it is on a shared core."""
