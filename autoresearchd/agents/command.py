@@ -30,7 +30,7 @@ class Command:
         result = child.run(
             shell.argv,
             cwd=task.worktree.folder,
-            env=shell.env | self._variables(task),
+            env=shell.env | self._variables(task) | task.variables,
             seconds=task.workspace.seconds,
             stdin=task.prompt,
             on_stdout=stdout.feed,

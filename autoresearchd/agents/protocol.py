@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from autoresearchd.config.kinds import AgentKind
+from autoresearchd.measure.probes import probe
+from autoresearchd.measure.runner import SEED_VARIABLE
 from autoresearchd.workspace.access import Access, Actor, Process
 from autoresearchd.workspace.workspace import Workspace
 from autoresearchd.workspace.worktrees import Worktree
@@ -22,6 +24,7 @@ class Role(StrEnum):
 
     EDIT = "edit"
     REWORK = "rework"
+    PROBE = "probe"
     CRITIC = "critic"
     JUDGE = "judge"
     CASE = "case"
@@ -58,10 +61,18 @@ class Task:
     read_only: bool = False
     wiki: Path | None = None
     research: bool = False  # It may search the web.
+    probe_dir: Path | None = None  # Where it is to write a probe.
+
+    @property
+    def variables(self) -> dict[str, str]:
+        """What the commands of any agent need, in order to try out a probe."""
+        if self.probe_dir is None:
+            return {}
+        return {probe.FOLDER_VARIABLE: str(self.probe_dir), SEED_VARIABLE: str(self.number)}
 
     def process(self, agent: AgentKind) -> Process:
         """Describe this run to the rules of access."""
-        return Process(Actor.AGENT, agent, read_only=self.read_only, wiki=self.wiki)
+        return Process(Actor.AGENT, agent, read_only=self.read_only, wiki=self.wiki, probe_dir=self.probe_dir)
 
     def access(self, agent: AgentKind) -> Access:
         """Say what an agent of this kind may reach during the run."""

@@ -52,6 +52,10 @@ def experiment_file(project: str, number: int, suffix: str) -> Path:
     return state_dir() / "experiments" / project / f"{number:04d}.{suffix}"
 
 
+def probes_dir(project: str) -> Path:
+    return state_dir() / "probes" / project
+
+
 def multiverse_file(project: str) -> Path:
     return state_dir() / "experiments" / project / "multiverse.md"
 

@@ -33,12 +33,15 @@ def _print_schema() -> None:
 
 
 def _resolved() -> "Config":
+    from autoresearchd.config import scrutiny
     from autoresearchd.config.load import load
     from autoresearchd.workspace.scope import survey
 
     resolved = load(common.config_file())
     survey.check_scopes(resolved)
     resolved.budget.daily_usd = resolved.daily_usd
+    for project in resolved.projects:
+        project.critic = scrutiny.of(project, unit="").has_critic
     return resolved
 
 

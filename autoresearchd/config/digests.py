@@ -30,6 +30,8 @@ def evaluation(project: Project) -> str:
     ]
     if metric.suite != Suite.AUTO:
         values.append(metric.suite)
+    if project.probe_command:
+        values.append(project.probe_command)
     if project.mode != ModeKind.IMPROVE:
         goal = "" if project.mode == ModeKind.FIX else project.goal
         cases = [_pick(case, "prompt", "folder", "check", "holdout") for case in project.cases]

@@ -123,6 +123,7 @@ _FORMS: dict[object, list[Schema]] = {
     v.Runs: [{"type": "integer", "minimum": v.FEWEST_RUNS}, _matching(_NUMBER)],
     v.Flag: _FLAG,
     v.FlagOrAuto: [{"enum": ["auto", True, False]}, _any_case(["auto", *v.FLAGS])],
+    v.FlagOrCommand: _TEXT,
     v.Percent: [{"type": "number", "minimum": 0, "maximum": 100}, _matching(_PERCENTAGE)],
     v.Fraction: _FRACTION,
     v.FractionOrFlag: [*_FRACTION, *_FLAG],

@@ -72,6 +72,13 @@ def _flag_or_auto(text: str) -> bool | str:
         raise ValueError("true, false or auto") from None
 
 
+def _flag_or_command(text: str) -> bool | str:
+    try:
+        return _flag_or_auto(text)
+    except ValueError:
+        return text
+
+
 def _positive(text: str) -> float:
     value = number(text)
     if not 0 < value <= _LARGEST_POSITIVE:
@@ -200,6 +207,7 @@ Times = Annotated[int, partial(_whole, least=0)]
 Runs = Annotated[int, partial(_whole, least=FEWEST_RUNS)]
 Flag = Annotated[bool, flag]
 FlagOrAuto = Annotated[bool | Literal["auto"], _flag_or_auto]
+FlagOrCommand = Annotated[bool | str, _flag_or_command]
 Percent = Annotated[float, _percent]
 Fraction = Annotated[float, _fraction]
 FractionOrFlag = Annotated[float | bool, _fraction_or_flag]

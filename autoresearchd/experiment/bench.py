@@ -1,7 +1,7 @@
 """What a check has to work with while it judges one proposal."""
 
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from typing import Self
 
 from autoresearchd.base import locks
@@ -38,6 +38,7 @@ class Bench:
     ) -> None:
         self.workspace = workspace
         self.project = workspace.project
+        self.scrutiny = proposal.plan.scrutiny
         self.note = note  # Adds a remark to the experiment's row.
         self.evidence = Evidence()  # Of the checks so far.
         self._proposal = proposal
@@ -46,7 +47,7 @@ class Bench:
         self._agent = agent
         self._measures_alone = measures_alone
         self._is_slow = proposal.plan.baseline.slow
-        self._exits: ExitStack | None = None
+        self._turn: ExitStack | None = None  # Holds the machine, while it is ours.
         self._sides = Sides(
             workspace,
             progress,
@@ -83,12 +84,11 @@ class Bench:
     @property
     def sides(self) -> Sides:
         """The first use waits for the machine, on which one project measures at a time."""
-        if self._exits is None:
+        if self._turn is None:
             self._progress.measuring("waiting for its turn")
-            self._exits = ExitStack()
+            self._turn = ExitStack()
             if self._measures_alone:
-                self._exits.enter_context(locks.hold(locks.MEASURE))
-            self._exits.enter_context(closing(self._sides))
+                self._turn.enter_context(locks.hold(locks.MEASURE))
         return self._sides
 
     @property
@@ -96,10 +96,17 @@ class Bench:
         return flaky.Flakiness(self.sides, self.past.segment, is_slow=self._is_slow)
 
     def release(self) -> None:
-        """Remove the worktrees and let other projects measure, as a check does before it waits for a model."""
-        if self._exits is not None:
-            self._exits.close()
-            self._exits = None
+        """Remove the worktrees, and let other projects measure."""
+        try:
+            self._sides.close()
+        finally:
+            self.let_others_measure()
+
+    def let_others_measure(self) -> None:
+        """Until `sides` is next used. A check does this before it waits for a model."""
+        if self._turn is not None:
+            self._turn.close()
+            self._turn = None
 
     def begin_comparison(self, series: Series) -> Comparison:
         """A place for raw samples. They are saved even if the check that takes them is cut short."""

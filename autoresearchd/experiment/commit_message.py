@@ -32,6 +32,8 @@ def _body(row: rows.Experiment, evidence: Evidence, mode: Mode) -> list[str]:
         if guard.name in row.guards:
             gain = -guards.cost(guard, row.guards[guard.name])
             lines.append(f"Guard {guard.name}: gain {wording.percent(gain)}")
+    if behaviour := wording.behaviour(row):
+        lines.append(textwrap.fill(f"Behaviour: {behaviour}", _PROSE_WIDTH))
     if passed := _passed(evidence, mode):
         lines.append("Passed: " + ", ".join(passed))
     return lines
@@ -43,6 +45,6 @@ def _passed(evidence: Evidence, mode: Mode) -> list[str]:
         passed.append("checks")
     if any(comparison.series == Series.HOLDOUT for comparison in evidence.comparisons):
         passed.append("holdout")
-    if mode.project.critic:
+    if mode.scrutiny.has_critic:
         passed.append("critic")
     return passed

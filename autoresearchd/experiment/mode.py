@@ -7,7 +7,9 @@ from dataclasses import astuple, dataclass, field
 from typing import ClassVar
 
 from autoresearchd.agents.protocol import REPORT_FIELDS, TEXT, Schema, object_of
+from autoresearchd.config import scrutiny
 from autoresearchd.config.choices import Suite
+from autoresearchd.config.scrutiny import Scrutiny
 from autoresearchd.experiment.bench import Bench, Check
 from autoresearchd.experiment.checks import critic
 from autoresearchd.experiment.model import Lost, Plan, Proposal
@@ -87,9 +89,13 @@ class Mode(ABC):
         return not (self.is_projects_own and self.project.makes_findings)
 
     @property
+    def scrutiny(self) -> Scrutiny:
+        return scrutiny.of(self.project, self._log.past.segment.unit)
+
+    @property
     def pays_for_checks(self) -> bool:
         """Whether judging a change asks a model, so that it takes money even with no author to pay."""
-        return bool(self.project.critic or self.judging_share)
+        return self.scrutiny.asks_model or bool(self.judging_share)
 
     # Before an experiment
 
@@ -165,7 +171,7 @@ class Mode(ABC):
 
     def final_checks(self) -> dict[str, list[Check]]:
         """The checks that apply to this project but not to a preview, by name: they cost money, or are secret."""
-        if self.project.critic:
+        if self.scrutiny.has_critic:
             return {"critic": [critic.approves]}
         return {}
 

@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from autoresearchd.base.text import one_line
+from autoresearchd.config import scrutiny
 from autoresearchd.config.schema import Project
+from autoresearchd.config.scrutiny import Scrutiny
 from autoresearchd.git.candidate import Candidate
 from autoresearchd.log import rows
 from autoresearchd.log.records import Comparison
@@ -37,6 +39,10 @@ class Plan:
     @cached_property
     def rules(self) -> PathRules:
         return PathRules(self.project, self.baseline.pinned, narrowed=self.narrowed)
+
+    @cached_property
+    def scrutiny(self) -> Scrutiny:
+        return scrutiny.of(self.project, self.baseline.unit)
 
     @property
     def no_change(self) -> Candidate:
@@ -81,6 +87,9 @@ class Evidence:
     guards: dict[str, float] = field(default_factory=dict)  # The factor by which it changes each.
     basis: Basis = Basis.MEASURED
     judgement: str = ""
+    probe: rows.Probed | None = None
+    not_probed: str = ""  # Why not, if it should have been.
+    is_approved: bool = False  # By a probe's writer that was the critic too.
     comparisons: list[Comparison] = field(default_factory=list)  # The raw samples.
 
     def __add__(self, later: Self) -> "Evidence":
@@ -90,6 +99,9 @@ class Evidence:
             guards=self.guards | later.guards,
             basis=self.basis if later.basis == Basis.MEASURED else later.basis,
             judgement=later.judgement or self.judgement,
+            probe=later.probe or self.probe,
+            not_probed=later.not_probed or self.not_probed,
+            is_approved=self.is_approved or later.is_approved,
             comparisons=self.comparisons + later.comparisons,
         )
 

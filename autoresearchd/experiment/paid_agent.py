@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from autoresearchd.agents.protocol import Agent, Ending, Reply, Role, Schema, Task
 from autoresearchd.base.text import printable, tail
@@ -15,11 +16,15 @@ from autoresearchd.workspace.workspace import Workspace
 from autoresearchd.workspace.worktrees import Worktree
 
 _LEAST_USD = 0.0001  # Claude Code refuses a cap of 0.
+# Shares of the cap. A critic that is the probe's writer too is called by itself only if that gave no answer.
 _CRITICS_SHARE = 0.2
+_SPARE_CRITICS_SHARE = 0.1
+_WRITERS_SHARE = 0.3
 _MOST_OUTPUT = 400_000
 _DOING = {
     Role.EDIT: "the agent is at work",
     Role.REWORK: "the agent is repairing",
+    Role.PROBE: "a fresh agent is writing a probe",
     Role.CRITIC: "the critic is reading",
     Role.JUDGE: "the judge is reading",
     Role.CASE: "the agent is doing a case",
@@ -44,6 +49,7 @@ class PaidAgent:
     progress: Progress
     note: Callable[[str], None]
     block_project: Callable[[str], None]
+    _has_probed: bool = field(default=False, init=False)
     _output: str = field(default="", init=False)
 
     def ask(
@@ -56,6 +62,7 @@ class PaidAgent:
         read_only: bool = False,
         research: bool = False,
         part: float = 1,
+        probe_dir: Path | None = None,
     ) -> Reply:
         """Run the agent once. It may spend that `part` of its role's allowance. Raises AgentFailed."""
         if used_up := quota.why_used_up(self.plan.project.agent):  # Since the gate opened. This could be paid overage.
@@ -75,8 +82,10 @@ class PaidAgent:
             schema=schema,
             read_only=read_only,
             research=research,
+            probe_dir=probe_dir,
             wiki=self.plan.wiki if role.is_author else None,  # It holds the accounts of authors.
         )
+        self._has_probed |= role == Role.PROBE
         reply = self.agent.run(task)
         self._save_output(role, reply.output)
         self._require_usable(reply)
@@ -95,9 +104,12 @@ class PaidAgent:
 
     def _allowance(self, role: Role) -> float:
         """What is left of the cap, less the shares of those whose turn comes later."""
+        scrutiny = self.plan.scrutiny
         kept_back = 0.0
-        if self.plan.project.critic and role != Role.CRITIC:
-            kept_back += _CRITICS_SHARE
+        if scrutiny.has_critic and role != Role.CRITIC:
+            kept_back += _SPARE_CRITICS_SHARE if scrutiny.is_one_call else _CRITICS_SHARE
+        if scrutiny.has_writer and role.is_author and not self._has_probed:  # A repair can do with the first probe.
+            kept_back += _WRITERS_SHARE
         if role.is_author:
             kept_back += self.judging_share
         return self.wallet.left_usd - kept_back * self.plan.allowance_usd

@@ -73,6 +73,8 @@ class Record:
             detail=head(printable(_detail(proposal, verdict)), _MOST_DETAIL),
             metric=evidence.metric,
             guards=evidence.guards,
+            probe=evidence.probe,
+            not_probed=evidence.not_probed,
             basis=evidence.basis,
             judgement=evidence.judgement,
             notes=self._notes[:_MOST_NOTES],

@@ -133,4 +133,6 @@ def _lost(proposal: Proposal, reason: Reason, detail: str) -> Proposal:
 
 
 def _needs_review(plan: Plan, evidence: Evidence) -> bool:
+    if evidence.not_probed and plan.scrutiny.holds_unprobed:
+        return True
     return plan.project.merge == Merge.REVIEW or plan.is_advance or evidence.basis == Basis.UNVERIFIED

@@ -93,6 +93,19 @@ def grounds(row: rows.Outcome) -> str:
     return ""
 
 
+def behaviour(row: rows.Outcome) -> str:
+    """Say what a probe has shown, as in `same output on 1,240 inputs, reaching 18 of 19 changed lines`."""
+    if row.not_probed:
+        return f"not probed: {row.not_probed}"
+    probe = row.probe
+    if probe is None:
+        return ""
+    text = f"same output on {probe.inputs:,} {'input' if probe.inputs == 1 else 'inputs'}"
+    if probe.reached is None:
+        return text
+    return f"{text}, reaching {probe.reached * probe.changed_lines:.0f} of {count(probe.changed_lines, 'changed line')}"
+
+
 def finding(found: rows.Finding) -> str:
     if found.reproduction:
         return f"{found.title}; reproduced by `{found.reproduction}`"

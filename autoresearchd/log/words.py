@@ -63,6 +63,7 @@ class Reason(Word):
     UNDECIDED = "undecided"  # Time ran out with a gain still possible. This says nothing against the idea.
     GUARD_FAILED = "guard_failed"
     HOLDOUT_FAILED = "holdout_failed"
+    BEHAVIOUR_CHANGED = "behaviour_changed"
     CRITIC_BLOCKED = "critic_blocked"
     CONFLICT = "conflict"
 
@@ -107,6 +108,7 @@ class Series(Word):
 
     METRIC = "metric"
     HOLDOUT = "holdout"
+    WORKLOAD = "workload"  # The time of a probe's, whose inputs never repeat.
     JUDGE = "judge"  # A judge's votes.
     ERRORS = "errors"  # Counts of errors.
     REPRODUCTION = "reproduction"  # No samples: a bug's reproduction failed on the base, and passed on the candidate.

@@ -14,7 +14,7 @@ from autoresearchd.stats.comparison import COUNTED_RUNS, Decision, Direction, Pa
 from autoresearchd.stats.leads import leads_of
 from autoresearchd.stats.noise import Noise, Readings, learn_noise
 
-_MOST_RUNS = 4000  # Of the timed test. This bounds the samples that are saved, where a run takes milliseconds.
+MOST_RUNS = 4000  # Of the timed test. This bounds the samples that are saved, where a run takes milliseconds.
 _FEWEST_RUNS_TOGETHER = 24  # The timed test and the runs alone can show nothing with fewer.
 
 
@@ -24,7 +24,7 @@ def is_timed(project: Project, segment: Segment, series: Series = Series.METRIC)
         return True
     if segment.is_slow or project.is_sweep or project.cases or noise_of(project, segment, series).constant:
         return False
-    most_runs = project.metric.max_runs or _MOST_RUNS
+    most_runs = project.metric.max_runs or MOST_RUNS
     if project.metric.pairing == PairingChoice.TOGETHER:
         return most_runs >= _FEWEST_RUNS_TOGETHER
     return most_runs > COUNTED_RUNS
@@ -41,7 +41,7 @@ def rule_of(project: Project, segment: Segment, series: Series = Series.METRIC, 
     if series == Series.HOLDOUT and not or_equal:
         rule = replace(rule, min_effect=0.0)
     if is_timed(project, segment, series):
-        rule = replace(rule, is_timed=True, max_runs=project.metric.max_runs or _MOST_RUNS)
+        rule = replace(rule, is_timed=True, max_runs=project.metric.max_runs or MOST_RUNS)
     if segment.baseline and segment.baseline.benchmarks:
         rule = replace(rule, rivals=len(segment.baseline.benchmarks), max_regression=project.metric.max_regression)
     return rule

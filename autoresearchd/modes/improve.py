@@ -6,6 +6,7 @@ from autoresearchd.base.errors import Blocked
 from autoresearchd.base.text import bullets
 from autoresearchd.experiment.bench import Check
 from autoresearchd.experiment.checks import commands, critic, gain, guards, limits
+from autoresearchd.experiment.checks.behaviour import checks as behaviour
 from autoresearchd.experiment.mode import Mode, Proof
 from autoresearchd.experiment.model import Plan
 from autoresearchd.experiment.prompt import benchmarks
@@ -19,6 +20,10 @@ from autoresearchd.measure.sides import BaseAlone
 from autoresearchd.workspace.scope.survey import Survey
 
 _IS_SLOW = "The metric is slow. Do not run it yourself: it is measured for you when you finish."
+_IS_PROBED = (
+    "Old and new code are also compared on inputs that you cannot see. Results, errors and their order must stay "
+    "exactly the same, for odd input too."
+)
 _IS_FLAKY = (
     "The commands are flaky: at times they fail on unchanged code. Repeat a run that fails before you blame "
     "your change, and put no such failure in `learned`."
@@ -30,6 +35,7 @@ class Improve(Mode):
     checks = (
         *limits.ALL,
         commands.pass_on_candidate,
+        behaviour.meets_known_probes,
         gain.beats_base,
         commands.run_the_same_tests,
         commands.did_not_pass_by_luck,
@@ -37,6 +43,7 @@ class Improve(Mode):
         gain.shows_on_holdout,
         commands.left_evaluation_alone,
         critic.is_more_than_a_seed,
+        behaviour.is_shown_alike,
         critic.approves,
     )
 
@@ -49,6 +56,8 @@ class Improve(Mode):
         with closing(BaseAlone(self._workspace, self._progress, baseline.commit, is_first=is_first)) as base:
             worktree = base.worktree(Side.BASE)
             written_at = worktree.times_written(files.frozen)
+            if command := self.project.probe_command:
+                behaviour.require_usable(command, base)
             found = calibration.Calibrator(base, baseline, earlier).run()
             leftovers = list(worktree.changes(whole_folders=True))
             # A frozen file that holds the last results may come out as it was committed, but will not for a candidate.
@@ -83,6 +92,8 @@ class Improve(Mode):
         own: dict[str, list[Check]] = {}
         if self.project.holdout:
             own["holdout"] = [gain.shows_on_holdout]
+        if self.scrutiny.has_writer:
+            own["probe"] = [behaviour.meets_known_probes, behaviour.is_shown_alike]
         return own | super().final_checks()
 
     def is_watched(self) -> bool:
@@ -120,6 +131,8 @@ class Improve(Mode):
             lines.append(_IS_FLAKY)
         for guard in project.guards:
             lines.append(f"`{guard.name}` ({guard.direction} is better) may lose {guard.max_regression:.1%} in all.")
+        if plan.scrutiny.has_probe:
+            lines.append(_IS_PROBED)
         if project.holdout:
             lines.append("The gain must also show on cases that you cannot see.")
         if project.keep_simpler:

@@ -49,6 +49,7 @@ def run(
     stdin: str = "",
     on_stdout: LineReader | None = None,
     on_stderr: LineReader | None = None,
+    on_stdout_bytes: Callable[[bytes], None] | None = None,
     must_stop: Callable[[], bool] = _never,
     escort: Escort = NO_ESCORT,
 ) -> Result:
@@ -63,7 +64,7 @@ def run(
     try:
         with wardens.running(argv, cwd, environment.without_admin_keys(env), stdin, escort.core) as warden:
             streams = {
-                warden.stdout: Stream(excerpt, on_stdout, secrets),
+                warden.stdout: Stream(excerpt, on_stdout, secrets, on_stdout_bytes),
                 warden.stderr: Stream(excerpt, on_stderr, secrets),
             }
             command = _Command(warden.channel, warden.pid, streams, escort)

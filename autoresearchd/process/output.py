@@ -36,7 +36,15 @@ class Excerpt:
 class Stream:
     """One pipe. Lines end at CR or LF. One that is too long is not passed on, so it is never read in part."""
 
-    def __init__(self, excerpt: Excerpt, reader: LineReader | None, secrets: Iterable[bytes]) -> None:
+    def __init__(
+        self,
+        excerpt: Excerpt,
+        reader: LineReader | None,
+        secrets: Iterable[bytes],
+        on_bytes: Callable[[bytes], None] | None = None,
+    ) -> None:
+        """`on_bytes` gets all of it as it came, blank lines too."""
+        self._on_bytes = on_bytes
         self._excerpt = excerpt
         self._reader = reader
         self._secrets = list(secrets)
@@ -45,6 +53,8 @@ class Stream:
 
     def add(self, data: bytes) -> None:
         """Pass on the lines that `data` completes, and keep the rest for later."""
+        if self._on_bytes:
+            self._on_bytes(data)
         end = max(data.rfind(b"\n"), data.rfind(b"\r")) + 1
         if end:
             self._pending += data[:end]

@@ -13,7 +13,7 @@ from autoresearchd.log.words import Basis, Reason, Status
 from autoresearchd.views import style
 
 _ROOMY = 90  # Columns. With fewer, a line keeps only what says the most.
-_VERDICT_WIDTH = len(Reason.HOLDOUT_FAILED)
+_USUAL_VERDICT_WIDTH = len(Reason.HOLDOUT_FAILED)
 _TOLD_BY_REASON = (Status.DISCARD, Status.ERROR, Status.FINDING)
 
 
@@ -28,6 +28,7 @@ class Columns:
         self._name_width = _name_width(shown, names, self._width)
         last_id = max((row.id for row in shown), default=1)
         self._id_width = len(str(last_id))
+        self._verdict_width = max([_USUAL_VERDICT_WIDTH, *(len(row.reason) for row in shown)])
         self._shows_dates = self._is_roomy and not all(_is_of_today(row) for row in shown)
 
     def line(self, row: rows.Experiment) -> Text:
@@ -49,10 +50,10 @@ class Columns:
 
     def _verdict(self, row: rows.Experiment) -> str:
         if self._is_roomy:
-            return f"{row.status:<8} {row.reason:<{_VERDICT_WIDTH}} {_gain(row):>7}"
+            return f"{row.status:<8} {row.reason:<{self._verdict_width}} {_gain(row):>7}"
         if row.status in _TOLD_BY_REASON:
-            return row.reason.ljust(_VERDICT_WIDTH)
-        return f"{row.status} {_gain(row)}".ljust(_VERDICT_WIDTH)
+            return row.reason.ljust(self._verdict_width)
+        return f"{row.status} {_gain(row)}".ljust(self._verdict_width)
 
 
 def outcome(row: rows.Experiment) -> str:

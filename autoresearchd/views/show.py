@@ -49,6 +49,7 @@ def _facts(row: rows.Experiment) -> Iterator[_Fact]:
     yield _Fact("Ended", f"{row.time.astimezone():%Y-%m-%d %H:%M}, after {row.duration_s:g} s, for ${row.cost_usd:.2f}")
     yield _Fact("Hypothesis", row.hypothesis)
     yield from _results(row)
+    yield _Fact("Behaviour", wording.behaviour(row))
     yield _Fact("Detail", row.detail)
     for note in row.notes:
         yield _Fact("Note", note)
@@ -83,8 +84,8 @@ def _readings(comparison: records.Comparison, side: Side) -> str:
     """List the readings of one side. There are none for the repair of a finding, which measures nothing."""
     samples = comparison.screening + comparison.samples
     readings = " ".join(wording.number(sample.value) for sample in samples if sample.side == side)
-    if readings and comparison.series == Series.HOLDOUT:
-        return f"{readings} (holdout)"
+    if readings and comparison.series in (Series.HOLDOUT, Series.WORKLOAD):
+        return f"{readings} ({comparison.series})"
     return readings
 
 

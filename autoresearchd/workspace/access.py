@@ -37,6 +37,7 @@ class Process:
     agent: AgentKind | None = None  # None for a project's commands, which includes `setup` in an agent's worktree.
     read_only: bool = False  # Its role is to read the worktree, and not to change it.
     wiki: Path | None = None  # If it is told to read the wiki.
+    probe_dir: Path | None = None  # If it is told to write a probe.
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,8 @@ def decide(process: Process, project: Project, worktree: Worktree, private: list
         read_only += _real([worktree.root])
     else:
         own += _real([worktree.root])
+    if process.probe_dir:
+        own += _real([process.probe_dir])
 
     # A `command` agent runs wholly inside the sandbox, so in every role it needs somewhere to keep its own state.
     if not process.read_only or process.agent == AgentKind.COMMAND:

@@ -90,10 +90,14 @@ class Workspace:
                 worktree.detach_from_repository()
             untracked.bring_in(self.project, worktree)
             if setup:
-                self.dependencies.seed(worktree)
-                for command in self.project.setup:
-                    self.check(worktree, command, actor=actor)
+                self.set_up(worktree, actor)
             yield worktree
+
+    def set_up(self, worktree: Worktree, actor: Actor = Actor.MEASURE) -> None:
+        """Raises CommandFailed."""
+        self.dependencies.seed(worktree)
+        for command in self.project.setup:
+            self.check(worktree, command, actor=actor)
 
     def check(
         self,
@@ -159,9 +163,15 @@ class Workspace:
         """Make a folder that commands may write. Gives its path for us, and its path for them."""
         folder = Path(tempfile.mkdtemp(dir=worktree.temp))
         try:
-            yield folder, sandbox.TEMP / folder.name if self.sandboxed else folder
+            yield folder, self.as_seen(worktree, folder)
         finally:
             remove_tree(folder)
+
+    def as_seen(self, worktree: Worktree, temporary: Path) -> Path:
+        """The path by which commands know something in a worktree's temporary folder."""
+        if self.sandboxed:
+            return sandbox.TEMP / temporary.relative_to(worktree.temp)
+        return temporary
 
     def cache(self, actor: Actor) -> Path:
         return access.cache_of(self.project, actor)

@@ -71,6 +71,15 @@ class Worktree:
             changes[self.repository.relative(path.rstrip("/"))] = mark == _UNTRACKED
         return changes
 
+    def undo(self, changes: dict[str, bool]) -> None:
+        """Take back some of the `changes`."""
+        for path, is_new in changes.items():
+            if is_new:
+                remove_tree(self.folder / path)
+        listing = "".join(self.repository.from_root(path) + "\0" for path, is_new in changes.items() if not is_new)
+        if listing:
+            self._git("checkout-index", "--force", "-z", "--stdin", stdin=listing, env=_using(self.index))
+
     def times_written(self, paths: list[str]) -> dict[str, int]:
         """Map each of these that is a file to when it was last written."""
         files = {path: self.folder / path for path in paths}

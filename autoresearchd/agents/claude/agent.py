@@ -82,12 +82,14 @@ class Claude:
         env = login.variables(billing, task.workspace.environment(task.worktree, Actor.AGENT))
         prelude = task.worktree.scratch / "prelude.sh"
         prelude.write_text(confinement.prelude(access))
-        return env | _ENVIRONMENT | {"CLAUDE_ENV_FILE": str(prelude)}
+        return env | _ENVIRONMENT | task.variables | {"CLAUDE_ENV_FILE": str(prelude)}
 
     def _arguments(self, task: Task, run_settings: dict[str, Any]) -> list[str]:
         settings_file = task.worktree.scratch / "settings.json"
         settings_file.write_text(json.dumps(run_settings))
         folders = [str(folder) for folder in settings.working_folders(task.worktree)]
+        if task.probe_dir:
+            folders.append(str(task.probe_dir))
 
         argv = [self._program(), *_HEADLESS]
         argv += ["--permission-mode", "acceptEdits"]  # It accepts edits in the worktree only.

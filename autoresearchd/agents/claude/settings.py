@@ -43,6 +43,8 @@ def _allowed_tools(task: Task, *, is_bash_confined: bool) -> list[str]:
         rules.append("Bash")
     else:
         rules += [f"Bash({command})" for command in task.workspace.project.commands]
+        if task.probe_dir:
+            rules.append(f"Bash(sh {task.probe_dir}/run)")
     if task.research:
         rules.append("WebSearch")
     if task.role == Role.CASE:

@@ -70,7 +70,7 @@ class Codex:
         return argv
 
     def _environment(self, task: Task, access: Access) -> dict[str, str]:
-        env = task.workspace.environment(task.worktree, Actor.AGENT)
+        env = task.workspace.environment(task.worktree, Actor.AGENT) | task.variables
         env["TMPDIR"] = str(access.temp / "tmp")
         return login.variables(self._program, self._config.billing, env)
 

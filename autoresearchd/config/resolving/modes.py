@@ -47,8 +47,8 @@ def resolve(project: Project, place: str, written: set[str]) -> None:
     defaults = _DEFAULTS.get(project.mode, _Defaults())
     project.merge = project.merge or defaults.merge
     project.goal = project.goal or _default_goal(project, defaults)
-    if project.critic is None:
-        project.critic = project.has_metric and not wrote_metric
+    if project.critic is None and project.has_metric and not wrote_metric:  # `scrutiny.py` settles the other cases.
+        project.critic = True
     if f"{place}.stop.without_gain" not in written:
         project.stop.without_gain = sweep.WITHOUT_GAIN if project.is_sweep else defaults.without_gain
 
@@ -70,6 +70,7 @@ def _refuse_keys_of_other_modes(project: Project, place: str) -> None:
 
     only_for(ModeKind.IMPROVE, "guards", project.guards)
     only_for(ModeKind.IMPROVE, "holdout", project.holdout)
+    only_for(ModeKind.IMPROVE, "probe", project.probe is True or project.probe_command)
     only_for(ModeKind.IMPROVE, "keep_simpler", project.keep_simpler)
     only_for(ModeKind.JUDGE, "criteria", project.criteria)
     only_for(ModeKind.JUDGE, "cases", project.cases)

@@ -29,6 +29,8 @@ def _check(project: Project, place: str, parameters_place: str) -> None:
         raise Problem(f"{place}.mode", f"`{project.mode}` needs a model, and `kind: sweep` has none; add a `metric`")
     if project.critic:
         raise Problem(f"{place}.critic", "needs a model, and `kind: sweep` has none; remove it")
+    if project.probe is True:
+        raise Problem(f"{place}.probe", "needs a model, and `kind: sweep` has none; give a command, or remove it")
     for index, parameter in enumerate(project.agent.parameters):
         _check_values(parameter.values, f"{parameters_place}[{index}].values")
 

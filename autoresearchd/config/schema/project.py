@@ -98,10 +98,19 @@ class Project(Struct, kw_only=True):
         v.Flag | None,
         Doc(
             "A fresh agent reads each winning diff, and may block it",
-            default="`true` in `improve` with no `metric`, else `false`",
+            default="`true` in `improve` with no `metric`, and wherever `probe: auto` would be on",
             topic=Topic.MEASURING,
         ),
     ] = None
+    probe: Annotated[
+        v.FlagOrCommand,
+        Doc(
+            "[Compare behaviour](probes.md) before and after. `auto` is on for Claude Code and Codex where the metric "
+            "is time, memory or size. `true` also holds a winner that could not be probed. `false`. "
+            "Or a command of yours, whose output must stay the same",
+            topic=Topic.MEASURING,
+        ),
+    ] = "auto"
     verify_isolation: Annotated[
         v.Flag,
         Doc("Prove that the commands read the worktree, not your checkout", topic=Topic.MEASURING),
@@ -115,7 +124,7 @@ class Project(Struct, kw_only=True):
     ] = True
     rework: Annotated[
         v.Times,
-        Doc("Times the agent may repair a candidate whose checks failed or whose benchmark crashed"),
+        Doc("Times the agent may repair a candidate that fails its checks, crashes or behaves differently"),
     ] = 1
     merge: Annotated[
         Merge | None,
@@ -261,6 +270,18 @@ class Project(Struct, kw_only=True):
     def commands(self) -> list[str]:
         """The benchmarks and the measured commands, each once. Neither the set-up nor the holdout is among them."""
         return list(dict.fromkeys(self.benchmarks + self.measured))
+
+    @property
+    def probe_command(self) -> str | None:
+        if isinstance(self.probe, bool) or self.probe == "auto":
+            return None
+        return self.probe
+
+    @property
+    def all_commands(self) -> list[str]:
+        """Every command that takes part in judging a change."""
+        hidden = [self.holdout, self.probe_command]
+        return [*self.commands, *self.setup, *filter(None, hidden)]
 
     @property
     def runs_commands(self) -> bool:

@@ -34,7 +34,7 @@ class Budget(Struct, kw_only=True):
         v.Dollars | None,
         Doc("The cap for a local calendar day, over all projects", default=f"`api_budget_usd` + {DAILY_ALLOWANCE_USD}"),
     ] = None
-    experiment_usd: Annotated[v.Cap, Doc("The cap of one experiment, with its repairs, critic, judge and cases")] = 2.0
+    experiment_usd: Annotated[v.Cap, Doc("The cap of one experiment, for its author and every other agent call")] = 2.0
     organization: Annotated[
         Organization | None,
         Doc("Also keep within a cap for your organization, by Anthropic's cost report"),

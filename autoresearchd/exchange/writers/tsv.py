@@ -58,7 +58,7 @@ def _experiment_cells(row: rows.Experiment, metric: rows.Measurement | None) -> 
 
 
 def _guard(row: rows.Experiment, metric: rows.Measurement | None) -> str:
-    if row.reason in (Reason.CHECKS_FAILED, Reason.GUARD_FAILED):
+    if row.reason in (Reason.CHECKS_FAILED, Reason.GUARD_FAILED, Reason.BEHAVIOUR_CHANGED):
         return "fail"
     has_won = row.status.is_win or row.status.is_taken_back
     if has_won and metric:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from autoresearchd.git.candidate import Candidate
 from autoresearchd.git.repository import SUBMODULE, Entry, Repository
+from autoresearchd.measure import syntax
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
 _PROSE_SUFFIXES = (".md", ".rst", ".adoc")
 # A name that starts so is in doubt: it may be `AUTHORS`, or `authors.py`.
 _LIKELY_PROSE = ("readme", "licence", "license", "copying", "notice", "authors", "changelog")
-_LONGEST_LEXED = 2_000_000  # In characters. Pygments takes seconds for as many.
 
 # Comments that a compiler or another tool acts on.
 _DIRECTIVE = re.compile(
@@ -76,7 +76,7 @@ def _lines_on_both_sides(repository: Repository, candidate: Candidate) -> tuple[
         name = posixpath.basename(path)
         old = _text(repository, old_entries.get(path))
         new = _text(repository, new_entries.get(path))
-        lexer = _lexer(name, old or new)  # One for both sides: where languages share a suffix, the text decides.
+        lexer = syntax.lexer_for(name, old or new)  # One for both: the text may decide the language.
         before += _lines(name, old, lexer)
         after += _lines(name, new, lexer)
     return before, after
@@ -88,26 +88,12 @@ def _text(repository: Repository, entry: Entry | None) -> str:
     return repository.content(entry.object).decode(errors="replace")
 
 
-def _lexer(name: str, text: str) -> "Lexer | None":
-    from pygments.lexers import get_lexer_for_filename  # Slow to load, and few projects need it.
-    from pygments.lexers.special import TextLexer
-    from pygments.util import ClassNotFound
-
-    try:
-        lexer = get_lexer_for_filename(name, text[:_LONGEST_LEXED])
-    except ClassNotFound:
-        return None
-    if isinstance(lexer, TextLexer):
-        return None
-    return lexer
-
-
 def _lines(name: str, text: str, lexer: "Lexer | None") -> list[_Line]:
     """List the lines of a file that are or may be code."""
     if name.lower().endswith(_PROSE_SUFFIXES):
         return []
     is_binary = "\0" in text
-    if is_binary or len(text) > _LONGEST_LEXED or name.lower().startswith(_LIKELY_PROSE):
+    if is_binary or len(text) > syntax.LONGEST_LEXED or name.lower().startswith(_LIKELY_PROSE):
         lines = [_Line(_squeezed(line), is_surely_code=False) for line in text.split("\n")]
     elif lexer is None:
         lines = _guessed_lines(text)

@@ -126,6 +126,7 @@ def _facts(row: rows.Experiment) -> dict[str, str]:
         facts["Revisits"] = f"[#{row.revisits}]({row.revisits:04d}.md)"
     facts["Files"] = ", ".join(_link_to_file(path) for path in row.files)
     facts["Evidence"] = plain(wording.grounds(row))
+    facts["Behaviour"] = plain(wording.behaviour(row))
     for finding in row.findings:
         facts[f"Finding {finding.id}"] = plain(f"{wording.finding(finding)}. {finding.scenario}")
     facts["Hypothesis"] = plain(row.hypothesis)

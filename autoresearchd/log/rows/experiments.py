@@ -65,6 +65,20 @@ class Measurement(Struct, kw_only=True):
         return Direction.LOWER
 
 
+class Probed(Struct, kw_only=True):
+    """What a probe has shown of a winner."""
+
+    inputs: int  # On which old and new code gave the same output.
+    reached: float | None = None  # The share of `changed_lines` that ran. None where that cannot be measured.
+    changed_lines: int = 0  # Those that can run.
+
+    @classmethod
+    def of(cls, inputs: int, lines_run: int, changed_lines: int) -> Self:
+        if not changed_lines:
+            return cls(inputs=inputs)
+        return cls(inputs=inputs, reached=lines_run / changed_lines, changed_lines=changed_lines)
+
+
 class Start(Row, kw_only=True, tag="start"):
     """Opens an experiment, and reserves the money for it."""
 
@@ -99,6 +113,8 @@ class Outcome(Row, kw_only=True):
     trees: str = ""  # Identifies the comparison: the trees of the base and the candidate.
     change: str = ""  # The fingerprint of the change.
     guards: dict[str, float] = {}
+    probe: Probed | None = None
+    not_probed: str = ""  # Why not, if it should have been.
     hypothesis: str = ""
     learned: str = ""
     next: str = ""

@@ -12,6 +12,7 @@ from autoresearchd.measure import calibration, smallest_gain
 from autoresearchd.measure.meters import table as meters
 from autoresearchd.measure.terms import noise_of
 from autoresearchd.setup.doctor.diagnosis import Diagnosis, Level
+from autoresearchd.setup.doctor.probe import check_probe
 from autoresearchd.worker.rehearsal import Rehearsal
 from autoresearchd.workspace.scope.survey import Survey
 from autoresearchd.workspace.workspace import Workspace
@@ -41,6 +42,7 @@ def check_baseline(
             segments.append(logged)
     yield _check_flakes(segments)
     yield _check_noise(project, segments)
+    yield check_probe(project, segments[0].unit)
 
 
 def _check_unmeasured(rehearsal: Rehearsal, commit: str) -> Diagnosis:

@@ -6,6 +6,7 @@ from fnmatch import fnmatch
 from pathspec import GitIgnoreSpec
 
 from autoresearchd.base.text import count, listing, printable
+from autoresearchd.config import scrutiny
 from autoresearchd.config.schema import Project
 from autoresearchd.modes.judge import config_checks
 from autoresearchd.setup.doctor.diagnosis import Diagnosis, Level
@@ -74,7 +75,7 @@ def _metric_advice(project: Project, *, can_freeze: bool) -> str:
     if can_freeze:
         return "Add it to `frozen`, or move the printing to a file that is."
     advice = "read the diffs of winners, or have a frozen file print the metric."
-    if project.critic:
+    if scrutiny.of(project, unit="").has_critic:
         return f"Only the critic looks for that: {advice}"
     return f"Set `critic: true`: {advice}"
 

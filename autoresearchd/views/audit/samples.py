@@ -14,7 +14,7 @@ from autoresearchd.log.words import Basis, Reason, Series
 from autoresearchd.stats.comparison import Decision, Outcome, Pair, alike
 from autoresearchd.views.audit.result import Result
 
-_NOISY_SERIES = (Series.METRIC, Series.HOLDOUT)
+_NOISY_SERIES = (Series.METRIC, Series.HOLDOUT, Series.WORKLOAD)
 _OUTCOMES_THAT_JUSTIFY = {
     Reason.IMPROVED: (Outcome.BETTER,),
     Reason.SIMPLER: (Outcome.BETTER, Outcome.NO_WORSE),

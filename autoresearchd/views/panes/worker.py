@@ -139,6 +139,8 @@ def _evidence(row: rows.Experiment) -> list[str]:
     grounds = wording.grounds(row)
     if grounds and (row.metric or row.status.is_win):
         lines.append(grounds)
+    if behaviour := wording.behaviour(row):
+        lines.append(behaviour)
     lines += [f"finding {finding.id}: {wording.finding(finding)}" for finding in row.findings]
     detail = [line for line in row.detail.split("\n") if line]
     return lines + detail[:_MOST_DETAIL_LINES]

@@ -36,6 +36,7 @@ _MEANINGS: dict[str, str] = {
     Reason.DUPLICATE: "had been tried",
     Reason.GUARD_FAILED: "cost too much of a guarded number",
     Reason.HOLDOUT_FAILED: "did not gain on held-out cases",
+    Reason.BEHAVIOUR_CHANGED: "gave another output than the old code",
     Reason.CRITIC_BLOCKED: "the critic objected",
     Reason.CONFLICT: "conflicted with newer commits",
     Status.REJECTED: "you rejected it",

@@ -95,6 +95,8 @@ def _win(row: rows.Experiment) -> str:
     line = f"#{row.id} {plain(wording.title(row))} (`{commit[:7]}`)"
     if grounds := wording.grounds(row):
         line += f": {plain(grounds)}"
+    if behaviour := wording.behaviour(row):
+        line += f"; {plain(behaviour)}"
     return line
 
 

@@ -101,6 +101,7 @@ def _facts(row: rows.Experiment) -> dict[str, str]:
     facts = {
         "Hypothesis": row.hypothesis,
         "Evidence": wording.grounds(row),
+        "Behaviour": wording.behaviour(row),
         "Learned": row.learned,
         "Notes": "; ".join(row.notes),
     }

@@ -164,4 +164,11 @@ def misplaced(workspace: Workspace, row: rows.Experiment) -> str | None:
 
 def _evidence_of(row: rows.Experiment) -> Evidence:
     comparisons = records.comparisons(row.project, row.id)
-    return Evidence(metric=row.metric, basis=row.basis, judgement=row.judgement, comparisons=comparisons)
+    return Evidence(
+        metric=row.metric,
+        basis=row.basis,
+        judgement=row.judgement,
+        probe=row.probe,
+        not_probed=row.not_probed,
+        comparisons=comparisons,
+    )

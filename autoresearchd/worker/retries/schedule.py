@@ -5,6 +5,7 @@ These only read files, so a worker that waits, the daemon and `status` can ask t
 
 from datetime import timedelta
 
+from autoresearchd.config import scrutiny
 from autoresearchd.config.choices import Integrity
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.gate import clock, gate
@@ -77,7 +78,7 @@ def _may_start(config: Config, history: History, project: Project) -> bool:
         return False
     if halts.too_many_held(project, past) or halts.has_reached_target(project, past):
         return False
-    if project.critic:
+    if scrutiny.of(project, past.segment.unit).asks_model:
         return not (gate.reasons(config, history, project) or queue.reasons(config, history, project))
     return not clock.reasons(config)
 

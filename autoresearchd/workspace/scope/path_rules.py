@@ -7,7 +7,7 @@ from pathspec import GitIgnoreSpec
 
 from autoresearchd.config.schema import Project
 from autoresearchd.workspace.scope import claude_folder, command_words, patterns
-from autoresearchd.workspace.toolchains import python
+from autoresearchd.workspace.toolchains.python import toolchain as python
 
 
 class _Caseless:

@@ -88,7 +88,7 @@ def _digest(paths: set[str], entries: dict[str, Entry]) -> str:
 
 def _pinned(repository: Repository, project: Project, entries: dict[str, Entry]) -> set[str]:
     """Find the paths that are frozen because a command uses them, or because a frozen link points at them."""
-    commands = [*project.commands, *project.setup, project.holdout or ""]
+    commands = project.all_commands
     pinned = command_words.named_paths(commands) & entries.keys()
     pinned |= command_words.recipe_paths(commands)
     if project.has_metric:

@@ -42,7 +42,7 @@ class Wrappers:
         self._read = cache(self._read_anew)
         self.texts: dict[str, str] = {}  # The commands in each wrapper, by its path.
         self._named: dict[str, set[str]] = {}  # The files that each wrapper names.
-        for command in [*project.commands, *project.setup, project.holdout or ""]:
+        for command in project.all_commands:
             self._follow(command, folder="")
 
     def scoring_files(self) -> set[str]:

@@ -9,13 +9,14 @@ from typing import TypeVar
 
 from autoresearchd.workspace.toolchains import make
 from autoresearchd.workspace.toolchains.c import C
-from autoresearchd.workspace.toolchains.go import Go
-from autoresearchd.workspace.toolchains.node import Node
+from autoresearchd.workspace.toolchains.go.toolchain import Go
+from autoresearchd.workspace.toolchains.node.toolchain import Node
 from autoresearchd.workspace.toolchains.project_files import ProjectFiles
-from autoresearchd.workspace.toolchains.python import Python
+from autoresearchd.workspace.toolchains.python.toolchain import Python
 from autoresearchd.workspace.toolchains.rust import Rust
 from autoresearchd.workspace.toolchains.timing import Stopwatch
 from autoresearchd.workspace.toolchains.toolchain import ProposedKeys, Toolchain
+from autoresearchd.workspace.toolchains.tracer import Tracer
 
 # Where several have an answer, the first counts.
 TOOLCHAINS: list[Toolchain] = [
@@ -60,6 +61,10 @@ def is_source(path: str) -> bool:
     if path.endswith(_OTHER_SOURCE_SUFFIXES):
         return True
     return any(path.endswith(toolchain.source_suffixes) for toolchain in TOOLCHAINS)
+
+
+def tracer_for(path: str) -> type[Tracer] | None:
+    return _first(toolchain.tracer for toolchain in TOOLCHAINS if path.endswith(toolchain.source_suffixes))
 
 
 def needs_outside_worktrees(folder: Path) -> bool:

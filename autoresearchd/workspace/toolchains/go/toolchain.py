@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from autoresearchd.config.choices import Suite
+from autoresearchd.workspace.toolchains.go.tracer import GoTracer
 from autoresearchd.workspace.toolchains.project_files import ProjectFiles
 from autoresearchd.workspace.toolchains.timing import Stopwatch
 from autoresearchd.workspace.toolchains.toolchain import FoundSuite, ProposedKeys, Toolchain, exists_up_to
@@ -26,6 +27,7 @@ _BRIEF_SECONDS = 0.1  # Go reports whole milliseconds, and a test program takes 
 class Go(Toolchain):
     name = "Go"
     source_suffixes = (".go",)
+    tracer = GoTracer
     tests = ("*_test.go", "testdata/")
     tooling = ("go.mod", "go.sum", "go.work", "go.work.sum")
 

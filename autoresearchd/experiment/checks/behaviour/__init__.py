@@ -1,0 +1,1 @@
+"""Whether a candidate behaves as its base does. Begin at `checks.py`; `measure/probes/` runs the probes."""

@@ -1,0 +1,131 @@
+"""The checks that a candidate behaves as its base does. Probes find out; docs/probes.md says how."""
+
+import time
+from contextlib import suppress
+
+from autoresearchd.agents.protocol import Role
+from autoresearchd.base.errors import Blocked
+from autoresearchd.base.text import one_line
+from autoresearchd.experiment.bench import Bench
+from autoresearchd.experiment.checks import critic
+from autoresearchd.experiment.checks.behaviour import kept, workload, writer
+from autoresearchd.experiment.checks.behaviour.report import behaviour_changed
+from autoresearchd.experiment.model import PASSED, Evidence, Proposal, Result
+from autoresearchd.measure.probes.examination import Examination
+from autoresearchd.measure.probes.probe import Probe, Unusable
+from autoresearchd.measure.probes.runs import Runs
+from autoresearchd.measure.sides import Sides
+
+_SECONDS_FOR_KEPT = 120  # After that, no further one is started.
+_USERS = "the project's probe"
+
+
+def require_usable(command: str, base: Sides) -> None:
+    """Try the user's own probe before any money is spent."""
+    try:
+        Runs(base, Probe(command))
+    except Unusable as why:
+        details = str(why).removeprefix(why.summary)
+        advice = "It must exit 0, and print the same lines to stdout for the same AUTORESEARCH_SEED."
+        raise Blocked(f"The probe `{one_line(command)}` {why.summary}. {advice}{details}") from None
+
+
+def meets_known_probes(proposal: Proposal, bench: Bench) -> Result:
+    """These cost no money, so they come before any measuring."""
+    if command := bench.scrutiny.command:
+        with suppress(Unusable):  # The later check says so.
+            if differences := _examine(Probe(command), proposal, bench).differences():
+                return behaviour_changed(differences, _USERS)
+    if not bench.scrutiny.has_writer:
+        return PASSED
+    deadline = time.monotonic() + _SECONDS_FOR_KEPT
+    for each in kept.in_same_files(proposal):
+        if time.monotonic() > deadline:
+            break
+        try:
+            differences = _examine(each.read(), proposal, bench).differences()
+        except Unusable as why:
+            each.retire()
+            bench.note(f"the probe of #{each.experiment} is retired, as it {why.summary}")
+            continue
+        if differences:
+            return behaviour_changed(differences, f"the probe of #{each.experiment}")
+    return PASSED
+
+
+def is_shown_alike(proposal: Proposal, bench: Bench) -> Result:
+    """This gives a winner its evidence, from the user's probe or from one that is written for it."""
+    if command := bench.scrutiny.command:
+        return _meets_users_probe(Probe(command), proposal, bench)
+    if not bench.scrutiny.has_writer:
+        return PASSED
+    if earlier := proposal.earlier_win:  # Its probe is among the kept ones, which have just run.
+        if earlier.probe:
+            return Evidence(probe=earlier.probe)
+        return Evidence(not_probed=earlier.not_probed or "it won while probes were off")
+    if not bench.agent.can_afford(Role.PROBE):
+        return _without_money(proposal, bench)
+
+    with writer.hire(proposal, bench) as hired:
+        result = _have_written(hired, proposal, bench)
+    if isinstance(result, Evidence) and critic.has_answered(hired.as_critic):
+        return critic.objection(hired.as_critic) or result + Evidence(is_approved=True)
+    return result
+
+
+def _meets_users_probe(probe: Probe, proposal: Proposal, bench: Bench) -> Result:
+    try:
+        examination = _examine(probe, proposal, bench)
+        if differences := examination.differences():
+            return behaviour_changed(differences, _USERS)
+        return Evidence(probe=examination.shown())
+    except Unusable as why:
+        return Evidence(not_probed=f"the probe {why.summary}")
+
+
+def _have_written(hired: writer.Writer, proposal: Proposal, bench: Bench) -> Result:
+    """A probe with a fault goes back to its writer once, if there is money for that."""
+    hired.ask(complaint=None)
+    if bench.agent.can_afford(Role.PROBE):
+        try:
+            return _judge_by(hired.probe(), proposal, bench, demands_workload=True)
+        except Unusable as why:
+            bench.note(f"sent back to its writer: the probe {why.summary}")
+            hired.ask(complaint=f"The probe {why}")
+    try:
+        return _judge_by(hired.probe(), proposal, bench)
+    except Unusable as why:
+        return Evidence(not_probed=f"the probe {why.summary}")
+
+
+def _without_money(proposal: Proposal, bench: Bench) -> Result:
+    """The probe that sent a change back can vouch for its repair."""
+    for each in kept.in_same_files(proposal):
+        if each.experiment == proposal.plan.number:
+            with suppress(Unusable):
+                return _judge_by(each.read(), proposal, bench)
+    return Evidence(not_probed="the cap left nothing for a probe; raise budget.experiment_usd")
+
+
+def _judge_by(probe: Probe, proposal: Proposal, bench: Bench, *, demands_workload: bool = False) -> Result:
+    """A probe that proves anything is kept. Any other raises Unusable."""
+    examination = _examine(probe, proposal, bench)
+    if differences := examination.differences():
+        kept.keep(probe, proposal)
+        return behaviour_changed(differences, "the probe")
+    shown = examination.shown()
+
+    try:
+        refusal = workload.refusal(probe, examination, proposal, bench)
+    except Unusable as why:
+        if demands_workload:
+            raise
+        bench.note(f"not timed on inputs that never repeat, as the probe {why.summary}")
+        refusal = None
+    kept.keep(probe, proposal)
+    return refusal or Evidence(probe=shown)
+
+
+def _examine(probe: Probe, proposal: Proposal, bench: Bench) -> Examination:
+    bench.sides.report("probing its behaviour")
+    return Examination(bench.sides, proposal.candidate, probe)

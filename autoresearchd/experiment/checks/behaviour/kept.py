@@ -1,0 +1,68 @@
+"""The probes that have earned trust. They lie in the state folder, which no agent or command can read."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from autoresearchd.base import files, paths
+from autoresearchd.base.text import printable
+from autoresearchd.experiment.model import Proposal
+from autoresearchd.measure.probes import probe as probes
+from autoresearchd.measure.probes.probe import Probe
+from autoresearchd.workspace.removal import remove_tree
+
+_MOST_KEPT = 20
+_ABOUT = "about.json"
+_FILES = "files"
+
+
+class _About(msgspec.Struct):
+    experiment: int
+    changed: list[str]  # The files of the change that it was written for.
+
+
+@dataclass(frozen=True)
+class KeptProbe:
+    folder: Path
+    experiment: int
+
+    def read(self) -> Probe:
+        """Raises Unusable if it has been damaged."""
+        return probes.read(self.folder / _FILES)
+
+    def retire(self) -> None:
+        remove_tree(self.folder)
+
+
+def keep(probe: Probe, proposal: Proposal) -> None:
+    """The oldest make room. The file about a probe is written last, so that half of one is never used."""
+    plan = proposal.plan
+    parent = paths.ensure(paths.probes_dir(plan.project.name))
+    earlier = _folders(plan.project.name)
+    serial = int(earlier[0].name) + 1 if earlier else 1
+    folder = parent / f"{serial:04d}"
+    probe.write(folder / _FILES)
+    about = _About(plan.number, [printable(path) for path in proposal.candidate.files])
+    files.write_atomically(folder / _ABOUT, msgspec.json.encode(about))
+    for old in earlier[_MOST_KEPT - 1 :]:
+        remove_tree(old)
+
+
+def in_same_files(proposal: Proposal) -> list[KeptProbe]:
+    """Newest first."""
+    changed = {printable(path) for path in proposal.candidate.files}
+    found = []
+    for folder in _folders(proposal.plan.project.name):
+        with suppress(OSError, msgspec.DecodeError):
+            about = msgspec.json.decode((folder / _ABOUT).read_bytes(), type=_About)
+            if changed.intersection(about.changed):
+                found.append(KeptProbe(folder, about.experiment))
+    return found
+
+
+def _folders(project: str) -> list[Path]:
+    """Newest first."""
+    numbered = [folder for folder in paths.probes_dir(project).glob("*") if folder.name.isdecimal()]
+    return sorted(numbered, key=lambda folder: int(folder.name), reverse=True)

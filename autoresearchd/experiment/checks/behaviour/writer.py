@@ -1,0 +1,60 @@
+"""The fresh agent that writes a probe, in a worktree of the base."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from autoresearchd.agents.protocol import TEXT, Role, object_of
+from autoresearchd.experiment.bench import Bench
+from autoresearchd.experiment.checks import critic
+from autoresearchd.experiment.checks.behaviour import prompt
+from autoresearchd.experiment.model import Proposal
+from autoresearchd.experiment.paid_agent import AgentFailed
+from autoresearchd.log.words import Reason
+from autoresearchd.measure.probes import probe as probes
+from autoresearchd.measure.probes.probe import Probe
+from autoresearchd.workspace.access import Actor
+from autoresearchd.workspace.worktrees import Worktree
+
+_PLAIN_ANSWER = object_of({"description": TEXT})
+
+
+class Writer:
+    def __init__(self, proposal: Proposal, bench: Bench, worktree: Worktree) -> None:
+        self.as_critic: dict[str, Any] = {}  # Its answer, if it was asked to be that too.
+        self._proposal = proposal
+        self._bench = bench
+        self._worktree = worktree
+        self._folder = worktree.scratch / "probe"
+        self._folder.mkdir()
+
+    def ask(self, complaint: str | None) -> None:
+        """An agent that fails may have left a probe all the same. One that has to wait raises AgentFailed."""
+        scrutiny = self._bench.scrutiny
+        is_critic = scrutiny.is_one_call and not critic.has_answered(self.as_critic)
+        text = prompt.write(
+            self._proposal, str(self._folder), quantity=scrutiny.quantity, is_critic=is_critic, complaint=complaint
+        )
+        schema = critic.ANSWER if is_critic else _PLAIN_ANSWER
+        self._bench.let_others_measure()
+        try:
+            reply = self._bench.agent.ask(Role.PROBE, text, self._worktree, schema=schema, probe_dir=self._folder)
+        except AgentFailed as failure:
+            if failure.verdict.reason == Reason.RATE_LIMITED:
+                raise
+            self._bench.note(f"the probe's writer failed: {failure}")
+            return
+        if is_critic:
+            self.as_critic = reply.answer
+
+    def probe(self) -> Probe:
+        """Raises Unusable."""
+        return probes.read(self._folder)
+
+
+@contextmanager
+def hire(proposal: Proposal, bench: Bench) -> Iterator[Writer]:
+    label = f"exp-{proposal.plan.number:04d}-p"
+    bench.let_others_measure()
+    with bench.workspace.worktree(label, proposal.plan.base, Actor.AGENT) as worktree:
+        yield Writer(proposal, bench, worktree)

@@ -1,0 +1,1 @@
+"""Go: building and timing it, and seeing which of its lines run."""

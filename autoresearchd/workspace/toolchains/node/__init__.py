@@ -1,0 +1,1 @@
+"""Node: installing and running it, and seeing which of its lines run."""

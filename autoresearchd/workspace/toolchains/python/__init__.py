@@ -1,0 +1,1 @@
+"""Python: running it, and seeing which of its lines run."""
