@@ -12,8 +12,8 @@ projects:
     benchmarks: []
     time_limit_minutes: 5
 
-  # These must pass, and their wall time is what gets better. A winner is merged, unless a second agent, the critic,
-  # finds that it weakens the code. You can go on committing meanwhile.
+  # These must pass, and their wall time is what gets better. A winner is merged, unless a second agent finds
+  # an input on which it behaves differently, or that it weakens the code. You can go on committing meanwhile.
   - path: ~/work/billing
     benchmarks: ["go test ./...", "go build ./..."]
     time_limit_minutes: 10
