@@ -111,6 +111,14 @@ class Project(Struct, kw_only=True):
             topic=Topic.MEASURING,
         ),
     ] = "auto"
+    profile: Annotated[
+        v.FlagOrCommand,
+        Doc(
+            "Put [a profile](profiles.md) into each prompt. `auto` does where the metric is time. `false`. "
+            "Or a command of yours, whose output is the profile",
+            topic=Topic.MEASURING,
+        ),
+    ] = "auto"
     verify_isolation: Annotated[
         v.Flag,
         Doc("Prove that the commands read the worktree, not your checkout", topic=Topic.MEASURING),
