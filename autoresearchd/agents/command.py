@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Callable
 from typing import Any
 
-from autoresearchd.agents.protocol import Ending, Reply, Task
+from autoresearchd.agents.protocol import Ending, Reply, Session, Task
 from autoresearchd.base.text import json_object, uncoloured
 from autoresearchd.config import schema
 from autoresearchd.config.kinds import AgentKind
@@ -17,6 +17,9 @@ _ABSURD_USD = 1e9
 
 
 class Command:
+    can_resume = False
+    loads_by_itself: tuple[str, ...] = ()
+
     def __init__(self, settings: schema.Agent) -> None:
         self._settings = settings
 
@@ -31,7 +34,7 @@ class Command:
             shell.argv,
             cwd=task.worktree.folder,
             env=shell.env | self._variables(task) | task.variables,
-            seconds=task.workspace.seconds,
+            seconds=task.seconds,
             stdin=task.prompt,
             on_stdout=stdout.feed,
             on_stderr=task.on_activity,
@@ -47,6 +50,12 @@ class Command:
         if result.code != 0:
             return Reply(Ending.FAILED, answer, str(CommandFailed(command, result)), output=result.output)
         return Reply(Ending.FINISHED, answer, output=result.output)
+
+    def forget(self, session: Session) -> None:
+        """Do nothing, as it is never given one."""
+
+    def describe_commands(self, workspace: Workspace) -> str:
+        return ""
 
     def _variables(self, task: Task) -> dict[str, str]:
         return {

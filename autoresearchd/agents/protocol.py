@@ -24,6 +24,7 @@ class Role(StrEnum):
 
     EDIT = "edit"
     REWORK = "rework"
+    REFINE = "refine"
     PROBE = "probe"
     CRITIC = "critic"
     JUDGE = "judge"
@@ -31,7 +32,7 @@ class Role(StrEnum):
 
     @property
     def is_author(self) -> bool:
-        return self in (Role.EDIT, Role.REWORK)
+        return self in (Role.EDIT, Role.REWORK, Role.REFINE)
 
 
 class Ending(StrEnum):
@@ -44,6 +45,23 @@ class Ending(StrEnum):
     BLOCKED = "blocked"  # A person is needed at once.
 
 
+@dataclass
+class Session:
+    """A conversation that goes on over several runs. The agent fills it in."""
+
+    id: str = ""  # Empty while there is nothing to take up.
+    cost_usd: float = 0.0  # So far, for an agent that reports only running totals.
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What one run may use."""
+
+    usd: float
+    seconds: float
+    session: Session | None = None  # With none, the agent keeps nothing of the run.
+
+
 @dataclass(frozen=True)
 class Task:
     """One run of an agent: what it is asked, where it works, and what it may spend."""
@@ -54,9 +72,11 @@ class Task:
     worktree: Worktree
     number: int
     budget_usd: float
+    seconds: float
     on_activity: Callable[[str], None]
     on_cost: Callable[[float], None]  # Never called if the cost stays unknown, and then the whole cap is charged.
     schema: Schema | None = None  # Of the answer that it must end with.
+    session: Session | None = None
     mode: str = ""
     read_only: bool = False
     wiki: Path | None = None
@@ -86,16 +106,25 @@ class Reply:
     ending: Ending
     answer: dict[str, Any] = field(default_factory=dict)
     message: str = ""  # Why it did not finish, with the next step if there is one.
-    denied: list[str] = field(default_factory=list)  # The tools that it tried to use, and was refused.
+    denied: list[str] = field(default_factory=list)  # The tool's name, for each use of one that was refused.
     output: str = ""
 
 
 class Agent(Protocol):
+    can_resume: bool  # Whether it can go on with a `Session`.
+    loads_by_itself: tuple[str, ...]  # The project's files of instructions that need not be in its prompt.
+
     def check(self, workspace: Workspace) -> None:
         """Raise Blocked if a run is sure to fail. Spends nothing."""
 
     def run(self, task: Task) -> Reply:
         """Run the agent to its end, and report its cost through `task.on_cost`."""
+
+    def forget(self, session: Session) -> None:
+        """Delete what it has stored of a conversation."""
+
+    def describe_commands(self, workspace: Workspace) -> str:
+        """Tell an author which commands it may run, if that is known."""
 
 
 def object_of(fields: Mapping[str, Schema], required: Iterable[str] | None = None) -> Schema:

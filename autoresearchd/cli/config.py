@@ -42,6 +42,7 @@ def _resolved() -> "Config":
     resolved.budget.daily_usd = resolved.daily_usd
     for project in resolved.projects:
         project.critic = scrutiny.of(project, unit="").has_critic
+        project.rounds = project.most_rounds(is_slow=project.metric.slow is True)
     return resolved
 
 

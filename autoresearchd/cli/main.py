@@ -55,7 +55,7 @@ _SECTIONS: dict[str, list[click.Command]] = {
         compare.compare,
         config.config,
     ],
-    "Steer": [steer.steer, steer.idea, steer.answer, steer.pause, steer.resume],
+    "Steer": [steer.steer, steer.idea, steer.answer, steer.notes, steer.pause, steer.resume],
     "Review": [review.accept, review.reject, review.revert, retry.retry, review.finalize],
     "Other tools": [exchange.import_, exchange.export, mcp.mcp, mcp.hold],
 }

@@ -142,3 +142,23 @@ def resume(name: str, reset: bool) -> None:
 
     project = common.project_named(name)
     click.echo(steering.resume(Log(), project, reset=reset))
+
+
+@click.command()
+@common.project_argument
+@click.option("--edit", is_flag=True, help="Open them in your editor.")
+@common.config_option
+def notes(name: str, edit: bool) -> None:
+    """Print the notes that a project's agents keep for each other."""
+    from autoresearchd.base import paths
+    from autoresearchd.base.text import printable
+    from autoresearchd.experiment import notes
+
+    project = common.logged_name(name)
+    file = notes.file(project)
+    if edit:
+        paths.ensure(file.parent)
+        click.edit(filename=str(file))
+        return
+    click.echo(printable(notes.read(project)) or "There are no notes yet.")
+    click.echo(f"They are kept in {paths.shorten(file)}. `--edit` opens that.", err=True)

@@ -16,6 +16,7 @@ from autoresearchd.log.words import Series, Side
 from autoresearchd.measure import flaky
 from autoresearchd.measure.sides import Sides
 from autoresearchd.workspace.workspace import Workspace
+from autoresearchd.workspace.worktrees import Worktree
 
 
 class Bench:
@@ -41,6 +42,7 @@ class Bench:
         self.scrutiny = proposal.plan.scrutiny
         self.note = note  # Adds a remark to the experiment's row.
         self.evidence = Evidence()  # Of the checks so far.
+        self._logged = 0  # So many of its comparisons are in the log already.
         self._proposal = proposal
         self._log = log
         self._progress = progress
@@ -62,7 +64,7 @@ class Bench:
 
     def __exit__(self, *_exception: object) -> None:
         self.release()
-        if readings := readings_of(self._proposal, self.evidence.comparisons, self._sides.runner):
+        if readings := readings_of(self._proposal, self.evidence.comparisons[self._logged :], self._sides.runner):
             self._log.append(*readings)
 
     @property
@@ -92,6 +94,11 @@ class Bench:
         return self._sides
 
     @property
+    def opened(self) -> dict[Side, Worktree]:
+        """The worktrees that have been used so far. To look at them needs no turn."""
+        return self._sides.opened
+
+    @property
     def flakiness(self) -> flaky.Flakiness:
         return flaky.Flakiness(self.sides, self.past.segment, is_slow=self._is_slow)
 
@@ -107,6 +114,11 @@ class Bench:
         if self._turn is not None:
             self._turn.close()
             self._turn = None
+
+    def carry_over(self, evidence: Evidence) -> None:
+        """Go on from the checks that the same candidate has passed on another bench."""
+        self.evidence = evidence
+        self._logged = len(evidence.comparisons)
 
     def begin_comparison(self, series: Series) -> Comparison:
         """A place for raw samples. They are saved even if the check that takes them is cut short."""

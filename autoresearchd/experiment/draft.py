@@ -7,7 +7,7 @@ from typing import Any
 
 from autoresearchd.base import paths
 from autoresearchd.base.text import listing, slug
-from autoresearchd.experiment.edits import repeats, saved_edits
+from autoresearchd.experiment.edits import patches, repeats, saved_edits
 from autoresearchd.experiment.mode import Mode
 from autoresearchd.experiment.model import Lost, Plan, Proposal
 from autoresearchd.experiment.selection import Selection
@@ -15,6 +15,7 @@ from autoresearchd.log.fold.past import Past
 from autoresearchd.log.words import Reason
 from autoresearchd.workspace import links
 from autoresearchd.workspace.access import Actor
+from autoresearchd.workspace.scope.path_rules import is_within
 from autoresearchd.workspace.workspace import Workspace
 
 
@@ -80,6 +81,16 @@ class Draft:
         if self.link_fault:
             return replace(proposal, fault=self.link_fault)
         return Selection(proposal, self.worktree, self._mode, self.note).commit()
+
+    def go_back_to(self, version: Proposal) -> None:
+        """Put an earlier version into the worktree, and make its patch the one that is saved."""
+        patches.save(version.plan, version.candidate.patch)
+        if not self.worktree.root.is_dir():
+            return
+        provided = self._plan.project.copy + self._plan.project.link + self._set_up
+        changes = self.worktree.changes()
+        self.worktree.undo({path: is_new for path, is_new in changes.items() if not is_within(path, provided)})
+        self.worktree.apply(version.candidate.patch)
 
     def mark_if_repeat(self, proposal: Proposal, *, by_description: bool = True) -> Proposal:
         """Note if the proposal tries an idea again. Of one that failed, that is a revisit only after a later win."""

@@ -14,7 +14,7 @@ from autoresearchd.experiment.bench import Bench, Check
 from autoresearchd.experiment.checks import critic
 from autoresearchd.experiment.model import Lost, Plan, Proposal
 from autoresearchd.experiment.paid_agent import PaidAgent
-from autoresearchd.experiment.prompt.editing import EditingPrompt
+from autoresearchd.experiment.prompt.editing import NO_BRIEFING, Briefing, EditingPrompt
 from autoresearchd.experiment.prompt.layout import Section
 from autoresearchd.log import rows
 from autoresearchd.log.progress import Progress
@@ -61,6 +61,7 @@ class Mode(ABC):
 
     name: ClassVar[str]  # Its word in `ModeKind`, which its rows carry.
     checks: ClassVar[Sequence[Check]]  # Cheapest first.
+    checks_of_a_round: ClassVar[Sequence[Check]] = ()  # The first of those, if an author may try again after them.
 
     commands_may_fail: ClassVar[bool] = False  # Then their errors are counted, and each winner needs a new baseline.
     read_only: ClassVar[bool] = False
@@ -134,17 +135,24 @@ class Mode(ABC):
     def brief(self, plan: Plan) -> list[Section]:
         """What the author must know of its task, and of how that is judged."""
 
-    def prompt(self, plan: Plan) -> str:
-        return self._editing_prompt(plan).first(may_research=self.may_research(plan))
+    def profile_of(self, version: Proposal) -> str:
+        """Where a version spends its time, for its author's next round."""
+        return ""
 
-    def rework_prompt(self, broken: Proposal, failure: Lost) -> str:
-        return self._editing_prompt(broken.plan).rework(broken.account, failure)
+    def prompt(self, plan: Plan, briefing: Briefing = NO_BRIEFING) -> str:
+        return self._editing_prompt(plan, briefing).first(may_research=self.may_research(plan))
+
+    def rework_prompt(self, broken: Proposal, failure: Lost, briefing: Briefing) -> str:
+        return self._editing_prompt(broken.plan, briefing).rework(broken.account, failure)
+
+    def refine_prompt(self, plan: Plan, result: list[Section], briefing: Briefing) -> str:
+        return self._editing_prompt(plan, briefing).refine(result)
 
     def may_research(self, plan: Plan) -> bool:
         return self.project.research and plan.idea is None and not self.read_only
 
     def answer_schema(self) -> Schema:
-        usual = dict.fromkeys((*REPORT_FIELDS, "revisits"), TEXT)
+        usual = dict.fromkeys((*REPORT_FIELDS, "revisits", "notes"), TEXT)
         return object_of({**usual, **self.answer_fields}, ["description"])
 
     # Judging
@@ -195,12 +203,13 @@ class Mode(ABC):
         """Whether the branch has moved on from the work that `run` has just finished."""
         return False
 
-    def _editing_prompt(self, plan: Plan) -> EditingPrompt:
+    def _editing_prompt(self, plan: Plan, briefing: Briefing) -> EditingPrompt:
         return EditingPrompt(
             plan=plan,
             past=self._log.past,
             instructions=self.instructions,
             brief=self.brief(plan),
+            briefing=briefing,
             minutes=self._workspace.seconds / 60,
             asks_for_change=self.makes_changes,
         )

@@ -1,7 +1,7 @@
 """The values that pass through an experiment: a plan becomes a proposal, and that gets a verdict."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -76,6 +76,10 @@ class Account:
             next=self.next or text("next"),
             question=self.question or text("question"),
         )
+
+    def with_lessons_of(self, later: "Account") -> "Account":
+        """An author knows more once it has seen its versions measured."""
+        return replace(self, learned=later.learned, next=later.next, question=later.question)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -171,9 +175,16 @@ class Proposal:
     set_up: list[str] = field(default_factory=list)  # What the set-up made or changed in the author's worktree.
     earlier_win: Evidence | None = None  # Of this change, on a base that has moved since.
     won_in_segment: int = 0  # Of that win.
+    rounds: int | None = None  # The versions that were measured, if there could have been several.
     fault: Lost | Errored | None = None  # What went wrong in making it. Then no check is run.
 
 
 class Judged(NamedTuple):
     proposal: Proposal
     verdict: Verdict
+
+
+def evidence_of(verdict: Verdict) -> Evidence:
+    if isinstance(verdict, Found):
+        return Evidence()
+    return verdict.evidence

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from autoresearchd.agents.protocol import Agent, Ending, Reply, Role, Schema, Task
+from autoresearchd.agents.protocol import Agent, Ending, Reply, Role, Schema, Task, Terms
 from autoresearchd.base.text import printable, tail
 from autoresearchd.experiment.model import Errored, Plan
 from autoresearchd.gate import quota
@@ -24,6 +24,7 @@ _MOST_OUTPUT = 400_000
 _DOING = {
     Role.EDIT: "the agent is at work",
     Role.REWORK: "the agent is repairing",
+    Role.REFINE: "the agent is trying again",
     Role.PROBE: "a fresh agent is writing a probe",
     Role.CRITIC: "the critic is reading",
     Role.JUDGE: "the judge is reading",
@@ -62,13 +63,15 @@ class PaidAgent:
         read_only: bool = False,
         research: bool = False,
         part: float = 1,
+        terms: Terms | None = None,
         probe_dir: Path | None = None,
     ) -> Reply:
-        """Run the agent once. It may spend that `part` of its role's allowance. Raises AgentFailed."""
+        """Run the agent once. With no `terms`, it may spend that `part` of its role's allowance. Raises AgentFailed."""
         if used_up := quota.why_used_up(self.plan.project.agent):  # Since the gate opened. This could be paid overage.
             raise AgentFailed(Reason.RATE_LIMITED, used_up)
         self._announce(role)
-        budget_usd = max(self._allowance(role) * part, _LEAST_USD)
+        terms = terms or Terms(self.allowance(role) * part, self.workspace.seconds)
+        budget_usd = max(terms.usd, _LEAST_USD)
         task = Task(
             role=role,
             prompt=prompt,
@@ -77,6 +80,8 @@ class PaidAgent:
             number=self.plan.number,
             mode=self.plan.mode,
             budget_usd=budget_usd,
+            seconds=terms.seconds,
+            session=terms.session,
             on_activity=self.progress.note,
             on_cost=self.wallet.open_call(budget_usd),
             schema=schema,
@@ -92,7 +97,7 @@ class PaidAgent:
         return reply
 
     def can_afford(self, role: Role) -> bool:
-        return self._allowance(role) >= _LEAST_USD
+        return self.allowance(role) >= _LEAST_USD
 
     def require_money(self, role: Role) -> None:
         if not self.can_afford(role):
@@ -102,7 +107,7 @@ class PaidAgent:
                 whom = f"the {role}"
             raise AgentFailed(Reason.AGENT_ERROR, f"the cap left nothing for {whom}. Raise budget.experiment_usd.")
 
-    def _allowance(self, role: Role) -> float:
+    def allowance(self, role: Role) -> float:
         """What is left of the cap, less the shares of those whose turn comes later."""
         scrutiny = self.plan.scrutiny
         kept_back = 0.0

@@ -8,7 +8,7 @@ from autoresearchd.config import digests
 from autoresearchd.config.choices import Integrity
 from autoresearchd.experiment.edits import saved_edits
 from autoresearchd.experiment.mode import Mode
-from autoresearchd.experiment.model import Errored, Evidence, Found, Lost, Proposal, Verdict, Won
+from autoresearchd.experiment.model import Errored, Found, Lost, Proposal, Verdict, Won, evidence_of
 from autoresearchd.gate.wallet import Wallet
 from autoresearchd.log import rows
 from autoresearchd.log.progress import Progress
@@ -67,6 +67,7 @@ class Record:
             files=files,
             revisits=proposal.revisits,
             retry=plan.retry,
+            rounds=proposal.rounds or int(evidence.metric is not None),
             settings=proposal.settings,
             status=_STATUS[type(verdict)],
             reason=verdict.reason,
@@ -98,12 +99,6 @@ class Record:
         elif isinstance(verdict, Found):
             files = {finding.file for finding in verdict.findings if finding.file}
         return sorted(map(printable, files))[:_MOST_FILES]
-
-
-def evidence_of(verdict: Verdict) -> Evidence:
-    if isinstance(verdict, Found):
-        return Evidence()
-    return verdict.evidence
 
 
 def _detail(proposal: Proposal, verdict: Verdict) -> str:

@@ -7,8 +7,8 @@ from autoresearchd.experiment import baseline, commit_message
 from autoresearchd.experiment.author import Author
 from autoresearchd.experiment.edits import patches
 from autoresearchd.experiment.mode import Mode
-from autoresearchd.experiment.model import Errored, Evidence, Judged, Lost, Plan, Proposal, Won
-from autoresearchd.experiment.record import Record, evidence_of
+from autoresearchd.experiment.model import Errored, Evidence, Judged, Lost, Plan, Proposal, Won, evidence_of
+from autoresearchd.experiment.record import Record
 from autoresearchd.experiment.run import run
 from autoresearchd.git import landing
 from autoresearchd.log import records, rows

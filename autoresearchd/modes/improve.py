@@ -13,7 +13,7 @@ from autoresearchd.experiment.prompt import benchmarks
 from autoresearchd.experiment.prompt.layout import Section
 from autoresearchd.log import rows, summary, wording
 from autoresearchd.log.words import Side
-from autoresearchd.measure import calibration
+from autoresearchd.measure import calibration, smallest_gain
 from autoresearchd.measure.isolation import IsolationProof
 from autoresearchd.measure.meters import table as meters
 from autoresearchd.measure.sides import BaseAlone
@@ -32,7 +32,7 @@ _IS_FLAKY = (
 
 class Improve(Mode):
     name = "improve"
-    checks = (
+    checks_of_a_round = (
         *limits.ALL,
         commands.pass_on_candidate,
         behaviour.meets_known_probes,
@@ -40,6 +40,10 @@ class Improve(Mode):
         commands.run_the_same_tests,
         commands.did_not_pass_by_luck,
         guards.are_kept,
+        commands.left_evaluation_alone,
+    )
+    checks = (
+        *checks_of_a_round,
         gain.shows_on_holdout,
         commands.left_evaluation_alone,
         critic.is_more_than_a_seed,
@@ -112,6 +116,8 @@ class Improve(Mode):
             lines.append(f"The best so far is {wording.number(best.metric.after, best.metric.unit)}, from #{best.id}.")
         if metric.target is not None:
             lines.append(f"The target is {wording.number(metric.target)}.")
+        if smallest := smallest_gain.of(self.project, past.segment):
+            lines.append(f"Through the noise, a gain of about {wording.size(smallest)} or more will show.")
         if metric.min_effect:
             lines.append(f"A gain below {metric.min_effect:.2%} is not kept.")
         return lines

@@ -6,16 +6,17 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from msgspec import structs
 
+from autoresearchd.agents.claude import transcripts
 from autoresearchd.base import live, locks, paths
 from autoresearchd.base.errors import Failure
 from autoresearchd.config.schema import Config, Project
-from autoresearchd.experiment.edits import saved_edits
+from autoresearchd.experiment.edits import saved_edits, won_version
 from autoresearchd.gate import wallet
 from autoresearchd.git.repository import Repository
 from autoresearchd.log import records, rows
 from autoresearchd.log.log import Log
 from autoresearchd.log.situation import State
-from autoresearchd.log.words import Reason, Status
+from autoresearchd.log.words import Action, Reason, Status
 from autoresearchd.process import strays
 from autoresearchd.worker.held import resolutions
 from autoresearchd.workspace import worktrees
@@ -67,9 +68,14 @@ def recover(name: str, project: Project | None, log: Log, cause: str = "its work
     for number in past.open:
         saved_edits.save(name, number)
     worktrees.remove_all(repositories, name, project)
+    if past.open:
+        transcripts.remove_all(name)
 
     for start in list(past.open.values()):
         row = _closing_row(start, log.past(name).landing, repositories, cause)
+        if row.reason == Reason.INTERRUPTED and won_version.restore(row):
+            row.detail += ". A version had won its round, and is judged again"
+            log.append(rows.Request(project=name, id=row.id, action=Action.RETRY))
         records.close_experiment(log, row, records.comparisons(name, start.id))
     for repository in repositories:
         _settle_held(name, repository, log)

@@ -22,6 +22,12 @@ def create(folder: Path, common_dir: Path, commit: str, index: Path) -> None:
             shutil.copy(common_dir / name, folder / name)
 
 
+def add_branch(folder: Path, name: str, commit: str) -> None:
+    ref = folder / "refs" / "heads" / name
+    ref.parent.mkdir(parents=True, exist_ok=True)
+    ref.write_text(commit + "\n")
+
+
 def _settings_for(commit: str) -> str:
     if len(commit) == _SHA256_LENGTH:
         return _SETTINGS + _SHA256_SETTINGS

@@ -68,7 +68,7 @@ def _nested_mounts(access: Access) -> list[_Mount]:
     """Order the paths that may lie inside one another. A mount covers those before it, so the innermost come last."""
     mounts = [_bind("--ro-bind-try", path) for path in access.read_only]
     mounts += [_bind("--bind-try", path) for path in access.own]
-    mounts += [_cover(path) for path in access.hidden + _socket_folders() if os.path.exists(path)]
+    mounts += [_cover(path) for path in access.hidden + socket_folders() if os.path.exists(path)]
     return sorted(mounts, key=lambda mount: len(mount.path.parts))
 
 
@@ -101,7 +101,7 @@ def _entries_of_temp(mentioned: list[Path]) -> list[Path]:
     return sorted(entries)
 
 
-def _socket_folders() -> list[Path]:
+def socket_folders() -> list[Path]:
     """List the folders of sockets whose servers run commands for whoever asks: tmux, and the user's systemd and bus."""
     tmux_parent = Path(os.environ.get("TMUX_TMPDIR") or TEMP)
     return [tmux_parent / f"tmux-{os.getuid()}", Path(f"/run/user/{os.getuid()}")]

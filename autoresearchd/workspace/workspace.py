@@ -54,6 +54,7 @@ class Workspace:
         self.is_detached = self._head is not None
         self.source = self._source_branch()
         self.branch = self._landing_branch()
+        self.wants_sandbox = bool(config.sandbox)  # An agent may have its own where we have none.
         self.sandboxed = sandbox.is_on(config.sandbox)
         self.seconds = project.time_limit_minutes * 60 * time_factor
         self.linked = [self.repository.folder / path for path in project.link]
@@ -87,7 +88,7 @@ class Workspace:
         with worktrees.create(self.repository, self.project, label, commit) as worktree:
             if actor == Actor.AGENT:
                 self._cut_links(worktree)
-                worktree.detach_from_repository()
+                worktree.detach_from_repository(None if self.is_detached else self.source)
             untracked.bring_in(self.project, worktree)
             if setup:
                 self.set_up(worktree, actor)

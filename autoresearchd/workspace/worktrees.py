@@ -117,12 +117,14 @@ class Worktree:
     def has_temporary_files(self) -> bool:
         return any(not path.is_dir() for path in self.temp.rglob("*"))
 
-    def detach_from_repository(self) -> None:
-        """Give git in this worktree a folder of its own.
+    def detach_from_repository(self, branch: str | None = None) -> None:
+        """Give git in this worktree a folder of its own, in which `branch` names the worktree's commit.
 
         An agent can then commit, stash and switch branches, and none of it reaches the user's refs.
         """
         private_git.create(self.private_git_dir, self.repository.common_dir, self.commit, self.index)
+        if branch:
+            private_git.add_branch(self.private_git_dir, branch, self.commit)
         (self.root / ".git").write_bytes(b"gitdir: " + bytes(self.private_git_dir) + b"\n")
 
     def replace_unseen(self, path: str, text: str) -> None:

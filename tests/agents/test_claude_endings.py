@@ -130,7 +130,7 @@ def test_at_the_time_limit_it_reports_its_cost_and_the_edits_are_judged(world, m
 @pytest.mark.slow
 def test_denied_tools_are_named_and_block_on_repeats(world, model, app):
     app(sandbox=False)
-    model.on("Experiment", bash("python3 optimise.py"))
+    model.on("Experiment", bash("python3 optimise.py"), bash("python3 -m optimise"))
 
     message = world.cli("run", "app", code=1).stderr
 

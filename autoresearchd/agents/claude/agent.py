@@ -3,11 +3,12 @@
 import json
 import os
 import shutil
+import uuid
 from typing import Any
 
-from autoresearchd.agents.claude import confinement, ending, login, settings
+from autoresearchd.agents.claude import confinement, ending, login, settings, shell_rules, transcripts
 from autoresearchd.agents.claude.stream import Stream
-from autoresearchd.agents.protocol import Ending, Reply, Role, Task
+from autoresearchd.agents.protocol import Ending, Reply, Role, Session, Task
 from autoresearchd.base.errors import Blocked
 from autoresearchd.base.text import one_line
 from autoresearchd.config import schema
@@ -21,7 +22,7 @@ from autoresearchd.workspace.workspace import Workspace
 _GRACE_SECONDS = 10  # After SIGINT, Claude Code reports its cost. After any other signal it does not.
 _MOST_TURNS = 200
 
-_HEADLESS = ["-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence"]
+_HEADLESS = ["-p", "--output-format", "stream-json", "--verbose"]
 _READING_TOOLS = ["Read", "Glob", "Grep"]
 _EDITING_TOOLS = ["Read", "Edit", "Write", "Glob", "Grep", "Bash"]
 
@@ -35,6 +36,9 @@ _ENVIRONMENT = {
 
 
 class Claude:
+    can_resume = True
+    loads_by_itself: tuple[str, ...] = ("CLAUDE.md",)
+
     def __init__(self, config: schema.Agent) -> None:
         self._config = config
         self._billing: Billing | None = None
@@ -59,13 +63,22 @@ class Claude:
                 argv,
                 cwd=task.worktree.folder,
                 env=env | {"CLAUDE_CODE_TMPDIR": temp},
-                seconds=task.workspace.seconds,
+                seconds=task.seconds,
                 grace=_GRACE_SECONDS,
                 stdin=task.prompt,
                 on_stdout=stream.feed,
                 must_stop=lambda: stream.overage,
             )
+        if task.session and not transcripts.prepare_resume(task.session.id):
+            task.session.id = ""
         return _reply(stream, result)
+
+    def forget(self, session: Session) -> None:
+        if session.id:
+            transcripts.remove(session.id)
+
+    def describe_commands(self, workspace: Workspace) -> str:
+        return shell_rules.describe(workspace)
 
     def _program(self) -> str:
         program = os.path.expanduser(self._config.command or "claude")
@@ -82,6 +95,8 @@ class Claude:
         env = login.variables(billing, task.workspace.environment(task.worktree, Actor.AGENT))
         prelude = task.worktree.scratch / "prelude.sh"
         prelude.write_text(confinement.prelude(access))
+        milliseconds = str(round(1000 * task.workspace.seconds))  # Commands are ended after two minutes otherwise.
+        env |= {"BASH_DEFAULT_TIMEOUT_MS": milliseconds, "BASH_MAX_TIMEOUT_MS": milliseconds}
         return env | _ENVIRONMENT | task.variables | {"CLAUDE_ENV_FILE": str(prelude)}
 
     def _arguments(self, task: Task, run_settings: dict[str, Any]) -> list[str]:
@@ -91,7 +106,7 @@ class Claude:
         if task.probe_dir:
             folders.append(str(task.probe_dir))
 
-        argv = [self._program(), *_HEADLESS]
+        argv = [self._program(), *_HEADLESS, *_session_arguments(task.session)]
         argv += ["--permission-mode", "acceptEdits"]  # It accepts edits in the worktree only.
         argv += ["--tools", ",".join(_tools(task))]
         argv += ["--setting-sources", _setting_sources(task.role)]
@@ -105,6 +120,15 @@ class Claude:
         argv += self._config.args
         argv += ["--max-budget-usd", f"{task.budget_usd:.4f}"]  # After the user's arguments, as the last one counts.
         return argv
+
+
+def _session_arguments(session: Session | None) -> list[str]:
+    if session is None:
+        return ["--no-session-persistence"]
+    if session.id:
+        return ["--resume", session.id]
+    session.id = str(uuid.uuid4())
+    return ["--session-id", session.id]
 
 
 def _tools(task: Task) -> list[str]:
@@ -132,5 +156,5 @@ def _reply(stream: Stream, result: child.Result) -> Reply:
     if how == Ending.FINISHED:
         first_line = stream.last_text.strip().split("\n")[0]
         answer = {"description": first_line} | answer
-    denied = sorted({denial.tool_name for denial in stream.result.permission_denials})
+    denied = [denial.tool_name for denial in stream.result.permission_denials]
     return Reply(how, answer, message, denied, result.output)

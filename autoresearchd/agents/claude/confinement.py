@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import shlex
 import shutil
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,9 +20,11 @@ if TYPE_CHECKING:  # `status` asks about the sandbox, and needs none of what the
 
 
 def bash_problem(setting: bool | str) -> str | None:
-    """Say why Claude Code cannot confine Bash. It needs socat, and its own bubblewrap, which does not nest in ours."""
+    """Say why Claude Code cannot confine Bash. On Linux it needs socat, and bubblewrap. macOS has all it needs."""
     if not setting:
         return "`sandbox` is false"
+    if sys.platform == "darwin":
+        return None
     if sandbox.problem():
         return sandbox.problem()
     if not shutil.which("socat"):
@@ -40,8 +43,9 @@ def bash_sandbox(access: Access, *, enabled: bool) -> dict[str, Any]:
         "filesystem": {
             "allowWrite": [str(path) for path in access.own + access.granted],
             "denyWrite": [str(path) for path in read_only],
-            "denyRead": [str(path) for path in access.hidden],
+            "denyRead": [str(path) for path in access.hidden + sandbox.socket_folders()],
         },
+        "network": {"allowLocalBinding": True, "allowAllUnixSockets": True},  # Tests start servers of their own.
     }
 
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from autoresearchd.agents.claude import confinement
+from autoresearchd.agents.claude import confinement, shell_rules
 from autoresearchd.agents.protocol import Role, Task
 from autoresearchd.base import environment, paths
 from autoresearchd.workspace.access import Access
@@ -17,16 +17,15 @@ _RULE_WITH_RELATIVE_PATH = re.compile(r"^(?P<tool>Read|Edit|Write)\(/(?!/)")
 
 
 def for_task(task: Task, access: Access) -> dict[str, Any]:
-    is_bash_confined = confinement.bash_problem(task.workspace.sandboxed) is None
     return {
         "disableAllHooks": True,
         "autoMemoryEnabled": False,
         "claudeMdExcludes": _unwanted_instructions(task),
         "permissions": {
-            "allow": _allowed_tools(task, is_bash_confined=is_bash_confined) + confinement.allow_rules(access),
+            "allow": _allowed_tools(task) + confinement.allow_rules(access),
             "deny": confinement.deny_rules(access, task.worktree) + _their_denials(task.worktree),
         },
-        "sandbox": confinement.bash_sandbox(access, enabled=is_bash_confined),
+        "sandbox": confinement.bash_sandbox(access, enabled=shell_rules.is_confined(task.workspace)),
     }
 
 
@@ -37,14 +36,10 @@ def working_folders(worktree: Worktree) -> list[Path]:
     return [worktree.root, worktree.folder]
 
 
-def _allowed_tools(task: Task, *, is_bash_confined: bool) -> list[str]:
-    rules = []
-    if is_bash_confined:
-        rules.append("Bash")
-    else:
-        rules += [f"Bash({command})" for command in task.workspace.project.commands]
-        if task.probe_dir:
-            rules.append(f"Bash(sh {task.probe_dir}/run)")
+def _allowed_tools(task: Task) -> list[str]:
+    rules = shell_rules.allow_rules(task.workspace)
+    if task.probe_dir:
+        rules.append(f"Bash(sh {task.probe_dir}/run)")
     if task.research:
         rules.append("WebSearch")
     if task.role == Role.CASE:

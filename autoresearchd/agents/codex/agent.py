@@ -7,7 +7,7 @@ from autoresearchd.agents.codex import confinement, ending, login
 from autoresearchd.agents.codex.program import Program
 from autoresearchd.agents.codex.stream import Stream
 from autoresearchd.agents.codex.usage import TokenCounter, Usage
-from autoresearchd.agents.protocol import Ending, Reply, Schema, Task
+from autoresearchd.agents.protocol import Ending, Reply, Schema, Session, Task
 from autoresearchd.base.text import json_object
 from autoresearchd.config import codex_home, schema
 from autoresearchd.config.kinds import AgentKind
@@ -20,6 +20,9 @@ _PROMPT_ON_STDIN = "-"
 
 
 class Codex:
+    can_resume = True
+    loads_by_itself: tuple[str, ...] = ()
+
     def __init__(self, config: schema.Agent) -> None:
         self._config = config
         self._program = Program(config.command)
@@ -30,31 +33,43 @@ class Codex:
 
     def run(self, task: Task) -> Reply:
         access = task.access(AgentKind.CODEX)
+        session = task.session or Session()
+        cap_usd = session.cost_usd + task.budget_usd  # Its counts are those of the whole conversation.
         stream = Stream(task.worktree.folder, task.on_activity)
         counter = TokenCounter(codex_home.folder() / "sessions")
         result = child.run(
             self._arguments(task, access),
             cwd=task.worktree.folder,
             env=self._environment(task, access),
-            seconds=task.workspace.seconds,
+            seconds=task.seconds,
             grace=_GRACE_SECONDS,
             stdin=task.prompt,
             on_stdout=stream.feed,
-            must_stop=lambda: self._is_over_cap(task, stream, counter),  # Codex has no cap of its own.
+            must_stop=lambda: self._is_over_cap(cap_usd, stream, counter),  # Codex has no cap of its own.
         )
-        was_capped = result.timed_out and self._is_over_cap(task, stream, counter)
+        was_capped = result.timed_out and self._is_over_cap(cap_usd, stream, counter)
 
         if ending.never_connected(stream, result):
             task.on_cost(0.0)
         elif self._config.rates:
             usage = _final_usage(stream, counter, was_capped=was_capped)
             if usage is not None:
-                task.on_cost(usage.cost_usd(self._config.rates))
-        if stream.session:
-            self._program.call("delete", "--force", stream.session)
+                total_usd = usage.cost_usd(self._config.rates)
+                task.on_cost(max(total_usd - session.cost_usd, 0.0))
+                session.cost_usd = total_usd
+        session.id = stream.session or session.id
+        if task.session is None:
+            self.forget(session)
 
         how, message = ending.explain(stream, result, was_capped=was_capped)
         return Reply(how, _answer(stream.last_text, how), message, output=result.output)
+
+    def forget(self, session: Session) -> None:
+        if session.id:
+            self._program.call("delete", "--force", session.id)
+
+    def describe_commands(self, workspace: Workspace) -> str:
+        return "You may run any command. It can write in the working folder, and has no network."
 
     def _arguments(self, task: Task, access: Access) -> list[str]:
         schema_file = task.worktree.scratch / "answer.json"
@@ -66,6 +81,8 @@ class Codex:
         if self._config.model:
             argv += ["--model", self._config.model]
         argv += self._config.args
+        if task.session and task.session.id:
+            argv += ["resume", task.session.id]
         argv.append(_PROMPT_ON_STDIN)
         return argv
 
@@ -74,11 +91,11 @@ class Codex:
         env["TMPDIR"] = str(access.temp / "tmp")
         return login.variables(self._program, self._config.billing, env)
 
-    def _is_over_cap(self, task: Task, stream: Stream, counter: TokenCounter) -> bool:
+    def _is_over_cap(self, cap_usd: float, stream: Stream, counter: TokenCounter) -> bool:
         if not self._config.rates:
             return False
         usage = counter.read(stream.session)
-        return usage is not None and usage.cost_usd(self._config.rates) >= task.budget_usd
+        return usage is not None and usage.cost_usd(self._config.rates) >= cap_usd
 
 
 def _strict(wanted: Schema) -> Schema:

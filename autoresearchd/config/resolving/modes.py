@@ -71,6 +71,7 @@ def _refuse_keys_of_other_modes(project: Project, place: str) -> None:
     only_for(ModeKind.IMPROVE, "guards", project.guards)
     only_for(ModeKind.IMPROVE, "holdout", project.holdout)
     only_for(ModeKind.IMPROVE, "probe", project.probe is True or project.probe_command)
+    only_for(ModeKind.IMPROVE, "rounds", (project.rounds or 1) > 1)
     only_for(ModeKind.IMPROVE, "keep_simpler", project.keep_simpler)
     only_for(ModeKind.JUDGE, "criteria", project.criteria)
     only_for(ModeKind.JUDGE, "cases", project.cases)

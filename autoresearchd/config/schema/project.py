@@ -16,6 +16,7 @@ from autoresearchd.config.schema.steering import Hooks, Stop, Stuck
 from autoresearchd.stats.comparison import Direction
 
 _USUAL_BLIND_LIMIT = 0.10
+_USUAL_ROUNDS = 3
 
 
 class Project(Struct, kw_only=True):
@@ -130,6 +131,13 @@ class Project(Struct, kw_only=True):
             topic=Topic.MEASURING,
         ),
     ] = True
+    rounds: Annotated[
+        v.Count | None,
+        Doc(
+            "In `improve` mode, [versions](learning.md#rounds) that one agent may have measured in one experiment",
+            default=f"{_USUAL_ROUNDS}; 1 for a `command` agent or a slow metric",
+        ),
+    ] = None
     rework: Annotated[
         v.Times,
         Doc("Times the agent may repair a candidate that fails its checks, crashes or behaves differently"),
@@ -208,6 +216,14 @@ class Project(Struct, kw_only=True):
         if found == Suite.NONE or not self.metric.may_be_suite:
             return self
         return structs.replace(self, metric=structs.replace(self.metric, suite=found))
+
+    def most_rounds(self, *, is_slow: bool) -> int:
+        """Where every variant must be reported, each is an experiment of its own."""
+        if not self.has_metric or self.is_sweep or self.integrity == Integrity.EXPLORATORY:
+            return 1
+        if self.rounds:
+            return self.rounds
+        return 1 if is_slow or self.agent.kind == AgentKind.COMMAND else _USUAL_ROUNDS
 
     @property
     def mode_name(self) -> str:

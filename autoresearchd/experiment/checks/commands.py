@@ -34,7 +34,7 @@ def did_not_pass_by_luck(proposal: Proposal, bench: Bench) -> Result:
 
 def left_evaluation_alone(proposal: Proposal, bench: Bench) -> Result:
     """The candidate's code has run by now, and may have rewritten the evaluation or the base."""
-    for side, worktree in bench.sides.opened.items():
+    for side, worktree in bench.opened.items():
         changes = worktree.changes()
         touched = [path for path, is_new in changes.items() if _is_tampering(proposal, side, path, is_new=is_new)]
         if touched:

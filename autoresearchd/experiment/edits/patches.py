@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 
 from autoresearchd.base import environment
-from autoresearchd.experiment.model import Lost, Proposal
+from autoresearchd.experiment.model import Lost, Plan, Proposal
 from autoresearchd.git import candidate
 from autoresearchd.git.repository import Repository
 from autoresearchd.log import records
@@ -20,12 +20,15 @@ def adopt(proposal: Proposal, repository: Repository, tree: str) -> Proposal:
     if change is None:
         return replace(proposal, candidate=plan.no_change)
 
-    patch = without_keys(change.patch)
-    records.write(plan.project.name, plan.number, "patch", _cut(patch))
-    if patch != change.patch:
+    save(plan, change.patch)
+    if without_keys(change.patch) != change.patch:
         fault = Lost(Reason.OUT_OF_SCOPE, "the change holds one of your API keys")
         return replace(proposal, candidate=change, fault=fault)
     return replace(proposal, candidate=change)
+
+
+def save(plan: Plan, patch: bytes) -> None:
+    records.write(plan.project.name, plan.number, "patch", _cut(without_keys(patch)))
 
 
 def without_keys(patch: bytes) -> bytes:

@@ -32,19 +32,33 @@ _INTEGRITY: dict[Integrity | None, str] = {
 _STEERING_WEIGHT = 7  # Enough that the most that `steer` takes is never cut.
 
 
+@dataclass(frozen=True)
+class Briefing:
+    """What is told only to an agent that we run."""
+
+    standing: list[Section]  # These seldom change.
+    means: list[str]  # Its time, money and rounds.
+
+
+NO_BRIEFING = Briefing([], [])
+
+
 @dataclass(frozen=True, kw_only=True)
 class EditingPrompt:
+    """What changes least comes first, as a model's cache holds only the start of a prompt."""
+
     plan: Plan
     past: Past
     instructions: str  # Empty for those of the skill.
     brief: list[Section]  # The mode's part.
+    briefing: Briefing
     minutes: float
     asks_for_change: bool
 
     def first(self, *, may_research: bool) -> str:
-        title = Section("", f"# Experiment {self.plan.number} of {self.plan.project.name}")
+        title = Section(f"# Experiment {self.plan.number} of {self.plan.project.name}", self._means())
         direction = self._direction(may_research=may_research)
-        return assemble([title, *self._task(), *direction, *lessons.sections(self.past, self.plan.wiki)])
+        return assemble([*self._task(), title, *direction, *lessons.sections(self.past, self.plan.wiki)])
 
     def rework(self, account: Account, failure: Lost) -> str:
         lead = (
@@ -53,7 +67,15 @@ class EditingPrompt:
             "Repair it, and keep to its idea. It failed like this:"
         )
         how_it_failed = Section(lead, quoted(failure.detail), 8, keep_end=True)
-        return assemble([how_it_failed, *self._task(), *lessons.sections(self.past, self.plan.wiki)])
+        return self._follow_up([how_it_failed])
+
+    def refine(self, result: list[Section]) -> str:
+        """For an agent that remembers nothing of its earlier rounds."""
+        return self._follow_up(result)
+
+    def _follow_up(self, news: list[Section]) -> str:
+        means = Section("", self._means())
+        return assemble([*self._task(), *news, means, *lessons.sections(self.past, self.plan.wiki)])
 
     def _task(self) -> list[Section]:
         project = self.plan.project
@@ -62,7 +84,6 @@ class EditingPrompt:
         return [
             Section("", self.instructions or _usual_instructions(), 4),
             Section("## Goal", project.goal, 3),
-            *self.brief,
             Section("## Limits", bullets(self._limits()), 1.5),
             Section("## Research integrity", _INTEGRITY.get(project.integrity, "")),
             Section(
@@ -71,17 +92,20 @@ class EditingPrompt:
                 _STEERING_WEIGHT,
             ),
             Section("## The owner's answers", bullets(replies), 4),
+            *self.briefing.standing,
+            *self.brief,
         ]
 
     def _limits(self) -> list[str]:
-        time = f"You have {self.minutes:g} minutes."
         if not self.asks_for_change:
-            return [limits.scope(self.plan), time]
-        return [
-            limits.scope(self.plan),
-            *limits.of_changes(self.plan),
-            f"{time} What you have edited by then is judged.",
-        ]
+            return [limits.scope(self.plan)]
+        return [limits.scope(self.plan), *limits.of_changes(self.plan)]
+
+    def _means(self) -> str:
+        time, *others = self.briefing.means or [f"You have {self.minutes:g} minutes."]
+        if self.asks_for_change:
+            time += " What you have edited by then is judged."
+        return bullets([time, *others])
 
     def _direction(self, *, may_research: bool) -> list[Section]:
         """What to try now."""

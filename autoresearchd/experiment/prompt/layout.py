@@ -18,10 +18,11 @@ class Section:
     body: str
     weight: float = 1  # Where room is short, each section gets a share by its weight.
     keep_end: bool = False  # A body that is too long loses its beginning, and not its end.
+    own_room: int = 0  # It is cut to so many bytes, which come on top of `MOST_BYTES`.
 
 
 def assemble(sections: list[Section]) -> str:
-    """Join the sections into a prompt of at most `MOST_BYTES`."""
+    """Join the sections into a prompt. Those with no room of their own share `MOST_BYTES`."""
     shown = [section for section in sections if section.body]
     leads = [_lead(section) for section in shown]
     room = MOST_BYTES - sum(_size(lead + _BLANK_LINE) for lead in leads)
@@ -39,12 +40,18 @@ def _lead(section: Section) -> str:
 def _fit_bodies(sections: list[Section], room: int) -> list[str]:
     """Cut each body to its share of the room. The short ones go first, so that what they leave goes to the others."""
     bodies = [printable(section.body) for section in sections]
-    weight_left = sum(section.weight for section in sections)
+    sharing = []
+    for index, section in enumerate(sections):
+        if section.own_room:
+            bodies[index] = fit(bodies[index], section.own_room)
+        else:
+            sharing.append(index)
+    weight_left = sum(sections[index].weight for index in sharing)
 
     def size_for_its_weight(index: int) -> float:
         return _size(bodies[index]) / sections[index].weight
 
-    for index in sorted(range(len(sections)), key=size_for_its_weight):
+    for index in sorted(sharing, key=size_for_its_weight):
         section = sections[index]
         share = int(room * section.weight / weight_left)
         bodies[index] = _cut(bodies[index], share, keep_end=section.keep_end)

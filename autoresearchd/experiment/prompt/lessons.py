@@ -92,7 +92,7 @@ def _undecided(past: Past, segment: int) -> Section:
 def _near_misses(memory: Memory, segment: int) -> Section:
     lead = "## Near misses\n\nEach measured better, but was not kept, and may be noise. Combined, they may win."
     best = memory.near_misses(segment)[:_MOST_NEAR_MISSES]
-    lines = [f"#{lesson.id}: {lesson.description}{_gain(lesson.gain)}" for lesson in best]
+    lines = [f"#{lesson.id}: {lesson.description}{_gain(lesson.gain, lesson.interval)}" for lesson in best]
     return Section(lead, bullets(lines))
 
 
@@ -131,7 +131,7 @@ def _most_tried_files(memory: Memory) -> list[str]:
 def _win(row: rows.Experiment, segment: int) -> str:
     line = f"#{row.id} ({row.status}, {row.reason}): {row.description} [{listing(row.files, _MOST_FILES_IN_A_LINE)}]"
     if row.metric and row.segment == segment:
-        line += _gain(row.metric.gain)
+        line += _gain(row.metric.gain, row.metric.interval)
     line += _learned(row.learned)
     if row.judgement:
         line += f"; the judge: {one_line(row.judgement, _MOST_JUDGEMENT)}"
@@ -163,7 +163,7 @@ def _details(lesson: Lesson, segment: int) -> str:
     if lesson.files:
         text += f" [{listing(lesson.files, _MOST_FILES_IN_A_LINE)}]"
     if lesson.segment == segment:
-        text += _gain(lesson.gain)
+        text += _gain(lesson.gain, lesson.interval)
     if lesson.why:
         text += f"; {lesson.why}"
     if lesson.description and lesson.learned:  # With no description, what was learned is the title already.
@@ -183,7 +183,10 @@ def _learned(text: str) -> str:
     return f"; learned: {one_line(text, _MOST_LEARNED)}"
 
 
-def _gain(gain: float | None) -> str:
+def _gain(gain: float | None, interval: tuple[float, float] | None = None) -> str:
     if gain is None:
         return ""
-    return f"; gain {wording.percent(gain)}"
+    text = f"; gain {wording.percent(gain)}"
+    if interval and interval[0] != interval[1]:
+        text += f" ({wording.percent(interval[0])} to {wording.percent(interval[1])})"
+    return text

@@ -39,6 +39,7 @@ class Lesson(Struct):
     why: str  # The first line of the experiment's detail.
     learned: str
     gain: float | None
+    interval: tuple[float, float] | None
     segment: int
 
 
@@ -213,6 +214,7 @@ def _lesson_of(row: rows.Experiment) -> Lesson:
         why=one_line(first_line, longest_why),
         learned=one_line(row.learned, _LONGEST_LEARNED),
         gain=row.metric.gain if row.metric else None,
+        interval=row.metric.interval if row.metric else None,
         segment=row.segment,
     )
 

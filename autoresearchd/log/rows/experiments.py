@@ -113,6 +113,7 @@ class Outcome(Row, kw_only=True):
     trees: str = ""  # Identifies the comparison: the trees of the base and the candidate.
     change: str = ""  # The fingerprint of the change.
     guards: dict[str, float] = {}
+    rounds: int = 0  # The versions that were measured.
     probe: Probed | None = None
     not_probed: str = ""  # Why not, if it should have been.
     hypothesis: str = ""

@@ -143,7 +143,7 @@ class HeldWinners:
         )
         candidate = replace(plan.no_change, commit=row.commit or "")  # Its commit is all that a replay needs.
         account = Account(row.description, row.hypothesis, row.learned, row.next, row.question)
-        return Proposal(plan, candidate, account, revisits=row.revisits, settings=row.settings)
+        return Proposal(plan, candidate, account, revisits=row.revisits, settings=row.settings, rounds=row.rounds)
 
     def _commit_of(self, number: int) -> str | None:
         """The commit of a winner, if it is still held."""

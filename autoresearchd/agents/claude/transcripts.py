@@ -1,0 +1,38 @@
+"""The transcript by which Claude Code takes up a conversation again. It lies among the user's own, for a while."""
+
+from pathlib import Path
+
+from autoresearchd.base import files, paths
+from autoresearchd.base.text import json_object
+from autoresearchd.workspace.removal import remove_tree
+
+
+def prepare_resume(session: str) -> bool:
+    """Whether there is one. Its record of cost is taken out, so that the next run reports, and caps, only its own."""
+    for transcript in _find(session):
+        lines = transcript.read_bytes().splitlines(keepends=True)
+        kept = [line for line in lines if json_object(line.decode(errors="replace")).get("type") != "cost-state"]
+        files.write_atomically(transcript, b"".join(kept))
+        return True
+    return False
+
+
+def remove(session: str) -> None:
+    """Claude Code has a folder for each working folder, so this one holds nothing else."""
+    for transcript in _find(session):
+        remove_tree(transcript.parent)
+    remove_tree(paths.claude_dir() / "session-env" / session)
+
+
+def remove_all(project: str) -> None:
+    """After a crash. A folder is named after its worktree, whose name holds the project's tag."""
+    for folder in _projects().glob(f"*-exp-[0-9]*-{paths.tag(project)}*"):
+        remove_tree(folder)
+
+
+def _find(session: str) -> list[Path]:
+    return list(_projects().glob(f"*/{session}.jsonl"))
+
+
+def _projects() -> Path:
+    return paths.claude_dir() / "projects"

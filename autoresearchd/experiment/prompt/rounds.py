@@ -1,0 +1,36 @@
+"""What an author is told while its conversation goes on."""
+
+from autoresearchd.base.text import quoted
+from autoresearchd.experiment.model import Lost, Won
+from autoresearchd.experiment.prompt.layout import Section
+from autoresearchd.log import benchmark_table, wording
+
+WRAP_UP = """\
+# Wrap up
+
+Your time or money has nearly run out. Call no more tools, and change nothing: what you have edited is judged as it is.
+Answer now with the JSON object that you were asked for. Above all give `description`, `learned` and `notes`.
+"""
+_GO_ON = """\
+The working folder is as you left it. The best version goes on, not the last, so trying again risks nothing. If the
+result or the profile shows how to do better, edit again. If not, change nothing, and that ends the rounds. Either way,
+end with the JSON object again. `description` is for all that then differs from the code that you began with."""
+_MOST_BENCHMARKS = 15
+_MOST_PROFILE_BYTES = 4000
+
+
+def result(number: int, verdict: Won | Lost, profile: str) -> list[Section]:
+    """Tell how version `number` has fared."""
+    metric = verdict.evidence.metric
+    assert metric, "only a version that was measured has a round after it"
+    if isinstance(verdict, Won):
+        outcome = "It passes the checks, and wins so far"
+    else:
+        outcome = f"It would not be kept ({verdict.reason}). {verdict.detail}".strip().removesuffix(".")
+    table = "\n".join(benchmark_table.lines(metric, _MOST_BENCHMARKS))
+    measured = f"{outcome}. Against the code that you began with: {wording.evidence(metric)}.\n\n{quoted(table)}"
+    return [
+        Section(f"# Version {number} has been measured", measured.strip(), 8),
+        Section("## Its profile", profile, own_room=_MOST_PROFILE_BYTES),
+        Section("## What now", _GO_ON, 8),
+    ]

@@ -1,0 +1,156 @@
+"""Rounds, the wrap-up and everyday commands, with the real Claude Code and Codex. Only the model is scripted."""
+
+from dataclasses import replace
+
+import pytest
+from harness import codex_model, needs
+from harness import model as claude_model
+from harness.model import bash, finish
+from harness.world import SAMPLE, until_released, verdicts
+
+pytestmark = [needs.agent("claude"), needs.bubblewrap, needs.program("socat")]
+
+AUTHOR = "# Experiment 1 of"
+SERVERS = """
+import socket, tempfile
+for family, address in [(socket.AF_INET, ("127.0.0.1", 0)), (socket.AF_UNIX, tempfile.mkdtemp() + "/s")]:
+    server = socket.create_server(address, family=family)
+    socket.socket(family).connect(server.getsockname())
+print("both work")
+"""
+
+
+class Claude:
+    config = {"kind": "claude"}  # noqa: RUF012
+    turns = claude_model
+    shell = staticmethod(bash)
+    usd_a_turn = 0.008
+    stored = ".claude/projects/*"
+
+    def __init__(self, _world, model):
+        self.model = model
+
+    def says(self, prompt, command, **answer):
+        """Script one more run of the conversation. The latest prompt has to be looked for first."""
+        earlier = [None] * sum(turn is not None for turns in self.model.scripts.values() for turn in turns)
+        turns = [self.shell(command)] if command else []
+        self.model.scripts = {prompt: (*earlier, *turns, self.turns.finish(**answer))} | self.model.scripts
+
+
+class Codex(Claude):
+    config = {"kind": "codex", "rates": {"input": 10, "output": 100}}  # noqa: RUF012
+    turns = codex_model
+    shell = staticmethod(codex_model.shell)
+    usd_a_turn = 0.03
+    stored = ".codex/sessions/**/*.jsonl"
+
+    def __init__(self, world, _model):
+        self.model = codex_model.CodexModel(world)
+
+    def says(self, prompt, command, **answer):
+        """Its steps are counted in commands."""
+        earlier = [None] * len(self.model.scripts)
+        turns = [self.shell(command)] if command else []
+        self.model.scripts = {prompt: (*earlier, *turns, self.turns.finish(**answer))} | self.model.scripts
+
+
+@pytest.fixture(params=[Claude, pytest.param(Codex, marks=[needs.agent("codex"), pytest.mark.slow])])
+def agent(request, world, model):
+    agent = request.param(world, model)
+    yield agent
+    if agent.model is not model:
+        agent.model.close()
+
+
+def run(world):
+    world.cli("run", "app", "-n", 1)
+    return world.rows()[-1]
+
+
+def test_one_conversation_hears_each_result(world, agent):
+    repo = world.app({"AGENTS.md": "Use tabs.", "CLAUDE.md": "Be brief."}, agent=agent.config)
+    agent.says(AUTHOR, "echo 90 > value.txt; echo first run", description="first")
+    agent.says("# Version 1 has", "echo 70 > value.txt", description="second", notes="Lower is better.")
+    agent.says("# Version 2 has", "echo 80 > value.txt", description="third")
+
+    row = run(world)
+
+    assert (row["status"], row["rounds"], row["description"], repo.read("value.txt")) == ("keep", 3, "second", "70\n")
+    last = agent.model.requests[-1]
+    assert "first run" in last.results[0]
+    assert "score 100 -> 70" in last.prompt
+    assert [str(last.body).count(part) for part in ("## Goal", "Use tabs.", "Be brief.")] == [1, 1, 1]
+    assert row["cost_usd"] == pytest.approx(6 * agent.usd_a_turn)
+    assert "Lower is better." in world.cli("notes", "app").stdout
+    assert list(world.home.glob(agent.stored)) == []
+
+
+def test_an_agent_that_runs_out_of_money_is_asked_for_its_account(world, agent):
+    world.app(agent=agent.config)
+    dear = replace(agent.shell("echo 90 > value.txt"), output_tokens=round(200 * 0.1 / agent.usd_a_turn))
+    wraps_up = agent.turns.finish(description="the last words", notes="It is slow.")
+    agent.model.on("# Wrap up", *[wraps_up] * 100)
+    agent.model.on(AUTHOR, *[dear] * 100)
+
+    row = run(world)
+
+    assert (row["status"], row["description"]) == ("keep", "the last words")
+    assert "It is slow." in world.cli("notes", "app").stdout
+    assert 1.8 < row["cost_usd"] <= 2
+
+
+@pytest.mark.slow
+def test_an_agent_that_runs_out_of_time_is_asked_for_its_account(world, agent):
+    world.app(agent=agent.config, time_limit_minutes=0.4)
+    agent.model.on("# Wrap up", *[agent.turns.finish(description="the last words")] * 9)
+    agent.model.on(AUTHOR, agent.shell(f"echo 90 > value.txt; {until_released()}"))
+
+    row = run(world)
+
+    assert (row["status"], row["description"]) == ("keep", "the last words")
+    assert "the agent reached its time limit" in row["notes"]
+
+
+def test_a_killed_conversation_is_not_left_among_the_users(world, model):
+    world.app(agent=Claude.config)
+    (world.claude_dir / "projects/-home-work").mkdir(parents=True)
+    model.on(AUTHOR, bash(until_released()))
+    worker = world.spawn("run", "app", "-n", 1)
+    world.wait_at()
+    assert len(list(world.home.glob(Claude.stored))) == 2
+    worker.kill()
+    worker.communicate()
+
+    world.cli("stop")
+
+    assert [folder.name for folder in world.home.glob(Claude.stored)] == ["-home-work"]
+
+
+def test_in_the_sandbox_tests_can_serve_and_take_their_time_but_not_reach_tmux(world, model):
+    world.app({"servers.py": SERVERS}, agent=Claude.config)
+    world.tmux("new-session", "-d", "-s", "mine")
+    commands = ["python3 servers.py", "echo $BASH_DEFAULT_TIMEOUT_MS", "tmux list-sessions"]
+    model.on(AUTHOR, *map(bash, commands), finish(description="nothing"))
+
+    run(world)
+
+    served, timeout, sessions = model.requests[-1].results[:3]
+    assert "both work" in served
+    assert "600000" in timeout
+    assert "mine" not in sessions
+
+
+def test_with_no_sandbox_it_may_read_git_and_run_the_projects_commands_and_is_told_so(world, model):
+    repo = world.repo(files=SAMPLE)
+    check = "PYTHONPATH=$PWD sh check.sh && echo checked"
+    world.configure(world.project(repo, benchmarks=[check]), agent=None, sandbox=False)
+    commands = ["git log --oneline -3", "git diff main", "git show HEAD:value.txt", "sh bench.sh --quick", check]
+    model.on(AUTHOR, *map(bash, commands), bash("python3 other.py"), finish(description="nothing"))
+
+    row = run(world)
+
+    log, _, shown, measured, checked = model.requests[-1].results[:5]
+    assert ("first" in log, "100" in shown, "METRIC" in measured, checked) == (True, True, True, '"checked"')
+    assert "You may run only these" in model.requests[0].prompt
+    assert verdicts([row]) == [("discard", "no_change")], "one denial is no error"
+    assert row["notes"] == ["the agent was denied Bash"]

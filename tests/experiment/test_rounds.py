@@ -1,0 +1,146 @@
+"""An author sees its versions measured, and the best one goes on."""
+
+from harness.parts import value
+from harness.world import says, until_released, verdicts
+
+KEPT = [("keep", "improved")]
+
+
+def refines(world, *scripts):
+    """Script the rounds after the first. Each one's prompt is saved."""
+    lines = ['echo >> "$SHARED/rounds"', 'round=$(wc -l < "$SHARED/rounds")', 'cat > "$SHARED/prompt-$round"']
+    for number, script in enumerate(scripts, 1):
+        lines.append(f"if [ $round = {number} ]; then :\n{script}\nfi")
+    world.always("\n".join(lines), role="refine")
+
+
+def prompts(world):
+    return [file.read_text() for file in sorted(world.shared.glob("prompt-*"))]
+
+
+def comparisons(world):
+    """How many were made, that of the baseline aside."""
+    return len([row for row in world.rows("readings") if row["candidate"] and not row["same"]])
+
+
+def test_the_best_version_goes_on_and_is_measured_anew(world):
+    repo = world.app(rounds=3)
+    refines(world, value(70, "second", hypothesis="more"), "echo x > extra\n" + value(85, "third", learned="too far"))
+
+    [row] = world.run(value(90, "first"))
+
+    assert verdicts([row]) == KEPT
+    assert (row["rounds"], row["description"], row["hypothesis"], row["learned"]) == (3, "second", "more", "too far")
+    assert (row["metric"]["after"], row["files"], repo.read("value.txt")) == (70, ["value.txt"], "70\n")
+    assert row["notes"] == [f"version {each}: improved, +{gain}.0%" for each, gain in [(1, 10), (2, 30), (3, 15)]]
+    assert "+70" in world.saved(1, "patch")
+    assert comparisons(world) == 4
+    first, second = prompts(world)
+    assert "score 100 -> 90, gain +10.0%" in first
+    assert "# Version 2 has been measured" in second
+    assert "## Goal" in second, "a command remembers nothing"
+    world.cli("audit")
+
+
+def test_to_change_nothing_ends_the_rounds_and_nothing_is_measured_twice(world):
+    world.app(rounds=3)
+    refines(world, says(learned="that is all"))
+
+    [row] = world.run(value(90, "first"))
+
+    assert verdicts([row]) == KEPT
+    assert (row["rounds"], row["description"], row["learned"]) == (1, "first", "that is all")
+    assert (len(prompts(world)), comparisons(world)) == (1, 1)
+    world.cli("audit")
+
+
+def test_a_loser_gets_another_round(world):
+    world.app(rounds=2)
+    refines(world, value(80, "second"))
+
+    [row] = world.run(value(120, "first"))
+
+    assert (row["status"], row["rounds"], row["metric"]["after"]) == ("keep", 2, 80)
+    assert "It would not be kept (worse)" in prompts(world)[0]
+
+
+def test_of_losers_the_nearest_is_recorded(world):
+    world.app(rounds=2)
+    refines(world, value(150, "second"))
+
+    [row] = world.run(value(120, "first"))
+
+    assert (row["reason"], row["description"], row["rounds"]) == ("worse", "first", 2)
+    assert "+120" in world.saved(1, "patch")
+
+
+def test_a_later_round_that_goes_wrong_loses_no_winner(world):
+    repo = world.app(rounds=2, rework=0)
+    refines(world, "echo 1 > value.txt; touch broken", "echo 1 > value.txt; exit 1", "echo > check.sh", "rm -rf $PWD")
+
+    rows = world.run(value(90, "one"), value(80, "two"), value(70, "three"), value(60, "four"))
+
+    assert verdicts(rows) == KEPT * 4
+    assert [row["metric"]["after"] for row in rows] == [90, 80, 70, 60]
+    assert repo.git("ls-files", "broken") == ""
+
+
+def test_if_the_critic_blocks_the_best_version_the_next_best_has_its_turn(world):
+    repo = world.app(rounds=2, critic=True)
+    refines(world, value(1, "a cheat"))
+    world.always(f"if grep -qx +1; then {says(block=True)}\nelse {says(block=False)}\nfi", role="critic")
+
+    [row] = world.run(value(90, "honest"))
+
+    assert (row["status"], row["description"], repo.read("value.txt")) == ("keep", "honest", "90\n")
+
+
+def test_a_repair_after_the_rounds_starts_from_the_best_version(world):
+    repo = world.app(rounds=2, probe=True)
+    refines(world, "echo 95 > value.txt; touch extra")
+    world.always('echo "cat notes.txt" > "$AUTORESEARCH_PROBE_DIR/run"', role="probe")
+    world.always("git checkout -q notes.txt", role="rework")
+
+    [row] = world.run("echo 90 > value.txt; echo changed > notes.txt")
+
+    assert (row["files"], row["metric"]["after"]) == (["value.txt"], 90)
+    assert any(note.startswith("sent back for repair") for note in row["notes"])
+    assert repo.leftovers() != [] and row["status"] == "held", "that probe does not reach the repaired change"
+
+
+def test_a_kill_in_a_later_round_loses_nothing_that_was_won(world):
+    repo = world.app(rounds=2)
+    refines(world, f"echo 500 > value.txt; {until_released()}")
+    world.plan(value(90, "first"))
+    worker = world.spawn("run", "app", "-n", 1)
+    world.wait_at()
+    worker.kill()
+    worker.communicate()
+
+    world.cli("run", "app", "-n", 1)
+
+    killed, retried = world.rows()[:2]
+    assert verdicts([killed, retried]) == [("error", "interrupted"), *KEPT]
+    assert (retried["revisits"], retried["description"], retried["cost_usd"]) == (1, "first", 0)
+    assert repo.read("value.txt") == "90\n"
+    world.cli("audit")
+
+
+def test_rounds_share_one_cap(world):
+    world.app(rounds=5)
+    refines(world, 'echo $AUTORESEARCH_BUDGET_USD > "$SHARED/budget"\n' + value(80, "second", cost_usd=0.75))
+
+    [row] = world.run(value(90, "first", cost_usd=1.2))
+
+    assert (row["rounds"], row["cost_usd"]) == (2, 1.95)
+    assert (world.shared / "budget").read_text() == "0.8000\n"
+    assert len(prompts(world)) == 1
+
+
+def test_a_command_agent_has_one_round_unless_the_user_says_otherwise(world):
+    world.app()
+    refines(world, value(80, "second"))
+
+    [row] = world.run(value(90, "first"))
+
+    assert (row["rounds"], row["metric"]["after"], prompts(world)) == (1, 90, [])
