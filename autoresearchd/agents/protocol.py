@@ -26,6 +26,7 @@ class Role(StrEnum):
     REWORK = "rework"
     REFINE = "refine"
     PROBE = "probe"
+    WORKLOAD = "workload"
     CRITIC = "critic"
     JUDGE = "judge"
     CASE = "case"
@@ -81,14 +82,14 @@ class Task:
     read_only: bool = False
     wiki: Path | None = None
     research: bool = False  # It may search the web.
-    probe_dir: Path | None = None  # Where it is to write a probe.
+    probe_dir: Path | None = None  # Where it is to write a probe or a workload.
 
     @property
     def variables(self) -> dict[str, str]:
         """What the commands of any agent need, in order to try out a probe."""
         if self.probe_dir is None:
             return {}
-        return {probe.FOLDER_VARIABLE: str(self.probe_dir), SEED_VARIABLE: str(self.number)}
+        return {probe.FOLDER_VARIABLE: str(self.probe_dir), SEED_VARIABLE: "1"}
 
     def process(self, agent: AgentKind) -> Process:
         """Describe this run to the rules of access."""

@@ -80,6 +80,11 @@ def outside_worktrees() -> Path:
     return _xdg("XDG_STATE_HOME", "~/.local/state") / "autoresearch"
 
 
+def workloads_dir(project: str) -> Path:
+    """The place for benchmarks that `workload` has had written. Unlike the state folder, commands can read it."""
+    return _xdg("XDG_DATA_HOME", "~/.local/share") / "autoresearch" / "workloads" / tag(project)
+
+
 def bundled(relative: str) -> Path:
     """A file that ships with the code, such as the skill: inside the package in a wheel, beside it in a checkout."""
     package = Path(__file__).parent.parent

@@ -5,6 +5,7 @@ _EXAMPLES = {
     "init": "The repository that you are in, with questions",
     "init ~/.claude": "Your skills and instructions",
     "init --yes --benchmark 'make test' --scope src/": "With no questions",
+    "workload billing 'Pricing a month of invoices'": "For a project with no benchmark",
     "install --dry-run": "See what would change",
     "install --no-systemd": "Start only with Claude Code",
     "completion bash >> ~/.bashrc": "For bash 4.4 or later",

@@ -29,12 +29,14 @@ from autoresearchd.cli import (
     review,
     run,
     steer,
+    workload,
 )
 
 # Every command, in the order of the help.
 _SECTIONS: dict[str, list[click.Command]] = {
     "Set up": [
         init.init,
+        workload.workload,
         doctor.doctor,
         install.install,
         install.uninstall,

@@ -1,4 +1,4 @@
-"""Adding a project to the config as a person would: by inserting text, so that all that is there stays as it is."""
+"""Adding to the config as a person would: by inserting text, so that all that is there stays as it is."""
 
 import json
 import os
@@ -11,11 +11,11 @@ from msgspec import structs
 from autoresearchd.base import files, locks, paths
 from autoresearchd.base.errors import Failure
 from autoresearchd.config import json_schema, load
-from autoresearchd.config.schema import Config
+from autoresearchd.config.schema import Config, Project
 from autoresearchd.setup.yaml_text import AliasError, YamlText
 from autoresearchd.setup.yaml_write import render
 
-__all__ = ["Keys", "current", "edited", "render", "save"]
+__all__ = ["Keys", "current", "edited", "render", "save", "save_metric_command", "with_metric_command"]
 
 Keys = dict[str, Any]
 
@@ -26,12 +26,36 @@ def save(file: Path, project: Keys, budget: Keys) -> None:
     """Add a project to the file, and set keys of `budget`. A link is followed, and stays a link."""
     with locks.hold("config"):
         data, _ = edited(file, project, budget)  # Read anew, as the user may have edited the file meanwhile.
-        target = Path(os.path.realpath(file))
-        if target.exists() and not os.access(target, os.W_OK):
-            raise Failure(f"{paths.shorten(target)} is read-only. Make it writable, or add the lines by hand.")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        files.write_atomically(file, data, sync=True, rights=_PRIVATE)
-        json_schema.save()
+        _write(file, data)
+
+
+def save_metric_command(file: Path, name: str, command: str) -> None:
+    with locks.hold("config"):
+        data, _ = with_metric_command(file, name, command)
+        _write(file, data)
+
+
+def with_metric_command(file: Path, name: str, command: str) -> tuple[bytes, Project]:
+    """Return what `save_metric_command` would write, and the project that this gives."""
+    before = current(file)
+    names = [project.name for project in before.projects]
+    if name not in names:
+        raise _cannot_add(file)
+    index = names.index(name)
+    data = file.read_bytes()
+    encoding = json.detect_encoding(data)
+    try:
+        text = YamlText(data.decode(encoding)).set_in_item("projects", index, "metric", "command", command)
+    except (yaml.YAMLError, AliasError):
+        raise _cannot_add(file) from None
+
+    after = load.parse(text, file)
+    edited_project = after.projects[index]
+    after.projects[index] = before.projects[index]
+    intended = structs.replace(before.projects[index].metric, command=command)
+    if after != before or edited_project.metric != intended:  # An anchor or a merge has taken part.
+        raise _cannot_add(file)
+    return text.encode(encoding), edited_project
 
 
 def edited(file: Path, project: Keys, budget: Keys) -> tuple[bytes, Config]:
@@ -54,6 +78,15 @@ def current(file: Path) -> Config:
     if file.exists():
         return load.load(file)
     return load.parse("", file)
+
+
+def _write(file: Path, data: bytes) -> None:
+    target = Path(os.path.realpath(file))
+    if target.exists() and not os.access(target, os.W_OK):
+        raise Failure(f"{paths.shorten(target)} is read-only. Make it writable, or add the lines by hand.")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    files.write_atomically(file, data, sync=True, rights=_PRIVATE)
+    json_schema.save()
 
 
 def _contents(file: Path) -> bytes:

@@ -57,9 +57,19 @@ class YamlText:
 
     def set(self, section: str, name: str, value: object) -> str:
         """Set a key under a top-level key. Either is added if it is missing."""
-        outer = _find(self._root, section)
+        return self._set(self._root, section, name, value)
+
+    def set_in_item(self, items: str, index: int, section: str, name: str, value: object) -> str:
+        """The same within one item of the list under a top-level key."""
+        entry = _find(self._root, items)
+        assert entry
+        item = entry.value if isinstance(entry.value, yaml.MappingNode) else entry.value.value[index]
+        return self._set(item, section, name, value)
+
+    def _set(self, mapping: yaml.Node | None, section: str, name: str, value: object) -> str:
+        outer = _find(mapping, section)
         if outer is None:
-            return self._add_key(self._root, section, {name: value})
+            return self._add_key(mapping, section, {name: value})
         if not isinstance(outer.value, yaml.MappingNode):
             return self._replace_value(outer, {name: value})
         inner = _find(outer.value, name)

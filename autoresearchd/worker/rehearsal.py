@@ -33,6 +33,11 @@ class Rehearsal:
     def mode(self) -> Mode:
         return Modes(self.workspace, self.log, self.progress).of_project()
 
+    def with_project(self, project: Project) -> "Rehearsal":
+        """The same stand-in under other keys, with a log that is empty again."""
+        workspace = self.workspace.of(recovery.stand_in(project))
+        return Rehearsal(workspace, ProjectLog(_InMemory(), self.log.name), self.progress)
+
     def prove_baseline(self, commit: str) -> rows.Baseline:
         return baseline.ensure(commit, self.mode, self.workspace, self.log, self.progress)
 

@@ -32,9 +32,8 @@ class Claude:
 
     def says(self, prompt, command, **answer):
         """Script one more run of the conversation. The latest prompt has to be looked for first."""
-        earlier = [None] * sum(turn is not None for turns in self.model.scripts.values() for turn in turns)
-        turns = [self.shell(command)] if command else []
-        self.model.scripts = {prompt: (*earlier, *turns, self.turns.finish(**answer))} | self.model.scripts
+        turns = iter([self.shell(command), self.turns.finish(**answer)])
+        self.model.scripts = {prompt: [lambda _request: next(turns)] * 20} | self.model.scripts
 
 
 class Codex(Claude):
@@ -46,12 +45,6 @@ class Codex(Claude):
 
     def __init__(self, world, _model):
         self.model = codex_model.CodexModel(world)
-
-    def says(self, prompt, command, **answer):
-        """Its steps are counted in commands."""
-        earlier = [None] * len(self.model.scripts)
-        turns = [self.shell(command)] if command else []
-        self.model.scripts = {prompt: (*earlier, *turns, self.turns.finish(**answer))} | self.model.scripts
 
 
 @pytest.fixture(params=[Claude, pytest.param(Codex, marks=[needs.agent("codex"), pytest.mark.slow])])
@@ -127,9 +120,9 @@ def test_a_killed_conversation_is_not_left_among_the_users(world, model):
 
 
 def test_in_the_sandbox_tests_can_serve_and_take_their_time_but_not_reach_tmux(world, model):
-    world.app({"servers.py": SERVERS}, agent=Claude.config)
+    world.app({"servers": SERVERS}, agent=Claude.config)
     world.tmux("new-session", "-d", "-s", "mine")
-    commands = ["python3 servers.py", "echo $BASH_DEFAULT_TIMEOUT_MS", "tmux list-sessions"]
+    commands = ["python3 servers", "echo $BASH_DEFAULT_TIMEOUT_MS", "tmux list-sessions"]
     model.on(AUTHOR, *map(bash, commands), finish(description="nothing"))
 
     run(world)

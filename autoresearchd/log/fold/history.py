@@ -61,15 +61,16 @@ class History(Struct):
             past.turn = self.turns
         elif isinstance(row, rows.Experiment):
             start = past.open.get(row.id, row)
-            self._add_to_day(_local_date(start.time), row)
+            self._day_of(start.time).add(row)
+        elif isinstance(row, rows.Charge):
+            self._day_of(row.time).spent_usd += row.usd
         effects.apply(past, row)
 
-    def _add_to_day(self, started: date, row: rows.Experiment) -> None:
-        if started not in self.days:
-            self.days[started] = Day()
-        self.days[started].add(row)
+    def _day_of(self, time: datetime) -> Day:
+        day = self.days.setdefault(_local_date(time), Day())
         if len(self.days) > _MOST_DAYS:
             del self.days[min(self.days)]
+        return day
 
 
 def _local_date(time: datetime) -> date:

@@ -19,7 +19,7 @@ from autoresearchd.log.rows.experiments import (
 )
 from autoresearchd.log.rows.findings import Audit, Finding, FindingUpdate, ThreatModel, Vector
 from autoresearchd.log.rows.imported import Imported
-from autoresearchd.log.rows.project import Baseline, Block, Calibration, Done, Observation, Readings, Suggestion
+from autoresearchd.log.rows.project import Baseline, Block, Calibration, Charge, Done, Observation, Readings, Suggestion
 from autoresearchd.log.rows.row import Row, now
 from autoresearchd.log.rows.steering import Advice, Answer, Clear, Idea, Pause, Reply, Request, Resume, Steer
 
@@ -32,6 +32,7 @@ __all__ = [
     "Benchmark",
     "Block",
     "Calibration",
+    "Charge",
     "Clear",
     "Done",
     "Experiment",
@@ -63,7 +64,7 @@ __all__ = [
 ]
 
 _OfExperiments = Start | Experiment | Landing | Resolution
-_OfProject = Baseline | Readings | Calibration | Block | Done | Observation | Suggestion
+_OfProject = Baseline | Readings | Calibration | Block | Charge | Done | Observation | Suggestion
 _OfFindings = Audit | FindingUpdate
 _OfSteering = Request | Answer | Pause | Resume | Clear | Steer | Reply | Advice | Idea
 

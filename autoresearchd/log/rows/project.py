@@ -67,6 +67,12 @@ class Block(Row, kw_only=True, tag="block"):
     until: datetime | None = None  # For a cause that may pass by itself: when it is tried again in any case.
 
 
+class Charge(Row, kw_only=True, tag="charge"):
+    """Money that is spent outside an experiment. A negative one gives back what was not needed."""
+
+    usd: float
+
+
 class Done(Row, kw_only=True, tag="done"):
     """The project has stopped at `commit`. That holds until a resume, or until `conditions` change."""
 

@@ -34,13 +34,13 @@ class Probe:
             return None
         return Probe(_command_for(WORKLOAD), self.files)
 
-    def write(self, folder: Path) -> None:
-        folder.mkdir(parents=True)
+    def write(self, folder: Path, rights: int = 0o700) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
         for name, content in self.files.items():
             file = folder / name
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(content)
-            file.chmod(0o700)
+            file.chmod(rights)
 
 
 def read(folder: Path) -> Probe:

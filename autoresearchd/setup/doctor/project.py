@@ -15,6 +15,7 @@ from autoresearchd.git.repository import folder_problem
 from autoresearchd.log.fold.past import Past
 from autoresearchd.log.log import Log
 from autoresearchd.setup.doctor.baseline import check_baseline
+from autoresearchd.setup.doctor.cap import check_cap
 from autoresearchd.setup.doctor.diagnosis import Diagnosis, Level
 from autoresearchd.setup.doctor.files import check_files
 from autoresearchd.worker import halts
@@ -47,6 +48,8 @@ def _run_checks(config: Config, file: Path, project: Project, on_phase: Callable
 
             current = "baseline"
             yield from check_baseline(workspace, rehearsal, past.segment, files, commit)
+            if project.has_metric:
+                yield from check_cap(project, rehearsal.log.past.segment, config.budget.experiment_usd)
             yield from _check_state(project, past)
     except Failure as failure:
         yield Diagnosis(current, Level.FAILURE, str(failure))

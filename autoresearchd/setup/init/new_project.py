@@ -8,7 +8,7 @@ from autoresearchd.base import paths
 from autoresearchd.base.errors import Blocked, UsageError
 from autoresearchd.base.text import count, listing, one_line
 from autoresearchd.config import load
-from autoresearchd.config.choices import Merge
+from autoresearchd.config.choices import Merge, Suite
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.git.repository import Repository
 from autoresearchd.log import wording
@@ -22,8 +22,8 @@ from autoresearchd.worker.rehearsal import rehearse
 _SHOWN_GOAL_LENGTH = 100
 _WEAK_TARGET = (
     "No benchmarks were found, so the metric is the wall time of these commands. For tests, that is a weak target: "
-    "most of their time is start-up and fixtures, which hide a real speed-up. Add a benchmark of real work, and give "
-    "its command with --metric-command."
+    "most of their time is start-up and fixtures, which hide a real speed-up. Give the command of a benchmark with "
+    "--metric-command, or have an agent write one."
 )
 _ERROR_LOCATION = re.compile(r"^.*?:\d+: (projects\[\d+\]\.)?")
 
@@ -111,9 +111,13 @@ def _report(project: Project, result: trial.Trial) -> None:
         say(f"The commands use {listing(result.pinned)}: frozen like the tests, unless you add them to `unfrozen`.")
     if project.measured and not project.benchmarks:
         say("No command checks that the code stays correct. Add one to `benchmarks`.")
-    if project.measured and not project.metric.command and project.with_suite(result.segment.suite).metric.is_wall_time:
+    if times_only_checks(project, result.segment.suite):
         say(_WEAK_TARGET)
     say(_what_lands(project))
+
+
+def times_only_checks(project: Project, suite: Suite) -> bool:
+    return bool(project.measured) and not project.metric.command and project.with_suite(suite).metric.is_wall_time
 
 
 def _what_lands(project: Project) -> str:

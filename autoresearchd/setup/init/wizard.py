@@ -21,8 +21,9 @@ from autoresearchd.log import wording
 from autoresearchd.setup import config_edit
 from autoresearchd.setup.init import builds, claude_repo, detect, estimate, pi_ideas, pi_prompt, questions
 from autoresearchd.setup.init.answers import Answers, Found
-from autoresearchd.setup.init.new_project import NewProject, Tried
+from autoresearchd.setup.init.new_project import NewProject, Tried, times_only_checks
 from autoresearchd.setup.terminal import confirm, is_attended, say
+from autoresearchd.setup.workload import offer
 
 Flags = dict[str, Any]  # The fields of Answers that the command line gave.
 
@@ -63,6 +64,19 @@ def add(folder: Path, file: Path, flags: Flags, *, assume_yes: bool) -> None:
     pi_ideas.queue(tried.project, found.ideas)
     _say_next_steps(tried.project, theirs)
     say("\n".join(estimate.describe(tried.config, tried.project, tried.trial) + found.advice))
+    if times_only_checks(tried.project, tried.trial.segment.suite) and not tried.project.is_sweep:
+        _offer_workload(tried, file, is_asking=is_asking)
+
+
+def _offer_workload(tried: Tried, file: Path, *, is_asking: bool) -> None:
+    command = wording.command("workload", tried.project, "'what your users do most'")
+    say(f"\nFor up to ${tried.config.budget.experiment_usd:.2f}, an agent can write a better benchmark: `{command}`")
+    if not is_asking:
+        return
+    wish = click.prompt("To do so now, say what it should measure", "", show_default=False).strip()
+    if wish:
+        written = offer.offer(tried.config, file, tried.project, wish, on_phase=lambda _phase: None)
+        offer.adopt(file, tried.project, written, assume_yes=False)
 
 
 def _is_claude_folder(folder: Path) -> bool:

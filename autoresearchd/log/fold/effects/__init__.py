@@ -18,6 +18,7 @@ _EFFECTS: dict[type[rows.Known], Callable[[Past, Any], None]] = {
     rows.Readings: project.add_readings,
     rows.Calibration: project.calibrate,
     rows.Block: project.block,
+    rows.Charge: project.charge,
     rows.Done: project.finish,
     rows.Observation: project.observe,
     rows.Suggestion: project.suggest,

@@ -62,3 +62,7 @@ def begin_audit(past: Past, row: rows.Audit) -> None:
 
 def update_finding(past: Past, row: rows.FindingUpdate) -> None:
     past.findings.update(row)
+
+
+def charge(past: Past, row: rows.Charge) -> None:
+    past.spent_usd += row.usd

@@ -1,0 +1,1 @@
+"""`workload`: a benchmark that an agent writes for a project that has none. Begin at `offer.py`."""
