@@ -28,8 +28,9 @@ First read the old code and the new, and ask what each changed line now takes fo
 - repeated calls, also after the caller has changed an earlier result, an argument or a setting;
 - some hundreds of inputs drawn from the number in `$AUTORESEARCH_SEED`, made of the pieces that the code cares about.
 
-Keep to what the code's users could do, through its public interface. A difference that only a private name or a
-timing shows would block a good change, now or later: the probe is kept for other changes to these files.
+Keep to what the code's users could plausibly do, through its public interface. Any difference blocks the change, and
+the probe is kept for later changes to these files. So leave out what only a private name, a timing, the depth of the
+stack, or an object built to misbehave would show.
 
 ## What to write
 
