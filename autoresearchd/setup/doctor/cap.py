@@ -9,7 +9,7 @@ from autoresearchd.setup.doctor.diagnosis import Diagnosis, Level
 # Estimates, which docs/spending.md derives.
 _FIRST_VERSION_USD = 0.7
 _FURTHER_VERSION_USD = 0.2
-_PROBE_USD = 0.5
+_PROBE_USD = 0.8  # With the share that is kept back for the critic.
 
 
 def check_cap(project: Project, segment: Segment, cap_usd: float) -> list[Diagnosis]:
