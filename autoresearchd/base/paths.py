@@ -56,6 +56,10 @@ def probes_dir(project: str) -> Path:
     return state_dir() / "probes" / project
 
 
+def profile_file(project: str) -> Path:
+    return state_dir() / "profiles" / f"{project}.json"
+
+
 def multiverse_file(project: str) -> Path:
     return state_dir() / "experiments" / project / "multiverse.md"
 

@@ -4,6 +4,7 @@ from contextlib import closing
 
 from autoresearchd.base.errors import Blocked
 from autoresearchd.base.text import bullets
+from autoresearchd.experiment import base_profile
 from autoresearchd.experiment.bench import Check
 from autoresearchd.experiment.checks import commands, critic, gain, guards, limits
 from autoresearchd.experiment.checks.behaviour import checks as behaviour
@@ -83,10 +84,19 @@ class Improve(Mode):
             return f"{description}. {warning}"
         return description
 
+    def prepare(self, base: str) -> None:
+        baseline = self._log.past.segment.baseline
+        if baseline and self.is_projects_own:
+            base_profile.ensure(base, baseline, self._workspace, self._progress)
+
     def brief(self, plan: Plan) -> list[Section]:
         what = meters.describe(self.project.with_suite(plan.baseline.suite))
         lines = [what, *self._aims(plan), *self._conditions(plan)]
-        return [Section("## Measurement", bullets(lines), 1.5), benchmarks.section(self._log.past, plan.baseline)]
+        return [
+            Section("## Measurement", bullets(lines), 1.5),
+            benchmarks.section(self._log.past, plan.baseline),
+            base_profile.section(plan, self._log.past),
+        ]
 
     def final_checks(self) -> dict[str, list[Check]]:
         own: dict[str, list[Check]] = {}

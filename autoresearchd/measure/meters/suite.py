@@ -3,7 +3,8 @@
 import copy
 import math
 import shlex
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Self
 
 import psutil
@@ -21,6 +22,8 @@ from autoresearchd.measure.suites.appending import receiver_of
 from autoresearchd.measure.suites.table import TOOLS
 from autoresearchd.measure.suites.tool import Call, NoReport, Result, Tool
 from autoresearchd.stats.suite import geometric_mean
+from autoresearchd.workspace.workspace import Workspace
+from autoresearchd.workspace.worktrees import Worktree
 
 FLAGS_VARIABLE = "AUTORESEARCH_FLAGS"
 
@@ -132,6 +135,25 @@ class SuiteMeter(CommandMeter):
         return results
 
 
+@contextmanager
+def short_run(workspace: Workspace, worktree: Worktree, suite: Suite, command: str) -> Iterator[Additions]:
+    """Give what makes a command run every benchmark briefly, as when it is measured. The report is not read."""
+    receiver = receiver_of(command, worktree.folder)
+    with workspace.temporary_folder(worktree) as (reports, reports_as_seen):
+        call = Call(
+            words=receiver.words,
+            folder=worktree.folder,
+            environment=workspace.environment(worktree),
+            cores=_usable_cores(),
+            is_alone=True,
+            reports=reports,
+            reports_as_seen=reports_as_seen,
+            wanted=[],
+            unwanted=[],
+        )
+        yield _additions(TOOLS[suite](call), receiver.separator)
+
+
 def _additions(tool: Tool, separator: list[str]) -> Additions:
     if arguments := tool.arguments():
         return Additions(tool.variables(), separator + arguments)
@@ -141,6 +163,10 @@ def _additions(tool: Tool, separator: list[str]) -> Additions:
 def _cores_for(run: Run) -> int:
     if run.escort.core is not None:
         return 1
+    return _usable_cores()
+
+
+def _usable_cores() -> int:
     if hasattr(psutil.Process, "cpu_affinity"):
         return len(psutil.Process().cpu_affinity())
     return psutil.cpu_count() or 1

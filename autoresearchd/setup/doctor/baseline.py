@@ -13,6 +13,7 @@ from autoresearchd.measure.meters import table as meters
 from autoresearchd.measure.terms import noise_of
 from autoresearchd.setup.doctor.diagnosis import Diagnosis, Level
 from autoresearchd.setup.doctor.probe import check_probe
+from autoresearchd.setup.doctor.profile import check_profile
 from autoresearchd.worker.rehearsal import Rehearsal
 from autoresearchd.workspace.scope.survey import Survey
 from autoresearchd.workspace.workspace import Workspace
@@ -43,6 +44,8 @@ def check_baseline(
     yield _check_flakes(segments)
     yield _check_noise(project, segments)
     yield check_probe(project, segments[0].unit)
+    assert segments[0].baseline
+    yield check_profile(project, rehearsal, segments[0].baseline, commit)
 
 
 def _check_unmeasured(rehearsal: Rehearsal, commit: str) -> Diagnosis:

@@ -5,6 +5,7 @@ from itertools import product
 
 from autoresearchd.config.choices import Suite
 from autoresearchd.workspace.toolchains import make
+from autoresearchd.workspace.toolchains.callgrind import Callgrind
 from autoresearchd.workspace.toolchains.project_files import ProjectFiles
 from autoresearchd.workspace.toolchains.toolchain import FoundSuite, ProposedKeys, Toolchain
 
@@ -24,6 +25,7 @@ _BUILD_FOLDER = "build-autoresearch"  # A project may keep files of its own in `
 class C(Toolchain):
     name = "C or C++"
     source_suffixes = _COMPILED + _HEADERS
+    profiler = Callgrind
     tests = tuple(name + suffix for name, suffix in product(_TEST_NAMES, source_suffixes))
 
     def propose(self, files: ProjectFiles) -> ProposedKeys | None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from autoresearchd.config.choices import Suite
 from autoresearchd.workspace.toolchains import cargo_target
+from autoresearchd.workspace.toolchains.callgrind import Callgrind
 from autoresearchd.workspace.toolchains.project_files import ProjectFiles
 from autoresearchd.workspace.toolchains.toolchain import FoundSuite, ProposedKeys, Toolchain, exists_up_to
 
@@ -19,6 +20,7 @@ _INLINE_TESTS_NOTE = "Tests inside source files are not frozen: the agent could 
 class Rust(Toolchain):
     name = "Rust"
     source_suffixes = (".rs",)
+    profiler = Callgrind
     tests = ("benches/", "tests.rs", "*_test.rs", "*_tests.rs")
     tooling = "Cargo.toml Cargo.lock build.rs .cargo/ rust-toolchain rust-toolchain.toml nextest.toml".split()
 

@@ -3,6 +3,7 @@
 A new toolchain is a file with a subclass of `Toolchain`, and a line in `TOOLCHAINS`.
 """
 
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeVar
@@ -11,6 +12,7 @@ from autoresearchd.workspace.toolchains import make
 from autoresearchd.workspace.toolchains.c import C
 from autoresearchd.workspace.toolchains.go.toolchain import Go
 from autoresearchd.workspace.toolchains.node.toolchain import Node
+from autoresearchd.workspace.toolchains.profiler import Profiler
 from autoresearchd.workspace.toolchains.project_files import ProjectFiles
 from autoresearchd.workspace.toolchains.python.toolchain import Python
 from autoresearchd.workspace.toolchains.rust import Rust
@@ -65,6 +67,15 @@ def is_source(path: str) -> bool:
 
 def tracer_for(path: str) -> type[Tracer] | None:
     return _first(toolchain.tracer for toolchain in TOOLCHAINS if path.endswith(toolchain.source_suffixes))
+
+
+def profilers_for(paths: list[str]) -> list[type[Profiler]]:
+    """List the profilers that could see any of these files. The one that could see the most is first."""
+    files: Counter[type[Profiler]] = Counter()
+    for toolchain in TOOLCHAINS:
+        if toolchain.profiler:
+            files[toolchain.profiler] += sum(path.endswith(toolchain.source_suffixes) for path in paths)
+    return [profiler for profiler, number in files.most_common() if number]
 
 
 def needs_outside_worktrees(folder: Path) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autoresearchd.config.choices import Suite
+from autoresearchd.workspace.toolchains.profiler import Profiler
 from autoresearchd.workspace.toolchains.project_files import ProjectFiles
 from autoresearchd.workspace.toolchains.timing import Stopwatch
 from autoresearchd.workspace.toolchains.tracer import Tracer
@@ -48,6 +49,7 @@ class Toolchain(ABC):
     name: str
     source_suffixes: tuple[str, ...] = ()
     tracer: type[Tracer] | None = None
+    profiler: type[Profiler] | None = None
 
     # Patterns as in a .gitignore. A digest of the frozen files defines a segment, so a new pattern in `tests` or
     # `tooling` starts a new segment in each project that has such a file.

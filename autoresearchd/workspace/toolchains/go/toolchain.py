@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from autoresearchd.config.choices import Suite
+from autoresearchd.workspace.toolchains.go.profiler import GoProfiler
 from autoresearchd.workspace.toolchains.go.tracer import GoTracer
 from autoresearchd.workspace.toolchains.project_files import ProjectFiles
 from autoresearchd.workspace.toolchains.timing import Stopwatch
@@ -28,6 +29,7 @@ class Go(Toolchain):
     name = "Go"
     source_suffixes = (".go",)
     tracer = GoTracer
+    profiler = GoProfiler
     tests = ("*_test.go", "testdata/")
     tooling = ("go.mod", "go.sum", "go.work", "go.work.sum")
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from autoresearchd.base import paths
 from autoresearchd.base.text import listing
 from autoresearchd.config.choices import Suite
+from autoresearchd.workspace.toolchains.node.profiler import NodeProfiler
 from autoresearchd.workspace.toolchains.node.tracer import NodeTracer
 from autoresearchd.workspace.toolchains.project_files import ProjectFiles, section
 from autoresearchd.workspace.toolchains.toolchain import FoundSuite, ProposedKeys, Toolchain, exists_up_to
@@ -54,6 +55,7 @@ class Node(Toolchain):
     name = "Node"
     source_suffixes = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
     tracer = NodeTracer
+    profiler = NodeProfiler
     tests = """
         __tests__/ __snapshots__/ __mocks__/ __fixtures__/
         *.test.* *.spec.* *.bench.* *.snap test.js test.mjs test.cjs test.ts test-*.js *_test.js *-test.js *_test.ts

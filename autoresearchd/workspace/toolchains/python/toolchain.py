@@ -13,6 +13,7 @@ from pathlib import Path
 
 from autoresearchd.config.choices import Suite
 from autoresearchd.workspace.toolchains.project_files import ProjectFiles, section
+from autoresearchd.workspace.toolchains.python.profiler import PythonProfiler
 from autoresearchd.workspace.toolchains.python.tracer import PythonTracer
 from autoresearchd.workspace.toolchains.toolchain import FoundSuite, ProposedKeys, Toolchain
 
@@ -37,6 +38,7 @@ class Python(Toolchain):
     name = "Python"
     source_suffixes = (".py",)
     tracer = PythonTracer
+    profiler = PythonProfiler
     tests = ("test_*.py", "*_test.py", "*_tests.py", "test.py", "tests.py")
     tooling = """
         conftest.py pytest.ini .pytest.ini pytest.toml .pytest.toml tox.ini tox.toml noxfile.py .coveragerc*
