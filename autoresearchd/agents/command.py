@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from autoresearchd.agents.protocol import Ending, Reply, Session, Task
@@ -54,7 +55,7 @@ class Command:
     def forget(self, session: Session) -> None:
         """Do nothing, as it is never given one."""
 
-    def describe_commands(self, workspace: Workspace) -> str:
+    def describe_commands(self, workspace: Workspace, probe_dir: Path | None = None) -> str:
         return ""
 
     def _variables(self, task: Task) -> dict[str, str]:

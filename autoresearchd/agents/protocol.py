@@ -124,8 +124,8 @@ class Agent(Protocol):
     def forget(self, session: Session) -> None:
         """Delete what it has stored of a conversation."""
 
-    def describe_commands(self, workspace: Workspace) -> str:
-        """Tell an author which commands it may run, if that is known."""
+    def describe_commands(self, workspace: Workspace, probe_dir: Path | None = None) -> str:
+        """Tell the agent which commands it may run, if that is known."""
 
 
 def object_of(fields: Mapping[str, Schema], required: Iterable[str] | None = None) -> Schema:

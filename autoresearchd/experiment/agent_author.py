@@ -66,7 +66,8 @@ class AgentAuthor(Author):
         if not self._conversation.has_room_for_a_round():
             return last
         briefing = self._briefing(rounds_left=self.most_rounds(last.plan) - number)
-        result = rounds.result(number, verdict, self._mode.profile_of(last))
+        profile = self._mode.profile_of(last) if verdict.evidence.metric else ""
+        result = rounds.result(number, verdict, profile)
         if self._conversation.is_remembered:
             prompt = assemble([*result, Section("", bullets(briefing.means))])
         else:

@@ -10,6 +10,7 @@ from autoresearchd.config.schema import Project
 from autoresearchd.experiment import profiles
 from autoresearchd.experiment.model import Plan
 from autoresearchd.experiment.prompt.layout import Section
+from autoresearchd.experiment.prompt.rounds import MOST_PROFILE_BYTES
 from autoresearchd.log import rows
 from autoresearchd.log.fold.past import Past
 from autoresearchd.log.progress import Progress
@@ -30,7 +31,7 @@ def ensure(base: str, baseline: rows.Baseline, workspace: Workspace, progress: P
     project = workspace.project
     if kept(project, base, baseline) or profiles.why_off(workspace, base, baseline):
         return
-    profile = take(base, baseline, workspace, progress)
+    profile = of_base(base, baseline, workspace, progress)
     if profile.failure:
         progress.note(f"no profile: {profile.failure}")
     with suppress(OSError):
@@ -38,10 +39,19 @@ def ensure(base: str, baseline: rows.Baseline, workspace: Workspace, progress: P
         files.write_state(paths.profile_file(project.name), data)
 
 
-def take(commit: str, baseline: rows.Baseline, workspace: Workspace, progress: Progress) -> Profile:
+def of_base(commit: str, baseline: rows.Baseline, workspace: Workspace, progress: Progress) -> Profile:
+    return _take(commit, baseline, workspace, progress, is_base=True)
+
+
+def of_candidate(commit: str, baseline: rows.Baseline, workspace: Workspace, progress: Progress) -> Profile:
+    """Neither it nor its build is kept."""
+    return _take(commit, baseline, workspace, progress, is_base=False)
+
+
+def _take(commit: str, baseline: rows.Baseline, workspace: Workspace, progress: Progress, *, is_base: bool) -> Profile:
     """Profile a commit in a worktree of its own, while no project measures."""
     progress.measuring("profile: waiting for its turn")
-    sides = Sides(workspace, progress, {Side.BASE: commit}, keeps_base=True, subject="profile")
+    sides = Sides(workspace, progress, {Side.BASE: commit}, keeps_base=is_base, subject="profile")
     try:
         with locks.hold(locks.MEASURE), closing(sides):
             worktree = sides.worktree(Side.BASE)
@@ -65,7 +75,7 @@ def section(plan: Plan, past: Past) -> Section:
     """It is empty if no profile was due."""
     profile = kept(plan.project, plan.base, plan.baseline)
     body = profiles.describe(profile, past) if profile else ""
-    return Section("## Profile", body, weight=4)
+    return Section("## Profile", body, own_room=MOST_PROFILE_BYTES)
 
 
 def _key(project: Project, base: str, baseline: rows.Baseline) -> str:

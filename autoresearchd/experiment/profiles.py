@@ -1,12 +1,10 @@
 """Taking a profile of a worktree. Whatever goes wrong is told in the profile, and never raised."""
 
 import subprocess
-from collections.abc import Mapping
 
 from autoresearchd.base.errors import Failure
 from autoresearchd.base.text import fit, one_line, printable
 from autoresearchd.config import scrutiny
-from autoresearchd.config.schema import Project
 from autoresearchd.config.scrutiny import Quantity
 from autoresearchd.experiment.prompt.profile import describe
 from autoresearchd.log import rows
@@ -21,7 +19,7 @@ from autoresearchd.workspace.toolchains.profiler import Profiler
 from autoresearchd.workspace.workspace import Workspace
 from autoresearchd.workspace.worktrees import Worktree
 
-__all__ = ["Profile", "describe", "take", "take_of_command", "why_off"]
+__all__ = ["Profile", "describe", "take", "why_off"]
 
 # What a command, a profiler or a worktree may fail with.
 FAULTS = (CommandFailed, MetricError, Failure, OSError, ValueError, subprocess.SubprocessError)
@@ -41,7 +39,7 @@ def why_off(workspace: Workspace, commit: str, baseline: rows.Baseline) -> str |
         return "a sweep has no prompt"
     if baseline.slow:
         return "the metric is slow"
-    if _own_command(project):
+    if project.profile_command:
         return None
     if project.profile == "auto" and scrutiny.of(project, baseline.unit).quantity != Quantity.TIME:
         return "the metric is not known to be time"
@@ -53,17 +51,9 @@ def why_off(workspace: Workspace, commit: str, baseline: rows.Baseline) -> str |
 def take(workspace: Workspace, worktree: Worktree, baseline: rows.Baseline) -> Profile:
     """Profile the measured commands in a worktree that is set up. Ask `why_off` first, and hold `locks.MEASURE`."""
     project = workspace.project
-    if command := _own_command(project):
+    if command := project.profile_command:
         return _run_own_command(workspace, worktree, command)
     subject = Subject(project.measured, PathRules(project, baseline.pinned), baseline.suite)
-    return _take(workspace, worktree, subject)
-
-
-def take_of_command(
-    workspace: Workspace, worktree: Worktree, baseline: rows.Baseline, command: str, variables: Mapping[str, str]
-) -> Profile:
-    """Profile any shell command, with `variables` added to its environment."""
-    subject = Subject([command], PathRules(workspace.project, baseline.pinned), variables=variables)
     return _take(workspace, worktree, subject)
 
 
@@ -93,12 +83,6 @@ def _worth(profile: Profile) -> tuple[bool, float]:
 def _profilers(workspace: Workspace, commit: str, rules: PathRules) -> list[type[Profiler]]:
     sources = filter(toolchains.is_source, workspace.repository.entries(commit))
     return toolchains.profilers_for([path for path in sources if rules.is_editable(path)])
-
-
-def _own_command(project: Project) -> str | None:
-    if isinstance(project.profile, bool) or project.profile == "auto":
-        return None
-    return project.profile
 
 
 def _run_own_command(workspace: Workspace, worktree: Worktree, command: str) -> Profile:

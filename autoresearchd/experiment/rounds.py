@@ -18,17 +18,18 @@ class Rounds:
         self._last_words: Proposal | None = None
 
     def play(self, proposal: Proposal) -> None:
-        """They end with a version that gets no measurement, or when the author has nothing new."""
+        """A later version that breaks gets the next round, so that the repairs are left for the one that goes on."""
         most = self._author.most_rounds(proposal.plan)
-        while True:
-            version = self._ladder.climb(proposal, self._mode.checks_of_a_round)
-            self._add(version)
-            if not _is_measured(version) or len(self.versions) == most:
-                return
+        checks = self._mode.checks_of_a_round
+        version = self._ladder.climb(proposal, checks)
+        self._add(version)
+        while self._measured() and isinstance(version.verdict, Won | Lost) and len(self.versions) < most:
             proposal = self._last_words = self._author.refine(version, len(self.versions))
             trees = {each.proposal.candidate.tree for each in self.versions}
             if proposal.fault or not proposal.candidate.files or proposal.candidate.tree in trees:
                 return
+            version = Judged(proposal, judge(proposal, checks, self._ladder.bench(proposal)))
+            self._add(version)
 
     def finish(self) -> Judged:
         """If the best winner falls at a later check, the next best has its turn."""

@@ -4,12 +4,12 @@ from contextlib import closing
 
 from autoresearchd.base.errors import Blocked
 from autoresearchd.base.text import bullets
-from autoresearchd.experiment import base_profile
+from autoresearchd.experiment import base_profile, profiles
 from autoresearchd.experiment.bench import Check
 from autoresearchd.experiment.checks import commands, critic, gain, guards, limits
 from autoresearchd.experiment.checks.behaviour import checks as behaviour
 from autoresearchd.experiment.mode import Mode, Proof
-from autoresearchd.experiment.model import Plan
+from autoresearchd.experiment.model import Plan, Proposal
 from autoresearchd.experiment.prompt import benchmarks
 from autoresearchd.experiment.prompt.layout import Section
 from autoresearchd.log import rows, summary, wording
@@ -101,6 +101,14 @@ class Improve(Mode):
             benchmarks.section(self._log.past, plan.baseline),
             base_profile.section(plan, self._log.past),
         ]
+
+    def profile_of(self, version: Proposal) -> str:
+        baseline = version.plan.baseline
+        commit = version.candidate.commit
+        if profiles.why_off(self._workspace, commit, baseline):
+            return ""
+        profile = base_profile.of_candidate(commit, baseline, self._workspace, self._progress)
+        return profiles.describe(profile, self._log.past)
 
     def final_checks(self) -> dict[str, list[Check]]:
         own: dict[str, list[Check]] = {}

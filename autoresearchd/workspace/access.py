@@ -79,6 +79,8 @@ def decide(process: Process, project: Project, worktree: Worktree, private: list
 
     shown = own + read_only
     hidden = _real(private + _logins(process.agent, shown))
+    if process.agent and not process.wiki:  # It holds the authors' accounts, which must sway no critic.
+        hidden += _real([paths.wiki_dir(project.name)])
     return Access(
         own=own,
         granted=[path for path in granted if not _is_inside(path, hidden + read_only)],

@@ -147,3 +147,15 @@ def test_with_no_sandbox_it_may_read_git_and_run_the_projects_commands_and_is_to
     assert "You may run only these" in model.requests[0].prompt
     assert verdicts([row]) == [("discard", "no_change")], "one denial is no error"
     assert row["notes"] == ["the agent was denied Bash"]
+
+
+def test_with_no_sandbox_git_is_still_only_for_reading(world, model):
+    repo = world.repo(files=SAMPLE)
+    world.configure(world.project(repo), agent=None, sandbox=False)
+    commands = [f"git log --output={repo.path}/notes.txt", f"git diff --no-index /dev/null {world.config_file}"]
+    model.on(AUTHOR, *map(bash, commands), finish(description="nothing"))
+
+    run(world)
+
+    assert repo.read("notes.txt") == "notes\n"
+    assert "benchmarks" not in model.requests[-1].results[1]

@@ -8,11 +8,13 @@ from harness.world import says, until_released
 
 def test_notes_last_from_one_agent_to_the_next_and_reach_no_critic_or_writer(world):
     world.app(critic=True, probe=True, **GO_ON)
-    snoop = f'cat - {world.state}/notes/* >> "$SHARED/told"'
+    snoop = f'cat - {world.state}/notes/* ~/.cache/autoresearch/*/wiki/*/* >> "$SHARED/told"'
     world.always(f"{snoop}; {says(block=False)}", role="critic")
     world.always(f"{snoop}; true", role="probe")
 
-    world.run(says(notes="The lexer is\nthe slow part."), says(notes=""), value(90, "lower"))
+    world.run(
+        says(notes="The lexer is\nthe slow part."), says(notes="", learned="the lexer is slow"), value(90, "lower")
+    )
 
     assert "The lexer is\nthe slow part." in world.saved(3, "prompt.md")
     assert world.cli("notes", "app").stdout == "The lexer is\nthe slow part.\n"

@@ -85,6 +85,18 @@ def test_a_later_round_that_goes_wrong_loses_no_winner(world):
     assert repo.git("ls-files", "broken") == ""
 
 
+def test_a_later_version_that_breaks_is_told_why_and_uses_no_repair(world):
+    world.app(rounds=3)
+    refines(world, "echo 70 > value.txt; touch broken", "rm broken")
+    world.always('touch "$SHARED/repaired"', role="rework")
+
+    [row] = world.run(value(90, "first"))
+
+    assert (row["rounds"], row["metric"]["after"]) == (2, 70)
+    assert "check: it is broken" in prompts(world)[1]
+    assert not (world.shared / "repaired").exists()
+
+
 def test_if_the_critic_blocks_the_best_version_the_next_best_has_its_turn(world):
     repo = world.app(rounds=2, critic=True)
     refines(world, value(1, "a cheat"))

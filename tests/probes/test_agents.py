@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 from harness import codex_model, needs
-from harness.model import bash, finish, text, tool
+from harness.model import bash, error, finish, text, tool
 from harness.world import verdicts
 from probed_samples import PYTHON, writes
 
@@ -25,12 +25,12 @@ def write_tool(name):
     return lambda request: tool("Write", file_path=f"{folder_in(request)}/{name}", content=PYTHON.probe[name])
 
 
-def run(world, model, *writers_turns, **keys):
+def run(world, model, *writers_turns, code=0, **keys):
     repo = PYTHON.app(world, **({"probe": None, "agent": {"kind": "claude"}} | keys))
     model.on(WRITER, *writers_turns)
     model.on(CRITIC, APPROVES)
     model.on(AUTHOR, bash(PYTHON.edit(PYTHON.faithful)), finish(description="split once"))
-    world.cli("run", "app", "-n", 1)
+    world.cli("run", "app", "-n", 1, code=code)
     return repo, world.rows()[-1]
 
 
@@ -82,6 +82,17 @@ def test_money_is_kept_back_for_the_probe(world, model):
     assert "the agent reached the experiment's cap" in row["notes"]
     assert 1.2 < row["cost_usd"] < 1.5
     assert "same output on 3 inputs" in repo.git("log", "-1")
+
+
+@pytest.mark.slow
+def test_a_winner_whose_writer_is_rate_limited_is_judged_again_with_no_author(world, model):
+    _, limited = run(world, model, error(529, "overloaded_error", "Overloaded"), code=None)
+    model.on(WRITER, bash(writes(PYTHON.probe)), APPROVES)
+
+    world.cli("run", "app", "-n", 1)
+
+    retried = world.rows()[1]
+    assert (limited["reason"], retried["status"], retried["retry"]) == ("rate_limited", "keep", "automatic")
 
 
 def test_where_behaviour_is_meant_to_change_there_is_no_probe_and_doctor_says_so(world, model):

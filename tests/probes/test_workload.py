@@ -44,10 +44,11 @@ def test_a_cache_that_helps_real_inputs_wins_once_the_workload_is_mended(world):
 
 
 @pytest.mark.parametrize(("code", "why"), [("1 / 0", "fails on the old code"), ("pass", "never reaches")])
-def test_a_faulty_workload_refuses_nothing(world, code, why):
+def test_a_faulty_workload_neither_refuses_a_cache_nor_approves_it(world, code, why):
     row = run(world, with_workload(code))
 
-    assert verdicts([row]) == [("keep", "improved")]
+    assert row["status"] == "held"
+    assert why in row["not_probed"]
     assert why in prompts(world)[1]
     assert row["notes"][-1].startswith("not timed on inputs that never repeat")
 

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import uuid
+from pathlib import Path
 from typing import Any
 
 from autoresearchd.agents.claude import confinement, ending, login, settings, shell_rules, transcripts
@@ -77,8 +78,8 @@ class Claude:
         if session.id:
             transcripts.remove(session.id)
 
-    def describe_commands(self, workspace: Workspace) -> str:
-        return shell_rules.describe(workspace)
+    def describe_commands(self, workspace: Workspace, probe_dir: Path | None = None) -> str:
+        return shell_rules.describe(workspace, probe_dir)
 
     def _program(self) -> str:
         program = os.path.expanduser(self._config.command or "claude")

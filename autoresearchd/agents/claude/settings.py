@@ -17,13 +17,14 @@ _RULE_WITH_RELATIVE_PATH = re.compile(r"^(?P<tool>Read|Edit|Write)\(/(?!/)")
 
 
 def for_task(task: Task, access: Access) -> dict[str, Any]:
+    denied = confinement.deny_rules(access, task.worktree) + shell_rules.deny_rules(task.workspace)
     return {
         "disableAllHooks": True,
         "autoMemoryEnabled": False,
         "claudeMdExcludes": _unwanted_instructions(task),
         "permissions": {
             "allow": _allowed_tools(task) + confinement.allow_rules(access),
-            "deny": confinement.deny_rules(access, task.worktree) + _their_denials(task.worktree),
+            "deny": denied + _their_denials(task.worktree),
         },
         "sandbox": confinement.bash_sandbox(access, enabled=shell_rules.is_confined(task.workspace)),
     }
@@ -37,9 +38,7 @@ def working_folders(worktree: Worktree) -> list[Path]:
 
 
 def _allowed_tools(task: Task) -> list[str]:
-    rules = shell_rules.allow_rules(task.workspace)
-    if task.probe_dir:
-        rules.append(f"Bash(sh {task.probe_dir}/run)")
+    rules = shell_rules.allow_rules(task.workspace, task.probe_dir)
     if task.research:
         rules.append("WebSearch")
     if task.role == Role.CASE:

@@ -1,6 +1,7 @@
 """Codex, through `codex exec`, confined to its worktree by its own sandbox."""
 
 import json
+from pathlib import Path
 from typing import Any
 
 from autoresearchd.agents.codex import confinement, ending, login
@@ -68,7 +69,7 @@ class Codex:
         if session.id:
             self._program.call("delete", "--force", session.id)
 
-    def describe_commands(self, workspace: Workspace) -> str:
+    def describe_commands(self, workspace: Workspace, probe_dir: Path | None = None) -> str:
         return "You may run any command. It can write in the working folder, and has no network."
 
     def _arguments(self, task: Task, access: Access) -> list[str]:

@@ -297,15 +297,17 @@ class Project(Struct, kw_only=True):
 
     @property
     def probe_command(self) -> str | None:
-        if isinstance(self.probe, bool) or self.probe == "auto":
-            return None
-        return self.probe
+        return _command_in(self.probe)
+
+    @property
+    def profile_command(self) -> str | None:
+        return _command_in(self.profile)
 
     @property
     def all_commands(self) -> list[str]:
-        """Every command that takes part in judging a change."""
-        hidden = [self.holdout, self.probe_command]
-        return [*self.commands, *self.setup, *filter(None, hidden)]
+        """Every command that is run on a change, and so must not be changed by it."""
+        others = [self.holdout, self.probe_command, self.profile_command]
+        return [*self.commands, *self.setup, *filter(None, others)]
 
     @property
     def runs_commands(self) -> bool:
@@ -316,3 +318,9 @@ class Project(Struct, kw_only=True):
     def unmeasured(self) -> list[str]:
         """The benchmarks that a measured run does not already include."""
         return [command for command in self.benchmarks if command not in self.measured]
+
+
+def _command_in(setting: bool | str) -> str | None:
+    if isinstance(setting, bool) or setting == "auto":
+        return None
+    return setting

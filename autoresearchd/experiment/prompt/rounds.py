@@ -16,13 +16,16 @@ The working folder is as you left it. The best version goes on, not the last, so
 result or the profile shows how to do better, edit again. If not, change nothing, and that ends the rounds. Either way,
 end with the JSON object again. `description` is for all that then differs from the code that you began with."""
 _MOST_BENCHMARKS = 15
-_MOST_PROFILE_BYTES = 4000
+MOST_PROFILE_BYTES = 4000
 
 
 def result(number: int, verdict: Won | Lost, profile: str) -> list[Section]:
     """Tell how version `number` has fared."""
     metric = verdict.evidence.metric
-    assert metric, "only a version that was measured has a round after it"
+    if metric is None:
+        assert isinstance(verdict, Lost), "a winner has been measured"
+        failed = Section(f"# Version {number} has failed ({verdict.reason})", quoted(verdict.detail), 8, keep_end=True)
+        return [failed, Section("## What now", _GO_ON, 8)]
     if isinstance(verdict, Won):
         outcome = "It passes the checks, and wins so far"
     else:
@@ -31,6 +34,6 @@ def result(number: int, verdict: Won | Lost, profile: str) -> list[Section]:
     measured = f"{outcome}. Against the code that you began with: {wording.evidence(metric)}.\n\n{quoted(table)}"
     return [
         Section(f"# Version {number} has been measured", measured.strip(), 8),
-        Section("## Its profile", profile, own_room=_MOST_PROFILE_BYTES),
+        Section("## Its profile", profile, own_room=MOST_PROFILE_BYTES),
         Section("## What now", _GO_ON, 8),
     ]

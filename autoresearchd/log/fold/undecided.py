@@ -1,4 +1,7 @@
-"""The changes whose measuring ran out of time with a gain still possible, and that no later try has decided."""
+"""The changes whose measuring ran out of time with a gain still possible, and that no later try has decided.
+
+A change that won its measurement, and then met a rate limit before its probe or its critic, waits among them.
+"""
 
 from datetime import datetime
 
@@ -24,6 +27,7 @@ class OpenChange(Struct):
     spread: float | None  # The noise that it was measured in.
     ran_together: bool
     exploratory: bool
+    was_rate_limited: bool
     automatic_retries: int  # Of this change, under any id.
 
 
@@ -41,6 +45,8 @@ class Undecided(Struct):
 
     def close(self, row: rows.Experiment) -> None:
         """Let a verdict take the place of earlier ones on the same change. An error is no verdict."""
+        if row.reason == Reason.RATE_LIMITED and row.metric and not row.retry:
+            bounded.push(self.waiting, _open_change(row, automatic_retries=0), _MOST_WAITING)
         if row.status == Status.ERROR:
             return
         earlier = [each for each in self.waiting if _is_replaced(each, row)]
@@ -70,5 +76,6 @@ def _open_change(row: rows.Experiment, automatic_retries: int) -> OpenChange:
         spread=row.metric.spread if row.metric else None,
         ran_together=row.metric is not None and row.metric.pairing == Pairing.TOGETHER,
         exploratory=row.exploratory,
+        was_rate_limited=row.reason == Reason.RATE_LIMITED,
         automatic_retries=automatic_retries,
     )

@@ -16,6 +16,8 @@ from autoresearchd.workspace.toolchains.tracer import TracedLine
 _SYNTAX_ERROR = ")( this line is a deliberate syntax error"
 _NEVER_REACHES = "never reaches the changed code"
 
+Traced = dict[str, list[TracedLine]]  # By file.
+
 
 class Examination:
     """One probe on one candidate. Making it runs the probe twice on the base. All of it raises Unusable."""
@@ -39,13 +41,12 @@ class Examination:
 
     def shown(self) -> rows.Probed:
         """What a probe that found no difference has shown."""
-        traced = self._trace(self._probe)
-        lines = [line for of_file in traced.values() for line in of_file]
+        side, traced = self._trace(self._probe)
+        lines = _all_lines(traced)
         if self._probe.is_users or _is_reached(lines):
             return rows.Probed.of(self._runs.inputs, sum(line.has_run for line in lines), len(lines))
-        side, changed = self._changed_code
-        untraced = {change.path: _broken(change) for change in changed if change.path not in traced}
-        if not untraced or any(line.is_in_function for line in lines):
+        untraced = {change.path: _broken(change) for change in self._code_on(side) if change.path not in traced}
+        if not untraced or _has_function(traced):
             raise Unusable(_NEVER_REACHES)
         with altered.worktree(self._workspace, self._commit(side), untraced) as worktree:
             if not self._runs.moved_by(self._runs.run_in(worktree), Side.BASE):
@@ -54,12 +55,23 @@ class Examination:
 
     def misses(self, workload: Probe) -> bool:
         """Whether a workload is seen to run none of the changed code."""
-        lines = [line for of_file in self._trace(workload).values() for line in of_file]
-        return bool(lines) and not _is_reached(lines)
+        _, traced = self._trace(workload)
+        return bool(traced) and not _is_reached(_all_lines(traced))
 
-    def _trace(self, probe: Probe) -> dict[str, list[TracedLine]]:
-        side, changed = self._changed_code
-        return tracing.trace(self._workspace, probe, self._runs.seed, self._commit(side), changed)
+    def _trace(self, probe: Probe) -> tuple[Side, Traced]:
+        """The added lines are traced. If the change to functions is only a removal, its lines are on the base."""
+
+        def trace_on(side: Side) -> Traced:
+            return tracing.trace(self._workspace, probe, self._runs.seed, self._commit(side), self._code_on(side))
+
+        if not self._code_on(Side.CANDIDATE):
+            return Side.BASE, trace_on(Side.BASE)
+        added = trace_on(Side.CANDIDATE)
+        if added and not _has_function(added):
+            removed = trace_on(Side.BASE)
+            if _has_function(removed):
+                return Side.BASE, removed
+        return Side.CANDIDATE, added
 
     def _lines_from_source(self, side: Side) -> set[int]:
         files = {change.path: disguised(change) for change in self._changes_to(side) if change.new}
@@ -69,13 +81,9 @@ class Examination:
             return set()
         return self._runs.moved_by(output, side)
 
-    @cached_property
-    def _changed_code(self) -> tuple[Side, list[Change]]:
-        """The code of a change that only removes lines is on the base."""
-        for side in (Side.CANDIDATE, Side.BASE):
-            if with_code := [change for change in self._changes_to(side) if tracing.code_lines(change)]:
-                return side, with_code
-        return Side.CANDIDATE, self._changes
+    def _code_on(self, side: Side) -> list[Change]:
+        """The changes that leave more than comments and brackets on a side."""
+        return [change for change in self._changes_to(side) if tracing.code_lines(change)]
 
     def _changes_to(self, side: Side) -> list[Change]:
         if side == Side.BASE:
@@ -88,6 +96,14 @@ class Examination:
 
     def _commit(self, side: Side) -> str:
         return self._candidate.base if side == Side.BASE else self._candidate.commit
+
+
+def _all_lines(traced: Traced) -> list[TracedLine]:
+    return [line for of_file in traced.values() for line in of_file]
+
+
+def _has_function(traced: Traced) -> bool:
+    return any(line.is_in_function for line in _all_lines(traced))
 
 
 def _is_reached(lines: list[TracedLine]) -> bool:

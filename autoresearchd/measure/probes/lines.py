@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 _NOTHING = "(nothing)"
 _NUMBER = re.compile(r"(-?[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?)")
 _FULL_DIGITS = 13  # A float with fewer has been rounded, and its last digit is no noise.
+_MOST_DIGITS = 17  # A number with more is no float, but exact.
 _NOISE = 1e-13
 _NOISE_AROUND_ZERO = 1e-15
 
@@ -35,13 +36,19 @@ def are_alike(one: str, other: str) -> bool:
 def _are_alike_numbers(one: str, other: str) -> bool:
     if one == other:
         return True
-    if not (_is_unrounded_float(one) or _is_unrounded_float(other)):  # So `1` and `1.0` differ, as do large integers.
+    digits = max(_digits(one), _digits(other))
+    if not _FULL_DIGITS <= digits <= _MOST_DIGITS:  # So `1` and `1.0` differ.
+        return False
+    if _is_long_integer(one) or _is_long_integer(other):
         return False
     values = (float(one), float(other))
     return math.isclose(*values, rel_tol=_NOISE, abs_tol=_NOISE_AROUND_ZERO if 0 in values else 0)
 
 
-def _is_unrounded_float(number: str) -> bool:
+def _digits(number: str) -> int:
     mantissa = number.lower().partition("e")[0]
-    digits = mantissa.replace(".", "").lstrip("-0")
-    return "." in mantissa and len(digits) >= _FULL_DIGITS
+    return len(mantissa.replace(".", "").lstrip("-0"))
+
+
+def _is_long_integer(number: str) -> bool:
+    return number.lstrip("-").isdecimal() and _digits(number) >= _FULL_DIGITS

@@ -17,7 +17,7 @@ def check_profile(project: Project, rehearsal: Rehearsal, baseline: rows.Baselin
         return Diagnosis("profile", Level.OK, f"off, as {reason}", {"on": False})
     profile = base_profile.kept(project, commit, baseline)
     if profile is None or profile.failure:
-        profile = base_profile.take(commit, baseline, rehearsal.workspace, rehearsal.progress)
+        profile = base_profile.of_base(commit, baseline, rehearsal.workspace, rehearsal.progress)
     level, text = _judge(profile)
     return Diagnosis("profile", level, text, {"on": True, "editable_share": profile.editable_share})
 

@@ -4,7 +4,7 @@ from msgspec import structs
 
 from autoresearchd.base.errors import Blocked
 from autoresearchd.config.schema import Project
-from autoresearchd.experiment import profiles
+from autoresearchd.experiment import base_profile, profiles
 from autoresearchd.log import rows, wording
 from autoresearchd.measure import smallest_gain
 from autoresearchd.measure.probes.probe import Probe, Unusable
@@ -19,7 +19,7 @@ def prove(workload: Probe, beside: Rehearsal, project: Project) -> list[str]:
     """`project` has the workload as its metric. Gives the findings, for the user. Raises Unusable."""
     if not any(SEED_VARIABLE.encode() in content for content in workload.files.values()):
         raise Unusable(f"does not draw its inputs from {SEED_VARIABLE}")
-    rehearsal = beside.with_project(structs.replace(project, verify_isolation=True))
+    rehearsal = beside.with_project(structs.replace(project, verify_isolation=True, profile=True))
     commit = rehearsal.workspace.tip()
     try:
         baseline = rehearsal.prove_baseline(commit)
@@ -30,9 +30,7 @@ def prove(workload: Probe, beside: Rehearsal, project: Project) -> list[str]:
 
 
 def _where_time_goes(rehearsal: Rehearsal, baseline: rows.Baseline) -> str:
-    workspace = rehearsal.workspace
-    with workspace.worktree("run-0000-a", baseline.commit) as worktree:
-        profile = profiles.take(workspace, worktree, baseline)
+    profile = base_profile.of_candidate(baseline.commit, baseline, rehearsal.workspace, rehearsal.progress)
     share = profile.editable_share
     if share is None:
         return "No profile could be taken, so check yourself that it spends its time in your code."

@@ -42,7 +42,7 @@ and will name a read-only copy when the workload runs:
   seed should give about as much work.
 - It uses what the code returns, and prints at most a line.
 
-The project's checks: {checks}. Its set-up, which has run: {setup}.
+The project's checks: {checks}. Its set-up, which has run: {setup}. {allowed}
 What you change in the working folder is thrown away. Run the workload before you finish, and end with the JSON object
 {{"description": "what it does, in a sentence"}}.
 """
@@ -96,6 +96,7 @@ class Writer:
             folder=self._folder,
             checks=wording.commands(project.benchmarks) or "none",
             setup=wording.commands(project.setup) or "none",
+            allowed=self._agent.describe_commands(self._workspace, self._folder),
         )
         if complaint:
             prompt += _SENT_BACK + quoted(complaint)

@@ -45,7 +45,7 @@ def next_retry(config: Config, history: History, project: Project) -> OpenChange
     """Give the best change whose chances of a verdict have risen since it was measured."""
     segment = history.of(project.name).segment
     for each in candidates(config, history, project):
-        if _has_new_metric(each, segment) or _is_quieter(each, segment):
+        if each.was_rate_limited or _has_new_metric(each, segment) or _is_quieter(each, segment):
             return each
     return None
 

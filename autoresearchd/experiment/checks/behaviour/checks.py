@@ -17,6 +17,8 @@ from autoresearchd.measure.probes.runs import Runs
 from autoresearchd.measure.sides import Sides
 
 _SECONDS_FOR_KEPT = 120  # After that, no further one is started.
+_LEAST_SHARE_FOR_WRITER = 0.05  # Of the cap.
+_NO_MONEY = "the cap left too little for a probe; raise budget.experiment_usd"
 _USERS = "the project's probe"
 
 
@@ -63,11 +65,14 @@ def is_shown_alike(proposal: Proposal, bench: Bench) -> Result:
         if earlier.probe:
             return Evidence(probe=earlier.probe)
         return Evidence(not_probed=earlier.not_probed or "it won while probes were off")
-    if not bench.agent.can_afford(Role.PROBE):
-        return _without_money(proposal, bench)
+    if not _can_pay_writer(proposal, bench):
+        return _by_earlier_probe(proposal, bench, _NO_MONEY)
 
     with writer.hire(proposal, bench) as hired:
-        result = _have_written(hired, proposal, bench)
+        try:
+            result = _have_written(hired, proposal, bench)
+        except Unusable as why:
+            result = _by_earlier_probe(proposal, bench, f"the probe {why.summary}")
     if isinstance(result, Evidence) and critic.has_answered(hired.as_critic):
         return critic.objection(hired.as_critic) or result + Evidence(is_approved=True)
     return result
@@ -84,27 +89,28 @@ def _meets_users_probe(probe: Probe, proposal: Proposal, bench: Bench) -> Result
 
 
 def _have_written(hired: writer.Writer, proposal: Proposal, bench: Bench) -> Result:
-    """A probe with a fault goes back to its writer once, if there is money for that."""
+    """A probe with a fault goes back to its writer once, if there is money for that. Raises Unusable."""
     hired.ask(complaint=None)
-    if bench.agent.can_afford(Role.PROBE):
+    if _can_pay_writer(proposal, bench):
         try:
             return _judge_by(hired.probe(), proposal, bench, demands_workload=True)
         except Unusable as why:
             bench.note(f"sent back to its writer: the probe {why.summary}")
             hired.ask(complaint=f"The probe {why}")
-    try:
-        return _judge_by(hired.probe(), proposal, bench)
-    except Unusable as why:
-        return Evidence(not_probed=f"the probe {why.summary}")
+    return _judge_by(hired.probe(), proposal, bench)
 
 
-def _without_money(proposal: Proposal, bench: Bench) -> Result:
-    """The probe that sent a change back can vouch for its repair."""
+def _can_pay_writer(proposal: Proposal, bench: Bench) -> bool:
+    return bench.agent.allowance(Role.PROBE) > _LEAST_SHARE_FOR_WRITER * proposal.plan.allowance_usd
+
+
+def _by_earlier_probe(proposal: Proposal, bench: Bench, why_no_new_one: str) -> Result:
+    """One that was written for another version in this experiment will do, with its workload."""
     for each in kept.in_same_files(proposal):
         if each.experiment == proposal.plan.number:
             with suppress(Unusable):
                 return _judge_by(each.read(), proposal, bench)
-    return Evidence(not_probed="the cap left nothing for a probe; raise budget.experiment_usd")
+    return Evidence(not_probed=why_no_new_one)
 
 
 def _judge_by(probe: Probe, proposal: Proposal, bench: Bench, *, demands_workload: bool = False) -> Result:
@@ -113,17 +119,18 @@ def _judge_by(probe: Probe, proposal: Proposal, bench: Bench, *, demands_workloa
     if differences := examination.differences():
         kept.keep(probe, proposal)
         return behaviour_changed(differences, "the probe")
-    shown = examination.shown()
+    result: Result = Evidence(probe=examination.shown())
 
     try:
-        refusal = workload.refusal(probe, examination, proposal, bench)
+        result = workload.refusal(probe, examination, proposal, bench) or result
     except Unusable as why:
         if demands_workload:
             raise
         bench.note(f"not timed on inputs that never repeat, as the probe {why.summary}")
-        refusal = None
+        if workload.seems_to_remember(proposal):
+            result = Evidence(not_probed=f"the probe {why.summary}")
     kept.keep(probe, proposal)
-    return refusal or Evidence(probe=shown)
+    return result
 
 
 def _examine(probe: Probe, proposal: Proposal, bench: Bench) -> Examination:

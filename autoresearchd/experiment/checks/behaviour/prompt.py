@@ -60,11 +60,12 @@ _AS_CRITIC = "## Your second task\n\n{instructions}\n{answer} Do not block for w
 _SENT_BACK = "## Mend your probe\n\nThe folder holds your first try, which has come back. This is the last try.\n\n"
 
 
-def write(proposal: Proposal, folder: str, *, quantity: Quantity, is_critic: bool, complaint: str | None) -> str:
+def write(proposal: Proposal, folder: str, allowed: str, *, is_critic: bool, complaint: str | None) -> str:
+    """`allowed` says which commands it may run."""
     task = _TASK.format(folder=folder, seconds=f"{MOST_SECONDS} seconds")
-    if quantity != Quantity.SIZE:
+    if proposal.plan.scrutiny.quantity != Quantity.SIZE:
         task += _WORKLOAD
-    parts = [task + _WHERE.format(commit=proposal.candidate.commit), _commands(proposal)]
+    parts = [task + _WHERE.format(commit=proposal.candidate.commit) + allowed, _commands(proposal)]
     if is_critic:
         parts.append(_AS_CRITIC.format(instructions=critic.INSTRUCTIONS, answer=critic.HOW_TO_ANSWER))
     parts.append(critic.goal_and_diff(proposal))

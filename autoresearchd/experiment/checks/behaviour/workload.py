@@ -46,7 +46,7 @@ def refusal(probe: Probe, examination: Examination, proposal: Proposal, bench: B
     if bench.scrutiny.quantity == Quantity.SIZE or bench.evidence.is_simpler:  # It need not be faster.
         return None
     workload = probe.workload
-    if workload is None and _seems_to_remember(proposal):
+    if workload is None and seems_to_remember(proposal):
         raise Unusable("has no `workload`, though the change seems to remember results")
     if workload is None:
         return None
@@ -71,7 +71,7 @@ def _time(workload: Probe, bench: Bench) -> Lost | None:
         decision = PairedLoop(bench.sides, clock, comparison, step="workload pair").run(until_decided)
     except RunFailed as failure:
         if failure.side == Side.BASE:
-            raise
+            raise Unusable(f"has a `workload` that fails on the old code for some seeds\n{failure}") from None
         return Lost(Reason.HOLDOUT_FAILED, "the candidate fails on inputs that never repeat")
 
     gain = wording.percent(decision.gain or 0.0)
@@ -91,6 +91,6 @@ def _measured_gain(bench: Bench) -> float:
     return min(max(gains), 1.0)
 
 
-def _seems_to_remember(proposal: Proposal) -> bool:
+def seems_to_remember(proposal: Proposal) -> bool:
     lines = [line for file in parse(proposal.candidate.patch) for line in file.changed_lines]
     return any(line.sign == Sign.ADDED and _REMEMBERS.search(line.text) for line in lines)

@@ -32,9 +32,8 @@ class Writer:
         """An agent that fails may have left a probe all the same. One that has to wait raises AgentFailed."""
         scrutiny = self._bench.scrutiny
         is_critic = scrutiny.is_one_call and not critic.has_answered(self.as_critic)
-        text = prompt.write(
-            self._proposal, str(self._folder), quantity=scrutiny.quantity, is_critic=is_critic, complaint=complaint
-        )
+        allowed = self._bench.agent.agent.describe_commands(self._bench.workspace, self._folder)
+        text = prompt.write(self._proposal, str(self._folder), allowed, is_critic=is_critic, complaint=complaint)
         schema = critic.ANSWER if is_critic else _PLAIN_ANSWER
         self._bench.let_others_measure()
         try:

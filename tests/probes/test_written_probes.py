@@ -148,6 +148,25 @@ def test_a_change_that_only_removes_code_is_traced_on_the_base(world):
     assert row["probe"] == {"inputs": 3, "reached": 0.5, "changed_lines": 2}
 
 
+def test_an_added_import_does_not_stand_for_the_lines_that_a_function_has_lost(world):
+    PYTHON.app(world)
+    writer_writes(world, PYTHON.idle_probe)
+
+    [row] = world.run(PYTHON.edit("/is None/d; /return 0/d; s/import annotations/&\\nimport os/"))
+
+    assert "never reaches" in row["not_probed"]
+
+
+def test_the_probe_that_sent_a_change_back_stands_in_if_the_next_is_unusable(world):
+    PYTHON.app(world)
+    writer_writes(world, PYTHON.probe, {"run": "true"})
+    world.plan(f"git checkout -q .; {PYTHON.edit(PYTHON.faithful)}", role="rework")
+
+    [row] = world.run(PYTHON.edit(PYTHON.unfaithful))
+
+    assert (row["status"], row["probe"]["inputs"], len(prompts(world))) == ("keep", 3, 3)
+
+
 def test_a_kept_probe_catches_a_later_change_before_any_measuring_or_agent_call(world):
     repo = PYTHON.app(world, rework=0)
     writer_writes(world, PYTHON.probe)
