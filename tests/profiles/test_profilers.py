@@ -220,6 +220,16 @@ def test_the_language_that_runs_is_found_among_others(world, take):
     assert take().profile.functions[0].name == "scan"
 
 
+@needs.program("valgrind")
+@needs.program("cargo")
+def test_a_program_that_cargo_starts_is_profiled(world, take):
+    use_real_cargo(world)
+    files = samples.LIBTEST.files | {"src/main.rs": "fn main() { for _ in 0..500 { work::parse(); } }\n"}
+    world.app(files, metric={"command": "cargo run --release --bin work"})
+
+    assert take().profile.lines[0].file == "src/lib.rs"
+
+
 def test_any_command_can_be_profiled_with_variables_of_its_own(world, take):
     python_app(world)
     command = 'sleep 2; python3 -c "import lib; [lib.$NAME() for _ in range(1500)]"; sleep 1'

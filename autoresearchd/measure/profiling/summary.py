@@ -53,7 +53,7 @@ class Tally:
 
     def add(self, stack: Stack) -> None:
         calls = self._calls(stack)
-        if self._is_suite and not calls:  # The tool's own work is no part of any benchmark.
+        if self._is_suite and (not calls or _is_import(stack)):  # That is no part of any benchmark.
             return
         self.weight += stack.weight
         own_calls = [call for call in calls if call.function.owner != Owner.HARNESS]
@@ -133,14 +133,20 @@ class Tally:
         )
 
     def _hot_benchmarks(self) -> list[Benchmark]:
+        if len(self._benchmarks) < 2:  # There is only one, or they cannot be told apart.
+            return []
         weights = {name: self._benchmark_weights[name] for name in self._benchmarks}
         return [
             Benchmark(name=name, functions=_heaviest(self._benchmarks[name], _MOST_NAMED, weights[name]))
-            for name in _heaviest(weights, _MOST_BENCHMARKS, whole=max(weights.values(), default=1))
+            for name in _heaviest(weights, _MOST_BENCHMARKS, whole=max(weights.values()))
         ]
 
     def _text(self, file: str, line: int) -> str:
         return one_line(self._sources.text(file, line), _LONGEST_TEXT)
+
+
+def _is_import(stack: Stack) -> bool:
+    return any(frame.file.startswith("<frozen importlib") for frame in stack.frames)
 
 
 def _heaviest(weights: Mapping[_Key, float], most: int, whole: float) -> dict[_Key, float]:

@@ -1,6 +1,7 @@
 """Profiling C, C++ and Rust with callgrind. Unlike `perf record`, it needs no right that the sandbox withholds."""
 
 import os
+import platform
 import re
 import shlex
 import shutil
@@ -13,8 +14,9 @@ from autoresearchd.workspace.toolchains.profiler import Frame, Profiler, Stack
 _CALLERS = 16
 _MOST_SECONDS = 30  # Code runs some 50 times slower, so this is a sample of a long run's start.
 _COMPILERS = ("cc", "c++", "gcc", "g++", "clang", "clang++")
-_NOT_FOLLOWED = (*_COMPILERS, "rustc", "rustdoc", "ld", "ar", "git", "gnuplot")
+_NOT_FOLLOWED = (*_COMPILERS, "cargo", "rustc", "rustdoc", "ld", "ar", "git", "gnuplot")
 _CARGO_PROFILES = ("RELEASE", "BENCH")
+_CARGO_RUNNER = "runner"  # Cargo is too slow under callgrind, so it starts its programs through this script.
 
 _NAME = re.compile(r"(?P<key>\w+)=\((?P<id>\d+)\)(?: (?P<name>.*))?")
 _COST = re.compile(r"(?P<line>\d+) (?P<instructions>\d+)")
@@ -48,18 +50,22 @@ class Callgrind(Profiler):
         for profile in _CARGO_PROFILES:
             variables[f"CARGO_PROFILE_{profile}_DEBUG"] = "1"
             variables[f"CARGO_PROFILE_{profile}_STRIP"] = "false"
+        runner = self.recording.folder_as_seen / _CARGO_RUNNER
+        if not (self.recording.folder / _CARGO_RUNNER).exists():
+            self._write_runner([])
+        variables[f"CARGO_TARGET_{platform.machine().upper()}_UNKNOWN_LINUX_GNU_RUNNER"] = str(runner)
         return variables
 
     def wrapped(self, argv: list[str], seconds: int) -> str:
-        words = [
-            *("timeout", str(min(seconds, _MOST_SECONDS))),
+        callgrind = [
             *("valgrind", "--quiet", "--tool=callgrind", "--vgdb=no", "--trace-children=yes"),
             "--trace-children-skip=" + ",".join(f"*/{name}" for name in _NOT_FOLLOWED),
             *(f"--separate-callers={_CALLERS}", "--separate-recs=1", "--compress-pos=no"),
             f"--callgrind-out-file={self.recording.folder_as_seen}/%p.callgrind",
         ]
+        self._write_runner(callgrind)
         # `timeout` waits only for its own child. The pipe stays open until every process has saved its part.
-        return shlex.join(words + argv) + " | cat"
+        return shlex.join(["timeout", str(min(seconds, _MOST_SECONDS)), *callgrind, *argv]) + " | cat"
 
     def stacks(self) -> Iterator[Stack]:
         inside = f"{self.recording.root}/"
@@ -67,6 +73,9 @@ class Callgrind(Profiler):
             text = file.read_text(errors="replace")
             if inside in text.partition("\nevents:")[2]:  # Any other process is a shell or a build tool.
                 yield from _Dump(text, inside).stacks()
+
+    def _write_runner(self, words: list[str]) -> None:
+        self.write(_CARGO_RUNNER, f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n')
 
 
 class _Dump:
