@@ -44,7 +44,7 @@ class AgentAuthor(Author):
         first_line = failure.detail.partition("\n")[0] or failure.reason
         self._draft.note(f"sent back for repair: {first_line}")
         means = _means(self._agent.workspace.seconds, self._agent.allowance(Role.REWORK))
-        prompt = self._mode.rework_prompt(broken, failure, Briefing(self._standing, [means]))
+        prompt = self._mode.rework_prompt(broken, failure, self._briefing_with([means]))
         reworked = self._edit(Role.REWORK, prompt, broken)
 
         if isinstance(reworked.fault, Lost):
@@ -90,7 +90,7 @@ class AgentAuthor(Author):
         sections = [Section("## Commands", agent.describe_commands(self._agent.workspace))]
         if not self._mode.project.edits_claude_config:  # There, those files are the subject.
             sections.append(guidance.instructions(self._draft.worktree, leaving_out=agent.loads_by_itself))
-        return [*sections, guidance.lasting_notes(self._mode.project.name)]
+        return sections
 
     def _briefing(self, rounds_left: int) -> Briefing:
         means = [_means(self._conversation.seconds_left, self._conversation.usd_left)]
@@ -99,7 +99,10 @@ class AgentAuthor(Author):
                 f"Up to {rounds_left} versions of yours are measured, and you are told each result. Time and money "
                 "are for all of them, and measuring takes none of your time, so leave precise timing to that."
             )
-        return Briefing(self._standing, means)
+        return self._briefing_with(means)
+
+    def _briefing_with(self, means: list[str]) -> Briefing:
+        return Briefing([*self._standing, guidance.lasting_notes(self._mode.project.name)], means)
 
     def _edit(self, role: Role, prompt: str, before: Proposal) -> Proposal:
         """Run the agent, and commit what then differs from the base, whatever the agent did with git."""

@@ -21,6 +21,7 @@ from autoresearchd.measure.sides import BaseAlone
 from autoresearchd.workspace.scope.survey import Survey
 
 _IS_SLOW = "The metric is slow. Do not run it yourself: it is measured for you when you finish."
+_IS_SEEDED = "Each pair of runs gets a new AUTORESEARCH_SEED, from which the commands may draw their inputs."
 _IS_PROBED = (
     "Old and new code are also compared on inputs that you cannot see. Results, errors and their order must stay "
     "exactly the same, for odd input too."
@@ -128,7 +129,8 @@ class Improve(Mode):
         lines = []
         latest = past.segment.proved.get(plan.base)
         if latest is not None:
-            lines.append(f"It now stands at {wording.number(latest, plan.baseline.unit)}.")
+            unit = " s" if self.project.with_suite(plan.baseline.suite).metric.is_wall_time else plan.baseline.unit
+            lines.append(f"It now stands at {wording.number(latest, unit)}.")
         best = summary.best(self.project, past)
         if best and best.metric:
             lines.append(f"The best so far is {wording.number(best.metric.after, best.metric.unit)}, from #{best.id}.")
@@ -155,6 +157,7 @@ class Improve(Mode):
             lines.append(_IS_FLAKY)
         for guard in project.guards:
             lines.append(f"`{guard.name}` ({guard.direction} is better) may lose {guard.max_regression:.1%} in all.")
+        lines.append(_IS_SEEDED)
         if plan.scrutiny.has_probe:
             lines.append(_IS_PROBED)
         if project.holdout:

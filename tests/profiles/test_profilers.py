@@ -30,7 +30,7 @@ NEEDS_UUID = [needs.program("go"), needs.file(real_libraries.GO_UUID, "install g
 def take(world, monkeypatch):
     """Profile the world's project, or a command in it, and give the profile and its text."""
 
-    def take(suite=Suite.NONE, command=None, variables=None):
+    def take(suite=Suite.NONE):
         with monkeypatch.context() as patch:
             for name in list(os.environ):
                 patch.delenv(name)
@@ -43,10 +43,7 @@ def take(world, monkeypatch):
             unused = {"project": "app", "path": "", "roots": [], "segment": 1, "commands": "", "frozen": ""}
             baseline = rows.Baseline(commit=commit, pinned=pinned, suite=suite, **unused)
             with workspace.worktree("run-0000-a", commit) as worktree:
-                if command:
-                    profile = profiles.take_of_command(workspace, worktree, baseline, command, variables)
-                else:
-                    profile = profiles.take(workspace, worktree, baseline)
+                profile = profiles.take(workspace, worktree, baseline)
                 edited = [path for path, is_new in worktree.changes().items() if not is_new]
         assert not edited
         text = profiles.describe(profile, Past())
@@ -230,11 +227,11 @@ def test_a_program_that_cargo_starts_is_profiled(world, take):
     assert take().profile.lines[0].file == "src/lib.rs"
 
 
-def test_any_command_can_be_profiled_with_variables_of_its_own(world, take):
-    python_app(world)
-    command = 'sleep 2; python3 -c "import lib; [lib.$NAME() for _ in range(1500)]"; sleep 1'
+def test_python_is_profiled_wherever_a_command_starts_it(world, take):
+    command = 'sleep 2; python3 -c "import lib; [lib.light() for _ in range(1500)]"; sleep 1'
+    python_app(world, metric={"command": command})
 
-    taken = take(command=command, variables={"NAME": "light"})
+    taken = take()
 
     assert taken.profile.functions[0].name == "light"
     assert not taken.profile.is_partial

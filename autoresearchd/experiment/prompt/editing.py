@@ -75,7 +75,7 @@ class EditingPrompt:
 
     def _follow_up(self, news: list[Section]) -> str:
         means = Section("", self._means())
-        return assemble([*self._task(), *news, means, *lessons.sections(self.past, self.plan.wiki)])
+        return assemble([*news, means, *self._task(), *lessons.sections(self.past, self.plan.wiki)])
 
     def _task(self) -> list[Section]:
         project = self.plan.project

@@ -5,7 +5,7 @@ import shlex
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from msgspec import structs
 
@@ -39,7 +39,6 @@ class Subject:
     commands: list[str]
     rules: PathRules
     suite: Suite = Suite.NONE
-    variables: Mapping[str, str] = field(default_factory=dict)
 
 
 def record(workspace: Workspace, worktree: Worktree, subject: Subject, kind: type[Profiler]) -> Profile:
@@ -142,5 +141,5 @@ class _Runs:
         return of_tool.arguments, self._variables(profiler, of_tool.variables)
 
     def _variables(self, profiler: Profiler, of_tool: Mapping[str, str]) -> dict[str, str]:
-        added = {**of_tool, **self._subject.variables}
+        added = dict(of_tool)
         return added | profiler.variables(self._workspace.environment(self._worktree) | added)
