@@ -36,7 +36,7 @@ def python_app(world, files=None, **keys):
 
 def in_prompt(world, number=1):
     """The prompt's section, or None if it has none."""
-    found = re.search(r"(?ms)^## Profile\n\n(.*?)\n\n## ", world.saved(number, "prompt.md"))
+    found = re.search(r"(?ms)^## Profile\n\n(.*?)\n\n#", world.saved(number, "prompt.md"))
     return found and found[1]
 
 

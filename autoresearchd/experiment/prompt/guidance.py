@@ -28,4 +28,6 @@ def instructions(worktree: Worktree, *, leaving_out: Collection[str]) -> Section
 
 
 def lasting_notes(project: str) -> Section:
-    return Section(_NOTES, notes.read(project) or "There are none yet.", own_room=notes.MOST_BYTES)
+    if text := notes.read(project):
+        return Section(_NOTES, text, own_room=notes.MOST_BYTES)
+    return Section(_NOTES, "There are none yet.")

@@ -13,8 +13,9 @@ Answer now with the JSON object that you were asked for. Above all give `descrip
 """
 _GO_ON = """\
 The working folder is as you left it. The best version goes on, not the last, so trying again risks nothing. If the
-result or the profile shows how to do better, edit again. If not, change nothing, and that ends the rounds. Either way,
-end with the JSON object again. `description` is for all that then differs from the code that you began with."""
+result or the profile shows how to do better, edit again, in the same place or in another. If not, change nothing, and
+that ends the rounds. Either way, end with the JSON object again. `description` is for all that then differs from the
+code that you began with."""
 _MOST_BENCHMARKS = 15
 MOST_PROFILE_BYTES = 4000
 

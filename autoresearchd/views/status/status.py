@@ -120,5 +120,5 @@ def _confinement_warnings(config: Config, sandbox_problem: str | None) -> list[s
     if any(project.agent.kind == AgentKind.CLAUDE for project in config.projects):
         bash_problem = confinement.bash_problem(config.sandbox)
         if bash_problem:
-            warnings.append(f"Claude Code's Bash is limited to each project's own commands and to git: {bash_problem}")
+            warnings.append(f"Claude Code's Bash is limited to each project's own commands: {bash_problem}")
     return warnings
