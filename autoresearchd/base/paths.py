@@ -56,6 +56,10 @@ def probes_dir(project: str) -> Path:
     return state_dir() / "probes" / project
 
 
+def pull_requests_dir(project: str) -> Path:
+    return state_dir() / "pull-requests" / project
+
+
 def profile_file(project: str) -> Path:
     return state_dir() / "profiles" / f"{project}.json"
 

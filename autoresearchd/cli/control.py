@@ -39,8 +39,7 @@ def _print_status(config: "Config") -> None:
     from autoresearchd.log.log import Log
     from autoresearchd.views.status import status, status_text
 
-    now = status.gather(config, Log())
-    status.count_unpushed(config, now)
+    now = status.gather_with_git(config, Log())
     common.print_lines(status_text.as_lines(now))
 
 

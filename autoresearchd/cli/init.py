@@ -7,7 +7,7 @@ import click
 
 from autoresearchd.base import paths, signals
 from autoresearchd.cli import common
-from autoresearchd.config.choices import Integrity, Suite
+from autoresearchd.config.choices import Integrity, Merge, Suite
 from autoresearchd.config.kinds import ModeKind
 from autoresearchd.stats.comparison import Direction
 
@@ -22,6 +22,7 @@ def _amount(typed: str) -> float:
 @click.argument("path", type=click.Path(path_type=Path), default=".")
 @click.option("--name", metavar="NAME", help="The project's name. Default: its folder's.")
 @click.option("--mode", type=common.one_of(ModeKind), help="Default: improve.")
+@click.option("--merge", type=common.one_of(Merge), help="Where winners go. Default: branch if others share yours.")
 @click.option("--goal", metavar="TEXT", help="What the agent is asked for.")
 @click.option("--benchmark", "benchmarks", multiple=True, metavar="COMMAND", help="A command that must pass.")
 @click.option("--metric", metavar="NAME", help="The number printed as `METRIC NAME=value`. Default: wall time.")

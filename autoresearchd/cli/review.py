@@ -3,6 +3,7 @@
 import click
 
 from autoresearchd.base import signals
+from autoresearchd.base.text import printable
 from autoresearchd.cli import common
 from autoresearchd.log.words import Action
 
@@ -21,7 +22,7 @@ def accept(name: str, number: int) -> None:
 @common.experiment_argument
 @common.config_option
 def reject(name: str, number: int) -> None:
-    """Drop a held winner. Those above it are judged again."""
+    """Drop a held winner, or one whose pull request was closed."""
     _ask_for(Action.REJECT, name, number)
 
 
@@ -59,7 +60,7 @@ def _experiment_ids(typed: str) -> set[int]:
 @click.command()
 @common.project_argument
 @click.option(
-    "--base", metavar="COMMIT", help="Where the branches start. Default: before the first merge that is not pushed."
+    "--base", metavar="COMMIT", help="Where the branches start. Default: before the first winner that is not pushed."
 )
 @click.option(
     "--join",
@@ -73,13 +74,13 @@ def _experiment_ids(typed: str) -> set[int]:
 @common.json_option
 @common.config_option
 def finalize(name: str, base: str | None, joins: tuple[set[int], ...], measure: bool, as_json: bool) -> None:
-    """Split merged experiments into branches for pull requests."""
+    """Split winners into branches, and describe each for a pull request."""
     from autoresearchd.log import summary
     from autoresearchd.log.log import Log
     from autoresearchd.log.progress import Progress
     from autoresearchd.log.project_log import ProjectLog
-    from autoresearchd.review.finalize import Finalizer
-    from autoresearchd.views.branches import describe
+    from autoresearchd.review.pull_requests.finalize import Finalizer
+    from autoresearchd.views.branches import describe, next_steps
     from autoresearchd.views.panes.worker import Display
     from autoresearchd.workspace.workspace import Workspace
 
@@ -96,3 +97,4 @@ def finalize(name: str, base: str | None, joins: tuple[set[int], ...], measure: 
     else:
         caveat = summary.caveat(log.past, project)
         common.print_lines(describe(branches, caveat))
+        click.echo(printable(next_steps(branches, workspace.repository.root)))

@@ -12,6 +12,7 @@ class Billing(StrEnum):
 class Merge(StrEnum):
     AUTO = "auto"
     REVIEW = "review"
+    BRANCH = "branch"
 
 
 class PairingChoice(StrEnum):

@@ -13,8 +13,20 @@ _PROSE_WIDTH = 100
 
 def write(row: rows.Experiment, evidence: Evidence, mode: Mode) -> str:
     body = "\n".join(_body(row, evidence, mode)).rstrip()
-    trailers = f"Autoresearch-Project: {row.project}\nAutoresearch-Experiment: {row.id}"
-    return f"experiment: {row.description}\n\n{body}\n\n{trailers}\n"
+    return _message(row, body)
+
+
+def in_brief(*winners: rows.Experiment) -> str:
+    """The message as far as the log alone can give it, for winners that have no commit of their own."""
+    return "\n".join(_message(row, wording.grounds(row)) for row in winners)
+
+
+def trailers(row: rows.Experiment) -> str:
+    return f"Autoresearch-Project: {row.project}\nAutoresearch-Experiment: {row.id}"
+
+
+def _message(row: rows.Experiment, body: str) -> str:
+    return f"experiment: {row.description}\n\n{body}\n\n{trailers(row)}\n"
 
 
 def _body(row: rows.Experiment, evidence: Evidence, mode: Mode) -> list[str]:

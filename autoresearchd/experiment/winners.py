@@ -6,16 +6,16 @@ from autoresearchd.config.choices import Merge
 from autoresearchd.experiment import baseline, commit_message
 from autoresearchd.experiment.author import Author
 from autoresearchd.experiment.edits import patches
+from autoresearchd.experiment.lander import Lander
 from autoresearchd.experiment.mode import Mode
 from autoresearchd.experiment.model import Errored, Evidence, Judged, Lost, Plan, Proposal, Won, evidence_of
 from autoresearchd.experiment.record import Record
+from autoresearchd.experiment.replays import replay
 from autoresearchd.experiment.run import run
-from autoresearchd.git import landing
 from autoresearchd.log import records, rows
 from autoresearchd.log.progress import Progress
 from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.log.words import Basis, Reason, Status
-from autoresearchd.workspace import worktrees
 from autoresearchd.workspace.workspace import Workspace
 
 MOST_REBASES = 2
@@ -33,9 +33,10 @@ class Conclusion:
 
     def conclude(self, judged: Judged) -> rows.Experiment:
         proposal, verdict = judged
-        if not isinstance(verdict, Won):
-            return self._close(self._record.row(proposal, verdict), evidence_of(verdict))
-        row = self._land(proposal, verdict, MOST_REBASES)
+        if isinstance(verdict, Won):
+            row = self._land(proposal, verdict, MOST_REBASES)
+        else:
+            row = self._close(self._record.row(proposal, verdict), evidence_of(verdict))
         self._workspace.repository.release(self._log.name, but=[held.commit for held in self._log.past.held])
         return row
 
@@ -46,7 +47,7 @@ class Conclusion:
         if held.for_review or self._log.past.held:
             return self._close(held, won.evidence)
 
-        obstacle = landing.land(self._workspace.repository, self._workspace.branch, held.base, commit)
+        obstacle = Lander(self._workspace, self._log, self._progress).land(held.base, commit)
         if obstacle is None:
             return self._close(rows.Experiment.of(held, status=Status.KEEP, detail=""), won.evidence)
         if not (obstacle.has_branch_moved and rebases_left):
@@ -65,6 +66,8 @@ class Conclusion:
         repository = self._workspace.repository
         row = self._record.row(proposal, won)
         row.for_review = _needs_review(proposal.plan, won.evidence)
+        if self._workspace.project.has_own_branch:
+            row.bound_for = self._workspace.source
         if replacing:
             row.for_review = row.for_review or replacing.for_review
             row.cost_usd = replacing.cost_usd
@@ -117,15 +120,6 @@ class EarlierWinner(Author):
         if not proposal.candidate.files:
             return _lost(proposal, Reason.NO_CHANGE, f"{branch} already has this change")
         return proposal
-
-
-def replay(workspace: Workspace, git_command: str, commit: str, base: str) -> str | None:
-    """The tree that `cherry-pick` or `revert` of a commit gives on `base`, or None if they conflict.
-
-    Only this one commit is replayed, so commits that the user dropped beneath it do not come back.
-    """
-    with worktrees.create(workspace.repository, workspace.project, "run-0000-r", base) as worktree:
-        return worktree.tree_after(git_command, commit)
 
 
 def _lost(proposal: Proposal, reason: Reason, detail: str) -> Proposal:

@@ -38,7 +38,7 @@ def side_by_side(repository: Repository, versions: Mapping[str, str]) -> str:
         return repository.commit(git("write-tree", env=index), None, "versions\n")
 
 
-def with_patch(repository: Repository, commit: str, patch: bytes) -> str | None:
+def with_patch(repository: Repository, commit: str, patch: bytes, *flags: str) -> str | None:
     """Return the tree that a patch from an older base yields on `commit`, or None if it does not apply.
 
     While git has the files that the patch was made on, this is a three-way merge, which follows lines that have
@@ -47,10 +47,21 @@ def with_patch(repository: Repository, commit: str, patch: bytes) -> str | None:
     with _own_index(repository) as (git, index):
         git("read-tree", commit, env=index)
         try:
-            _apply(git, index, os.fsdecode(patch))
+            _apply(git, index, os.fsdecode(patch), flags)
         except GitError:
             return None
         return git("write-tree", env=index)
+
+
+def without_patch(repository: Repository, commit: str, patch: bytes) -> str | None:
+    """Return the tree that `commit` would have without a patch, or None if it does not hold the whole patch."""
+    tree = repository.tree(commit)
+    undone = with_patch(repository, tree, patch, "--reverse")
+    if undone in (None, tree):
+        return None
+    if with_patch(repository, tree, patch) not in (None, tree):
+        return None
+    return undone
 
 
 def folder_tree(repository: Repository, commit: str) -> str | None:
@@ -59,13 +70,13 @@ def folder_tree(repository: Repository, commit: str) -> str | None:
     return repository.git.maybe("rev-parse", "--verify", "-q", f"{commit}:{folder}")
 
 
-def _apply(git: Git, index: dict[str, str], patch: str) -> None:
+def _apply(git: Git, index: dict[str, str], patch: str, flags: tuple[str, ...]) -> None:
     try:
-        git(*_APPLY, "--3way", stdin=patch, env=index)
+        git(*_APPLY, *flags, "--3way", stdin=patch, env=index)
     except GitError as error:
         if error.code == _DOES_NOT_APPLY:  # After a conflict, context alone could find a copy of the lines elsewhere.
             raise
-        git(*_APPLY, stdin=patch, env=index)  # Git 2.31 refuses --3way together with --cached.
+        git(*_APPLY, *flags, stdin=patch, env=index)  # Git 2.31 refuses --3way together with --cached.
 
 
 @contextmanager

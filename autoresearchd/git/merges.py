@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from autoresearchd.git.repository import Repository
 
-_REVERTS = "^This reverts commit "
-_REVERTED_COMMIT = re.compile(f"(?m){_REVERTS}([0-9a-f]+)")
+REVERTS = "^This reverts commit "
+
+_REVERTED_COMMIT = re.compile(f"(?m){REVERTS}([0-9a-f]+)")
 _FIELDS = (
     "%H %P",
     "%(trailers:key=Autoresearch-Project,valueonly)",
@@ -56,6 +57,23 @@ def among(repository: Repository, project: str, *revisions: str) -> Merges:
     return Merges(on_branch, reverted, base)
 
 
+def named_in(repository: Repository, project: str, *revisions: str) -> set[int]:
+    """The ids of the experiments that these commits name, anywhere in their messages."""
+    messages = repository.git("log", "--no-show-signature", "--format=%B", *revisions, "--")
+    return ids_in(messages, project)
+
+
+def ids_in(message: str, project: str) -> set[int]:
+    """A squash strings several messages together and may indent them, so git would not see their trailers."""
+    trailers = rf"Autoresearch-Project: {re.escape(project)}\s+Autoresearch-Experiment: (\d{{1,9}})\b"
+    return {int(number) for number in re.findall(trailers, message)}
+
+
+def reverted_by(message: str) -> list[str]:
+    """List the commits that a message says it reverts."""
+    return _REVERTED_COMMIT.findall(message)
+
+
 def _newest_first(repository: Repository, project: str, revisions: tuple[str, ...]) -> list[_Commit]:
     """List the commits that are experiments, of any project, or reverts."""
     fields = repository.git.fields(
@@ -66,7 +84,7 @@ def _newest_first(repository: Repository, project: str, revisions: tuple[str, ..
         "--format=" + "%x00".join(_FIELDS),
         "--basic-regexp",
         "--grep=^Autoresearch-Project: ",
-        f"--grep={_REVERTS}",
+        f"--grep={REVERTS}",
         *revisions,
         "--",
     )
@@ -81,4 +99,4 @@ def _commit(fields: list[str], project: str) -> _Commit:
     experiment = None
     if its_project.strip() == project and number.strip().isdecimal():
         experiment = int(number)
-    return _Commit(name, first_parent, experiment, _REVERTED_COMMIT.findall(body))
+    return _Commit(name, first_parent, experiment, reverted_by(body))

@@ -21,6 +21,7 @@ _ABSENT = "000000"
 
 _MOST_ROOTS = 20
 _LONGEST_SLUG = 60
+_LONGEST_NAME_IN_BRANCH = 40
 _FALLBACK_IDENTITY = {
     "GIT_AUTHOR_NAME": "autoresearchd",
     "GIT_AUTHOR_EMAIL": "autoresearchd@localhost",
@@ -100,7 +101,30 @@ class Repository:
         if project.integrity == Integrity.EXPLORATORY:
             name = slug(project.name, _LONGEST_SLUG) or paths.tag(project.name)
             return f"exploratory/{name}"
+        if project.has_own_branch:
+            return self.prefix_of_branches(project.name) + "wins"
+        return self.users_branch(project)
+
+    def users_branch(self, project: Project) -> str:
         return project.branch or self.default_branch()
+
+    def final_branch(self, project: Project) -> str:
+        """Return the branch on which a project's winners are meant to end up."""
+        if project.has_own_branch:
+            return self.users_branch(project)
+        return self.branch_of(project)
+
+    def prefix_of_branches(self, project: str) -> str:
+        """Return how the names of a project's branches of winners begin."""
+        name = slug(project, _LONGEST_NAME_IN_BRANCH) or paths.tag(project)
+        nested = f"autoresearch/{name}/"
+        flat = f"autoresearch-{name}-"
+        patterns = ("refs/heads/autoresearch*", "refs/heads/autoresearch/*")
+        branches = self.git("for-each-ref", "--format=%(refname:lstrip=2)", *patterns)
+        # git cannot have both a branch and a folder of branches by one name.
+        if {"autoresearch", nested.rstrip("/"), flat + "wins"}.isdisjoint(branches.split()):
+            return nested
+        return flat
 
     def find_tip(self, branch: str) -> str | None:
         return self.git.maybe("show-ref", "--verify", "--hash", f"refs/heads/{branch}")
@@ -125,6 +149,9 @@ class Repository:
     def tree(self, commit: str) -> str:
         return self.git("rev-parse", f"{commit}^{{tree}}")
 
+    def message(self, commit: str) -> str:
+        return self.git("show", "--no-patch", "--no-show-signature", "--format=%B", commit).rstrip() + "\n"
+
     def has(self, commit: str) -> bool:
         return self.git.succeeds("cat-file", "-e", f"{commit}^{{commit}}")
 
@@ -138,7 +165,7 @@ class Repository:
         """Return the commit that is checked out, if a project's branch is elsewhere or missing, as it may be in CI."""
         head = self.git.maybe("rev-parse", "--verify", "-q", "HEAD")
         with suppress(Blocked):
-            if head == self.tip(self.branch_of(project)):
+            if head == self.tip(self.final_branch(project)):
                 return None
         return head
 
@@ -179,11 +206,11 @@ class Repository:
         return self.git(*arguments, stdin=message, env=self._identity)
 
     def keep(self, project: str, commit: str) -> None:
-        """Give a winner a ref, so that git's clean-up leaves it alone while it waits."""
+        """Give a commit a ref, so that git's clean-up leaves it alone while it is judged or waits."""
         self.git("update-ref", f"{_refs(project)}/{commit}", commit)
 
     def release(self, project: str, *, but: list[str | None]) -> None:
-        """Delete the refs of all winners that no longer wait."""
+        """Delete the refs that `keep` has made, except those of some commits."""
         for lock in (self.common_dir / _refs(project)).glob("*.lock"):  # Only a dead git of ours can have left it.
             lock.unlink()
         for ref in self.git("for-each-ref", "--format=%(refname)", _refs(project)).split():

@@ -1,21 +1,22 @@
 """Git cannot move a branch and its files at once, so a command of the user's in the same instant can tear them apart.
 
-This writes in their checkout, so it acts only just after a move of ours, and only ever puts one side of that move in
-the place of the other. In any doubt it does nothing: what is torn is untidy, and not lost.
+A tear is untidy, and loses nothing. It is found and described here, and mending it is left to the user.
 """
 
+import os
+import shlex
 import tempfile
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from autoresearchd.base import locks
+from autoresearchd.base import files, paths
+from autoresearchd.base.text import listing
 from autoresearchd.git import activity
 from autoresearchd.git.command import Git, GitError
 from autoresearchd.git.repository import Repository
 
-_ROUNDS = 3  # A repair can itself be overtaken.
 _PATIENCE_SECONDS = 2
 _FRESH_SECONDS = 20  # Any later, as after a sleep, what looks torn may be the user's own doing.
 
@@ -41,78 +42,96 @@ class Move:
         return _FRESH_SECONDS - abs(time.time() - self.began)
 
 
-def repair(move: Move, written: list[Path], *, broke_off: bool = False) -> None:
-    """Find the checkouts that a move has left torn, and bring their files into line with their HEAD.
-
-    `written` are the checkouts in which the move wrote files, and `broke_off` says that it failed while doing so.
-    """
-    folders = set(written)
-    with suppress(GitError, OSError):
-        for _ in range(_ROUNDS):
-            # A command that read the branch before it moved has either ended or is still running, so this misses none.
-            activity.wait_for_commands(move.repository, move.branch, move.seconds_left, activity.TEARING)
-            folders.update(activity.checkouts_of(move.repository, move.branch))
-            torn = [git for git in map(Git, folders) if activity.changed(git, move.files)]
-            if not torn:
-                return
-            # A command that began a moment ago makes them look torn until it ends.
-            if activity.wait_for_commands(move.repository, move.branch, _PATIENCE_SECONDS):
-                return
-            look_again = [_repair_checkout(git, move, broke_off) for git in torn]
-            if not any(look_again):
-                return
-
-
-def _repair_checkout(git: Git, move: Move, broke_off: bool) -> bool:
-    """Bring the files into line with HEAD, unless there is doubt. Returns whether to look again."""
-    if not locks.wait_until(lambda: not activity.unfinished(git, move.repository, move.branch), _PATIENCE_SECONDS):
-        return False
-    head = git("rev-parse", "HEAD")
-    files = activity.changed(git, move.files)
-    if not files:
-        return True
-    tear = _Tear(git, files, head, on_disk=_snapshot(git, head, files))
-    unstaged = tear.differing(_INDEX, tear.on_disk)
-    if _holds_users_work(tear, move, broke_off) or move.seconds_left <= 0:
-        return False
-    if unstaged:
-        git.maybe("reset", tear.on_disk, "--", *unstaged)
-    git.maybe("read-tree", "-m", "-u", tear.on_disk, head)  # It refuses a file that has been edited since.
-    return True
-
-
 @dataclass(frozen=True)
-class _Tear:
-    """The files of a move that are not as in a checkout's HEAD."""
+class Tear:
+    """What a move has left wrong in a checkout, and the command that puts it right."""
 
-    git: Git
+    folder: Path
     files: list[str]
-    head: str
-    on_disk: str  # A tree.
-
-    def differing(self, comparison: tuple[str, ...], tree: str) -> set[str]:
-        """Return the files that differ in `tree`. `comparison` is a git command that lacks only its second side."""
-        return set(self.git.fields(*comparison, tree, "-z", "--name-only", "--", *self.files))
+    detail: str
+    command: str
 
 
-def _holds_users_work(tear: _Tear, move: Move, broke_off: bool) -> bool:
-    """Whether HEAD, the index or the disk has a file that is from neither side of the move."""
-    head = (*_TREES, tear.head)
-    disk: tuple[str, ...] = (*_TREES, tear.on_disk)
-    if broke_off:  # Git deletes a file before it writes the new one, so one that is missing does not count.
-        disk = (*_TREES, "--diff-filter=a", tear.on_disk)
-    for comparison in (head, _INDEX, disk):
-        if tear.differing(comparison, move.base) & tear.differing(comparison, move.commit):
-            return True
-    untracked = activity.in_the_way(tear.git, tear.files)
-    return not set(untracked) <= set(move.files)
+def after_move(move: Move, written: list[Path]) -> Tear | None:
+    """Find a checkout that a move has left torn. `written` are those in which the move wrote files."""
+    with suppress(GitError, OSError):
+        # A command that read the branch before it moved has either ended or is still running, so this misses none.
+        activity.wait_for_commands(move.repository, move.branch, move.seconds_left, activity.TEARING)
+        for folder in {*written, *activity.checkouts_of(move.repository, move.branch)}:
+            if torn := _torn_files(Git(folder), move):
+                return _with_wrong_files(folder, torn, "A git command of yours ran in the same instant as a landing")
+    return None
 
 
-def _snapshot(git: Git, head: str, files: list[str]) -> str:
-    """Write the tree of `head`, with these files as they are on disk."""
+def after_breaking_off(move: Move, folder: Path) -> Tear | None:
+    """Describe what a merge that failed half way has left, if it left anything."""
+    left = activity.changed(Git(folder), move.files)
+    if not left:
+        return None
+    return _with_wrong_files(folder, left, "Git broke off in the middle of a landing")
+
+
+def on_other_branch(move: Move, folder: Path) -> Tear | None:
+    """Describe a merge that moved the branch to which the user had just switched, if it did."""
+    git = Git(folder)
+    if git("rev-parse", "HEAD") != move.commit:
+        return None
+    other = git("branch", "--show-current") or "a detached HEAD"
+    detail = (
+        f"You switched to {other} in {paths.shorten(folder)} in the same instant as a landing, "
+        "so it has the winner's commit too. If you do not want it there, take it off"
+    )
+    return Tear(folder, move.files, detail, _command(folder, "reset", "--keep", move.base))
+
+
+def stamp(folder: Path, torn: list[str]) -> str:
+    """A value that changes once the user has touched a tear. Its command is then no longer safe to run."""
+    git = Git(folder)
+    head = git.maybe("rev-parse", "HEAD", "--symbolic-full-name", "HEAD")
+    staged = git.maybe("ls-files", "--stage", "--", *torn)
+    return repr([head, staged, [files.stamp(folder / path) for path in torn]])
+
+
+def _torn_files(git: Git, move: Move) -> list[str]:
+    """List the files that show as changed, though they hold nothing but one side of the move."""
+    if not activity.changed(git, move.files):
+        return []
+    # A command that began a moment ago makes them look torn until it ends.
+    activity.wait_for_commands(move.repository, move.branch, _PATIENCE_SECONDS)
+    changed = activity.changed(git, move.files)
+    if not changed or move.seconds_left <= 0:
+        return []
+    on_disk = _snapshot(git, changed)
+    their_own: set[str] = set()
+    for comparison in ((*_TREES, "HEAD"), _INDEX, (*_TREES, on_disk)):
+        their_own |= _differing(git, comparison, move.base) & _differing(git, comparison, move.commit)
+    return [path for path in changed if path in move.files and path not in their_own]
+
+
+def _differing(git: Git, comparison: tuple[str, ...], tree: str) -> set[str]:
+    """Return the files that differ in `tree`. `comparison` is a git command that lacks only its second side."""
+    return set(git.fields(*comparison, tree, "-z", "--name-only", "--"))
+
+
+def _snapshot(git: Git, changed: list[str]) -> str:
+    """Write the tree of HEAD, with these files as they are on disk."""
     git = Git(git.folder, ("-c", "core.splitIndex=false"))
     with tempfile.TemporaryDirectory() as folder:
         own_index = {"GIT_INDEX_FILE": f"{folder}/index"}
-        git("read-tree", head, env=own_index)
-        git("update-index", "--add", "--remove", "--replace", "--", *files, env=own_index)
+        git("read-tree", "HEAD", env=own_index)
+        git("update-index", "--add", "--remove", "--replace", "--", *changed, env=own_index)
         return git("write-tree", env=own_index)
+
+
+def _with_wrong_files(folder: Path, torn: list[str], cause: str) -> Tear:
+    torn = sorted(set(torn))
+    detail = f"{cause}, so {paths.shorten(folder)} shows changes to {listing(torn)} that are not yours"
+    command = _command(folder, "restore", "--staged", "--worktree", "--", *torn)
+    untracked = [path for path in activity.in_the_way(Git(folder), torn) if path in torn]
+    if untracked:  # `restore` knows only what is staged or committed.
+        command = f"{_command(folder, 'add', '--force', '--', *untracked)} && {command}"
+    return Tear(folder, torn, detail, command)
+
+
+def _command(folder: Path, *arguments: str) -> str:
+    return shlex.join(["git", "--literal-pathspecs", "-C", os.fspath(folder), *arguments])

@@ -7,7 +7,7 @@ import msgspec
 from autoresearchd.base import files, paths
 from autoresearchd.log import rows
 from autoresearchd.log.log import Log
-from autoresearchd.log.words import Pairing, Series, Side
+from autoresearchd.log.words import Pairing, Reason, Series, Side
 from autoresearchd.stats.comparison import Direction, Pair, Rule
 from autoresearchd.stats.noise import Noise
 from autoresearchd.stats.usage import Usage
@@ -62,6 +62,7 @@ class Comparison(msgspec.Struct, kw_only=True):
 
 
 class _Record(msgspec.Struct):
+    reason: Reason = Reason.IMPROVED
     comparisons: list[Comparison] = []
 
 
@@ -112,10 +113,19 @@ def save(row: rows.Experiment, comparisons: list[Comparison]) -> None:
 
 
 def comparisons(project: str, number: int) -> list[Comparison]:
+    return _saved(project, number).comparisons
+
+
+def reason_of_win(project: str, number: int) -> Reason:
+    """Why a winner won, whatever has become of it since."""
+    return _saved(project, number).reason
+
+
+def _saved(project: str, number: int) -> _Record:
     try:
-        return msgspec.json.decode(read(project, number, "json"), type=_Record).comparisons
+        return msgspec.json.decode(read(project, number, "json"), type=_Record)
     except (msgspec.DecodeError, UnicodeError):
-        return []
+        return _Record()
 
 
 def write(project: str, number: int, suffix: str, data: bytes, *, sync: bool = False) -> None:

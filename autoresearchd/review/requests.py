@@ -10,18 +10,24 @@ from autoresearchd.log.words import Action, Status
 from autoresearchd.modes.choice import Modes
 from autoresearchd.modes.judge import config_checks
 from autoresearchd.worker import learning, recovery
-from autoresearchd.worker.held.settling import Settler
-from autoresearchd.worker.held.stack import HeldWinners, misplaced
+from autoresearchd.worker.winners import catching_up
+from autoresearchd.worker.winners.settling import Settler
+from autoresearchd.worker.winners.stack import misplaced
 from autoresearchd.workspace.workspace import Workspace
 
 _PATIENCE = 10  # Seconds to wait for a worker that is between experiments.
 _WANTED = {Action.ACCEPT: Status.KEEP, Action.REJECT: Status.REJECTED, Action.REVERT: Status.REVERTED}
-_IN_WORDS = {Status.KEEP: "a merged experiment", Status.HELD: "a held winner"}
+_APPLIES_TO = {
+    Action.ACCEPT: "a held winner",
+    Action.REJECT: "a held winner, or one on a branch of ours,",
+    Action.REVERT: "a merged experiment",
+}
 
 
 def ask_for(action: Action, number: int, workspace: Workspace, log: ProjectLog, progress: Progress) -> str:
     """Returns what came of it. Raises Failure if it cannot be done, or not yet."""
     baseline.require_same_repository(workspace, log.past.segment)
+    catching_up.catch_up_if_idle(workspace.project, log)
     with log.whole.exclusive():
         _require_possible(action, reader.find(log.name, number), workspace)
         log.append(rows.Request(project=log.name, id=number, action=action))
@@ -31,7 +37,7 @@ def ask_for(action: Action, number: int, workspace: Workspace, log: ProjectLog, 
 
     obstacle = None
     try:
-        obstacle = _serve_here(workspace, log, progress)
+        obstacle = settle_here(workspace, log, progress)
     except locks.Taken:
         if log.past.open or not locks.wait_until(is_served, _PATIENCE):
             return _left_to_worker(action, number, workspace)
@@ -43,23 +49,36 @@ def ask_for(action: Action, number: int, workspace: Workspace, log: ProjectLog, 
 
 
 def _require_possible(action: Action, row: rows.Experiment, workspace: Workspace) -> None:
-    is_revert = action == Action.REVERT
-    needed = Status.KEEP if is_revert else Status.HELD
-    if row.status != needed:
-        able = _IN_WORDS[needed]
-        see = wording.command("log", workspace.project)
-        raise Failure(f"#{row.id} is {row.status}, and only {able} can be {action}ed. See `{see}`.")
+    project = workspace.project
+    if not _applies_to(action, row):
+        advice = f"See `{wording.command('log', project)}`."
+        if action == Action.REJECT and row.status == Status.KEEP:
+            advice = f"It is on {row.branch}, and `{wording.command('revert', project, str(row.id))}` undoes it."
+        raise Failure(f"#{row.id} is {row.status}, and only {_APPLIES_TO[action]} can be {action}ed. {advice}")
     problem = misplaced(workspace, row)
-    if problem and is_revert:
-        raise Failure(f"#{row.id} was merged into {row.branch}. Set `branch:` to that, or use `git revert` there.")
-    if problem and action == Action.ACCEPT:
+    is_only_dropped = action == Action.REJECT or (action == Action.REVERT and row.bound_for)
+    if not problem or is_only_dropped:
+        return
+    if action == Action.ACCEPT:
         raise Failure(f"{problem}.")
+    if project.has_own_branch:
+        command = f"git revert {(row.commit or '')[:12]}"
+        raise Failure(f"#{row.id} is on {row.branch}, which `merge: branch` never changes. Run `{command}` there.")
+    raise Failure(f"#{row.id} was merged into {row.branch}. Set `branch:` to that, or use `git revert` there.")
 
 
-def _serve_here(workspace: Workspace, log: ProjectLog, progress: Progress) -> str | None:
+def _applies_to(action: Action, row: rows.Experiment) -> bool:
+    if action == Action.ACCEPT:
+        return row.status == Status.HELD
+    if action == Action.REJECT:
+        return row.is_waiting or row.is_set_aside
+    return row.status == Status.KEEP
+
+
+def settle_here(workspace: Workspace, log: ProjectLog, progress: Progress) -> str | None:
+    """Serve the requests, and follow the user's branch. Raises locks.Taken if a worker is running the project."""
     with recovery.claim(log.name, workspace.project, log.whole):
-        held = HeldWinners(workspace, log, progress, Modes(workspace, log, progress))
-        return Settler(workspace, log, held).settle(lands_unasked=False)
+        return Settler(workspace, log, progress, Modes(workspace, log, progress)).settle(lands_unasked=False)
 
 
 def _left_to_worker(action: Action, number: int, workspace: Workspace) -> str:
@@ -75,4 +94,6 @@ def _outcome(action: Action, row: rows.Experiment, obstacle: str | None, workspa
         raise Failure(f"Could not {action} #{row.id}, which is now {row.status} ({row.reason}): {cause}")
     if action == Action.ACCEPT:
         return f"#{row.id} is on {workspace.branch}."
+    if row.bound_for and obstacle:
+        return f"#{row.id} is {row.status}, but stays on {row.branch} for now: {obstacle}."
     return f"#{row.id} is {row.status}."

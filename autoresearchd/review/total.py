@@ -9,6 +9,7 @@ from autoresearchd.base.errors import Failure
 from autoresearchd.base.text import count, one_line
 from autoresearchd.config import digests
 from autoresearchd.config.schema import Project
+from autoresearchd.git.repository import Repository
 from autoresearchd.log import rows, wording
 from autoresearchd.log.fold.past import Past
 from autoresearchd.log.progress import Listener
@@ -17,9 +18,10 @@ from autoresearchd.log.words import Side, Status
 from autoresearchd.measure import commits
 from autoresearchd.measure.runner import RunFailed
 from autoresearchd.measure.sides import CANDIDATE_FIRST, Sides
-from autoresearchd.review import saved_total, wins
+from autoresearchd.review import replaying, saved_total, wins
 from autoresearchd.review.saved_total import Total
 from autoresearchd.review.wins import Winners
+from autoresearchd.worker.winners import catching_up
 from autoresearchd.workspace.scope.survey import survey
 from autoresearchd.workspace.workspace import Workspace
 
@@ -40,6 +42,7 @@ def update(
     project: Project, log: ProjectLog, listener: Listener, open_workspace: Callable[[], Workspace], wanted: bool | None
 ) -> Total | None:
     """Measure the total if that is `wanted`, or else if it is due. It is None if nothing was tried."""
+    catching_up.catch_up_if_idle(project, log)
     with suppress(Failure):
         _forget_if_outdated(project, log.past, open_workspace)
     if not _is_due(project, log.past, wanted):
@@ -53,10 +56,10 @@ def update(
 
 
 def _forget_if_outdated(project: Project, past: Past, open_workspace: Callable[[], Workspace]) -> None:
-    """The log does not know what the user has done with git."""
+    """The user may have changed the frozen files, and a busy worker's log may be behind git."""
     if known := saved_total.measured(project, past):
         workspace = open_workspace()
-        if known.setting != _setting(workspace, wins.find(workspace)):
+        if known.setting != _setting(workspace, wins.find(workspace, past)):
             saved_total.forget(project)
 
 
@@ -71,7 +74,7 @@ def _is_due(project: Project, past: Past, wanted: bool | None) -> bool:
 
 def _measure_and_save(workspace: Workspace, log: ProjectLog, listener: Listener) -> Total:
     subject = saved_total.subject_of(workspace.project, log.past)
-    winners = wins.find(workspace)
+    winners = wins.find(workspace, log.past)
     setting = _setting(workspace, winners)
     total = _measure(workspace, winners, log, listener)
     total.setting = setting
@@ -111,30 +114,34 @@ def _ends(workspace: Workspace, winners: Winners, tip: str) -> _Ends | None:
     """A commit that is put together for this must pass the checks."""
     first = winners.base
     last = winners.rows[-1].commit or ""
-    if _are_consecutive(winners):
+    if _are_consecutive(workspace.repository, winners):
         return _Ends(first, last, f"{first[:7]} against {last[:7]}")
 
-    with suppress(wins.Conflict, RunFailed):
-        replayed = wins.replay(workspace, winners.rows, first)
+    with suppress(replaying.Conflict, RunFailed):
+        replayed = replaying.replay(workspace, winners.rows, first)
         commits.require_passing(workspace, replayed)
         return _Ends(first, replayed, f"replayed on {first[:7]} without your commits")
 
     top = last if winners.rows[-1].status == Status.HELD else tip
-    with suppress(wins.Conflict, RunFailed):
-        reverted = wins.replay(workspace, winners.rows[::-1], top, "revert")
+    with suppress(replaying.Conflict, RunFailed):
+        reverted = replaying.revert(workspace, winners.rows, top)
         commits.require_passing(workspace, reverted)
         return _Ends(reverted, top, f"{top[:7]} with and without them")
     return None
 
 
-def _are_consecutive(winners: Winners) -> bool:
+def _are_consecutive(repository: Repository, winners: Winners) -> bool:
     """Whether each winner sits right on the one before, with no other commit between."""
     beneath: str | None = winners.base
     for row in winners.rows:
-        if row.base != beneath:
+        if row.base != beneath or _has_other_files(repository, row):
             return False
         beneath = row.commit
     return True
+
+
+def _has_other_files(repository: Repository, winner: rows.Experiment) -> bool:
+    return winner.by_user and set(repository.changed(winner.base, winner.commit or "")) != set(winner.files)
 
 
 def _describe(winners: Winners, ends: _Ends) -> str:
@@ -142,6 +149,8 @@ def _describe(winners: Winners, ends: _Ends) -> str:
     if held := [row for row in winners.rows if row.status == Status.HELD]:
         text += f" ({len(held)} held)"
     text += f", {ends.description}"
+    if on_ours := [row for row in winners.rows if row.status == Status.KEEP and row.bound_for]:
+        text += f"; {on_ours[0].bound_for} does not have {wording.ids(row.id for row in on_ours)} yet"
     if winners.missing:
         text += f"; the branch no longer has {wording.ids(winners.missing)}"
     return text

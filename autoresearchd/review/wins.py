@@ -1,78 +1,79 @@
-"""A project's winners as commits, and replaying those commits elsewhere."""
+"""A project's winners as commits, and a place to measure them in."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from autoresearchd.git import merges
-from autoresearchd.log import reader, rows
+from autoresearchd.git.repository import Repository
+from autoresearchd.log import rows
+from autoresearchd.log.fold.past import Past
 from autoresearchd.log.log import Log
 from autoresearchd.log.progress import Listener, Progress
 from autoresearchd.log.situation import Situation, State
 from autoresearchd.log.words import Status
 from autoresearchd.worker import recovery
-from autoresearchd.workspace import worktrees
+from autoresearchd.worker.winners import catching_up
 from autoresearchd.workspace.workspace import Workspace
-
-
-class Conflict(Exception):
-    def __init__(self, row: rows.Experiment) -> None:
-        super().__init__(f"#{row.id}")
 
 
 @dataclass(frozen=True)
 class Winners:
-    rows: list[rows.Experiment]  # Oldest first. Where the user has rebased one, it has its new commit.
+    rows: list[rows.Experiment]  # In the order in which they build on each other, each with its commit of today.
     base: str  # A commit beneath them all, with no experiment in it that was taken back.
     missing: list[int]  # Merged, but no longer to be found on the branch.
 
 
-def find(workspace: Workspace, *but_not_in: str) -> Winners:
-    """The winners that are held or on the branch, less those that the revisions `but_not_in` have."""
+def find(workspace: Workspace, past: Past, *but_not_in: str) -> Winners:
+    """The winners that are merged or waiting, less those that the revisions `but_not_in` have."""
     repository = workspace.repository
-    name = workspace.project.name
-    tip = workspace.tip()
-    every = merges.among(repository, name, tip)
-    if but_not_in:
-        wanted = merges.among(repository, name, tip, "--not", *but_not_in)
-    else:
-        wanted = every
+    tip = _final_tip(workspace)
+    experiments = catching_up.current_experiments(workspace.project, repository, past)
+    missing = [row.id for row in experiments if row.status == Status.REVERTED and row.by_user]
 
-    found = []
-    missing = []
-    for row in reader.experiments(reader.Cursor(), name):
-        commit = row.commit or ""
-        if row.status == Status.HELD:
-            found.append(row)
-        elif row.status != Status.KEEP:
+    places = _places(repository, tip, but_not_in)
+    merged = []
+    for row in experiments:
+        if row.status != Status.KEEP or row.bound_for:
             continue
-        elif row.id in every.on_branch:
-            if row.id in wanted.on_branch:
-                commit, parent = every.on_branch[row.id]
-                found.append(rows.Experiment.of(row, time=row.time, commit=commit, base=parent))
-        elif commit in every.reverted or not repository.contains(workspace.branch, commit):
+        if row.commit in places:
+            merged.append(row)
+        elif not repository.is_ancestor(row.commit or "", tip):
             missing.append(row.id)
-        elif repository.git("rev-list", "-1", commit, "--not", *but_not_in, "--"):  # It has no trailers.
-            found.append(row)
+    merged.sort(key=lambda row: places[row.commit or ""])
+    waiting = [row for row in experiments if row.is_waiting]
 
-    if not found:
-        return Winners([], tip, missing)
-    if found[0].id in wanted.on_branch:
-        return Winners(found, wanted.base or "", missing)
-    return Winners(found, found[0].base, missing)
+    found = [_on_its_parent(repository, row) for row in merged + waiting]
+    if merged:
+        return Winners(found, _beneath(workspace, found[0], tip, but_not_in), missing)
+    if waiting and not waiting[0].bound_for:
+        return Winners(found, found[0].base, missing)
+    return Winners(found, tip, missing)
 
 
-def replay(workspace: Workspace, winners: list[rows.Experiment], base: str, git_command: str = "cherry-pick") -> str:
-    """Make a commit for each winner in turn, on top of `base`, and return the last. Raises Conflict."""
-    repository = workspace.repository
-    with worktrees.create(repository, workspace.project, "run-0000-r", base) as worktree:
-        for row in winners:
-            tree = worktree.tree_after(git_command, row.commit or "")
-            if tree is None:
-                raise Conflict(row)
-            message = repository.git("show", "--no-patch", "--no-show-signature", "--format=%B", row.commit or "")
-            base = repository.commit(tree, base, message.rstrip() + "\n")
-    return base
+def _final_tip(workspace: Workspace) -> str:
+    if workspace.project.has_own_branch:
+        return workspace.repository.tip(workspace.source)
+    return workspace.tip()
+
+
+def _places(repository: Repository, tip: str, but_not_in: tuple[str, ...]) -> dict[str, int]:
+    """Number the commits of a branch, each after its parents."""
+    commits = repository.git("rev-list", "--topo-order", "--reverse", tip, "--not", *but_not_in, "--").split()
+    return {commit: place for place, commit in enumerate(commits)}
+
+
+def _on_its_parent(repository: Repository, row: rows.Experiment) -> rows.Experiment:
+    parent = repository.find_commit(f"{row.commit}^")
+    return rows.Experiment.of(row, time=row.time, base=parent or row.base)
+
+
+def _beneath(workspace: Workspace, first: rows.Experiment, tip: str, but_not_in: tuple[str, ...]) -> str:
+    """An earlier winner that was reverted only after `first` landed is still in that one's parent."""
+    named = merges.among(workspace.repository, workspace.project.name, tip, "--not", *but_not_in)
+    if named.base and first.id in named.on_branch:
+        return named.base
+    return first.base
 
 
 @contextmanager
@@ -84,3 +85,4 @@ def beside_worker(
     listener.situation(Situation(State.WAITING, "for any other report, finalize or doctor of this project"))
     with recovery.claim(stand_in.name, stand_in, log, patience=patience):
         yield workspace.of(stand_in), Progress(stand_in.name, listener)
+        workspace.repository.release(stand_in.name, but=[])

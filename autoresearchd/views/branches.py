@@ -1,10 +1,14 @@
 """What `finalize` has made."""
 
+import shlex
+from pathlib import Path
+
 from rich.text import Text
 
+from autoresearchd.base import paths
 from autoresearchd.base.text import listing
-from autoresearchd.log import rows, wording
-from autoresearchd.review.branch import Branch
+from autoresearchd.log import wording
+from autoresearchd.review.pull_requests.branch import Branch
 from autoresearchd.views import style
 
 
@@ -13,28 +17,27 @@ def describe(branches: list[Branch], caveat: str) -> list[Text]:
     if caveat:
         lines.append(style.text(caveat))
     for branch in branches:
-        lines.append(style.text((branch.name, "bold")))
+        made = "" if branch.is_new else " (made earlier)"
+        lines.append(style.text((branch.name, "bold"), f", from {branch.base[:7]}{made}"))
         lines.append(style.text(f"  {wording.ids(branch.experiments)}: {listing(branch.files)}"))
-        lines += _evidence(branch.metric)
-    lines.append(style.text(f"Each starts from {branches[0].base[:7]}. Nothing was pushed."))
+        lines += _evidence(branch)
+        lines.append(style.text(f"  description: {paths.shorten(branch.description)}"))
     return lines
 
 
-def _evidence(metric: rows.Measurement | None) -> list[Text]:
-    if metric is None:
+def next_steps(branches: list[Branch], checkout: Path) -> str:
+    """As plain text, since a command that is wrapped to the terminal's width cannot be pasted."""
+    lines = ["", "Nothing was pushed. Read each description, and then:", "", f"cd {shlex.quote(str(checkout))}"]
+    for branch in branches:
+        lines += branch.commands
+    return "\n".join(lines)
+
+
+def _evidence(branch: Branch) -> list[Text]:
+    if branch.metric is None:
         return [style.text("  passes the checks")]
-    lines = [style.text("  ", wording.evidence(metric))]
-    if doubt := _doubt(metric):
-        lines.append(style.text((f"  On its own it {doubt}. If it needs another experiment, use --join.", "yellow")))
+    lines = [style.text("  ", wording.evidence(branch.metric))]
+    if branch.doubt:
+        advice = f"  On its own it {branch.doubt}. If it needs another experiment, use --join."
+        lines.append(style.text((advice, "yellow")))
     return lines
-
-
-def _doubt(metric: rows.Measurement) -> str | None:
-    if metric.interval is None:
-        return None
-    low, high = metric.interval
-    if high < 0:
-        return "is worse"
-    if low <= 0:
-        return "shows no gain"
-    return None

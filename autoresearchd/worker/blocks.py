@@ -72,6 +72,8 @@ def _state_of_branch(project: Project) -> str:
     try:
         repository = Repository(project.path)
         own = repository.find_tip(repository.branch_of(project))
-        return own or repository.tip(project.branch or repository.default_branch())
+        if own and project.has_own_branch:
+            return own + repository.tip(repository.users_branch(project))
+        return own or repository.tip(repository.users_branch(project))
     except Failure as error:
         return printable(str(error))

@@ -22,6 +22,7 @@ from autoresearchd.worker import blocks, halts, recovery
 from autoresearchd.worker.hooks import Event, Hooks
 from autoresearchd.worker.turn import Turn
 from autoresearchd.worker.waiting import Pause, Waiting
+from autoresearchd.worker.winners import catching_up
 from autoresearchd.workspace.workspace import Workspace
 
 
@@ -64,7 +65,9 @@ class Worker:
         """A failure blocks the project, and is raised as Blocked."""
         past = self._log.past
         if past.is_resting and not past.requests and (halted := halts.halt(self.project, past)):
-            return halted  # This needs no repository, which may be the very thing that is wrong.
+            with suppress(Failure, OSError):  # The repository may be the very thing that is wrong.
+                self._catch_up(waiting)
+            return halted
         with blocks.on_failure(self.config, self.project, self._log):
             workspace = self.workspace()
             turn = Turn(self.config, workspace, self._log, self._progress, self._flags)
@@ -72,6 +75,16 @@ class Worker:
                 return turn.take()
             waiting.watch_branch(workspace)
             return turn.take(waiting.hindrance)
+
+    def _catch_up(self, waiting: Waiting | None) -> None:
+        """Keep the log of a project that rests true to the branch."""
+        past = self._log.past
+        if not (past.wins or past.tear) or past.path != self.project.path:
+            return
+        workspace = self.workspace()
+        if waiting:
+            waiting.watch_branch(workspace)
+        catching_up.catch_up(self.project, workspace.repository, self._log)
 
     def _announce(self, halted: Situation | None) -> None:
         """Tell `notify` of a halt, once for as long as it lasts."""

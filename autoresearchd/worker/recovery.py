@@ -18,7 +18,7 @@ from autoresearchd.log.log import Log
 from autoresearchd.log.situation import State
 from autoresearchd.log.words import Action, Reason, Status
 from autoresearchd.process import strays
-from autoresearchd.worker.held import resolutions
+from autoresearchd.worker.winners import own_branch, resolutions
 from autoresearchd.workspace import worktrees
 
 
@@ -78,7 +78,7 @@ def recover(name: str, project: Project | None, log: Log, cause: str = "its work
             log.append(rows.Request(project=name, id=row.id, action=Action.RETRY))
         records.close_experiment(log, row, records.comparisons(name, start.id))
     for repository in repositories:
-        _settle_held(name, repository, log)
+        _settle_winners(name, repository, log)
 
 
 def _closing_row(
@@ -103,7 +103,8 @@ def _closing_row(
     return rows.Experiment.of(won, cost_usd=cost_usd)
 
 
-def _settle_held(name: str, repository: Repository, log: Log) -> None:
+def _settle_winners(name: str, repository: Repository, log: Log) -> None:
+    own_branch.finish_move(repository, log.past(name).rebase)
     for row in list(log.past(name).held):
         if landed := resolutions.if_landed(repository, row):
             log.append(landed)

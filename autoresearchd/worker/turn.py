@@ -29,12 +29,12 @@ from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.log.situation import Situation, State
 from autoresearchd.modes.choice import Modes, author_of
 from autoresearchd.worker import blocks, halts, learning
-from autoresearchd.worker.held.settling import Settler
-from autoresearchd.worker.held.stack import HeldWinners
 from autoresearchd.worker.hooks import Hooks
 from autoresearchd.worker.policy import Policy
 from autoresearchd.worker.regressions import Watcher
 from autoresearchd.worker.retries.planning import PlannedRetry, RetryPlanner
+from autoresearchd.worker.winners.settling import Settler
+from autoresearchd.worker.winners.stack import HeldWinners
 from autoresearchd.workspace.failure import CommandFailed
 from autoresearchd.workspace.workspace import Workspace
 
@@ -60,7 +60,7 @@ class Turn:
         self._modes = Modes(workspace, log, progress, flags)
         self._policy = Policy(config, workspace, log, progress, self._modes)
         self._held = HeldWinners(workspace, log, progress, self._modes)
-        self._settler = Settler(workspace, log, self._held)
+        self._settler = Settler(workspace, log, progress, self._modes)
         self._retries = RetryPlanner(config, workspace, log, progress, self._modes, self._policy)
 
     def take(self, hindrance: Hindrance = lambda: None) -> rows.Experiment | Situation:
@@ -136,7 +136,6 @@ class Turn:
     def settle_branch(self, *, lands_unasked: bool) -> None:
         """Serve the user's requests about winners, and land those that may land."""
         baseline.require_same_repository(self._workspace, self._log.past.segment)
-        self._workspace.open_branch()
         if obstacle := self._settler.settle(lands_unasked=lands_unasked):
             self._progress.obstacle(obstacle)
 

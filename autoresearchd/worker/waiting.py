@@ -94,7 +94,7 @@ class Waiting:
         All else needs a new commit.
         """
         past = self._log.past
-        if past.block or past.held or past.requests:
+        if past.block or past.held or past.requests or past.tear:
             return True
         if schedule.is_anything_due(self._config, self._log.whole.history(), self._project):
             return True
@@ -104,7 +104,9 @@ class Waiting:
         """Changes when the branch moves. A move that came outside `hours` is looked at when they begin."""
         if self._workspace is None:
             return None
-        return self._workspace.repository.stamp(self._workspace.branch), not clock.reasons(self._config)
+        repository = self._workspace.repository
+        stamps = [repository.stamp(branch) for branch in (self._workspace.branch, self._workspace.source)]
+        return stamps, not clock.reasons(self._config)
 
 
 def _stamps() -> dict[str, object]:

@@ -66,13 +66,13 @@ class Workspace:
         return Workspace(self._config, self._config_file, project)
 
     def tip(self) -> str:
-        """Find the commit that work starts from. Until an exploratory branch exists, that is the source's tip."""
+        """Find the commit that work starts from. Until a branch of ours exists, that is the source's tip."""
         if self._head:
             return self._head
         return self.repository.find_tip(self.branch) or self.repository.tip(self.source)
 
     def open_branch(self) -> None:
-        """Create the branch of an exploratory project, unless it exists."""
+        """Create the branch of ours on which winners land, if there is to be one and it is missing."""
         if self.branch == self.source or self.repository.find_tip(self.branch):
             return
         must_not_exist = ""
@@ -201,10 +201,10 @@ class Workspace:
     def _source_branch(self) -> str:
         if self.is_detached:
             return "HEAD"
-        return self.project.branch or self.repository.default_branch()
+        return self.repository.users_branch(self.project)
 
     def _landing_branch(self) -> str:
-        if self.project.integrity and not self.is_detached:
+        if (self.project.integrity or self.project.has_own_branch) and not self.is_detached:
             return self.repository.branch_of(self.project)
         return self.source
 

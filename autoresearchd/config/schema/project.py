@@ -144,7 +144,10 @@ class Project(Struct, kw_only=True):
     ] = 1
     merge: Annotated[
         Merge | None,
-        Doc("`review` holds winners until `accept`", default="`auto`; `review` for `judge`"),
+        Doc(
+            "`review` holds winners until `accept`. `branch` lands them on [a branch of ours](teams.md)",
+            default="`auto`; `review` for `judge`",
+        ),
     ] = None
 
     setup: Annotated[
@@ -235,6 +238,11 @@ class Project(Struct, kw_only=True):
     @property
     def is_sweep(self) -> bool:
         return self.agent.kind == AgentKind.SWEEP
+
+    @property
+    def has_own_branch(self) -> bool:
+        """Whether its winners land on a branch of ours that follows the user's. An exploratory one follows nothing."""
+        return self.merge == Merge.BRANCH and self.integrity != Integrity.EXPLORATORY
 
     @property
     def makes_findings(self) -> bool:

@@ -20,6 +20,7 @@ def adopt(proposal: Proposal, repository: Repository, tree: str) -> Proposal:
     if change is None:
         return replace(proposal, candidate=plan.no_change)
 
+    repository.keep(plan.project.name, change.commit)
     save(plan, change.patch)
     if without_keys(change.patch) != change.patch:
         fault = Lost(Reason.OUT_OF_SCOPE, "the change holds one of your API keys")

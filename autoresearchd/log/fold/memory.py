@@ -126,6 +126,8 @@ class Memory(Struct):
         if not after.status.is_win:
             self._add_lesson(after)
             self._remove_win(after)
+        elif not before.status.is_win:
+            self._bring_back(after)
 
     def _add_win(self, row: rows.Experiment) -> None:
         self.last_win = row.id
@@ -133,6 +135,14 @@ class Memory(Struct):
             self.gains[row.id] = row.metric
             bounded.trim(self.gains, _MOST_GAINS)
         self._forget_lesson(row.revisits)
+
+    def _bring_back(self, row: rows.Experiment) -> None:
+        """A winner that was dropped has reached the branch after all."""
+        self._forget_lesson(row.id)
+        if row.metric:
+            self.gains = dict(sorted((self.gains | {row.id: row.metric}).items()))
+        for tally in self._tallies(row.files):
+            tally.won += 1
 
     def _remove_win(self, row: rows.Experiment) -> None:
         self.gains.pop(row.id, None)

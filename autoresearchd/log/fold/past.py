@@ -44,6 +44,9 @@ class Past(Struct):
     open: dict[int, rows.Start] = {}  # Experiments that have started and not closed.
     landing: rows.Landing | None = None  # The verdict of the open experiment, once it has won.
     held: list[rows.Experiment] = []
+    on_own_branch: dict[int, str] = {}  # Under `merge: branch`, the commit of each winner that is only there.
+    rebase: rows.Rebase | None = None  # The last of that branch.
+    tear: rows.Tear | None = None
     requests: list[rows.Request] = []  # Those that are still to be carried out.
     recent: list[rows.Experiment] = []
     wins: list[rows.Experiment] = []  # The recent ones, also if they have been taken back since.
@@ -83,6 +86,11 @@ class Past(Struct):
     def undone_with_git(self, trees: str) -> list[int]:
         """List the merged experiments of this very comparison. If it comes up again, the user has undone them."""
         return [row.id for row in self.wins if row.status == Status.KEEP and row.trees == trees]
+
+    def set_aside(self) -> list[rows.Experiment]:
+        """List the recent winners that could not stay on our branch, and that have not been tried again."""
+        tried_again = {row.revisits for row in self.recent}
+        return [row for row in self.recent if row.is_set_aside and row.id not in tried_again]
 
     def retries_asked_for(self) -> list[int]:
         """List the experiments that the user wants retried, and whose retries have not started."""

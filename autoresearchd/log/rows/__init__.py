@@ -12,6 +12,7 @@ from autoresearchd.log.rows.experiments import (
     Measurement,
     Outcome,
     Probed,
+    Rebase,
     Resolution,
     Start,
     describe,
@@ -19,7 +20,17 @@ from autoresearchd.log.rows.experiments import (
 )
 from autoresearchd.log.rows.findings import Audit, Finding, FindingUpdate, ThreatModel, Vector
 from autoresearchd.log.rows.imported import Imported
-from autoresearchd.log.rows.project import Baseline, Block, Calibration, Charge, Done, Observation, Readings, Suggestion
+from autoresearchd.log.rows.project import (
+    Baseline,
+    Block,
+    Calibration,
+    Charge,
+    Done,
+    Observation,
+    Readings,
+    Suggestion,
+    Tear,
+)
 from autoresearchd.log.rows.row import Row, now
 from autoresearchd.log.rows.steering import Advice, Answer, Clear, Idea, Pause, Reply, Request, Resume, Steer
 
@@ -48,6 +59,7 @@ __all__ = [
     "Pause",
     "Probed",
     "Readings",
+    "Rebase",
     "Reply",
     "Request",
     "Resolution",
@@ -56,6 +68,7 @@ __all__ = [
     "Start",
     "Steer",
     "Suggestion",
+    "Tear",
     "ThreatModel",
     "Vector",
     "describe",
@@ -63,8 +76,8 @@ __all__ = [
     "resolved",
 ]
 
-_OfExperiments = Start | Experiment | Landing | Resolution
-_OfProject = Baseline | Readings | Calibration | Block | Charge | Done | Observation | Suggestion
+_OfExperiments = Start | Experiment | Landing | Resolution | Rebase
+_OfProject = Baseline | Readings | Calibration | Block | Tear | Charge | Done | Observation | Suggestion
 _OfFindings = Audit | FindingUpdate
 _OfSteering = Request | Answer | Pause | Resume | Clear | Steer | Reply | Advice | Idea
 

@@ -53,6 +53,15 @@ class Measurement(Struct, kw_only=True):
     spread: float | None = None  # The standard deviation of one pair's gain.
     benchmarks: list[Benchmark] = []  # Of a suite. The other figures are then those of its geometric mean.
 
+    def as_suite(self) -> "Measurement":
+        """A single metric becomes a suite of one, for a table."""
+        if self.benchmarks:
+            return self
+        only = Benchmark(
+            name=self.name, before=self.before, after=self.after, unit=self.unit, gain=self.gain, interval=self.interval
+        )
+        return structs.replace(self, benchmarks=[only])
+
     @property
     def direction(self) -> Direction | None:
         """Which way was better when this was measured, or None if the numbers do not tell."""
@@ -109,6 +118,8 @@ class Outcome(Row, kw_only=True):
     detail: str = ""
     notes: list[str] = []
     branch: str = ""
+    bound_for: str = ""  # Under `merge: branch`: the user's branch, until the winner has arrived there.
+    by_user: bool = False  # Its status comes from what the user has done with git.
     segment: int = 0
     trees: str = ""  # Identifies the comparison: the trees of the base and the candidate.
     change: str = ""  # The fingerprint of the change.
@@ -158,6 +169,16 @@ class Outcome(Row, kw_only=True):
         return None
 
     @property
+    def is_waiting(self) -> bool:
+        """Whether it has won and has yet to reach the user's branch: it is held, or only on a branch of ours."""
+        return self.status == Status.HELD or (self.status == Status.KEEP and bool(self.bound_for))
+
+    @property
+    def is_set_aside(self) -> bool:
+        """Whether it has won, and could not stay on our branch when that followed the user's."""
+        return self.status == Status.DISCARD and bool(self.bound_for)
+
+    @property
     def is_measured_loss(self) -> bool:
         """Whether its change had a chance to win by luck, and is not kept."""
         return self.metric is not None and not self.status.is_win
@@ -193,7 +214,18 @@ class Resolution(Row, kw_only=True, tag="resolution"):
     description: str = ""
     change: str = ""
     guards: dict[str, float] = {}
-    by_user: bool = False  # The user put the change on the branch in a commit of their own.
+    by_user: bool = False  # The user, with git, put the change on the branch or took it off.
+    branch: str = ""  # The user's branch, if the winner was found there.
+    was: Status | None = None
+
+
+class Rebase(Row, kw_only=True, tag="rebase"):
+    """The branch of ours is about to move from `old` to `commit`, which is the user's `base` with winners on it."""
+
+    branch: str
+    old: str
+    base: str
+    commit: str
 
 
 def resolved(experiment: Experiment, resolution: Resolution) -> Experiment:
@@ -203,8 +235,11 @@ def resolved(experiment: Experiment, resolution: Resolution) -> Experiment:
     commit = experiment.commit
     if resolution.status == Status.KEEP:
         commit = resolution.commit
+    if resolution.branch:
+        experiment = structs.replace(experiment, branch=resolution.branch, bound_for="")
     return structs.replace(
         experiment,
+        by_user=resolution.by_user,
         status=resolution.status,
         reason=resolution.reason or experiment.reason,
         detail=resolution.detail,

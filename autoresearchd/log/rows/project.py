@@ -67,6 +67,16 @@ class Block(Row, kw_only=True, tag="block"):
     until: datetime | None = None  # For a cause that may pass by itself: when it is tried again in any case.
 
 
+class Tear(Row, kw_only=True, tag="tear"):
+    """A landing has left a checkout untidy, and `command` puts that right. A row with no `detail` says it is over."""
+
+    detail: str = ""
+    command: str = ""
+    folder: str = ""
+    files: list[str] = []
+    stamp: str = ""  # A digest of how they were left.
+
+
 class Charge(Row, kw_only=True, tag="charge"):
     """Money that is spent outside an experiment. A negative one gives back what was not needed."""
 

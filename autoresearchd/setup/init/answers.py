@@ -40,6 +40,7 @@ class Answers:
     experiment_usd: float | None = None
     daily_usd: float | None = None
     mode: str = ""
+    merge: str = ""
     integrity: str = ""
     study_data: list[str] = field(default_factory=list)
     analysis_plan: list[str] = field(default_factory=list)
@@ -64,6 +65,7 @@ class Answers:
             "path": path,
             "name": self.name,
             "mode": self.mode,
+            "merge": self.merge,
             "goal": self.goal,
             "benchmarks": self.benchmarks,
             "metric": _filled(metric) | further.pop("metric", {}),

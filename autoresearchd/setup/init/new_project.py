@@ -9,6 +9,7 @@ from autoresearchd.base.errors import Blocked, UsageError
 from autoresearchd.base.text import count, listing, one_line
 from autoresearchd.config import load
 from autoresearchd.config.choices import Merge, Suite
+from autoresearchd.config.kinds import ModeKind
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.git.repository import Repository
 from autoresearchd.log import wording
@@ -123,7 +124,12 @@ def times_only_checks(project: Project, suite: Suite) -> bool:
 def _what_lands(project: Project) -> str:
     if project.makes_findings:
         return f"It makes findings, and merges nothing without `{wording.command('run', project, '--fix')}`."
+    if project.merge == Merge.REVIEW and project.mode != ModeKind.JUDGE:
+        return "Winners wait until you accept them."
     if project.merge == Merge.REVIEW:
         return "A model judges each change, and winners wait until you accept them."
     branch = Repository(project.path).branch_of(project)
+    if project.has_own_branch:
+        finalize = wording.command("finalize", project)
+        return f"With `merge: branch`, winners land on {branch}, and `{finalize}` prepares their pull requests."
     return f"Winners are merged into {branch} unasked. To review each, add `merge: review` to the project."

@@ -4,7 +4,7 @@ import shlex
 
 import click
 
-from autoresearchd.config.choices import Integrity
+from autoresearchd.config.choices import Integrity, Merge
 from autoresearchd.config.mode_needs import needs_of
 from autoresearchd.config.schema import Config
 from autoresearchd.setup.init.answers import NO_INTEGRITY, Answers, amount, without_point
@@ -28,6 +28,9 @@ def ask(answers: Answers, config: Config, settled: set[str]) -> None:
         answers.scope = _paths("Paths that the agent may change (empty: all but tests and manifests)", answers.scope)
     if needs.worktree_setup:
         _ask_worktree_setup(answers, settled)
+    if answers.merge and "merge" not in settled:
+        say("Others commit to this branch. `branch` keeps winners on a branch of ours, for pull requests.")
+        answers.merge = _choice("Merge", [each.value for each in Merge], answers.merge)
     _ask_limits(answers, config, settled)
     _ask_study(answers, settled)
 

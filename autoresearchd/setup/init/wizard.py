@@ -11,7 +11,7 @@ import click
 from autoresearchd.base import paths
 from autoresearchd.base.errors import Failure, UsageError
 from autoresearchd.base.text import listing, printable
-from autoresearchd.config.choices import Suite
+from autoresearchd.config.choices import Merge, Suite
 from autoresearchd.config.mode_needs import MODE_FOR_CLAUDE_FOLDER, needs_of
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.exchange.other_tools import layouts
@@ -19,7 +19,7 @@ from autoresearchd.exchange.other_tools.layouts import ToolFiles
 from autoresearchd.git.repository import Repository, folder_problem
 from autoresearchd.log import wording
 from autoresearchd.setup import config_edit
-from autoresearchd.setup.init import builds, claude_repo, detect, estimate, pi_ideas, pi_prompt, questions
+from autoresearchd.setup.init import builds, claude_repo, detect, estimate, pi_ideas, pi_prompt, questions, team
 from autoresearchd.setup.init.answers import Answers, Found
 from autoresearchd.setup.init.new_project import NewProject, Tried, times_only_checks
 from autoresearchd.setup.terminal import confirm, is_attended, say
@@ -123,6 +123,8 @@ def _propose(repository: Repository, theirs: ToolFiles, config: Config, flags: F
         return Found(Answers(mode=mode))
     found = detect.propose(repository, theirs, needs_metric=needs.metric)
     found.answers.name = _free_name(theirs.folder, config)
+    if team.shares_branch(repository):
+        found.answers.merge = Merge.BRANCH.value
     return found
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from autoresearchd.base.text import one_line
+from autoresearchd.git import candidate
 from autoresearchd.git.repository import Repository
 from autoresearchd.log import records, rows
 from autoresearchd.log.words import Status
@@ -20,7 +21,7 @@ class CommitCheck:
         self._project = project
         self._logged_ids: set[int] = set()
         self._landing_commits: dict[int, set[str]] = defaultdict(set)
-        self._merged_by_user: set[int] = set()
+        self._moved_to: dict[int, set[str]] = defaultdict(set)
         for row in logged:
             self._index(row)
 
@@ -39,8 +40,8 @@ class CommitCheck:
             self._logged_ids.add(row.id)
         elif isinstance(row, rows.Landing):
             self._landing_commits[row.id].add(row.commit or "")
-        elif isinstance(row, rows.Resolution) and row.by_user:
-            self._merged_by_user.add(row.id)
+        elif isinstance(row, rows.Resolution) and (row.by_user or row.was == Status.KEEP):
+            self._moved_to[row.id].add(row.commit or "")
 
     def _check_branch(self, branch: str, experiments: list[rows.Experiment]) -> None:
         tip = self._repository.find_tip(branch)
@@ -57,8 +58,9 @@ class CommitCheck:
 
     def _check_kept(self, row: rows.Experiment, branch: str, on_branch: set[str]) -> None:
         commit = row.commit or ""
-        if row.id in self._merged_by_user:
-            self._note(row, f"you put it on {branch} yourself, so its commit is not checked")
+        is_copy = commit in self._moved_to[row.id] and commit not in self._landing_commits[row.id]
+        if is_copy or (row.by_user and commit not in on_branch):
+            self._check_copy(row, branch, on_branch)
         elif commit not in self._landing_commits[row.id]:
             self._fail(row, "is keep, but no landing row names its commit")
         elif commit in on_branch:
@@ -67,6 +69,17 @@ class CommitCheck:
             self._fail(row, f"is keep, but its commit {commit[:7]} was never on {branch}")
         else:
             self._note(row, f"its commit {commit[:7]} is no longer on {branch}: history was rewritten")
+
+    def _check_copy(self, row: rows.Experiment, branch: str, on_branch: set[str]) -> None:
+        """It was rebased, picked or squashed after it was measured."""
+        commit = row.commit or ""
+        if commit not in on_branch:
+            self._note(row, f"its commit {commit[:7]} is no longer on {branch}: history was rewritten")
+            return
+        parent = self._repository.find_commit(f"{commit}^")
+        change = parent and candidate.make(self._repository, parent, self._repository.tree(commit))
+        if not change or change.fingerprint != row.change:
+            self._note(row, f"it reached {branch} with {commit[:7]}, which is not just the change that was measured")
 
     def _check_not_merged(self, row: rows.Experiment, branch: str, on_branch: set[str]) -> None:
         its_commits = self._landing_commits[row.id] | {row.commit or ""}

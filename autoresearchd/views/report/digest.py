@@ -119,8 +119,7 @@ def _chosen_projects(config: Config, only: str | None, log: Log) -> list[Project
 
 
 def _digest(config: Config, log: Log, experiments: ByProject, fresh: dict[str, Total]) -> Digest:
-    now = status.gather(config, log)
-    status.count_unpushed(config, now)
+    now = status.gather_with_git(config, log)
     chapters = []
     for project, shown in zip(config.projects, now.projects, strict=True):
         name = project.name

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from autoresearchd.base.text import count, one_line, plain
 from autoresearchd.log import benchmark_table, rows, wording
+from autoresearchd.log.words import Status
 from autoresearchd.views.report import sentences
 from autoresearchd.views.report.digest import Chapter, Digest
 from autoresearchd.views.status.needs import HOW_TO_REVIEW, Need, NeedKind
@@ -93,6 +94,8 @@ def _benchmarks(row: rows.Experiment, indent: str) -> list[str]:
 def _win(row: rows.Experiment) -> str:
     commit = row.commit or ""
     line = f"#{row.id} {plain(wording.title(row))} (`{commit[:7]}`)"
+    if row.status == Status.KEEP and row.bound_for:
+        line += f", only on {plain(row.branch)} so far"
     if grounds := wording.grounds(row):
         line += f": {plain(grounds)}"
     if behaviour := wording.behaviour(row):

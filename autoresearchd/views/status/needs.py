@@ -18,6 +18,8 @@ from autoresearchd.worker.retries import schedule
 
 STATES_IN_NEED = (State.BLOCKED, State.STUCK)
 HOW_TO_REVIEW = "`show` prints one, `reject` drops one, and `accept` lands one and those beneath it"
+_HOW_TO_MERGE = "one counts as landed once you pull it, and `reject` drops one whose pull request was closed"
+_HOW_TO_REDO = "an agent may try its idea again, and `reject` says that you do not want it"
 _HOW_TO_DECIDE = "a quieter machine or a higher `metric.max_minutes` helps, and a retry pays no author"
 
 
@@ -26,8 +28,11 @@ class NeedKind(StrEnum):
 
     BLOCKED = "blocked"
     STUCK = "stuck"
+    TORN = "torn"
     QUESTION = "question"
     HELD = "held"
+    BRANCH = "branch"
+    SET_ASIDE = "set_aside"
     SUGGESTION = "suggestion"
     FINDINGS = "findings"
     UNDECIDED = "undecided"
@@ -53,10 +58,16 @@ def of(project: Project, past: Past, now: Situation) -> Iterator[Need]:
     """Yield all that one project needs from the user."""
     if now.state in STATES_IN_NEED:
         yield Need(project.name, NeedKind(now.state), f"is {now.state}", now.detail, now.command)
+    if tear := past.tear:
+        yield Need(project.name, NeedKind.TORN, "has left your checkout untidy", tear.detail, tear.command)
     for question in past.dialogue.questions:
         yield _question(project, question)
     if past.held:
         yield _held(project, past)
+    if past.on_own_branch:
+        yield _on_own_branch(project, list(past.on_own_branch))
+    if set_aside := past.set_aside():
+        yield _set_aside(project, set_aside)
     if past.watch.suggestion:
         yield _suggestion(project, past.watch.suggestion)
     if findings := past.findings.unresolved():
@@ -90,6 +101,28 @@ def _held(project: Project, past: Past) -> Need:
         brief=f"holds {count(len(past.held), 'winner')}",
         detail=f"{title}: {held_because(past, oldest)}\n{HOW_TO_REVIEW}",
         command=wording.command("accept", project, str(newest.id)),
+    )
+
+
+def _on_own_branch(project: Project, ids: list[int]) -> Need:
+    return Need(
+        project=project.name,
+        kind=NeedKind.BRANCH,
+        brief=f"has {count(len(ids), 'winner')} for pull requests",
+        detail=f"{wording.ids(ids)}, which your branch does not have yet\n{_HOW_TO_MERGE}",
+        command=wording.command("finalize", project),
+    )
+
+
+def _set_aside(project: Project, winners: list[rows.Experiment]) -> Need:
+    last = winners[-1]
+    why = last.detail.partition("\n")[0]
+    return Need(
+        project=project.name,
+        kind=NeedKind.SET_ASIDE,
+        brief=f"has set aside {wording.ids(row.id for row in winners)}",
+        detail=f"#{last.id} {one_line(last.description)}: {why}\n{_HOW_TO_REDO}",
+        command=wording.command("show", project, str(last.id)),
     )
 
 

@@ -44,6 +44,8 @@ class ProjectStatus(Struct):
     experiments: int
     kept: int
     held: list[Held]
+    on_own_branch: list[int]  # Those of the kept that the user's branch does not have yet.
+    set_aside: list[int]  # Recent winners that had to leave our branch when it followed the user's.
     undecided: list[int]  # Best first.
     mode: str
     caveat: str
@@ -63,7 +65,7 @@ class ProjectStatus(Struct):
     curve: list[float]
     wins: list[Win]
     needs: list[needs.Need]
-    unpushed: int | None = None  # Only `count_unpushed` fills it in, since that takes git.
+    unpushed: int | None = None  # Only `gather_with_git` fills it in, since that takes git.
 
 
 def status_of(project: Project, config: Config, history: History, *, has_daemon: bool) -> ProjectStatus:
@@ -79,6 +81,8 @@ def status_of(project: Project, config: Config, history: History, *, has_daemon:
         experiments=past.experiments,
         kept=past.kept,
         held=[Held(row.id, row.description, needs.held_because(past, row), row.basis) for row in past.held],
+        on_own_branch=list(past.on_own_branch),
+        set_aside=[row.id for row in past.set_aside()],
         undecided=[each.id for each in schedule.undecided(project, past)],
         mode=project.mode or "",
         caveat=summary.caveat(past, project),
@@ -108,9 +112,15 @@ def unpushed_merges(project: Project, kept: int) -> int:
     repository = Repository(project.path)
     if not repository.has_remote():
         return kept
-    branch = f"refs/heads/{repository.branch_of(project)}"
-    local = merges.among(repository, project.name, branch, "--not", "--remotes")
-    return min(len(local.on_branch), kept)
+    refs = [f"refs/heads/{repository.branch_of(project)}"]
+    if project.has_own_branch:
+        refs = ["--ignore-missing", *refs, f"refs/heads/{repository.users_branch(project)}"]
+    local = merges.among(repository, project.name, *refs, "--not", "--remotes").on_branch
+    if not local:
+        return 0
+    # The branches that `finalize` makes hold copies.
+    pushed = merges.among(repository, project.name, "--remotes=*/autoresearch*", "--not", *refs).on_branch
+    return min(len(local.keys() - pushed.keys()), kept)
 
 
 def _situation(project: Project, config: Config, history: History, *, has_daemon: bool) -> Situation:

@@ -12,9 +12,11 @@ from autoresearchd.config.schema import Config
 from autoresearchd.gate import context, gate, organization
 from autoresearchd.log.fold.history import History
 from autoresearchd.log.log import Log
+from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.views.status import spending
 from autoresearchd.views.status.needs import Need
 from autoresearchd.views.status.project import ProjectStatus, status_of, unpushed_merges
+from autoresearchd.worker.winners import catching_up
 from autoresearchd.workspace import sandbox
 
 _COST_REPORT_SECONDS = 3
@@ -57,7 +59,7 @@ class Status(Struct):
 
 
 def gather(config: Config, log: Log, config_error: str | None = None) -> Status:
-    """Collect all that `status` shows, but for what takes git: see `count_unpushed`."""
+    """Collect all that `status` shows, but for what takes git: see `gather_with_git`."""
     history = log.history()
     daemon = live.of_holder(locks.DAEMON)
     has_daemon = daemon is not None
@@ -82,11 +84,15 @@ def gather(config: Config, log: Log, config_error: str | None = None) -> Status:
     )
 
 
-def count_unpushed(config: Config, status: Status) -> None:
-    """Fill in how many of each project's merges no remote has. Where git fails, that stays unknown."""
+def gather_with_git(config: Config, log: Log, config_error: str | None = None) -> Status:
+    """First let the log catch up with each branch, and then also count the merges that no remote has."""
+    for project in config.projects:
+        catching_up.catch_up_if_idle(project, ProjectLog(log, project.name))
+    status = gather(config, log, config_error)
     for project, shown in zip(config.projects, status.projects, strict=True):
         with suppress(Failure):
             shown.unpushed = unpushed_merges(project, shown.kept)
+    return status
 
 
 def needs_in_order(status: Status) -> list[Need]:

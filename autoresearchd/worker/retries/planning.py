@@ -13,9 +13,9 @@ from autoresearchd.log.progress import Progress
 from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.log.words import Action, Retry
 from autoresearchd.modes.choice import Modes
-from autoresearchd.worker.held.stack import HeldWinners
 from autoresearchd.worker.policy import Policy
 from autoresearchd.worker.retries import choice, schedule
+from autoresearchd.worker.winners.stack import HeldWinners
 from autoresearchd.workspace.workspace import Workspace
 
 

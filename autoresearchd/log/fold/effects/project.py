@@ -64,5 +64,9 @@ def update_finding(past: Past, row: rows.FindingUpdate) -> None:
     past.findings.update(row)
 
 
+def tear(past: Past, row: rows.Tear) -> None:
+    past.tear = row if row.detail else None
+
+
 def charge(past: Past, row: rows.Charge) -> None:
     past.spent_usd += row.usd

@@ -20,6 +20,7 @@ def add(past: Past, row: rows.Experiment) -> None:
         past.held.append(row)
     else:
         _count_merge(past, row)
+    _note_place(past, row)
 
 
 def land(past: Past, row: rows.Landing) -> None:
@@ -46,7 +47,7 @@ def request(past: Past, row: rows.Request) -> None:
 
 def resolve(past: Past, row: rows.Resolution) -> None:
     """Change a winner's outcome everywhere that it is remembered."""
-    before = _find(past, row.id) or _stand_in(row)
+    before = _find(past, row.id) or _stand_in(past, row)
     after = rows.resolved(before, row)
     past.memory.resolve(before, after)
     past.findings.follow_repair(row.id, row.status)
@@ -56,17 +57,32 @@ def resolve(past: Past, row: rows.Resolution) -> None:
     past.held = [held for held in past.held if held.id != row.id]
     past.recent = [rows.resolved(experiment, row) for experiment in past.recent]
     past.wins = [rows.resolved(win, row) for win in past.wins]
-    past.drop_request(row.id)
+    is_only_moved = before.status == row.status
+    if not is_only_moved:
+        past.drop_request(row.id)
+    _note_place(past, after)
 
     if row.status != Status.KEEP:
-        _withdraw(past, before)
+        _withdraw(past, before, reopens=not row.by_user)
     elif before.status != Status.KEEP:
         _count_merge(past, before)
+        past.refused.pop(row.id, None)
     if row.status.is_taken_back and row.change:
         past.refused = bounded.extended(past.refused, [(row.id, row.change)], _MOST_REFUSED)
 
 
-def _withdraw(past: Past, winner: rows.Experiment) -> None:
+def rebase(past: Past, row: rows.Rebase) -> None:
+    past.rebase = row
+
+
+def _note_place(past: Past, winner: rows.Experiment) -> None:
+    if winner.status == Status.KEEP and winner.bound_for:
+        past.on_own_branch[winner.id] = winner.commit or ""
+    else:
+        past.on_own_branch.pop(winner.id, None)
+
+
+def _withdraw(past: Past, winner: rows.Experiment, *, reopens: bool) -> None:
     """Give up what rested on a winner that no longer is one."""
     if winner.status == Status.KEEP:
         _uncount_merge(past, winner)
@@ -74,7 +90,7 @@ def _withdraw(past: Past, winner: rows.Experiment) -> None:
         past.segment.outdated = [win.id for win in past.wins if win.id > winner.id or win.id in outdated]
     past.segment.latest = None
     may_have_reached_target = not (winner.review or winner.repairs)
-    if may_have_reached_target:
+    if reopens and may_have_reached_target:
         past.reopen()
 
 
@@ -104,11 +120,14 @@ def _find(past: Past, number: int) -> rows.Experiment | None:
     return None
 
 
-def _stand_in(row: rows.Resolution) -> rows.Experiment:
+def _stand_in(past: Past, row: rows.Resolution) -> rows.Experiment:
     """Make up, from its resolution, a winner that is too old to be in the fold."""
     status = Status.HELD
     if row.status == Status.REVERTED:
         status = Status.KEEP
-    return rows.Experiment(
-        project=row.project, id=row.id, status=status, description=row.description, guards=row.guards
+    winner = rows.Experiment(
+        project=row.project, id=row.id, status=row.was or status, description=row.description, guards=row.guards
     )
+    if row.id in past.on_own_branch:
+        winner.bound_for = "the user's branch"
+    return winner

@@ -7,7 +7,7 @@ from autoresearchd.views import style
 from autoresearchd.views.status.needs import Need, NeedKind
 
 _MOST_EVIDENCE_LINES = 7
-_COMMAND_SAYS_ENOUGH = (NeedKind.HELD, NeedKind.FINDINGS, NeedKind.STUCK, NeedKind.UNDECIDED)
+_COMMAND_SAYS_ENOUGH = (NeedKind.HELD, NeedKind.BRANCH, NeedKind.FINDINGS, NeedKind.STUCK, NeedKind.UNDECIDED)
 
 
 def in_full(needs: list[Need]) -> list[Text]:

@@ -12,7 +12,7 @@ from autoresearchd.measure.count_errors import ErrorCount
 from autoresearchd.measure.runner import RunFailed
 from autoresearchd.measure.sides import BASE_FIRST, Sides
 from autoresearchd.modes.fix import errors
-from autoresearchd.review.branch import Branch
+from autoresearchd.review.pull_requests.branch import Branch
 from autoresearchd.workspace.failure import CommandFailed
 from autoresearchd.workspace.workspace import Workspace
 

@@ -6,17 +6,18 @@ from dataclasses import replace
 from msgspec import structs
 
 from autoresearchd.base.errors import Blocked
+from autoresearchd.experiment import replays
 from autoresearchd.experiment.mode import Mode
 from autoresearchd.experiment.model import Account, Errored, Evidence, Lost, Plan, Proposal, Won
 from autoresearchd.experiment.record import Record
-from autoresearchd.experiment.winners import Conclusion, replay
+from autoresearchd.experiment.winners import Conclusion
 from autoresearchd.log import records, rows, wording
 from autoresearchd.log.progress import Progress
 from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.log.rows import resolved
 from autoresearchd.log.words import Reason, Status
 from autoresearchd.modes.choice import Modes
-from autoresearchd.worker.held import resolutions
+from autoresearchd.worker.winners import resolutions
 from autoresearchd.workspace.workspace import Workspace
 
 
@@ -55,12 +56,6 @@ class HeldWinners:
             base = self._commit_of(row.id) or base
         return None
 
-    def notice_landed(self) -> None:
-        """Resolve the winners that the user has put on the branch themselves."""
-        for row in list(self._log.past.held):
-            if landed := resolutions.if_landed(self._workspace.repository, row):
-                self.resolve(row, landed)
-
     def resolve(self, row: rows.Experiment, resolution: rows.Resolution) -> None:
         self._log.append(resolution)
         self._progress.listener.verdict(resolved(row, resolution))
@@ -84,32 +79,19 @@ class HeldWinners:
         record = Record(mode, self._workspace.branch, self._progress, notes=row.notes)
         conclusion = Conclusion(mode, record, self._workspace, self._log, self._progress)
         proposal, verdict = conclusion.judge_again(winner, _evidence_of(row), base)
+        final_branch = row.bound_for or row.branch
+        users_tip = self._workspace.repository.find_tip(final_branch) or base
         match verdict:
             case Won():
                 conclusion.commit_winner(proposal, verdict, replacing=row)
             case Errored():
                 return verdict.detail
-            case Lost(reason=Reason.NO_CHANGE) if self._was_applied_by_user(row):
-                self.resolve(row, resolutions.landed_by_user(row, row.commit))
+            case Lost(reason=Reason.NO_CHANGE) if replays.is_applied(self._workspace, row, users_tip):
+                self.resolve(row, resolutions.arrived(row, final_branch, users_tip))
             case Lost():
                 detail = f"judged again on {base[:7]}. {verdict.detail}"
                 self.resolve(row, resolutions.of(row, Status.DISCARD, reason=verdict.reason, detail=detail))
         return None
-
-    def _was_applied_by_user(self, row: rows.Experiment) -> bool:
-        """Whether the branch has come to hold a winner's change.
-
-        A winner that only undid part of one beneath it also changes nothing without that one, but never did.
-        """
-        repository = self._workspace.repository
-        commit = row.commit or ""
-        tip = self._workspace.tip()
-        fork = repository.git.maybe("merge-base", commit, tip)
-
-        def holds_change(base: str) -> bool:
-            return replay(self._workspace, "cherry-pick", commit, base) == repository.tree(base)
-
-        return holds_change(tip) and not (fork and holds_change(fork))
 
     def _mode_of(self, row: rows.Experiment) -> Mode:
         """A winner is judged in the mode in which it won, even if the project's has changed since."""
@@ -157,7 +139,7 @@ def misplaced(workspace: Workspace, row: rows.Experiment) -> str | None:
         return None
     reject = wording.command("reject", workspace.project, str(row.id))
     return (
-        f"#{row.id} is held for {row.branch}, and winners now land on {workspace.branch}. Put `branch` and "
+        f"#{row.id} is held for {row.branch}, and winners now land on {workspace.branch}. Put `branch`, `merge` and "
         f"`integrity` back as they were, or drop it with `{reject}`"
     )
 

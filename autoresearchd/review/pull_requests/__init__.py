@@ -1,0 +1,1 @@
+"""`finalize`: from winners to branches, each with the description of its pull request."""

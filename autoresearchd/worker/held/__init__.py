@@ -1,1 +1,0 @@
-"""Winners that have not landed yet, and what becomes of them."""

@@ -1,0 +1,1 @@
+"""What becomes of winners after their verdict: held, landed, rebased, found on the user's branch, or taken back."""
