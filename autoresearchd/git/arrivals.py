@@ -129,7 +129,7 @@ class Search:
         return [commit for commit in commits if commit not in self._reverted]
 
     def _brought_by(self, commit: str, winners: list[Sought]) -> Iterator[int]:
-        """A later winner may have written over an earlier one's lines, so each is taken off before the next is sought."""
+        """A winner may have written over an earlier one's lines, so each is taken off before the next is sought."""
         tree = commit
         for winner in reversed(winners):
             undone = compose.without_patch(self._repository, tree, winner.patch)

@@ -102,10 +102,15 @@ def _torn_files(git: Git, move: Move) -> list[str]:
     if not changed or move.seconds_left <= 0:
         return []
     on_disk = _snapshot(git, changed)
-    their_own: set[str] = set()
+    theirs = set(activity.in_the_way(git, changed)).difference(move.files)
     for comparison in ((*_TREES, "HEAD"), _INDEX, (*_TREES, on_disk)):
-        their_own |= _differing(git, comparison, move.base) & _differing(git, comparison, move.commit)
-    return [path for path in changed if path in move.files and path not in their_own]
+        theirs |= _differing(git, comparison, move.base) & _differing(git, comparison, move.commit)
+    return [path for path in changed if path in move.files and not _would_erase(path, theirs)]
+
+
+def _would_erase(path: str, theirs: set[str]) -> bool:
+    """Whether restoring a path would erase one of the user's files: that one, one below it, or one above it."""
+    return any(Path(path).is_relative_to(other) or Path(other).is_relative_to(path) for other in theirs)
 
 
 def _differing(git: Git, comparison: tuple[str, ...], tree: str) -> set[str]:

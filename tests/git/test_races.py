@@ -50,12 +50,25 @@ def seen(repo):
     return repo.git("branch", "--show-current"), repo.read("value.txt"), repo.git("status", "--short")
 
 
+def mend_as_told(world):
+    """Run the command that `status` gives for a tear, which must then be over."""
+    (need,) = tears(world)
+    subprocess.run(["sh", "-ec", need["command"]], env=world.env, check=True)
+    assert tears(world) == []
+
+
+def tears(world):
+    return [need for need in world.status()["needs"] if need["kind"] == "torn"]
+
+
 def test_a_new_branch_that_starts_before_the_landing_and_ends_after_it(world):
     repo = world.app()
     repo.write({"notes.txt": "mine"})
     hold_after(repo, "reference-transaction", '[ "$1" = committed ]')
     intercept(world, MERGE, in_the_background("switch -c feature"))
     run_and_release_once_main_has_moved(world, repo)
+    assert seen(repo) == ("feature", "90\n", "A  new.txt\n M notes.txt\nM  value.txt")
+    mend_as_told(world)
     assert (seen(repo), verdicts(world.rows())) == (("feature", "100\n", "M notes.txt"), [("keep", "improved")])
 
 
@@ -64,6 +77,7 @@ def test_a_switch_to_the_branch_that_starts_before_the_landing_and_ends_after_it
     away_from_main(repo)
     intercept(world, PUSH, in_the_background("switch main"))
     run_and_release_once_main_has_moved(world, repo)
+    mend_as_told(world)
     assert (seen(repo), repo.read("new.txt")) == (("main", "90\n", ""), "new\n")
 
 
@@ -110,6 +124,7 @@ def test_a_switch_of_branch_in_the_middle_of_the_merge(world):
     switch = "git branch feature; git symbolic-ref HEAD refs/heads/feature"
     repo.git("config", "filter.switch.smudge", f'cat; case "$GIT_REFLOG_ACTION" in merge*) {switch};; esac')
     world.run(WIN, "true")
+    mend_as_told(world)
     assert (repo.subjects("feature"), seen(repo)) == (["first"], ("feature", "100\n", ""))
     assert repo.git("show", "main:value.txt") == "90"
 
@@ -123,10 +138,12 @@ def test_a_commit_that_is_dropped_just_before_the_merge_does_not_come_back(world
 
 
 @pytest.mark.parametrize("kind", ["--soft", "--mixed"])
-def test_a_reset_that_undoes_the_landing_leaves_none_of_its_files_and_it_lands_later(world, kind):
+def test_a_reset_that_undoes_the_landing_is_reported_and_it_lands_later(world, kind):
     repo = world.app()
     intercept(world, MERGE, after=f"{THEIRS} reset -q {kind} HEAD^")
-    assert (world.run(WIN)[0]["status"], seen(repo)) == ("held", ("main", "100\n", ""))
+    assert world.run(WIN)[0]["status"] == "held"
+    mend_as_told(world)
+    assert seen(repo) == ("main", "100\n", "")
     world.run("true")
     assert seen(repo) == ("main", "90\n", "")
 
@@ -138,26 +155,31 @@ TORN = f"{THEIRS} branch feature HEAD^; {THEIRS} symbolic-ref HEAD refs/heads/fe
 @pytest.mark.parametrize(
     "edit", ["echo mine > value.txt", "echo mine > value.txt; git add value.txt; echo 90 > value.txt"]
 )
-def test_a_file_that_the_user_has_written_or_staged_since_is_not_mended(world, edit):
+def test_a_file_that_the_user_has_written_or_staged_since_is_no_part_of_a_tear(world, edit):
     repo = world.app()
     intercept(world, MERGE, after=f'{TORN}; cd "$HOME/app"; {edit}')
     world.run(WIN)
+    mend_as_told(world)
     assert "mine" in (repo.read("value.txt").strip(), repo.git("show", ":value.txt"))
 
 
-def test_an_ignored_file_in_the_way_is_not_mended_away(world):
-    repo = world.app({"data": "a file\n", ".gitignore": "*.db\n"})
-    intercept(world, MERGE, after=f'{TORN}; echo mine > "$HOME/app/data/mine.db"')
-    world.run(f"{WIN}; rm data; mkdir data; echo x > data/x")
-    assert repo.read("data/mine.db") == "mine\n"
+def test_once_the_user_has_edited_a_torn_file_the_command_is_no_longer_offered(world):
+    repo = world.app()
+    intercept(world, MERGE, after=TORN)
+    world.run(WIN)
+    assert "shows changes to new.txt, value.txt that are not yours" in tears(world)[0]["detail"]
+    repo.write({"value.txt": "mine"})
+    assert tears(world) == []
 
 
-def test_an_ignored_file_in_the_place_of_a_folder_is_not_mended_away(world):
-    repo = world.app({"data/x": "x\n"})
-    repo.write({".git/info/exclude": "/data\n"})
-    intercept(world, MERGE, after=f'{TORN}; echo mine > "$HOME/app/data"')
-    world.run(f"{WIN}; rm -r data")
-    assert repo.read("data") == "mine\n"
+@pytest.mark.parametrize("mine", ["data/mine.db", "old"])
+def test_the_command_for_a_tear_spares_an_ignored_file_that_is_in_its_way(world, mine):
+    repo = world.app({"data": "a file\n", "old/x": "x\n"})
+    repo.write({".git/info/exclude": "*.db\n/old\n"})
+    intercept(world, MERGE, after=f'{TORN}; echo mine > "$HOME/app/{mine}"')
+    world.run(f"{WIN}; rm -r data old; mkdir data; echo x > data/x")
+    mend_as_told(world)
+    assert (repo.read(mine), repo.read("value.txt")) == ("mine\n", "100\n")
 
 
 def test_with_an_ignored_file_in_the_way_no_merge_is_begun(world):
@@ -171,22 +193,24 @@ def test_with_an_ignored_file_in_the_way_no_merge_is_begun(world):
 
 
 @pytest.mark.parametrize("when", ["before", "after"])
-def test_work_that_a_soft_reset_has_taken_out_of_a_commit_is_not_mended_away(world, when):
+def test_work_that_a_soft_reset_has_taken_out_of_a_commit_is_no_tear(world, when):
     repo = world.app()
     first = repo.tip()
     repo.commit({"value.txt": "95\n", "mine.txt": "a day's work\n"})
     intercept(world, MERGE, **{when: f"{THEIRS} reset -q --soft {first}"})
     world.run("echo 90 > value.txt; echo more >> mine.txt")
+    assert tears(world) == []
     assert "a day's work" in repo.read("mine.txt")
     assert "a day's work" in repo.git("show", ":mine.txt")
 
 
-def test_every_kind_of_change_is_mended(world):
+def test_the_command_mends_every_kind_of_change(world):
     repo = world.app({"folder/a": "a\n", "file": "b\n", "gone": "c\n", "script": "d\n"}, max_files=20)
     intercept(world, MERGE, after=TORN)
     swap = "rm -r folder file gone; echo a > folder; mkdir file; echo b > file/b; chmod +x script"
-    odd = "ln -s nowhere link; echo > ./-n; echo > \"$(printf 'caf\\351 *')\""
+    odd = "ln -s nowhere link; echo > ./-n; echo > 'café *'"
     assert verdicts(world.run(f"{WIN}; {swap}; {odd}")) == [("keep", "improved")]
+    mend_as_told(world)
     assert seen(repo) == ("feature", "100\n", "")
 
 
@@ -199,25 +223,22 @@ def test_what_the_user_undoes_after_a_kill_stays_undone(world):
     assert (seen(repo), world.status()["kept"]) == (("main", "100\n", "M value.txt"), 1)
 
 
-@pytest.mark.parametrize(("filter_fails_on", "is_undone"), [("90", True), ("*", False)])
-def test_a_merge_that_breaks_off_is_undone_or_else_owned_up_to(world, filter_fails_on, is_undone):
+def test_a_merge_that_breaks_off_is_reported(world):
     repo = world.app({"a.txt": "a\n"})
-    smudge = f'text=$(cat); case "$PWD $text" in "$HOME/app "{filter_fails_on}) exit 1;; esac; echo $text'
+    smudge = 'text=$(cat); case "$PWD $text" in "$HOME/app 90") exit 1;; esac; echo $text'
     repo.write({".git/info/attributes": "value.txt filter=fussy\n"})
     for key, value in {"smudge": smudge, "clean": "cat", "required": "true"}.items():
         repo.git("config", f"filter.fussy.{key}", value)
     (row,) = world.run("echo 90 > value.txt; echo b > a.txt")
-    assert (row["status"], repo.git("status", "--short") == "") == ("held", is_undone)
+    assert (row["status"], "Git broke off" in tears(world)[0]["detail"]) == ("held", True)
     repo.git("config", "filter.fussy.smudge", "cat")
-    if not is_undone:
-        assert "a.txt, value.txt in ~/app, put that right with `git restore --staged --worktree`" in row["detail"]
-        repo.git("restore", "--staged", "--worktree", "a.txt", "value.txt")
+    mend_as_told(world)
     world.cli("accept", "app", "1")
     assert seen(repo) == ("main", "90\n", "")
 
 
 @pytest.mark.parametrize(("call", "start", "end"), [(MERGE, "main", "trial"), (PUSH, "trial", "main")])
-def test_a_landing_that_was_refused_mends_nothing(world, call, start, end):
+def test_a_landing_that_was_refused_changes_nothing(world, call, start, end):
     """The user is trying the winner out: as a branch, or as staged files that they carry to main."""
     repo = world.app(merge="review")
     (row,) = world.run(WIN)

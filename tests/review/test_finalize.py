@@ -1,7 +1,12 @@
 """`finalize`: branches for pull requests."""
 
+import shlex
+import subprocess
+from pathlib import Path
+
 import pytest
 from harness.parts import PARTS, lowers
+from harness.team import Team
 from harness.world import until_released, wait_for
 
 
@@ -33,7 +38,7 @@ def test_experiments_that_share_files_stay_together_and_each_branch_is_measured_
     assert "Nothing was pushed" in world.cli("finalize", "app").stdout
     assert repo.tip(first["name"]) == first["commit"]
     repo.git("branch", "-f", second["name"], "main")
-    assert "exists, with other content" in world.cli("finalize", "app", code=1).stderr
+    assert f"{second['name']}-v2" in world.cli("finalize", "app").stdout
     assert repo.tip(second["name"]) == tip
 
 
@@ -100,3 +105,62 @@ def test_an_interrupted_or_killed_finalize_leaves_nothing(world):
         if ending == "kill":
             world.run("true")
         assert (branches(repo), repo.leftovers()) == (["main"], [])
+
+
+@pytest.mark.parametrize("merge", ["review", "branch"])
+def test_waiting_winners_get_branches_and_a_second_run_changes_and_measures_nothing(world, merge):
+    counted = PARTS["bench.sh"] + '; echo >> "$SHARED/runs"'
+    repo = world.app(PARTS | {"bench.sh": counted}, merge=merge)
+    world.run(lowers("a"), lowers("b"))
+    first = world.cli("finalize", "app")
+    assert "2 of 2: autoresearch/app/2-lower-b" in first.stderr
+    assert repo.subjects("autoresearch/app/2-lower-b") == ["experiment: lower b", "first"]
+
+    def state():
+        descriptions = [file.read_text() for file in sorted(world.state.glob("pull-requests/app/*.md"))]
+        return repo.git("for-each-ref"), (world.shared / "runs").read_text(), descriptions
+
+    before = state()
+    assert "(made earlier)" in world.cli("finalize", "app").stdout
+    assert state() == before
+
+
+def test_a_branch_in_review_stays_when_main_moves_and_a_further_winner_gets_a_new_one(world):
+    repo = world.app(PARTS, merge="branch")
+    world.run(lowers("a"))
+    (made,) = world.json("finalize", "app")
+    repo.git("switch", made["name"])
+    reviewed = repo.commit({"a": "6\n"}, "as review asked")
+    repo.git("switch", "main")
+    repo.commit({"notes.txt": "more\n"})
+
+    (again,) = world.json("finalize", "app")
+    assert (again["name"], again["commit"], again["base"]) == (made["name"], reviewed, made["base"])
+    assert again["metric"]["after"] == 26
+
+    world.run(lowers("a", 1))
+    (grown,) = world.json("finalize", "app")
+    assert (grown["name"], grown["experiments"], grown["base"]) == (made["name"] + "-v2", [1, 2], repo.tip())
+    assert repo.tip(made["name"]) == reviewed
+
+
+def test_the_description_stands_alone_and_its_commands_work(world):
+    repo = world.app(PARTS | {"probe.sh": "for word in one two; do echo $word; done"}, probe="sh probe.sh")
+    team = Team(world, repo)
+    world.run(lowers("a", hypothesis="a is summed by `__add__`; ask @someone about #12 <b>"))
+    (made,) = world.json("finalize", "app")
+    text = Path(made["description"]).read_text()
+
+    assert "- **Lower a.** (`a`) A is summed by `__add__`; ask `@someone` about `#12` \\<b\\>." in text
+    assert "| `score` | 30 | 25 | +16.7% |" in text
+    assert all(part in text for part in ("Machine: ", "same output on 2 inputs", "A language model wrote this"))
+    assert str(world.home) not in text
+
+    push, create = made["commands"]
+    title_and_body = f"--title 'Lower a' --body-file {made['description']}"
+    assert create == f"gh pr create --base main --head {made['name']} {title_and_body}"
+    repo.git(*shlex.split(push)[1:])
+    team.colleague.git("fetch")
+    script = text.partition("```sh\n")[2].partition("```")[0]
+    printed = subprocess.check_output(["sh", "-ec", script], cwd=team.colleague.path, env=world.env, text=True)
+    assert printed == "METRIC score=30\nMETRIC score=25\n"

@@ -97,7 +97,7 @@ def _table_row(cells: list[str]) -> str:
 
 
 def _method(metric: rows.Measurement) -> str:
-    how = "one after the other, in alternating order"
+    how = "one after the other, in random order"
     if metric.pairing == Pairing.TOGETHER:
         how = "at the same time on one core, so that both met the same noise"
     text = f"{count(metric.runs, 'run')}, in pairs of old and new code that ran {how}."
