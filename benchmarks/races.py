@@ -3,6 +3,7 @@
     python benchmarks/races.py [--trials 300] [--seed 1]
 
 Each command starts at a random moment of a landing. Half are also suspended for a moment, as on a busy machine.
+Where a landing reports a tear, the user runs the command that it gives.
 """
 
 import argparse
@@ -38,7 +39,11 @@ RACES = [
     ("main", "reset --hard"),
     ("main", "restore --staged ."),
     ("main", "stash"),
+    ("main", "add -A"),
+    ("main", "clean -fdx"),
 ]
+# Under `merge: branch` we move a branch of ours. Here that is main, and the user is elsewhere.
+RACES_WITH_OWN_BRANCH = [("feature", "switch main"), ("feature", "commit -am mine")]
 
 
 def main():
@@ -55,6 +60,10 @@ def main():
         race = Race(world, random.Random(options.seed))
         for branch, command in RACES:
             total += run_trials(race, branch, command, options.trials)
+        print("With a branch of ours:")
+        race.has_own_branch = True
+        for branch, command in RACES_WITH_OWN_BRANCH:
+            total += run_trials(race, branch, command, options.trials)
     finally:
         del os.environ["TMUX_TMPDIR"]  # The world ends every process that carries it.
         world.close()
@@ -63,7 +72,7 @@ def main():
 
 def run_trials(race, branch, command, trials):
     """Race one command against landings, and print how they ended."""
-    tally = Counter(landed=0, refused=0, faults=0)
+    tally = Counter(landed=0, refused=0, torn=0, faults=0)
     for _ in range(trials):
         tally.update(race.trial(branch, command))
     counts = "".join(f"{count:6} {what}" for what, count in tally.items())
@@ -76,6 +85,8 @@ class Race:
 
     def __init__(self, world, dice):
         self.dice = dice
+        self.has_own_branch = False
+        self.tears = []
         self.repo = world.repo(files={"value.txt": "100\n", "notes.txt": "notes\n", "gone.txt": "gone\n"})
         self.repository = Repository(str(self.repo.path))
         self.base = self.repo.tip()
@@ -95,6 +106,8 @@ class Race:
         with ThreadPoolExecutor(1) as pool:
             exit_code = pool.submit(self.run_as_user, command)
             landed = self.land()
+        for tear in self.tears:
+            subprocess.run(tear.command, shell=True, check=True, capture_output=True)
         faults = self.faults(command, landed)
         for fault in faults:
             print(f"git {command}: {fault}", file=sys.stderr)
@@ -104,6 +117,8 @@ class Race:
             columns.append("landed")
         if exit_code.result() != 0:
             columns.append("refused")
+        if self.tears:
+            columns.append("torn")
         if faults:
             columns.append("faults")
         return columns
@@ -119,7 +134,9 @@ class Race:
         self.repo.write({"notes.txt": "mine\n"})
 
     def land(self):
-        return landing.land(self.repository, "main", self.base, self.winner) is None
+        self.tears = []
+        move = landing.move_unused if self.has_own_branch else landing.land
+        return move(self.repository, "main", self.base, self.winner, self.tears.append) is None
 
     def run_as_user(self, command):
         time.sleep(self.dice.uniform(0, self.landing_seconds))

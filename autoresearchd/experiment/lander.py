@@ -19,7 +19,7 @@ class Lander:
         """Move the branch from `base` to `commit`. Returns None, or why that cannot be done now."""
         workspace = self._workspace
         if workspace.project.has_own_branch:  # Then no file of the user's changes, whatever they have checked out.
-            return landing.move_unused(workspace.repository, workspace.branch, base, commit)
+            return landing.move_unused(workspace.repository, workspace.branch, base, commit, self._report)
         return landing.land(workspace.repository, workspace.branch, base, commit, self._report)
 
     def _report(self, tear: tears.Tear) -> None:

@@ -67,13 +67,15 @@ def land(
         return _failure(repository, branch, base, obstacle or "the branch did not move")
 
 
-def move_unused(repository: Repository, branch: str, old: str, new: str) -> Obstacle | None:
+def move_unused(
+    repository: Repository, branch: str, old: str, new: str, on_tear: Callable[[Tear], None]
+) -> Obstacle | None:
     """Move a branch of ours to any commit, unless it is checked out. `old` is empty if it does not exist yet."""
-    if obstacle := in_use(repository, branch):
+    if obstacle := activity.wait_for_commands(repository, branch, _PATIENCE_SECONDS) or in_use(repository, branch):
         return Obstacle(obstacle)
     try:
         with signals.deferred():
-            _push_to_self(repository, branch, old, new)
+            _move_ref(_move(repository, branch, old, new), on_tear)
     except GitError as error:
         return _failure(repository, branch, old, _refusal(error))
     return None
@@ -97,19 +99,27 @@ def _advance(
     repository: Repository, branch: str, base: str, commit: str, on_tear: Callable[[Tear], None]
 ) -> str | None:
     """Merge where the branch is checked out, or else move only the ref. Returns what prevented it, if anything."""
-    files = repository.git.fields("diff-tree", "-r", "-z", "--name-only", "--no-renames", base, commit)
     if obstacle := activity.wait_for_commands(repository, branch, _PATIENCE_SECONDS):
         return obstacle
     checkouts = activity.checkouts_of(repository, branch)
     if len(checkouts) > 1:
         return f"{branch} is checked out in {len(checkouts)} places"
-    move = tears.Move(repository, branch, base, commit, files)
+    move = _move(repository, branch, base, commit)
     if checkouts:
         return _advance_checkout(Git(checkouts[0]), move, on_tear)
-    _push_to_self(repository, branch, base, commit)
-    if tear := tears.after_move(move, []):
-        on_tear(tear)
+    _move_ref(move, on_tear)
     return None
+
+
+def _move(repository: Repository, branch: str, base: str, commit: str) -> tears.Move:
+    files = repository.git.fields("diff-tree", "-r", "-z", "--name-only", "--no-renames", base or commit, commit)
+    return tears.Move(repository, branch, base, commit, files)
+
+
+def _move_ref(move: tears.Move, on_tear: Callable[[Tear], None]) -> None:
+    _push_to_self(move)
+    if move.files and (tear := tears.after_move(move, [])):
+        on_tear(tear)
 
 
 def _advance_checkout(git: Git, move: tears.Move, on_tear: Callable[[Tear], None]) -> str | None:
@@ -156,10 +166,10 @@ def _merge(git: Git, move: tears.Move) -> None:
     git("-c", _MERGE, "autoresearchd-merge", f"refs/heads/{move.branch}", move.base, move.commit)
 
 
-def _push_to_self(repository: Repository, branch: str, old: str, new: str) -> None:
+def _push_to_self(move: tears.Move) -> None:
     """Move the ref. Unlike update-ref, a push refuses a branch that is checked out, rebased or bisected anywhere."""
-    ref = f"refs/heads/{branch}"
-    git = Git(repository.root, ("-c", "protocol.file.allow=always", "-c", "push.pushOption="))
+    ref = f"refs/heads/{move.branch}"
+    git = Git(move.repository.root, ("-c", "protocol.file.allow=always", "-c", "push.pushOption="))
     git(
         "push",
         "--quiet",
@@ -167,9 +177,9 @@ def _push_to_self(repository: Repository, branch: str, old: str, new: str) -> No
         "--no-follow-tags",
         "--recurse-submodules=no",
         f"--receive-pack={_RECEIVER}",
-        f"--force-with-lease={ref}:{old}",
+        f"--force-with-lease={ref}:{move.base}",
         ".",
-        f"{new}:{ref}",
+        f"{move.commit}:{ref}",
     )
 
 

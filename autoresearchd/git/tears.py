@@ -87,9 +87,9 @@ def on_other_branch(move: Move, folder: Path) -> Tear | None:
 def stamp(folder: Path, torn: list[str]) -> str:
     """A value that changes once the user has touched a tear. Its command is then no longer safe to run."""
     git = Git(folder)
-    head = git.maybe("rev-parse", "HEAD", "--symbolic-full-name", "HEAD")
-    staged = git.maybe("ls-files", "--stage", "--", *torn)
-    return repr([head, staged, [files.stamp(folder / path) for path in torn]])
+    changes = git.maybe("status", "--porcelain=v2", "--untracked-files=all", "--", *torn)
+    head = git.maybe("rev-parse", "HEAD", "--symbolic-full-name", "HEAD")  # If no file is wrong, that is.
+    return repr([changes or head, [files.stamp(folder / path) for path in torn]])
 
 
 def _torn_files(git: Git, move: Move) -> list[str]:
@@ -131,7 +131,8 @@ def _snapshot(git: Git, changed: list[str]) -> str:
 def _with_wrong_files(folder: Path, torn: list[str], cause: str) -> Tear:
     torn = sorted(set(torn))
     detail = f"{cause}, so {paths.shorten(folder)} shows changes to {listing(torn)} that are not yours"
-    command = _command(folder, "restore", "--staged", "--worktree", "--", *torn)
+    outermost = [path for path in torn if set(map(str, Path(path).parents)).isdisjoint(torn)]  # Git refuses both.
+    command = _command(folder, "restore", "--staged", "--worktree", "--", *outermost)
     untracked = [path for path in activity.in_the_way(Git(folder), torn) if path in torn]
     if untracked:  # `restore` knows only what is staged or committed.
         command = f"{_command(folder, 'add', '--force', '--', *untracked)} && {command}"

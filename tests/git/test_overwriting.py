@@ -59,7 +59,7 @@ def test_a_winner_waits_for_room(world):
 
 
 def test_a_candidate_has_a_ref_while_it_is_measured(world):
-    repo = world.app(setup=[f"if grep -q 90 value.txt; then {until_released()}; fi"])
+    repo = world.app({"check.sh": f"if grep -q 90 value.txt; then {until_released()}; fi"})
     world.plan("echo 90 > value.txt")
     run = world.spawn("run", "app", "-n", 1)
     world.wait_at()

@@ -5,24 +5,30 @@ from itertools import pairwise
 
 import psutil
 
+from harness.team import WINS
+
 _OUR_COMMITS = "--grep=^experiment: "
+_OF_A_SQUASH = "is not just the change that was measured"
 _RESERVED_USD = 2  # The default of budget.experiment_usd.
 
 
-def broken_promises(world, repo):
+def broken_promises(world, repo, *, has_own_branch=False):
     """Return a sentence for each promise that does not hold."""
+    budget = world.json("status")["budget"]
     outcomes = world.json("log")
+    check_merges = _check_own_branch if has_own_branch else _check_merges
     return [
         *_check_log(world),
-        *_check_merges(repo, outcomes),
-        *_check_money(world),
+        *check_merges(repo, outcomes),
+        *_check_money(world, budget),
         *_check_leftovers(world, repo, outcomes),
     ]
 
 
 def _check_log(world):
     audit = world.cli("audit", code=None)
-    if audit.returncode != 0 or "note:" in audit.stdout:
+    notes = [line for line in audit.stdout.splitlines() if line.startswith("note:") and _OF_A_SQUASH not in line]
+    if audit.returncode != 0 or notes:
         yield f"audit fails: {audit.stdout}{audit.stderr}"
 
     started = [row["id"] for row in world.rows("start")]
@@ -38,7 +44,7 @@ def _check_merges(repo, outcomes):
     if merged != kept:
         yield f"merges {merged[-3:]} and keeps {kept[-3:]} differ"
 
-    if any(after >= before for before, after in pairwise(_values_on_main(repo))):
+    if any(after >= before for before, after in pairwise(_values_on(repo, "main"))):
         yield "a merge is no gain"
 
     touched = set(repo.git("log", "--format=", "--name-only", _OUR_COMMITS, "main").split())
@@ -49,8 +55,28 @@ def _check_merges(repo, outcomes):
         yield "main moved other than forward"
 
 
-def _check_money(world):
-    budget = world.json("status")["budget"]
+def _check_own_branch(repo, outcomes):
+    """The user takes winners only by squashing them all, so main has a winner if its number is no higher."""
+    on_ours = repo.git("rev-list", WINS, check=False).split()
+    on_main = int(repo.git("show", "main:value.txt"))
+    for row in outcomes:
+        if row["status"] == "discard" and row["bound_for"]:
+            yield f"#{row['id']} was set aside, though nothing was in its way"
+        if row["status"] != "keep":
+            continue
+        value = int(re.search(r"(?m)^\+(\d+)$", repo.world.saved(row["id"], "patch"))[1])
+        if (value >= on_main) != (row["branch"] == "main"):
+            yield f"#{row['id']} has {value}, main has {on_main}, and the log puts it on {row['branch']}"
+        if row["branch"] == WINS and row["commit"] not in on_ours:
+            yield f"#{row['id']} is missing from our branch"
+
+    if on_ours and any(after >= before for before, after in pairwise(_values_on(repo, WINS))):
+        yield "a merge is no gain"
+    if repo.git("log", "-g", "--oneline", _OUR_COMMITS, "main"):
+        yield "we moved main"
+
+
+def _check_money(world, budget):
     if budget["reserved_usd"] != 0:
         yield f"a reservation is open: {budget}"
 
@@ -85,9 +111,9 @@ def _commits_with_status(status, outcomes):
     return [row["commit"] for row in outcomes if row["status"] == status]
 
 
-def _values_on_main(repo):
+def _values_on(repo, branch):
     """List each number that value.txt has held, oldest first."""
-    patches = repo.git("log", "--reverse", "--format=", "-p", "main", "--", "value.txt")
+    patches = repo.git("log", "--reverse", "--format=", "-p", branch, "--", "value.txt")
     added = [line[1:] for line in patches.splitlines() if line.startswith("+")]
     return [int(line) for line in added if line.isdigit()]
 

@@ -4,7 +4,8 @@ import pytest
 from harness.world import METRIC, verdicts
 from profiled import BENCH, in_prompt, items, python_app
 
-COUNTS_ITS_RUNS = 'echo >> "$SHARED/profiles"; echo "hot: $PWD/value.txt is $(cat value.txt)"'
+# A file that it named would be frozen.
+COUNTS_ITS_RUNS = 'echo >> "$SHARED/profiles"; echo "hot: $PWD/value.txt is $(cat "$PWD/value.txt")"'
 
 
 def profile_check(world):

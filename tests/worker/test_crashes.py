@@ -4,6 +4,8 @@ import signal
 
 import chaos
 import pytest
+from chaos_parts.killing import Victim
+from chaos_parts.settings import Pairing, Setting
 from harness.gits import KILL, intercept
 from harness.promises import broken_promises
 from harness.world import says, until_released, verdicts, wait_for
@@ -13,8 +15,8 @@ WIN = f"echo $((100 - N)) > value.txt\n{says(cost_usd=0.25)}"
 
 STEPS = {
     "checking out": ("*worktree\\ add*exp-*", KILL, "", "error"),
-    "before the ref": ("*update-ref\\ refs/autoresearch*", f"{KILL}; exit", "", "error"),
-    "between the ref and the landing row": ("*update-ref\\ refs/autoresearch*", "", KILL, "error"),
+    "before the candidate's ref": ("*update-ref\\ refs/autoresearch*", f"{KILL}; exit", "", "error"),
+    "after the candidate's ref": ("*update-ref\\ refs/autoresearch*", "", KILL, "error"),
     "between the landing row and the merge": ("*worktree\\ list*", f"{KILL}; exit", "", "held"),
     "during the merge": ("*--ff-only*", KILL, "", "keep"),
     "between the merge and looking it over": ("*--ff-only*", "", KILL, "keep"),
@@ -134,10 +136,11 @@ def test_with_the_disk_full_nothing_is_merged_unlogged(world):
 
 
 @pytest.mark.slow
-def test_a_short_chaos_run():
-    tally, violations = chaos.chaos(kills=5, seed=1, jobs=1)
+@pytest.mark.parametrize("setting", [Setting(), Setting(has_own_branch=True, rounds=2, pairing=Pairing.BY_SIGNALS)])
+def test_a_short_chaos_run(setting):
+    tally, violations = chaos.one_world(seed=1, kills=5, setting=setting)
     assert violations == []
-    assert {f"killed: {victim}" for victim in chaos.VICTIMS} <= set(tally)
+    assert {f"killed: {victim}" for victim in Victim} <= set(tally)
 
 
 def test_the_checks_of_the_chaos_run_can_fail(world):

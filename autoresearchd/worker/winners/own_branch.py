@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from autoresearchd.base.errors import Blocked
 from autoresearchd.base.text import head, printable
 from autoresearchd.experiment import replays
+from autoresearchd.experiment.lander import Lander
 from autoresearchd.git import landing
 from autoresearchd.git.repository import Repository
 from autoresearchd.log import reader, rows
@@ -54,7 +55,7 @@ class OwnBranch:
         rebuilt = self._rebuild(base)
         rebase = rows.Rebase(project=self._log.name, branch=branch, old=old, base=base, commit=rebuilt.tip)
         self._log.append(*(resolution for _, resolution in rebuilt.changes), rebase)
-        refusal = landing.move_unused(self._repository, branch, old, rebuilt.tip)
+        refusal = Lander(self._workspace, self._log, self._progress).land(old, rebuilt.tip)
         self._tell_of(rebuilt)
         return refusal.detail if refusal else None
 
@@ -142,4 +143,4 @@ class OwnBranch:
 def finish_move(repository: Repository, rebase: rows.Rebase | None) -> None:
     """Make the move that a dead worker had logged and not made."""
     if rebase and rebase.old != rebase.commit and repository.find_tip(rebase.branch) == rebase.old:
-        landing.move_unused(repository, rebase.branch, rebase.old, rebase.commit)
+        landing.move_unused(repository, rebase.branch, rebase.old, rebase.commit, on_tear=lambda _tear: None)
