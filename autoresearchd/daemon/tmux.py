@@ -20,7 +20,8 @@ _STATUS_LINE_OPTIONS = {"status-left-length": "20", "status-right": ""}  # The w
 _WINDOW_OPTIONS = {"remain-on-exit": "on", "allow-rename": "off", "automatic-rename": "off"}
 
 _SESSION_FORMAT = "#{session_id} #{" + _MARK_OPTION + "}"
-_PANE_FORMAT = "#{window_id} #{pane_id} #{pane_pid} #{pane_dead} #{" + _MARK_OPTION + "}"
+_IS_OUR_PANE = "#{m:* -m autoresearchd pane *,#{pane_start_command}}"  # The user may open others in our session.
+_PANE_FORMAT = "#{window_id} #{pane_id} #{pane_pid} #{pane_dead} " + _IS_OUR_PANE + " #{" + _MARK_OPTION + "}"
 
 _SIZE_UNTIL_ATTACHED = ["-x", "200", "-y", "50"]
 _SUMMARY_WIDTH = "30%"
@@ -70,12 +71,12 @@ class Session:
         return session
 
     def panes(self) -> list[Pane]:
-        """The panes of all its windows. There are none if the session has gone."""
+        """Our panes in all its windows. There are none if the session has gone."""
         ours = _mark()
         panes = []
         for line in _tmux(["list-panes", "-s", "-t", self.id, "-F", _PANE_FORMAT], check=False):
             match line.split():
-                case [window, pane, pid, dead, mark] if mark == ours:  # A new server gives out the same ids again.
+                case [window, pane, pid, dead, "1", mark] if mark == ours:  # A new server gives out the ids again.
                     panes.append(Pane(window, pane, int(pid), dead == "1"))
         return panes
 
@@ -103,9 +104,6 @@ class Session:
         for client in _tmux(["list-clients", "-t", self.id, "-F", "#{client_name}"], check=False):
             _tmux(["display-message", "-c", client, "-d", _MESSAGE_MS, "--", text], check=False)
 
-    def kill(self) -> None:
-        _tmux(["kill-session", "-t", self.id], check=False)
-
     def _new_window_commands(self, name: str, command: Command, *, first: bool) -> list[Command]:
         if first:
             side = "-b"
@@ -128,7 +126,8 @@ def split_off_summary(window: str, command: Command) -> None:
     split += ["-P", "-F", "#{pane_id}", "--", *command]
     pane = _tmux(split)[0]
     # Left alone, tmux shares out added or lost columns evenly.
-    _tmux(["set-hook", "-w", "-t", window, "window-resized", f"resize-pane -t {pane} -x {_SUMMARY_WIDTH}"])
+    resize = f"resize-pane -t {pane} -x {_SUMMARY_WIDTH}"
+    _tmux(["set-hook", "-w", "-t", window, "window-resized", resize], check=False)  # tmux 3.2 lacks this hook.
 
 
 def respawn(pane: Pane) -> None:
@@ -139,8 +138,10 @@ def rename(window: str, name: str) -> None:
     _tmux(["rename-window", "-t", window, "--", _literal(name)], check=False)
 
 
-def close(window: str) -> None:
-    _tmux(["kill-window", "-t", window], check=False)
+def close(pane: Pane) -> None:
+    """Close a pane of ours. Its window and the session go with their last pane, and else are left to the user."""
+    as_usual = [["set-option", "-w", "-u", "-t", pane.window, option] for option in _WINDOW_OPTIONS]
+    _tmux(["kill-pane", "-t", pane.id], *as_usual, check=False)
 
 
 def _new_session(name: str, command: Command) -> str:

@@ -62,9 +62,6 @@ class _Window:
     def update(self, session_panes: list[tmux.Pane]) -> None:
         """Pick this window's panes out of those that the session has now."""
         panes = [pane for pane in session_panes if pane.window == self.id]
-        if self.panes:  # Panes that the user adds later are theirs.
-            known = {pane.id for pane in self.panes}
-            panes = [pane for pane in panes if pane.id in known]
         self.panes = panes
         if not panes:
             self.id = ""
@@ -75,13 +72,10 @@ class _Window:
                 tmux.respawn(pane)
 
     def move_to(self, new_id: str) -> None:
-        """Stand for a new window of tmux from now on, and close what remains of the old one."""
-        old_id = self.id
+        """Stand for a new window of tmux from now on."""
         self.id = new_id
         self.panes = []
         self.mark = ""
-        if old_id:
-            tmux.close(old_id)
 
 
 class Windows:
@@ -102,29 +96,31 @@ class Windows:
         return all(window.is_alive() for window in self._windows.values())
 
     def _repair(self, projects: list[str]) -> None:
-        self._look()
         self._follow_config(projects)
+        self._look()
         self._revive([_OVERVIEW])  # This makes the session, if need be.
         if self.session:
             self._revive(projects)
         self._look()
 
     def _look(self) -> None:
-        """Ask tmux which of our panes it has."""
+        """Ask tmux which of our panes it has, and close those whose window was replaced, dropped or left half made."""
         panes = []
         if self.session:
             panes = self.session.panes()
-        if not panes:
+        in_use = {window.id for window in self._windows.values()}
+        for pane in panes:
+            if pane.window not in in_use:
+                tmux.close(pane)
+        if not any(pane.window in in_use for pane in panes):
             self.session = None
         for window in self._windows.values():
             window.update(panes)
 
     def _follow_config(self, projects: list[str]) -> None:
-        """Close the windows of projects that have left the config, and make an entry for each that has come."""
+        """Drop the entries of projects that have left the config, and make one for each that has come."""
         for name in self._windows.keys() - {_OVERVIEW, *projects}:
-            window = self._windows.pop(name)
-            if window.panes:
-                tmux.close(window.id)
+            del self._windows[name]
         self._windows.setdefault(_OVERVIEW, _Window(_OVERVIEW_PANES))
         for name in projects:
             self._windows.setdefault(name, _Window(size=1))
@@ -154,10 +150,12 @@ class Windows:
         return self.session.add_windows(workers)
 
     def _add_overview(self) -> str:
+        if self.session is None:
+            end_session()
+            self.session = tmux.Session.find()  # It is still there if the user has panes in it.
         if self.session:
             [window] = self.session.add_windows([("overview", _pane_command(PaneKind.LOG))], first=True)
         else:
-            end_session()
             self.session = tmux.Session.create("overview", _pane_command(PaneKind.LOG))
             window = _first_window(self.session)
             tmux.keep_after_exit(window)
@@ -179,12 +177,14 @@ class Windows:
 
 
 def end_session() -> None:
-    """End our session, if there is one, and wait until its workers have cleaned up."""
+    """Close our panes, and wait until the workers have cleaned up. The session ends, unless the user has others."""
     session = tmux.Session.find()
     if session is None:
         return
-    ours = _own_processes(session)
-    session.kill()
+    panes = session.panes()
+    ours = _own_processes(panes)
+    for pane in panes:
+        tmux.close(pane)
     locks.wait_until(lambda: not any(is_running(process.pid) for process in ours), _PATIENCE)
     for process in ours:
         with suppress(psutil.Error):
@@ -198,9 +198,9 @@ def is_running(pid: int) -> bool:
         return False
 
 
-def _own_processes(session: tmux.Session) -> list[psutil.Process]:
+def _own_processes(panes: list[tmux.Pane]) -> list[psutil.Process]:
     ours = []
-    for pane in session.panes():
+    for pane in panes:
         with suppress(psutil.Error):
             process = psutil.Process(pane.pid)
             if not pane.dead and "autoresearchd" in process.cmdline():
