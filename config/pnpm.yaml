@@ -13,5 +13,4 @@ projects:
     setup:
       - pnpm install --frozen-lockfile  # Never `link` node_modules: its packages lead back to your checkout.
       - pnpm run build  # Packages import each other's dist/, which git does not have.
-    worktree_dir: ~/.local/state/autoresearch  # Outside, so that neither Node nor your test runner crosses over.
     time_limit_minutes: 10

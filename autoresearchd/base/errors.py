@@ -17,6 +17,10 @@ class Blocked(Failure):
     """A project cannot run until a person changes something."""
 
 
+class NoRoom(Blocked):
+    """A disk is full. That may pass without the project or its config changing."""
+
+
 class Misconfigured(Blocked):
     """A project's config is wrong in a way that only its repository shows."""
 

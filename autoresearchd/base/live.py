@@ -12,9 +12,14 @@ def file(name: str) -> Path:
     return paths.live_dir() / f"{name}.json"
 
 
-def write(name: str, **fields: object) -> None:
-    with suppress(OSError):  # A full disk must not stop work that is only being reported on.
-        files.write_state(file(name), json.dumps(fields).encode())
+def write(name: str, **fields: object) -> bool:
+    """Returns whether it was written. A full disk must not stop work that is only being reported on."""
+    data = json.dumps(fields).encode()
+    try:
+        files.write_state(file(name), data)
+    except OSError:
+        return _overwrite(file(name), data)
+    return True
 
 
 def read(name: str) -> dict[str, Any]:
@@ -33,3 +38,16 @@ def of_holder(lock: str) -> dict[str, Any] | None:
     if not locks.is_held(lock):
         return None
     return read(lock)
+
+
+def _overwrite(path: Path, data: bytes) -> bool:
+    """This takes no new block or inode. If even that fails, the file goes, as it says what is no longer true."""
+    try:
+        with path.open("r+b") as old:
+            old.write(data)
+            old.truncate()
+    except OSError:
+        with suppress(OSError):
+            path.unlink()
+        return False
+    return True

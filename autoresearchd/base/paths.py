@@ -60,6 +60,15 @@ def profile_file(project: str) -> Path:
     return state_dir() / "profiles" / f"{project}.json"
 
 
+def surroundings_file(project: str) -> Path:
+    return state_dir() / "surroundings" / tag(project)
+
+
+def remains_dir(project: str) -> Path:
+    """Holds a link to each folder that could not be removed."""
+    return state_dir() / "remains" / tag(project)
+
+
 def multiverse_file(project: str) -> Path:
     return state_dir() / "experiments" / project / "multiverse.md"
 
@@ -80,7 +89,7 @@ def kept_dir(project: str) -> Path:
 
 
 def outside_worktrees() -> Path:
-    """The folder for worktrees that are not kept inside their repository."""
+    """The folder for worktrees, unless a project names another."""
     return _xdg("XDG_STATE_HOME", "~/.local/state") / "autoresearch"
 
 

@@ -8,6 +8,7 @@ import click
 
 from autoresearchd.base import live, locks
 from autoresearchd.base.errors import Failure
+from autoresearchd.base.text import printable
 from autoresearchd.cli import common
 from autoresearchd.daemon.pane_kind import PaneKind
 from autoresearchd.demo.agent import DemoAgent
@@ -62,9 +63,11 @@ def stop() -> None:
     """End all work and the tmux session, and set the off switch."""
     from autoresearchd.daemon import control
 
-    was_running = control.stop()
-    outcome = "Stopped" if was_running else "It was not running"
+    stopped = control.stop()
+    outcome = "Stopped" if stopped.was_running else "It was not running"
     click.echo(f"{outcome}. Nothing starts until `autoresearchd start`.")
+    for problem in stopped.problems:
+        click.echo(printable(problem), err=True)
 
 
 @click.command()

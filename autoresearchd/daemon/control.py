@@ -1,8 +1,10 @@
 """Starting, stopping and joining the daemon, from outside it."""
 
+import os
 import shutil
 import subprocess
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
@@ -17,6 +19,12 @@ from autoresearchd.worker import recovery
 _CONTROL = "control"  # A lock, so that one `start` or `stop` runs at a time.
 _PATIENCE = 60  # For the daemon to be ready, or to end.
 _PID_PATIENCE = 10  # For a new daemon to write its pid.
+
+
+@dataclass(frozen=True)
+class Stopped:
+    was_running: bool
+    problems: list[str]  # What is left for the next start to put in order.
 
 
 def start(config_file: Path) -> bool:
@@ -36,17 +44,36 @@ def start(config_file: Path) -> bool:
     return running is None
 
 
-def stop() -> bool:
-    """Set the off switch, and wait until nothing of ours is running. True if a daemon was."""
-    with locks.hold(_CONTROL):
-        switch.turn_off()
+def stop() -> Stopped:
+    """Set the off switch, and wait until nothing of ours is running. A full disk does not prevent that."""
+    with ExitStack() as exits:
+        with suppress(OSError):  # Each of these two may need a new file.
+            exits.enter_context(locks.hold(_CONTROL))
+        with suppress(OSError):
+            switch.turn_off()
         was_running = locks.is_held(locks.DAEMON)
         if unit.is_loaded():
             with suppress(Failure):  # Asking systemd calls off a restart that is due. The rest works without it.
                 unit.systemctl("stop", unit.NAME)
         end_daemon()
-        clear_away()
-    return was_running
+        problems = clear_away()
+        if not switch.is_off():
+            _turn_off_without_room()
+    return Stopped(was_running, problems)
+
+
+def _turn_off_without_room() -> None:
+    """A rename takes no inode, and nobody needs a live file any more."""
+    try:
+        spare = next(paths.live_dir().glob("*.json"), None)
+        if spare:
+            spare.rename(switch.file())
+        else:
+            switch.turn_off()
+    except OSError as error:
+        raise Failure(
+            f"All work has ended, but the off switch cannot be set: {error.strerror}. Mend that, and `stop` again."
+        ) from None
 
 
 def end_daemon() -> None:
@@ -60,11 +87,11 @@ def end_daemon() -> None:
             daemon.kill()
 
 
-def clear_away() -> None:
+def clear_away() -> list[str]:
     """Do for a daemon that was killed what it would have done: end its session, and recover its experiments."""
     if shutil.which("tmux"):
         windows.end_session()
-    recovery.recover_all(snapshot.read(), Log())
+    return recovery.recover_all(snapshot.read(), Log())
 
 
 def attach_command(own_server: str) -> list[str]:
@@ -132,9 +159,24 @@ def _daemon_process() -> psutil.Process | None:
 
 def _lock_holder() -> psutil.Process | None:
     """The process that the daemon's live file names, if it does have the daemon's lock open."""
-    with suppress(psutil.Error, KeyError):
-        process = psutil.Process(live.read(locks.DAEMON)["pid"])
-        lock_file = str(paths.lock_file(locks.DAEMON).resolve())
-        if any(file.path == lock_file for file in process.open_files()):
+    pid = live.read(locks.DAEMON).get("pid")
+    if pid is None:  # A full disk has kept the daemon from writing it.
+        return next(filter(_has_lock_open, _daemons()), None)
+    with suppress(psutil.Error):
+        process = psutil.Process(pid)
+        if _has_lock_open(process):
             return process
     return None
+
+
+def _daemons() -> list[psutil.Process]:
+    others = [process for process in psutil.process_iter(["cmdline"]) if process.pid != os.getpid()]
+    return [process for process in others if "daemon" in (process.info["cmdline"] or [])]
+
+
+def _has_lock_open(process: psutil.Process) -> bool:
+    lock_file = str(paths.lock_file(locks.DAEMON).resolve())
+    try:
+        return any(file.path == lock_file for file in process.open_files())
+    except psutil.Error:
+        return False

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psutil
 
-from autoresearchd.base import environment, live, locks, paths, signals
+from autoresearchd.base import disk, environment, live, locks, paths, signals
 from autoresearchd.base.errors import Failure
 from autoresearchd.config import snapshot
 from autoresearchd.config.schema import Config, Project
@@ -33,7 +33,8 @@ def main(daemon_pid: int, kind: PaneKind, tag: str | None) -> None:
         else:
             _run_overview(kind)
     except Exception:
-        _save_traceback()
+        if not disk.problem(paths.state_dir()):  # That is no fault of the program's, and `status` tells of it.
+            _save_traceback()
         raise
 
 

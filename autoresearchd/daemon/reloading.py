@@ -21,17 +21,23 @@ class ConfigFile:
         self.stamp = files.stamp(path)  # Before the file is read, so that no edit is missed.
         self.config = load(path)
         self.error = ""  # What is wrong with the file's latest version.
+        self._is_shared = True  # False from a change until the snapshot has it, which a full disk delays.
 
     def reload(self) -> bool:
         """Read the file if it has changed, and keep the snapshot in place. True if that gave a valid config."""
         if files.stamp(self.path) == self.stamp:
-            if not snapshot.file().exists():
-                snapshot.write(self.config)
+            if not (self._is_shared and snapshot.file().exists()):
+                self._share()
             return False
         self._wait_until_settled()
         is_valid = self._read()
-        snapshot.write(self.config)
+        self._share()
         return is_valid
+
+    def _share(self) -> None:
+        self._is_shared = False
+        snapshot.write(self.config)
+        self._is_shared = True
 
     def _wait_until_settled(self) -> None:
         stamp = files.stamp(self.path)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from autoresearchd.base import files, live, locks, paths, signals, switch
+from autoresearchd.base import disk, files, live, locks, paths, signals, switch
 from autoresearchd.base.errors import Failure
 from autoresearchd.base.pace import Pace
 from autoresearchd.base.text import one_line
@@ -139,16 +139,21 @@ class _Supervisor:
             "session": self._has_session(),
             "off": switch.is_off(),
             "config_error": self._file.error or None,
-            "problem": self._problem or None,
+            "problem": self._disk_problem() or self._problem or None,
         }
         if fields != self._published or not live.file(locks.DAEMON).exists():
-            self._published = fields
-            live.write(locks.DAEMON, **fields)
+            is_written = live.write(locks.DAEMON, **fields)
+            self._published = fields if is_written else {}
+
+    def _disk_problem(self) -> str | None:
+        if problem := disk.problem(paths.state_dir()):
+            return f"{problem}. Work goes on once there is room."
+        return None
 
     def _clear_away(self) -> None:
         """End the session, and recover its experiments.
 
-        A session from before is never adopted: its workers have the environment of a daemon that has gone.
+        Workers from before are never adopted: they have the environment of a daemon that has gone.
         """
         self._windows = None
         windows.end_session()

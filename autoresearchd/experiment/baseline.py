@@ -1,7 +1,10 @@
 """Proving, before any agent runs, that a commit is fit to experiment on."""
 
+import errno
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from functools import partial
 
 from msgspec import structs
 
@@ -10,7 +13,7 @@ from autoresearchd.base.errors import Blocked
 from autoresearchd.base.text import printable
 from autoresearchd.config import digests
 from autoresearchd.config.schema import Project
-from autoresearchd.experiment import sight
+from autoresearchd.experiment import sight, upward
 from autoresearchd.experiment.mode import Mode, Proof
 from autoresearchd.log import rows
 from autoresearchd.log.fold.segment import Segment
@@ -47,11 +50,19 @@ def ensure(commit: str, mode: Mode, workspace: Workspace, log: ProjectLog, progr
     earlier = None
     if last and last.segment == baseline.segment:
         earlier = last
-    with locks.hold(locks.MEASURE) if project.runs_commands else nullcontext(), must_pass(workspace, commit):
-        proof = mode.prove(baseline, files, earlier)
+
+    def prove(earlier: rows.Baseline | None) -> Proof:
+        with must_pass(workspace, commit):
+            return mode.prove(baseline, files, earlier)
+
+    with locks.hold(locks.MEASURE) if project.runs_commands else nullcontext():
+        if mode.is_projects_own:
+            proof = upward.prove_and_settle(partial(prove, earlier), workspace.surroundings, progress)
+        else:
+            proof = prove(earlier)
         if earlier and mode.is_projects_own and proof.suite != earlier.suite:  # That is another metric.
             baseline.segment += 1
-            proof = mode.prove(baseline, files, None)
+            proof = prove(None)
 
     baseline = _with_proof(baseline, proof)
     if mode.is_projects_own:
@@ -155,6 +166,8 @@ def _hint(workspace: Workspace, commit: str, cause: CommandFailed | MetricError)
         return "Correct `metric` in the config, or what the command prints."
     if cause.result.timed_out:
         return "Raise `time_limit_minutes`, or make the command quicker."
+    if os.strerror(errno.ENOSPC).lower() in cause.result.output.lower():
+        return "Make room on the disk, or set `worktree_dir:` to a folder on a larger one."
     if workspace.sandboxed and (hint := _sandbox_hint(cause.result.output)):
         return hint
     if hint := _setup_hint(workspace, commit):

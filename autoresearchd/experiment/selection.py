@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from autoresearchd.base.text import listing
+from autoresearchd.base.tree import is_too_deep
 from autoresearchd.experiment.edits import patches
 from autoresearchd.experiment.edits.leftovers import is_leftover
 from autoresearchd.experiment.mode import Mode
@@ -44,7 +45,11 @@ class Selection:
     def _changed_paths(self) -> list[str]:
         included = []
         left_out = []
+        unusable = []
         for path, is_new in self.worktree.changes().items():
+            if is_new and self._is_unusable(path):
+                unusable.append(path)
+                continue
             if self._is_incidental(path, is_new=is_new):
                 continue
             if self.mode.includes_file(self.proposal.plan, path, is_new=is_new):
@@ -54,7 +59,16 @@ class Selection:
         if left_out:
             lead = "left out of the candidate, as new tests" if self.mode.makes_changes else "edits left out"
             self.note(f"{lead}: {listing(sorted(left_out))}")
+        if unusable:
+            self.note(f"left out of the candidate, as unreadable or nested too deeply: {listing(sorted(unusable))}")
         return included
+
+    def _is_unusable(self, path: str) -> bool:
+        """A container, for one, may leave a file that only root can read."""
+        if is_too_deep(path):
+            return True
+        file = self.worktree.root / self.worktree.repository.from_root(path)
+        return not (os.path.islink(file) or os.access(file, os.R_OK))
 
     def _refusal(self, changed: list[str]) -> Lost | None:
         if nested := [path for path in changed if os.path.exists(self.worktree.folder / path / ".git")]:

@@ -12,6 +12,7 @@ from autoresearchd.base.errors import Blocked
 from autoresearchd.base.text import one_line, slug
 from autoresearchd.config.choices import Integrity
 from autoresearchd.config.schema import Project
+from autoresearchd.git import filters
 from autoresearchd.git.command import Git, GitError
 
 # The modes that git gives to entries that are not plain files.
@@ -73,6 +74,15 @@ class Repository:
         self.folder = Path(path).resolve()
         self.git = Git(self.root)
         self.prefix = self.folder.relative_to(self.root).as_posix()
+
+    def require_in_place(self) -> None:
+        """Raise Blocked if the folder has been moved or deleted since. Ask before making any folder inside it."""
+        if problem := folder_problem(str(self.folder)):
+            raise Blocked(problem)
+
+    @cached_property
+    def filters(self) -> list[filters.Filter]:
+        return filters.configured(self.root)
 
     def relative(self, path_from_root: str) -> str:
         if self.prefix == ".":

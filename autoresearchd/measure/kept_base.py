@@ -4,7 +4,6 @@ from contextlib import ExitStack
 
 from autoresearchd.measure.diagnostics import Transcript
 from autoresearchd.measure.runner import Runner
-from autoresearchd.workspace import worktrees
 from autoresearchd.workspace.workspace import Workspace
 from autoresearchd.workspace.worktrees import Worktree
 
@@ -26,8 +25,7 @@ class KeptBase:
         if build is None:
             return None
         with ExitStack() as on_failure:
-            bare = worktrees.create(workspace.repository, workspace.project, self._label, build.commit)
-            worktree = on_failure.enter_context(bare)
+            worktree = on_failure.enter_context(workspace.bare_worktree(self._label, build.commit))
             if not workspace.builds.restore(self._label, worktree):
                 return None
             exits.push(on_failure.pop_all())

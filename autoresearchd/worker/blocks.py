@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
-from autoresearchd.base.errors import Blocked, Failure
+from autoresearchd.base.errors import Blocked, Failure, NoRoom
 from autoresearchd.base.text import printable
 from autoresearchd.config import digests
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.experiment.sight import Blind
-from autoresearchd.git.repository import Repository
+from autoresearchd.git.repository import Repository, folder_problem
 from autoresearchd.log import rows
 from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.worker import recovery
+from autoresearchd.workspace import places
 
 _POLLS_BETWEEN_LOOKS = 20
 
@@ -23,12 +24,10 @@ def on_failure(config: Config, project: Project, log: ProjectLog) -> Iterator[No
     try:
         yield
     except (Failure, OSError) as error:
-        if isinstance(error, Blocked):
-            blocked = error
-        else:
-            blocked = Blocked(f"{error}. Mend that, and resume the project.")
+        blocked = _with_cause(error, project)
+        may_pass = isinstance(blocked, Blind | NoRoom)
         recovery.recover(project.name, project, log.whole, str(blocked))
-        block(config, project, log, str(blocked), until=_next_look(config, log) if isinstance(error, Blind) else None)
+        block(config, project, log, str(blocked), until=_next_look(config, log) if may_pass else None)
         raise blocked from None
 
 
@@ -51,11 +50,25 @@ def lift_if_changed(config: Config, project: Project, log: ProjectLog) -> None:
         return
     is_due = old.until is not None and old.until <= rows.now()
     if is_due or old.conditions != _conditions(config, project):
+        recovery.recover(project.name, project, log.whole)  # A repository that was moved took our leftovers along.
         lift(log)
 
 
+def _with_cause(error: Failure | OSError, project: Project) -> Blocked:
+    """Anything may be the first to fail when the repository has been moved, or a disk is full."""
+    if isinstance(error, Blocked):
+        return error
+    if problem := folder_problem(project.path):
+        return Blocked(problem)
+    try:
+        places.require_room(project)
+    except NoRoom as no_room:
+        return no_room
+    return Blocked(f"{error}. Mend that, and resume the project.")
+
+
 def _next_look(config: Config, log: ProjectLog) -> datetime:
-    """When a blind project is tried again. Looking takes only a small part of its time, however slow its metric."""
+    """When a block that may pass is tried again. Looking takes a small part of the time, however slow the metric."""
     calibration = log.past.segment.calibration
     pair_seconds = calibration.pair_seconds if calibration else 0.0
     seconds = _POLLS_BETWEEN_LOOKS * max(config.poll_seconds, pair_seconds)

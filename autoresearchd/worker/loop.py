@@ -22,6 +22,7 @@ from autoresearchd.worker import blocks, halts, recovery
 from autoresearchd.worker.hooks import Event, Hooks
 from autoresearchd.worker.turn import Turn
 from autoresearchd.worker.waiting import Pause, Waiting
+from autoresearchd.workspace import remains
 from autoresearchd.workspace.workspace import Workspace
 
 
@@ -44,6 +45,7 @@ class Worker:
         self._progress = progress
         self._flags = flags
         self._announced: Event | None = None
+        self._remains_told: list[Path] = []
 
     def workspace(self) -> Workspace:
         time_factor = self._log.past.time_factor
@@ -69,9 +71,18 @@ class Worker:
             workspace = self.workspace()
             turn = Turn(self.config, workspace, self._log, self._progress, self._flags)
             if waiting is None:
-                return turn.take()
-            waiting.watch_branch(workspace)
-            return turn.take(waiting.hindrance)
+                result = turn.take()
+            else:
+                waiting.watch_branch(workspace)
+                result = turn.take(waiting.hindrance)
+        self._tell_of_remains()
+        return result
+
+    def _tell_of_remains(self) -> None:
+        for folder in remains.of(self.project.name):
+            if folder not in self._remains_told:
+                self._remains_told.append(folder)
+                self._progress.note(remains.describe([folder]))
 
     def _announce(self, halted: Situation | None) -> None:
         """Tell `notify` of a halt, once for as long as it lasts."""

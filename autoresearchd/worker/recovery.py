@@ -39,14 +39,22 @@ def claim(name: str, project: Project | None, log: Log, *, patience: float | Non
             raise
 
 
-def recover_all(config: Config | None, log: Log) -> None:
-    """Recover every project that has ever had a worker and has none now, those that have left the config included."""
+def recover_all(config: Config | None, log: Log) -> list[str]:
+    """Recover every project that has ever had a worker and has none now, those that have left the config included.
+
+    One that cannot be recovered, as on a full disk, holds up no other. Returns a sentence for each of those.
+    """
     projects = []
     if config:
         projects = config.projects + [stand_in(project) for project in config.projects]
     configured = {project.name: project for project in projects}
+    problems = []
     for name in log.history().projects.keys() | configured.keys():
-        recover_if_abandoned(name, configured.get(name), log)
+        try:
+            recover_if_abandoned(name, configured.get(name), log)
+        except (Failure, OSError) as error:
+            problems.append(f"{name} is put in order at the next `start`, as that failed now: {error}")
+    return problems
 
 
 def recover_if_abandoned(name: str, project: Project | None, log: Log) -> None:

@@ -52,6 +52,7 @@ def rehearse(config: Config, file: Path, project: Project, on_phase: Callable[[s
             yield Rehearsal(Workspace(config, file, stand_in), ProjectLog(log, name), Progress(name, _Phases(on_phase)))
         finally:
             remove_tree(paths.cache_dir(name))
+            paths.surroundings_file(name).unlink(missing_ok=True)
             live.file(locks.of_project(name)).unlink(missing_ok=True)
 
 

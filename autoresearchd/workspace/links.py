@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from autoresearchd.base import tree
+
 Stamps = dict[str, tuple[int, int]]  # For each file, when it last changed and its size.
 
 
@@ -29,10 +31,9 @@ def _files(path: Path) -> Iterator[str]:
     if not path.is_dir():
         yield str(path)
         return
-    for folder, subfolders, names in os.walk(path):
-        subfolders[:] = [name for name in subfolders if not _is_cache(name)]
-        for name in names:
-            yield os.path.join(folder, name)
+    for name, _ in tree.walk(path.resolve(), skips=_is_cache):
+        if not os.path.isdir(name):
+            yield name
 
 
 def _is_cache(folder_name: str) -> bool:

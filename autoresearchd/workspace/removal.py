@@ -1,25 +1,42 @@
 """Removing folders that a build or an agent has been at work in."""
 
-import shutil
+import os
 import stat
+import subprocess
 from contextlib import suppress
 from pathlib import Path
 
+from autoresearchd.base import tree
+from autoresearchd.process import strays
+
 
 def remove_tree(path: Path) -> None:
-    """Remove a path as `rm -rf` does, even if it holds read-only folders, such as Go's module cache."""
-    if path.is_symlink() or path.is_file():
+    """Remove all that can be removed of a path, however deep, even read-only folders such as Go's module cache."""
+    if os.path.islink(path) or os.path.isfile(path):
         path.unlink()
         return
-    shutil.rmtree(path, ignore_errors=True)
-    if path.exists():
+    _remove(path)
+    if os.path.exists(path):
         _make_writable(path)
-        shutil.rmtree(path, ignore_errors=True)
+        _remove(path)
+
+
+def _remove(path: Path) -> None:
+    """Unlike `shutil.rmtree`, `rm` has no limit on depth. If we are killed, recovery waits for it."""
+    if not os.path.exists(path):
+        return
+    subprocess.run(
+        ["rm", "-rf", "--", path],
+        env={"PATH": os.pathsep.join([os.defpath, *os.get_exec_path()])},
+        stdin=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        pass_fds=strays.inherited_locks,
+        check=False,
+    )
 
 
 def _make_writable(folder: Path) -> None:
-    with suppress(OSError):
-        folder.chmod(stat.S_IRWXU)
-        for child in folder.iterdir():
-            if not child.is_symlink() and child.is_dir():
-                _make_writable(child)
+    for name, status in tree.walk(folder):
+        if stat.S_ISDIR(status.st_mode):
+            with suppress(OSError):
+                os.chmod(name, stat.S_IRWXU)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from autoresearchd.base import paths
+from autoresearchd.base import paths, tree
 from autoresearchd.base.errors import Blocked
 from autoresearchd.config.choices import Integrity
 from autoresearchd.config.schema import Project
@@ -107,6 +107,7 @@ def _is_one_of(blobs: dict[int, set[str]], file: Path, algorithm: str) -> bool:
 def _walk(path: Path) -> Iterator[Path]:
     """Yield a path and everything below it, without following links."""
     yield path
-    for parent, folders, files in os.walk(path):
-        for name in folders + files:
-            yield Path(parent, name)
+    real = path.resolve()
+    for name, _ in tree.walk(real):
+        if name != str(real):
+            yield path / os.path.relpath(name, real)

@@ -8,6 +8,7 @@ from autoresearchd.base import paths
 from autoresearchd.base.errors import Blocked
 from autoresearchd.base.text import one_line
 from autoresearchd.config.schema import Project
+from autoresearchd.workspace.copying import copy_folder
 from autoresearchd.workspace.worktrees import Worktree
 
 
@@ -37,6 +38,6 @@ def _prepare(key: str, path: str, worktree: Worktree) -> None:
 
 def _copy(source: Path, target: Path) -> None:
     if source.is_dir():
-        shutil.copytree(source, target, symlinks=True)
+        copy_folder(source, target)
     else:
         shutil.copy2(source, target)

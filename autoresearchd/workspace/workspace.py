@@ -5,7 +5,7 @@ import shlex
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -16,13 +16,14 @@ from autoresearchd.git.repository import Repository
 from autoresearchd.process import child
 from autoresearchd.process.escort import NO_ESCORT, Escort
 from autoresearchd.process.output import LineReader
-from autoresearchd.workspace import access, sandbox, study, untracked, worktrees
+from autoresearchd.workspace import access, places, sandbox, study, untracked, worktrees
 from autoresearchd.workspace.access import Access, Actor, Process
 from autoresearchd.workspace.failure import CommandFailed
 from autoresearchd.workspace.kept.builds import KeptBuilds
 from autoresearchd.workspace.kept.dependencies import KeptDependencies
 from autoresearchd.workspace.removal import remove_tree
 from autoresearchd.workspace.scope import command_words
+from autoresearchd.workspace.surroundings import Surroundings
 from autoresearchd.workspace.toolchains import table as toolchains
 from autoresearchd.workspace.worktrees import Worktree
 
@@ -58,7 +59,8 @@ class Workspace:
         self.sandboxed = sandbox.is_on(config.sandbox)
         self.seconds = project.time_limit_minutes * 60 * time_factor
         self.linked = [self.repository.folder / path for path in project.link]
-        self.builds = KeptBuilds(project, self.repository, sandboxed=self.sandboxed)
+        self.surroundings = Surroundings(project, self.repository)
+        self.builds = KeptBuilds(project, self.repository, self.surroundings, sandboxed=self.sandboxed)
         self.dependencies = KeptDependencies(project, self.repository)
 
     def of(self, project: Project) -> "Workspace":
@@ -85,7 +87,7 @@ class Workspace:
         self, label: str, commit: str, actor: Actor = Actor.MEASURE, *, setup: bool = True
     ) -> Iterator[Worktree]:
         """Make a worktree with the project's `copy`, `link` and `setup` done. Raises CommandFailed if `setup` fails."""
-        with worktrees.create(self.repository, self.project, label, commit) as worktree:
+        with self.bare_worktree(label, commit) as worktree:
             if actor == Actor.AGENT:
                 self._cut_links(worktree)
                 worktree.detach_from_repository(None if self.is_detached else self.source)
@@ -93,6 +95,11 @@ class Workspace:
             if setup:
                 self.set_up(worktree, actor)
             yield worktree
+
+    def bare_worktree(self, label: str, commit: str) -> AbstractContextManager[Worktree]:
+        """Make a worktree in which commands can run, with nothing in it but the commit."""
+        is_surrounded = self.surroundings.are_linked
+        return worktrees.create(self.repository, self.project, label, commit, is_surrounded=is_surrounded)
 
     def set_up(self, worktree: Worktree, actor: Actor = Actor.MEASURE) -> None:
         """Raises CommandFailed."""
@@ -124,6 +131,8 @@ class Workspace:
             escort=escort,
         )
         if not result.ok:
+            self.repository.require_in_place()  # Neither of these is the fault of the code.
+            places.require_room(self.project)
             raise CommandFailed(command, result)
         return result
 
@@ -141,6 +150,7 @@ class Workspace:
 
     def access(self, worktree: Worktree, process: Process) -> Access:
         """Say what a process in this worktree may reach, and make the `writable` folders that are missing."""
+        self.repository.require_in_place()
         for folder in map(Path, self.project.writable):
             if not folder.exists():
                 folder.mkdir(parents=True, exist_ok=True)
@@ -148,6 +158,7 @@ class Workspace:
 
     def environment(self, worktree: Worktree, actor: Actor = Actor.MEASURE) -> dict[str, str]:
         """Build the environment of a process in this worktree. The keys are still in it."""
+        self.repository.require_in_place()
         worktree.folder.mkdir(parents=True, exist_ok=True)  # A change may have deleted it.
         env = dict(os.environ)
         env |= toolchains.fair_settings(worktree.root, worktree.folder)

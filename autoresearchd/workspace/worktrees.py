@@ -1,7 +1,6 @@
 """Our own worktrees: making them, asking what changed in them, and removing them."""
 
 import os
-import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -9,22 +8,13 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from autoresearchd.base import paths
-from autoresearchd.base.errors import Blocked
+from autoresearchd.base import paths, tree
 from autoresearchd.config.schema import Project
 from autoresearchd.git.command import Git, GitError
 from autoresearchd.git.repository import Repository
-from autoresearchd.workspace import private_git, submodules
+from autoresearchd.workspace import checking_out, places, private_git, remains, submodules, surroundings
 from autoresearchd.workspace.removal import remove_tree
-from autoresearchd.workspace.toolchains import table as toolchains
 
-# Every file is checked out and listed, however the user's own checkout is set up.
-_EVERY_FILE = ("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false", "-c", "core.ignoreStat=false")
-
-_USUAL_PARENT = ".worktrees"
-_LABEL = r"(exp|run)-\d+(-[a-z0-9-]+)?"
-_IGNORE_ALL = "*\n"
-_IGNORE_OURS = "/.gitignore\n/exp-[0-9]*/\n/run-[0-9]*/\n"
 _UNTRACKED = "?"  # As `git ls-files -t` marks it.
 _SHORT_TEMP_PARENT = Path("/tmp")  # TMPDIR may be long.
 _DIGEST_LENGTH = 8  # Of the digest that ends a project's tag.
@@ -38,11 +28,12 @@ class Worktree:
     commit: str
     root: Path
     scratch: Path
+    moved_folder: Path | None = None  # Where the project's folder is while an agent needs it under another name.
 
     @property
     def folder(self) -> Path:
         """The project's folder in this worktree."""
-        return self.root / self.repository.prefix
+        return self.moved_folder or self.root / self.repository.prefix
 
     @property
     def temp(self) -> Path:
@@ -98,7 +89,7 @@ class Worktree:
 
     def tree_after(self, action: str, commit: str) -> str | None:
         """Return the tree that `cherry-pick` or `revert` of a commit gives here, or None if they conflict."""
-        git = Git(self.root, _EVERY_FILE)
+        git = self._git_of_record
         if git.maybe(action, "--no-commit", commit) is None:
             return None
         return git("write-tree")
@@ -111,11 +102,14 @@ class Worktree:
 
     def refresh_index(self) -> None:
         """Tell git that the files have been replaced by copies, or it would read them all at every look."""
-        Git(self.root, _EVERY_FILE).maybe("update-index", "-q", "--refresh")
-        shutil.copy2(_record_of(self) / "index", self.index)
+        self._git_of_record.maybe("update-index", "-q", "--refresh")
+        self.save_index()
+
+    def save_index(self) -> None:
+        shutil.copy2(checking_out.record_of(self.repository, self.root) / "index", self.index)
 
     def has_temporary_files(self) -> bool:
-        return any(not path.is_dir() for path in self.temp.rglob("*"))
+        return bool(tree.files(self.temp))
 
     def detach_from_repository(self, branch: str | None = None) -> None:
         """Give git in this worktree a folder of its own, in which `branch` names the worktree's commit.
@@ -145,7 +139,13 @@ class Worktree:
     @property
     def _git(self) -> Git:
         # Were git to look for `.git` itself, and that file deleted, it would act on the user's checkout.
-        return Git(self.root, (*_EVERY_FILE, f"--git-dir={self.repository.common_dir}", f"--work-tree={self.root}"))
+        places_of_git = (f"--git-dir={self.repository.common_dir}", f"--work-tree={self.root}")
+        return Git(self.root, (*checking_out.options(self.repository), *places_of_git))
+
+    @property
+    def _git_of_record(self) -> Git:
+        """Git with the worktree's own HEAD and index. It is only for one in which no agent has been."""
+        return Git(self.root, checking_out.options(self.repository))
 
     def _update_index(self, index: Path, flags: list[str], changed: list[str]) -> None:
         if not changed:
@@ -162,84 +162,76 @@ class Worktree:
 
 
 @contextmanager
-def create(repository: Repository, project: Project, label: str, commit: str) -> Iterator[Worktree]:
-    """Make a worktree named `<label>-<project's tag>`. Labels are like `exp-0007-an-idea` and `run-0007-a`."""
+def create(
+    repository: Repository, project: Project, label: str, commit: str, *, is_surrounded: bool = False
+) -> Iterator[Worktree]:
+    """Make a worktree named `<label>-<project's tag>`. Labels are like `exp-0007-an-idea` and `run-0007-a`.
+
+    With `is_surrounded`, it lies deep inside a folder of that name, below links to the user's checkout.
+    """
     name = f"{label}-{paths.tag(project.name)}"
-    root = _prepare_parent(repository, project) / name
+    outermost = places.prepare(repository, project) / name
+    root = outermost
+    if is_surrounded:
+        root = surroundings.place_in(outermost, project) / name
     worktree = Worktree(repository, commit, root, scratch=_scratch_root(project.name) / name)
+
+    def remove() -> None:
+        remains.remove_or_set_aside(outermost, project.name)
+        remains.remove_or_set_aside(worktree.scratch, project.name)
+        remove_tree(checking_out.record_of(repository, root))
+
     try:
-        _remove(worktree)
+        remove()
         (worktree.temp / "tmp").mkdir(parents=True)
-        Git(repository.root, _EVERY_FILE)("worktree", "add", "--quiet", "--detach", str(root), commit)
-        shutil.copy2(_record_of(worktree) / "index", worktree.index)
+        if is_surrounded:
+            surroundings.link(outermost, project)
+        checking_out.add(repository, root, commit)
+        worktree.save_index()
         submodules.fill(repository.root, root)
         yield worktree
+    except (GitError, OSError):
+        places.require_room(project)
+        raise
     finally:
-        _remove(worktree)
+        remove()
+
+
+def outermost_of(root: Path) -> Path:
+    """The folder that goes when the worktree at `root` does. It holds the links above, if there are any."""
+    return next(folder for folder in reversed([root, *root.parents]) if folder.name == root.name)
 
 
 def remove_all(repositories: list[Repository], name: str, project: Project | None) -> None:
     """Remove every worktree of the project `name`. `git worktree prune` is not used: it would judge the user's too."""
-    found: list[Path] = []
+    remains.try_again(name)
+    parents = [paths.outside_worktrees()]
+    parents += [repository.folder / places.INSIDE for repository in repositories]
     if project:
-        found += parent_of(project).glob("*")
+        parents.append(places.parent_of(project))
+
+    found = [path for parent in parents for path in parent.glob("*")]
+    found += _scratch_root(name).glob("*")
     for repository in repositories:
         found += _worktrees_and_records(repository)
-
-    our_name = re.compile(f"{_LABEL}-{re.escape(paths.tag(name))}")
-    ours = [path for path in found if our_name.fullmatch(path.name)]
-    ours.append(_scratch_root(name))
-    ours += _SHORT_TEMP_PARENT.glob(_temp_prefix(name) + "*")
-    for path in ours:
+    for path in found:
+        if places.is_worktree_name(path.name, name):
+            remains.remove_or_set_aside(outermost_of(path), name)
+    for path in _SHORT_TEMP_PARENT.glob(_temp_prefix(name) + "*"):
         remove_tree(path)
+    if project is None or not project.worktree_dir:
+        for repository in repositories:
+            places.leave_checkout(repository)
 
 
-def short_temp(project: str) -> tempfile.TemporaryDirectory[str]:
+@contextmanager
+def short_temp(project: str) -> Iterator[str]:
     """Make a temporary folder with a short path, which `remove_all` finds after a crash."""
-    return tempfile.TemporaryDirectory(prefix=_temp_prefix(project), dir=_SHORT_TEMP_PARENT, ignore_cleanup_errors=True)
-
-
-def parent_of(project: Project) -> Path:
-    """Choose the folder that holds a project's worktrees."""
-    if project.worktree_dir:
-        return Path(project.worktree_dir).resolve()
-    folder = Path(project.path).resolve()
-    # Claude Code refuses every edit below a folder of its own. Node looks upward, and would find the user's packages.
-    is_in_claudes_folder = folder.is_relative_to(paths.claude_dir().resolve()) or ".claude" in folder.parts
-    if is_in_claudes_folder or toolchains.needs_outside_worktrees(folder):
-        return paths.outside_worktrees().resolve()
-    return (folder / _USUAL_PARENT).resolve()
-
-
-def _prepare_parent(repository: Repository, project: Project) -> Path:
-    """Make the folder that holds the worktrees, and keep them out of the user's `git status`."""
-    parent = parent_of(project)
+    folder = tempfile.mkdtemp(prefix=_temp_prefix(project), dir=_SHORT_TEMP_PARENT)
     try:
-        is_ours = not parent.exists() or parent.name == _USUAL_PARENT
-        parent.mkdir(parents=True, exist_ok=True)
-        if is_ours:
-            _write_if_missing(parent / ".gitignore", _IGNORE_ALL)
-        elif parent.is_relative_to(repository.root):
-            _write_if_missing(parent / ".gitignore", _IGNORE_OURS)
-    except OSError as error:
-        raise Blocked(f"Cannot create {paths.shorten(parent)}: {error.strerror}. Set `worktree_dir:`.") from None
-    return parent
-
-
-def _write_if_missing(file: Path, text: str) -> None:
-    if not file.exists():
-        file.write_text(text)
-
-
-def _remove(worktree: Worktree) -> None:
-    remove_tree(worktree.root)
-    remove_tree(worktree.scratch)
-    remove_tree(_record_of(worktree))
-
-
-def _record_of(worktree: Worktree) -> Path:
-    """Locate the folder in which git keeps a worktree's HEAD and index."""
-    return worktree.repository.common_dir / "worktrees" / worktree.root.name
+        yield folder
+    finally:
+        remove_tree(Path(folder))
 
 
 def _worktrees_and_records(repository: Repository) -> list[Path]:

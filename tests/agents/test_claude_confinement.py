@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from harness import needs
 from harness.model import DUMMY_KEY, bash, finish, tool
-from harness.world import SAMPLE, until_released, verdicts
+from harness.world import SAMPLE, Repo, until_released, verdicts
 
 pytestmark = [needs.agent("claude"), needs.bubblewrap, needs.program("socat")]
 
@@ -221,3 +221,29 @@ def test_without_socat_bash_runs_only_the_projects_commands(world, model):
     assert "poll_seconds" not in results[3]
     assert verdicts(world.rows()) == [("keep", "improved")]
     assert "Bash is limited to each project's own commands: socat is not installed" in world.cli("status").stdout
+
+
+@pytest.mark.parametrize(("root", "folder"), [("work/.claude/app", ""), ("dotfiles", ".claude/app/")])
+def test_it_can_edit_a_project_below_a_folder_called_claude(world, model, root, folder):
+    repo = world.repo(root, {folder + name: text for name, text in SAMPLE.items()})
+    world.configure(world.project(Repo(world, repo.path / folder)), agent=None)
+    run(world, model, *IMPROVE, bash("echo more >> notes.txt"))
+    assert verdicts(world.rows()) == [("keep", "improved")]
+    assert (repo.read(folder + "value.txt"), repo.read(folder + "notes.txt")) == ("80\n", "notes\nmore\n")
+
+
+def test_worktrees_below_a_folder_called_claude_are_refused_before_it_runs(world, model):
+    world.configure(world.project(world.repo()), agent=None)
+    world.env["XDG_STATE_HOME"] = str(world.home / "work/.claude/state")
+    assert "Set `worktree_dir:`" in world.cli("run", "app", code=1).stderr
+    assert model.requests == []
+
+
+def test_it_finds_what_the_commands_look_for_above_the_worktree_and_cannot_write_there(world, model):
+    repo = world.repo(files=SAMPLE | {"check.sh": "cat ../../data.txt"})
+    repo.write({"data.txt": "from the checkout\n"})
+    world.configure(world.project(repo), agent=None)
+    overwrite = tool("Write", file_path="../../data.txt", content="x")
+    results = run(world, model, bash("sh check.sh"), bash("sh -c 'echo x > ../../data.txt'"), overwrite, *IMPROVE)
+    assert "from the checkout" in results[0]
+    assert (repo.read("data.txt"), repo.read("value.txt")) == ("from the checkout\n", "80\n")

@@ -85,7 +85,7 @@ def test_the_prompt_carries_goal_limits_and_history(world):
     expected += ["stands at 90", "#1 (keep, improved): drop a column", "check: it is broken", "the index is needed"]
     assert [part for part in expected if part not in prompt] == []
     assert "#3" not in prompt
-    assert re.fullmatch(rf"app edit {world.home}/app/.worktrees/exp-0004-[\w-]+\n", (world.shared / "env").read_text())
+    assert re.fullmatch(rf"app edit {world.worktrees}/exp-0004-[\w-]+\n", (world.shared / "env").read_text())
 
 
 def test_the_users_own_instructions_are_used_and_the_prompt_is_bounded(world):

@@ -1,6 +1,7 @@
 """Marks for tests that need a program. They skip without it, and in CI a skip fails."""
 
 import shutil
+import subprocess
 
 import pytest
 
@@ -10,6 +11,13 @@ from harness.environment import AGENT_PROGRAMS
 _SANDBOX_PROBLEM = sandbox.problem()
 
 bubblewrap = pytest.mark.skipif(bool(_SANDBOX_PROBLEM), reason=f"no sandbox: {_SANDBOX_PROBLEM}")
+
+
+def _can_mount():
+    return shutil.which("unshare") and subprocess.run(["unshare", "-Urm", "true"], capture_output=True).returncode == 0
+
+
+mounts = pytest.mark.skipif(not _can_mount(), reason="`unshare` cannot make a user namespace")
 
 
 def program(name):

@@ -1,11 +1,13 @@
 """What must hold of the sample project whenever it is at rest, whatever was killed before."""
 
+import re
 from contextlib import suppress
 from itertools import pairwise
 
 import psutil
 
 _OUR_COMMITS = "--grep=^experiment: "
+_OF_OURS = re.compile(r"\.worktrees|(exp|run)-\d{4}|autoresearch")
 _RESERVED_USD = 2  # The default of budget.experiment_usd.
 
 
@@ -17,6 +19,7 @@ def broken_promises(world, repo):
         *_check_merges(repo, outcomes),
         *_check_money(world),
         *_check_leftovers(world, repo, outcomes),
+        *_check_checkout(repo),
     ]
 
 
@@ -79,6 +82,14 @@ def _check_leftovers(world, repo, outcomes):
     children = [process for process in world.processes() if _is_child_of_a_worker(process)]
     if children:
         yield f"still running: {children}"
+
+
+def _check_checkout(repo):
+    """Nothing of ours is ever in the checkout, ignored or not. A worktree that was there would leave its folder."""
+    untracked = repo.git("ls-files", "--others", "--directory").splitlines()
+    ours = [path for path in untracked if _OF_OURS.search(path)]
+    if ours:
+        yield f"in the checkout: {ours}"
 
 
 def _commits_with_status(status, outcomes):

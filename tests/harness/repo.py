@@ -43,11 +43,10 @@ class Repo:
     def leftovers(self):
         """List the worktrees, locks and refs of ours that are still there. The refs of held winners count."""
         git_dir = self.path / ".git"
-        outside = self.world.home / ".local/state/autoresearch"  # For ~/.claude and for Node workspaces.
         found = []
         for pattern in _OUR_WORKTREES:
             found += self.path.glob(f"**/.worktrees/{pattern}")
-            found += outside.glob(pattern)
+            found += self.world.worktrees.glob(pattern)
             found += git_dir.glob(f"worktrees/{pattern}")
         found += git_dir.glob("**/*.lock")
         found += self.git("for-each-ref", "refs/autoresearch").splitlines()

@@ -47,10 +47,12 @@ class World:
         self.claude_dir = self.home / ".claude"
         self.state = self.claude_dir / "autoresearch"
         self.config_file = self.claude_dir / "autoresearch.yaml"
+        self.worktrees = self.home / ".local/state/autoresearch"
         self.plans = self.root / "plans"
         self.shared = self.root / "shared"  # The one folder outside a worktree that commands may write.
         self.bin = self.root / "bin"
         self.env = environment_of(self)
+        self.launcher = []  # The words that come before each command of the product's.
         self.must_exist = {}  # Files that a test has to have made by its end, each with the complaint if not.
 
         for folder in (self.claude_dir, self.plans, self.shared, self.bin):
@@ -134,7 +136,7 @@ class World:
 
     def spawn(self, *arguments, **options):
         """Start a command of the product's. `options` are those of `Popen`."""
-        command = [sys.executable, "-m", "autoresearchd", *map(str, arguments)]
+        command = [*self.launcher, sys.executable, "-m", "autoresearchd", *map(str, arguments)]
         usual = {
             "env": self.env,
             "cwd": self.home,

@@ -296,14 +296,16 @@ def test_claude_code_lands_a_change_and_quits_with_another_open(world, model):
         return tool(f"mcp__autoresearch__{name}", **arguments)
 
     def write(name):
-        return lambda _: tool("Write", file_path=str(next(repo.path.glob(".worktrees/exp-*")) / name), content="1\n")
+        return lambda _: tool("Write", file_path=str(next(world.worktrees.glob("exp-*")) / name), content="1\n")
 
     repo.commit({"bench.sh": "if [ -e fast ]; then echo METRIC score=90; else echo METRIC score=100; fi\n"})
     first = [ours("init_experiment"), write("fast"), ours("run_experiment"), ours("log_experiment", description="go")]
     model.on("Make it faster", *first, ours("init_experiment"), write("half-done"))
     claude = partial(subprocess.run, env=world.env, cwd=repo.path, stdin=subprocess.DEVNULL, check=True, timeout=120)
     claude(["claude", "mcp", "add", "--scope", "user", "autoresearch", "--", "autoresearchd", "mcp"])
-    claude(["claude", "-p", "Make it faster", "--permission-mode=acceptEdits", "--allowedTools=mcp__autoresearch"])
+    world.worktrees.mkdir(parents=True)
+    may_edit = ["--permission-mode=acceptEdits", f"--add-dir={world.worktrees}"]
+    claude(["claude", "-p", "Make it faster", *may_edit, "--allowedTools=mcp__autoresearch"])
 
     results = model.requests[-1].results
     assert json.loads(json.loads(results[2]))["passes"] and json.loads(json.loads(results[3]))["status"] == "keep"

@@ -192,7 +192,7 @@ def test_node_gets_the_checkouts_packages(world):
 
     [project] = written(world)["projects"]
     assert (project["benchmarks"], project["link"]) == (["npm run test"], ["node_modules"])
-    assert project["worktree_dir"] == "~/.local/state/autoresearch"
+    assert "worktree_dir" not in project
 
 
 @needs.program("go")

@@ -144,8 +144,9 @@ def test_the_checks_of_the_chaos_run_can_fail(world):
     repo = world.app()
     world.run(WIN)
     repo.commit({"value.txt": "500\n"}, "experiment: never logged")
-    (repo.path / ".worktrees/exp-0009-left").mkdir()
-    assert [each.split()[0] for each in broken_promises(world, repo)] == ["merges", "a", "left"]
+    (world.worktrees / "exp-0009-left").mkdir()
+    repo.write({".worktrees/.gitignore": "*\n"})
+    assert [each.split()[0] for each in broken_promises(world, repo)] == ["merges", "a", "left", "in"]
 
 
 def test_a_request_to_end_does_not_wait_for_a_git_that_hangs(world):

@@ -33,7 +33,7 @@ def test_the_life_cycle_of_ideas(world):
     assert ideas(world)[2] == "selected"
     world.release()
     run.communicate()
-    assert "/.worktrees/exp-0002-cache-the-tax-table-app-" in (world.shared / "where").read_text()
+    assert f"{world.worktrees}/exp-0002-cache-the-tax-table-app-" in (world.shared / "where").read_text()
     assert "Cache the $(tax) table!" in world.saved(2, "prompt.md")
 
     rows = world.run("exit 1", LOSE, "echo x > notes.txt", says(next="batch the writes"), says(next="None."))

@@ -133,3 +133,33 @@ def test_the_callers_git_variables_do_not_redirect_git(world):
         "run", "app", "-n", 1, env=world.env | {"GIT_DIR": str(other.path / ".git"), "GIT_INDEX_FILE": "/nowhere"}
     )
     assert (repo.read("value.txt"), other.subjects()) == ("90\n", ["first"])
+
+
+@pytest.mark.parametrize("key", ['"$(git rev-parse --git-dir)/crypt/key"', ".git/crypt/key"])
+def test_a_filter_that_keeps_its_key_in_the_git_folder(world, key):
+    repo = world.repo("100%full", {".gitattributes": "value.txt filter=crypt\n"})
+    repo.write({".git/crypt/key": "5678901234"})
+    for action in ("clean", "smudge"):
+        repo.git("config", f"filter.crypt.{action}", f"key=$(cat {key}) && tr 0123456789 $key")
+    repo.git("config", "filter.crypt.required", "true")
+    repo.commit(SAMPLE)
+    world.configure(world.project(repo, name="app"))
+    (row,) = world.run(WIN)
+    assert (row["status"], row["metric"]["before"], row["metric"]["after"]) == ("keep", 100, 90)
+    assert (repo.read("value.txt"), repo.git("show", "main:value.txt")) == ("90\n", "45")
+
+
+@pytest.mark.parametrize("bare_in", ["config", "config.worktree"])
+def test_a_worktree_of_a_bare_repository_with_settings_for_each_worktree(world, bare_in):
+    source = world.repo("source", SAMPLE | {"check.sh": "git status"})
+    bare, checkout = Repo(world, world.home / "app.git"), Repo(world, world.home / "app")
+    source.git("clone", "--bare", ".", str(bare.path))
+    bare.git("worktree", "add", str(checkout.path), "main")
+    bare.git("config", "extensions.worktreeConfig", "true")
+    bare.git("config", "--unset", "core.bare")
+    bare.git("config", "--file", bare_in, "core.bare", "true")
+    checkout.git("config", "--worktree", "core.bare", "false")
+    world.configure(world.project(checkout))
+    assert verdicts(world.run(WIN)) == KEPT
+    assert (checkout.read("value.txt"), checkout.git("status", "--short")) == ("90\n", "")
+    assert [record.name for record in bare.path.glob("worktrees/*")] == ["app"]

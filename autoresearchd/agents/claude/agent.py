@@ -4,10 +4,11 @@ import json
 import os
 import shutil
 import uuid
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from autoresearchd.agents.claude import confinement, ending, login, settings, shell_rules, transcripts
+from autoresearchd.agents.claude import confinement, ending, login, own_folder, settings, shell_rules, transcripts
 from autoresearchd.agents.claude.stream import Stream
 from autoresearchd.agents.protocol import Ending, Reply, Role, Session, Task
 from autoresearchd.base.errors import Blocked
@@ -49,9 +50,14 @@ class Claude:
             problem = confinement.bash_problem(workspace.sandboxed)
             if problem:
                 raise Blocked(f"{study.REFUSAL}: {problem}. Claude Code's sandbox needs bubblewrap and socat.")
+        own_folder.require_worktrees_elsewhere(workspace.project)
         self._billing = login.verify(self._program(), self._config, workspace)
 
     def run(self, task: Task) -> Reply:
+        with own_folder.renamed(task.worktree) as worktree:
+            return self._run(replace(task, worktree=worktree))
+
+    def _run(self, task: Task) -> Reply:
         access = task.access(AgentKind.CLAUDE)
         env = self._environment(task, access)
         argv = self._arguments(task, settings.for_task(task, access) | login.key_helper(env))

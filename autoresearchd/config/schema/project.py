@@ -163,9 +163,8 @@ class Project(Struct, kw_only=True):
     worktree_dir: Annotated[
         v.Folder | None,
         Doc(
-            "Where worktrees go. `$XDG_STATE_HOME/autoresearch` for a project inside `~/.claude`, "
-            "where Claude Code refuses edits, or in a [Node workspace](projects.md#node-workspaces)",
-            default="`<path>/.worktrees`",
+            "Where [worktrees](worktrees.md) go. `.worktrees` puts them into your checkout",
+            default="`$XDG_STATE_HOME/autoresearch`",
             topic=Topic.WORKTREES,
         ),
     ] = None

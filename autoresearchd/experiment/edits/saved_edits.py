@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from autoresearchd.base import paths, signals
 from autoresearchd.base.errors import Failure
+from autoresearchd.base.tree import is_too_deep
 from autoresearchd.experiment.edits import patches
 from autoresearchd.git import candidate
 from autoresearchd.git.repository import Repository
 from autoresearchd.log import records
 from autoresearchd.workspace.scope.path_rules import is_within
-from autoresearchd.workspace.worktrees import Worktree
+from autoresearchd.workspace.worktrees import Worktree, outermost_of
 
 # The suffixes of an experiment's files.
 _MARK = "worktree"
@@ -80,6 +81,8 @@ def _save_patch(name: str, number: int, mark: _Mark) -> bool:
         worktree = Worktree(repository, mark.commit, Path(mark.root), Path(mark.scratch))
         changes = worktree.changes()
         edited = [path for path, is_new in changes.items() if not (is_new and is_within(path, mark.provided))]
+        if any(map(is_too_deep, edited)):
+            return False
         if not _fit_in_a_patch([worktree.root / repository.from_root(path) for path in edited]):
             return False
         if edits := candidate.make(repository, mark.commit, worktree.tree_with(edited)):
@@ -99,6 +102,6 @@ def _fit_in_a_patch(files: list[Path]) -> bool:
 
 def _move_aside(name: str, number: int, root: Path) -> None:
     """Under this name, the clean-up of our worktrees leaves it alone."""
-    aside = root.rename(root.with_name(f"{root.name}-edits"))
+    aside = root.rename(outermost_of(root).with_name(f"{root.name}-edits"))
     with suppress(OSError):  # The disk may be full.
         paths.experiment_file(name, number, _FOLDER).symlink_to(aside)

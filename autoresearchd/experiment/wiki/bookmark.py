@@ -1,11 +1,11 @@
 """How far into the log a wiki has got, so that an update reads and writes only what is new."""
 
-import shutil
 from pathlib import Path
 
 import msgspec
 
 from autoresearchd.log import log, reader
+from autoresearchd.workspace.removal import remove_tree
 
 _FILE = ".progress.json"
 
@@ -27,7 +27,7 @@ def take(folder: Path) -> Bookmark:
     bookmark = _remove(folder / _FILE)
     if bookmark and bookmark.seal == log.seal(bookmark.cursor.offset):
         return bookmark
-    shutil.rmtree(folder, ignore_errors=True)
+    remove_tree(folder)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return Bookmark()
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from autoresearchd.base import tree
+
 FOLDER_VARIABLE = "AUTORESEARCH_PROBE_DIR"
 RUN = "run"
 WORKLOAD = "workload"
@@ -46,7 +48,9 @@ class Probe:
 def read(folder: Path) -> Probe:
     """Take what an agent has written. A link is left out, since we could read more through it than the agent may."""
     real = folder.parent.resolve() / folder.name
-    files = [file for file in real.rglob("*") if file.is_file() and file.resolve() == file]
+    files = [file for file in tree.files(real) if file.is_file() and file.resolve() == file]
+    if any(tree.is_too_deep(str(file.relative_to(real))) for file in files):
+        raise Unusable("has folders that are nested too deeply")
     if real / RUN not in files:
         raise Unusable(f"has no file `{RUN}`")
     if sum(file.stat().st_size for file in files) > _MOST_BYTES:

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
+from autoresearchd.base import tree
 from autoresearchd.measure.suites.tool import Call, Result, Tool, any_of, numbered, read_json, unnumbered
 
 _CRITERION_VERSION = re.compile(r'^name = "criterion"\nversion = "([0-9]+)\.([0-9]+)', re.MULTILINE)
@@ -67,7 +68,9 @@ class Criterion(_Cargo):
 
     def results(self) -> dict[str, Result]:
         results = {}
-        for file in sorted(self.call.reports.glob("**/new/benchmark.json")):
+        for file in tree.files(self.call.reports):
+            if not file.match("new/benchmark.json"):
+                continue
             estimates = read_json(file.with_name("estimates.json"), _Estimates)
             results[read_json(file, _Identity).full_id] = Result(estimates.median.point_estimate)
         return results

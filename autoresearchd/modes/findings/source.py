@@ -8,7 +8,7 @@ from autoresearchd.git.repository import SUBMODULE
 from autoresearchd.log import rows, threats
 from autoresearchd.log.fold.findings import Findings
 from autoresearchd.log.words import FindingStatus
-from autoresearchd.workspace import worktrees
+from autoresearchd.workspace import places
 from autoresearchd.workspace.scope.path_rules import PathRules
 from autoresearchd.workspace.workspace import Workspace
 
@@ -27,11 +27,9 @@ class Source:
     def path_of(self, cited: str) -> str:
         """The project's path for one that an agent gave, which may be a full path through its worktree."""
         path = PurePosixPath(posixpath.normpath(cited))
-        parent = worktrees.parent_of(self._project)
-        if path.is_relative_to(parent):
-            inside_worktree = path.relative_to(parent).parts[1:]
-            if inside_worktree:
-                return self._repository.relative("/".join(inside_worktree))
+        for folder in path.parents:
+            if places.is_worktree_name(folder.name, self._project.name):
+                return self._repository.relative(str(path.relative_to(folder)))
         return str(path)
 
     def is_in_scope(self, path: str) -> bool:

@@ -5,7 +5,7 @@ import re
 import shlex
 from pathlib import Path
 
-from autoresearchd.base import paths
+from autoresearchd.base import paths, tree
 from autoresearchd.base.text import count
 from autoresearchd.config.schema import Project
 from autoresearchd.experiment.bench import Bench
@@ -61,7 +61,7 @@ def pages(folder: Path) -> dict[str, str]:
     """The text of each Markdown file of the config in a folder."""
     files = [folder / "CLAUDE.md"]
     for name in claude_folder.CLAUDE_FOLDERS:
-        files += sorted((folder / name).rglob("*.md"))
+        files += [file for file in tree.files(folder / name) if file.name.endswith(".md")]
     return {
         file.relative_to(folder).as_posix(): file.read_bytes().decode(errors="replace")
         for file in files

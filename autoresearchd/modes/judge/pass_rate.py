@@ -6,6 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from autoresearchd.agents.protocol import Ending, Role
+from autoresearchd.base import tree
 from autoresearchd.config.schema import Case
 from autoresearchd.experiment.paid_agent import AgentFailed, PaidAgent
 from autoresearchd.git import compose
@@ -95,7 +96,7 @@ def _install(config: Path, target: Path) -> None:
 def _restore_evaluation(case: Case, folder: Path) -> None:
     """Put back the case's tests and the files that its check names, whatever the agent did to them."""
     named = command_words.named_paths([case.check]) | command_words.recipe_paths([case.check])
-    for file in Path(case.folder).rglob("*"):
+    for file in tree.files(Path(case.folder)):
         path = file.relative_to(case.folder)
         if not file.is_file() or path.parts[0] in (".git", ".claude"):
             continue

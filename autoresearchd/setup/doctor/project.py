@@ -18,6 +18,7 @@ from autoresearchd.setup.doctor.baseline import check_baseline
 from autoresearchd.setup.doctor.cap import check_cap
 from autoresearchd.setup.doctor.diagnosis import Diagnosis, Level
 from autoresearchd.setup.doctor.files import check_files
+from autoresearchd.setup.doctor.worktrees import check_remains, check_surroundings
 from autoresearchd.worker import halts
 from autoresearchd.worker.rehearsal import Rehearsal, rehearse
 from autoresearchd.workspace.scope.survey import survey
@@ -50,6 +51,8 @@ def _run_checks(config: Config, file: Path, project: Project, on_phase: Callable
             yield from check_baseline(workspace, rehearsal, past.segment, files, commit)
             if project.has_metric:
                 yield from check_cap(project, rehearsal.log.past.segment, config.budget.experiment_usd)
+            yield from check_surroundings(workspace, rehearsal, commit)
+            yield from check_remains(project, rehearsal)
             yield from _check_state(project, past)
     except Failure as failure:
         yield Diagnosis(current, Level.FAILURE, str(failure))

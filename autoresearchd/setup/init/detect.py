@@ -80,7 +80,6 @@ def _from_toolchain(repository: Repository, branch: str, *, needs_metric: bool) 
         setup=proposal.setup,
         copy=proposal.copy,
         link=proposal.link,
-        further={"worktree_dir": proposal.worktree_dir},
     )
     if needs_metric and proposal.suite:
         say(f"It has benchmarks, which `{proposal.suite.command}` runs. They are the metric.")

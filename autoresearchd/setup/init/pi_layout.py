@@ -44,7 +44,7 @@ def propose(files: ProjectFiles, theirs: ToolFiles, branch: str) -> Found | None
         copy=proposal.copy + _to_copy(files, theirs),
         frozen=_to_freeze(files, theirs),
         link=proposal.link,
-        further={"worktree_dir": proposal.worktree_dir} | _further_keys(theirs),
+        further=_further_keys(theirs),
     )
     if checks is not None:
         answers.benchmarks.append(command(checks))

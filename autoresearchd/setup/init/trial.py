@@ -48,6 +48,7 @@ class Trial:
 def conduct(rehearsal: Rehearsal) -> Trial:
     """Raises Blocked, with the next step, if a worker would."""
     workspace = rehearsal.workspace
+    workspace.surroundings.are_linked = False  # A new config has to name all that it needs.
     project = workspace.project
     commit = workspace.tip()
     files = survey(workspace.repository, project, commit)
@@ -65,6 +66,7 @@ def conduct(rehearsal: Rehearsal) -> Trial:
 def printed_metrics(rehearsal: Rehearsal) -> list[str]:
     """The names on the `METRIC` lines of one run, or else those of its `name: number` lines."""
     workspace = rehearsal.workspace
+    workspace.surroundings.are_linked = False
     command = workspace.project.measured[0]
     runner = Runner(workspace)
     names = _Names()

@@ -9,11 +9,12 @@ import psutil
 from autoresearchd.base import paths
 from autoresearchd.config.schema import Project
 from autoresearchd.git.repository import Repository
-from autoresearchd.workspace import worktrees
+from autoresearchd.workspace import places
 from autoresearchd.workspace.kept import shelf, stamps
 from autoresearchd.workspace.kept.shelf import Shelf
 from autoresearchd.workspace.removal import remove_tree
 from autoresearchd.workspace.scope.path_rules import PathRules, is_within
+from autoresearchd.workspace.surroundings import Surroundings
 from autoresearchd.workspace.worktrees import Worktree
 
 # The worktrees whose builds are kept. A build holds absolute paths, so it is only good where it was made.
@@ -32,7 +33,10 @@ class Build(msgspec.Struct):
 class KeptBuilds:
     """One base's builds: at most one for each of the LABELS."""
 
-    def __init__(self, project: Project, repository: Repository, *, sandboxed: bool) -> None:
+    def __init__(
+        self, project: Project, repository: Repository, surroundings: Surroundings, *, sandboxed: bool
+    ) -> None:
+        self._surroundings = surroundings
         self._project = project
         self._repository = repository
         self._sandboxed = sandboxed
@@ -48,7 +52,7 @@ class KeptBuilds:
         project = self._project
         return stamps.digest(
             (commit, project.setup, checks),
-            (project.path, worktrees.parent_of(project)),
+            (project.path, places.parent_of(project), self._surroundings.are_linked),
             (self._sandboxed, project.writable, project.integrity, project.study_data),
             stamps.of_untracked(project, self._repository.folder),
             stamps.of_tools(),

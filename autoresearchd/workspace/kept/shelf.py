@@ -6,7 +6,9 @@ from typing import Generic, TypeVar
 
 import msgspec
 
+from autoresearchd.base import tree
 from autoresearchd.base.files import write_atomically
+from autoresearchd.workspace.copying import copy_folder
 from autoresearchd.workspace.kept import stamps
 from autoresearchd.workspace.removal import remove_tree
 
@@ -67,10 +69,10 @@ def copy(source: Path, target: Path) -> None:
     """Copy a file or folder with its times, by which build tools tell what is up to date. Links stay links."""
     target.parent.mkdir(parents=True, exist_ok=True)
     if source.is_dir() and not source.is_symlink():
-        shutil.copytree(source, target, symlinks=True)
+        copy_folder(source, target)
     else:
         shutil.copy2(source, target, follow_symlinks=False)
 
 
 def _size(path: Path) -> int:
-    return sum(status.st_size for _, status in stamps.walk(path))
+    return sum(status.st_size for _, status in tree.walk(path))

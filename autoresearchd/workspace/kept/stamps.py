@@ -2,10 +2,9 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
 from pathlib import Path
 
-from autoresearchd.base import environment, files
+from autoresearchd.base import environment, files, tree
 from autoresearchd.config.schema import Project
 from autoresearchd.workspace import links
 
@@ -18,7 +17,7 @@ def digest(*values: object) -> str:
 
 def of_tree(path: Path) -> str:
     """Changes whenever anything at or below a path is written, added or removed. No program can set a ctime back."""
-    return digest(sorted((name, status.st_ctime_ns, status.st_size) for name, status in walk(path)))
+    return digest(sorted((name, status.st_ctime_ns, status.st_size) for name, status in tree.walk(path)))
 
 
 def of_untracked(project: Project, checkout: Path) -> str:
@@ -34,16 +33,3 @@ def of_tools() -> str:
     lasting = sorted(item for item in variables.items() if item[0] not in _OF_THE_SHELL)
     folders = [files.stamp(Path(folder)) for folder in os.get_exec_path() if os.path.isabs(folder)]
     return digest(lasting, folders)
-
-
-def walk(path: Path) -> Iterator[tuple[str, os.stat_result]]:
-    """Yield a path and all below it, without following links. What is missing or unreadable is left out."""
-    pending = [str(path)]
-    while pending:
-        name = pending.pop()
-        try:
-            yield name, os.lstat(name)
-            if os.path.isdir(name) and not os.path.islink(name):
-                pending += [os.path.join(name, child) for child in os.listdir(name)]
-        except OSError:
-            continue

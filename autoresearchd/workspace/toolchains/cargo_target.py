@@ -8,6 +8,8 @@ import re
 import tomllib
 from pathlib import Path
 
+from autoresearchd.base import tree
+
 _UNIT = re.compile(r"(?P<package>.+)-(?P<hash>[0-9a-f]{16})(\..*)?")
 _FOLDERS_OF_UNITS = (".fingerprint", "build", "deps")
 
@@ -50,7 +52,7 @@ def _bound_to_their_place(profile: Path) -> set[str]:
     """Name the packages whose build scripts made a program or a shared library, which is later found by its path."""
     bound = set()
     for folder, unit in _units(profile / "build").items():
-        if any(file.is_file() and os.access(file, os.X_OK) for file in folder.glob("out/**/*")):
+        if any(file.is_file() and os.access(file, os.X_OK) for file in tree.files(folder / "out")):
             bound.add(unit["package"])
     return bound
 

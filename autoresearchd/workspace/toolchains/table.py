@@ -78,9 +78,9 @@ def profilers_for(paths: list[str]) -> list[type[Profiler]]:
     return [profiler for profiler, number in files.most_common() if number]
 
 
-def needs_outside_worktrees(folder: Path) -> bool:
+def finds_own_code_above(folder: Path) -> bool:
     """Would any tool find the user's code from a worktree that lies below the project's folder?"""
-    return any(toolchain.needs_outside_worktrees(folder) for toolchain in TOOLCHAINS)
+    return any(toolchain.finds_own_code_above(folder) for toolchain in TOOLCHAINS)
 
 
 def fair_settings(root: Path, folder: Path) -> dict[str, str]:

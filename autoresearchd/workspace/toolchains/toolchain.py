@@ -36,7 +36,6 @@ class ProposedKeys:
     link: list[str] = field(default_factory=list)
     scope: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # For the user to read.
-    worktree_dir: str = ""
     command_prefix: str = ""  # The variables that every command of the project must start with.
 
 
@@ -66,7 +65,7 @@ class Toolchain(ABC):
         """Adapt a proposal to the user's own scripts, which were written to run in their checkout."""
         return proposal
 
-    def needs_outside_worktrees(self, folder: Path) -> bool:
+    def finds_own_code_above(self, folder: Path) -> bool:
         """Would the tools find the user's code from a worktree that lies below the project's folder?"""
         return False
 

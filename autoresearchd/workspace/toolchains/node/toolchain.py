@@ -47,7 +47,6 @@ _NX_SETTINGS = {
 }
 _TASK_RUNNER_FILES = ("turbo.json", "turbo.jsonc", "nx.json")
 
-_WHY_OUTSIDE = "Worktrees go outside the repository, where your test runner will not find them, nor they your packages."
 _NO_RESULT_CACHE = "Turbo's and Nx's result caches are off for these commands: each run does all its tasks, builds too."
 
 
@@ -77,10 +76,9 @@ class Node(Toolchain):
         workspace = workspace_root(files.folder)
         top = workspace or files.folder
         manager = _manager([file.name for file in top.iterdir() if files.has_in(top, file.name)])
-        proposal = ProposedKeys(self.name, notes=[_WHY_OUTSIDE])
+        proposal = ProposedKeys(self.name)
         proposal.benchmarks = _script_commands(files, manager, "test")
         proposal.suite = _suite(files, manager)
-        proposal.worktree_dir = paths.shorten(paths.outside_worktrees())
         if workspace:
             proposal.setup.append(manager.install)  # Its links in node_modules would lead to the user's checkout.
         else:
@@ -90,7 +88,7 @@ class Node(Toolchain):
             proposal.notes.append(_NO_RESULT_CACHE)
         return proposal
 
-    def needs_outside_worktrees(self, folder: Path) -> bool:
+    def finds_own_code_above(self, folder: Path) -> bool:
         # Node looks upward for packages, and would find those of the user's workspace.
         return workspace_root(folder) is not None
 
