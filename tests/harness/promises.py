@@ -1,5 +1,6 @@
 """What must hold of the sample project whenever it is at rest, whatever was killed before."""
 
+import re
 from contextlib import suppress
 from itertools import pairwise
 
@@ -9,6 +10,7 @@ from harness.team import WINS
 
 _OUR_COMMITS = "--grep=^experiment: "
 _OF_A_SQUASH = "is not just the change that was measured"
+_OF_OURS = re.compile(r"\.worktrees|(exp|run)-\d{4}|autoresearch")
 _RESERVED_USD = 2  # The default of budget.experiment_usd.
 
 
@@ -22,6 +24,7 @@ def broken_promises(world, repo, *, has_own_branch=False):
         *check_merges(repo, outcomes),
         *_check_money(world, budget),
         *_check_leftovers(world, repo, outcomes),
+        *_check_checkout(repo),
     ]
 
 
@@ -105,6 +108,14 @@ def _check_leftovers(world, repo, outcomes):
     children = [process for process in world.processes() if _is_child_of_a_worker(process)]
     if children:
         yield f"still running: {children}"
+
+
+def _check_checkout(repo):
+    """Nothing of ours is ever in the checkout, ignored or not. A worktree that was there would leave its folder."""
+    untracked = repo.git("ls-files", "--others", "--directory").splitlines()
+    ours = [path for path in untracked if _OF_OURS.search(path)]
+    if ours:
+        yield f"in the checkout: {ours}"
 
 
 def _commits_with_status(status, outcomes):
