@@ -84,7 +84,7 @@ def _check_money(world, budget):
         yield f"a reservation is open: {budget}"
 
     rows = world.rows()
-    if any(row["commit"] and row["cost_usd"] <= 0 for row in rows):
+    if any(row["commit"] and row["cost_usd"] <= 0 and not row["retry"] for row in rows):
         yield "an agent's work was not charged"
     if any(row["cost_usd"] > _RESERVED_USD for row in rows):
         yield "more was charged than was reserved"

@@ -69,9 +69,8 @@ class User:
             self.staged = self.files.get("staged.txt", "")
 
     def squash_winners(self):
-        if self._try_git("checkout", WINS, "--", "value.txt") and self._try_git(
-            "commit", "-m", "Speed up", "value.txt"
-        ):
+        self._try_git("checkout", WINS, "--", "value.txt")
+        if self._try_git("commit", "-m", "Speed up", "value.txt"):
             self.commits.append(self.repo.tip())
 
     def amend(self):
