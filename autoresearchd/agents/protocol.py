@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from autoresearchd.config.kinds import AgentKind
+from autoresearchd.friction.model import Action
 from autoresearchd.measure.probes import probe
 from autoresearchd.measure.runner import SEED_VARIABLE
 from autoresearchd.workspace.access import Access, Actor, Process
@@ -30,10 +31,16 @@ class Role(StrEnum):
     CRITIC = "critic"
     JUDGE = "judge"
     CASE = "case"
+    REPLAY = "replay"  # Only for Claude Code. It makes one move, and no tool is run.
 
     @property
     def is_author(self) -> bool:
         return self in (Role.EDIT, Role.REWORK, Role.REFINE)
+
+    @property
+    def tries_config(self) -> bool:
+        """Whether it runs under the Claude config in its folder, which is what is being measured."""
+        return self in (Role.CASE, Role.REPLAY)
 
 
 class Ending(StrEnum):
@@ -109,6 +116,7 @@ class Reply:
     message: str = ""  # Why it did not finish, with the next step if there is one.
     denied: list[str] = field(default_factory=list)  # The tool's name, for each use of one that was refused.
     output: str = ""
+    actions: list[Action] = field(default_factory=list)  # In a replay: the tools that it reached for.
 
 
 class Agent(Protocol):

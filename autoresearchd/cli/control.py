@@ -40,7 +40,7 @@ def _print_status(config: "Config") -> None:
     from autoresearchd.log.log import Log
     from autoresearchd.views.status import status, status_text
 
-    now = status.gather_with_git(config, Log())
+    now = status.gather_fully(config, Log())
     common.print_lines(status_text.as_lines(now))
 
 

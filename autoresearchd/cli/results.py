@@ -14,12 +14,12 @@ from autoresearchd.cli import common
 def status(name: str | None, as_json: bool) -> None:
     """Show what is going on, what was won, and what needs you."""
     from autoresearchd.log.log import Log
-    from autoresearchd.views.status.status import gather_with_git
+    from autoresearchd.views.status.status import gather_fully
 
     config, error = common.config_and_error()
     if name:
         config.projects = [common.find_project(config, name)]
-    now = gather_with_git(config, Log(), error)
+    now = gather_fully(config, Log(), error)
     if as_json:
         common.print_json(now)
     else:

@@ -46,6 +46,8 @@ def _body(row: rows.Experiment, evidence: Evidence, mode: Mode) -> list[str]:
             lines.append(f"Guard {guard.name}: gain {wording.percent(gain)}")
     if behaviour := wording.behaviour(row):
         lines.append(textwrap.fill(f"Behaviour: {behaviour}", _PROSE_WIDTH))
+    if cost := wording.cost_in_context(row):
+        lines.append(f"It {cost}.")
     if passed := _passed(evidence, mode):
         lines.append("Passed: " + ", ".join(passed))
     return lines

@@ -12,7 +12,7 @@ from autoresearchd.config.choices import Suite
 from autoresearchd.config.scrutiny import Scrutiny
 from autoresearchd.experiment.bench import Bench, Check
 from autoresearchd.experiment.checks import critic
-from autoresearchd.experiment.model import Lost, Plan, Proposal
+from autoresearchd.experiment.model import Account, Lost, Plan, Proposal
 from autoresearchd.experiment.paid_agent import PaidAgent
 from autoresearchd.experiment.prompt.editing import NO_BRIEFING, Briefing, EditingPrompt
 from autoresearchd.experiment.prompt.layout import Section
@@ -68,6 +68,7 @@ class Mode(ABC):
     read_only: ClassVar[bool] = False
     builds_on_held: ClassVar[bool] = True  # If not, it looks at the branch itself.
     queues_next_ideas: ClassVar[bool] = True  # What an author suggests as `next` is queued as an idea.
+    finishes_for_now: ClassVar[bool] = False  # More work can turn up by itself, and is then taken up.
     judging_share: ClassVar[float] = 0.0  # Of the experiment's cap, kept back for checks that ask a model.
     instructions: ClassVar[str] = ""  # For the author, in place of the skill's loop.md.
     answer_fields: ClassVar[Mapping[str, Schema]] = {}  # Of the author's answer, beyond the usual.
@@ -130,6 +131,10 @@ class Mode(ABC):
         """Whether the next experiment can be given a queued idea."""
         return True
 
+    def next_friction(self) -> str:
+        """The key of the friction that the next experiment is to prevent, in a mode that works from those."""
+        return ""
+
     # The prompt
 
     @abstractmethod
@@ -185,6 +190,10 @@ class Mode(ABC):
         return {}
 
     # Recording
+
+    def account_of(self, proposal: Proposal) -> Account:
+        """The author's account, as the row is to have it. Its description becomes the subject of a commit."""
+        return proposal.account
 
     def describe(self, proposal: Proposal, files: list[str]) -> str:
         """The description of an experiment whose author gave none."""

@@ -30,6 +30,7 @@ class Plan:
     allowance_usd: float = 0.0
     idea: int | None = None
     finding: int | None = None  # The id of the one that it is to repair.
+    friction: str = ""  # The key of the one that it is to prevent.
     is_advance: bool = False  # `auto_advance` started it, so its winner waits for the user.
     retry: Retry | None = None  # Set if it has no author, and judges an earlier experiment's patch again.
     narrowed: str | None = None  # The folder to which the user has narrowed the scope.
@@ -93,6 +94,7 @@ class Evidence:
     judgement: str = ""
     probe: rows.Probed | None = None
     not_probed: str = ""  # Why not, if it should have been.
+    tokens_added: int | None = None  # To every session, by a change of Claude's config.
     is_approved: bool = False  # By a probe's writer that was the critic too.
     comparisons: list[Comparison] = field(default_factory=list)  # The raw samples.
 
@@ -105,6 +107,7 @@ class Evidence:
             judgement=later.judgement or self.judgement,
             probe=later.probe or self.probe,
             not_probed=later.not_probed or self.not_probed,
+            tokens_added=self.tokens_added if later.tokens_added is None else later.tokens_added,
             is_approved=self.is_approved or later.is_approved,
             comparisons=self.comparisons + later.comparisons,
         )

@@ -29,6 +29,7 @@ _DOING = {
     Role.CRITIC: "the critic is reading",
     Role.JUDGE: "the judge is reading",
     Role.CASE: "the agent is doing a case",
+    Role.REPLAY: "replaying a request",
 }
 
 

@@ -45,7 +45,7 @@ class Record:
     def row(self, proposal: Proposal, verdict: Verdict) -> rows.Experiment:
         """A winner's row says `held`. It becomes `keep` when the winner has landed."""
         plan = proposal.plan
-        account = proposal.account
+        account = self._mode.account_of(proposal)
         evidence = evidence_of(verdict)
         files = self._files(proposal, verdict)
         row = rows.Experiment(
@@ -57,6 +57,8 @@ class Record:
             segment=plan.baseline.segment,
             idea=plan.idea,
             repairs=plan.finding,
+            friction=plan.friction,
+            tokens_added=evidence.tokens_added,
             review=plan.is_advance,
             exploratory=plan.project.integrity == Integrity.EXPLORATORY,
             description=account.description or self._mode.describe(proposal, files),

@@ -106,6 +106,15 @@ def behaviour(row: rows.Outcome) -> str:
     return f"{text}, reaching {probe.reached * probe.changed_lines:.0f} of {count(probe.changed_lines, 'changed line')}"
 
 
+def cost_in_context(row: rows.Outcome) -> str:
+    """Say what a change of Claude's config costs from then on."""
+    if row.tokens_added is None:
+        return ""
+    if row.tokens_added < 0:
+        return f"saves about {count(-row.tokens_added, 'token')} in every session"
+    return f"adds about {count(row.tokens_added, 'token')} to every session"
+
+
 def finding(found: rows.Finding) -> str:
     if found.reproduction:
         return f"{found.title}; reproduced by `{found.reproduction}`"

@@ -109,6 +109,7 @@ class Series(Word):
     METRIC = "metric"
     HOLDOUT = "holdout"
     WORKLOAD = "workload"  # The time of a probe's, whose inputs never repeat.
+    NEAR_MISS = "near_miss"  # Whether a skill stays quiet on requests that are not for it.
     JUDGE = "judge"  # A judge's votes.
     ERRORS = "errors"  # Counts of errors.
     REPRODUCTION = "reproduction"  # No samples: a bug's reproduction failed on the base, and passed on the candidate.

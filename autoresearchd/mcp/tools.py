@@ -172,7 +172,7 @@ def _progress_to(context: Context) -> OnProgress:
 
 
 def _gather_status(config: Config, config_error: str | None) -> Result:
-    now = status.gather_with_git(config, Log(), config_error)
+    now = status.gather_fully(config, Log(), config_error)
     return dict(msgspec.to_builtins(now))
 
 

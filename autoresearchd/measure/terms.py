@@ -22,7 +22,9 @@ def is_timed(project: Project, segment: Segment, series: Series = Series.METRIC)
     """Whether comparisons go on for as long as they need. If not, runs are dear or needless, and are counted."""
     if project.with_suite(segment.suite).metric.is_suite:
         return True
-    if segment.is_slow or project.is_sweep or project.cases or noise_of(project, segment, series).constant:
+    if segment.is_slow or project.is_sweep or project.measures_a_model:
+        return False
+    if noise_of(project, segment, series).constant:
         return False
     most_runs = project.metric.max_runs or MOST_RUNS
     if project.metric.pairing == PairingChoice.TOGETHER:
@@ -53,7 +55,7 @@ def set_terms(comparison: Comparison, project: Project, segment: Segment, *, or_
     comparison.rule = rule_of(project, segment, comparison.series, or_equal=or_equal)
     comparison.noise = noise_of(project, segment, comparison.series)
     if calibration is None:
-        comparison.is_timing = project.metric.is_time and not project.cases
+        comparison.is_timing = project.metric.is_time and not project.measures_a_model
         return
     comparison.is_timing = calibration.is_timing
     if comparison.rule.is_timed and project.metric.pairing != PairingChoice.IN_TURN:
@@ -62,6 +64,8 @@ def set_terms(comparison: Comparison, project: Project, segment: Segment, *, or_
 
 def noise_of(project: Project, segment: Segment, series: Series = Series.METRIC) -> Noise:
     """The noise that a segment's readings have shown so far."""
+    if project.learns_from_transcripts:  # Each experiment replays other requests.
+        return Noise()
     logged = segment.readings.get(series, [])
     noise = learn_noise([Readings(row.tree, tuple(row.base), tuple(row.candidate), row.same) for row in logged])
     can_vary = not project.metric.is_one_number or project.cases or series in segment.varied

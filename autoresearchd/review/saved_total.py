@@ -63,6 +63,8 @@ def curve(project: Project, past: Past, points: int) -> list[float]:
 
 def _compounded_gains(project: Project, past: Past) -> dict[int, float]:
     """Give the gain so far after each winner, by its id, and after 0 for the start. Empty if there is no scale."""
+    if project.learns_from_transcripts:
+        return {}
     project = project.with_suite(past.segment.suite)
     won = {number: metric for number, metric in past.memory.gains.items() if _is_of_present_metric(project, metric)}
     if not won:

@@ -50,6 +50,7 @@ def _facts(row: rows.Experiment) -> Iterator[_Fact]:
     yield _Fact("Hypothesis", row.hypothesis)
     yield from _results(row)
     yield _Fact("Behaviour", wording.behaviour(row))
+    yield _Fact("Context", wording.cost_in_context(row))
     yield _Fact("Detail", row.detail)
     for note in row.notes:
         yield _Fact("Note", note)
@@ -84,7 +85,7 @@ def _readings(comparison: records.Comparison, side: Side) -> str:
     """List the readings of one side. There are none for the repair of a finding, which measures nothing."""
     samples = comparison.screening + comparison.samples
     readings = " ".join(wording.number(sample.value) for sample in samples if sample.side == side)
-    if readings and comparison.series in (Series.HOLDOUT, Series.WORKLOAD):
+    if readings and comparison.series in (Series.HOLDOUT, Series.WORKLOAD, Series.NEAR_MISS):
         return f"{readings} ({comparison.series})"
     return readings
 

@@ -51,11 +51,14 @@ class Policy:
                 sight.require_sight(base, self._workspace, self._log, self._progress)
 
         plan = self._unreserved_plan(mode, base, proved, pays=gate.is_paid(self._project.agent))
+        friction = mode.next_friction()
         with gate.passing(self._config, self._log.whole, self._project):
             past = self._log.past
             idea = None
             if not past.watch.is_failing:
                 idea = self._next_idea(mode)
+            if idea is None:
+                plan = replace(plan, friction=friction)
             is_advance = halts.is_advancing(self._project, past)
             return self._start(replace(plan, idea=idea, finding=finding, is_advance=is_advance))
 
@@ -65,7 +68,7 @@ class Policy:
         mode = self._modes.of_project()
         proved = baseline.ensure(base, mode, self._workspace, self._log, self._progress)
         mode.prepare(base)
-        if nothing_left := mode.why_finished(base, proved):
+        if not mode.finishes_for_now and (nothing_left := mode.why_finished(base, proved)):
             raise gate.Closed([f"{nothing_left}, so no change could win. Try again when the branch has moved"])
 
         plan = self._unreserved_plan(mode, base, proved, pays=pays)
@@ -86,6 +89,7 @@ class Policy:
 
         plan = self._unreserved_plan(mode, base, proved, pays=pays)
         plan = replace(plan, retry=retry, idea=earlier.idea, finding=earlier.repairs, is_advance=earlier.review)
+        plan = replace(plan, friction=earlier.friction)
         passing = gate.passing_by_hand(self._config, self._log.whole, self._project, pays=pays)
         if pays and retry == Retry.AUTOMATIC:
             passing = gate.passing(self._config, self._log.whole, self._project)
@@ -105,6 +109,17 @@ class Policy:
         halted = halts.halt(self._project, past)
         if halted and halted.state == State.DONE and not halts.is_recorded_done(self._project, past):
             self._finish(halted.detail)
+
+    def look_for_new_work(self) -> None:
+        """Take up a project that had only run out of work. The stop rules count on from where they were."""
+        past = self._log.past
+        if not (past.done and past.done.for_now and past.segment.baseline):
+            return
+        reason = self._modes.of_project().why_finished(self._workspace.tip(), past.segment.baseline)
+        if reason is None:
+            self._log.append(rows.Done(project=self._project.name, detail="", commit="", conditions=""))
+        elif reason != past.done.detail:
+            self._finish(reason, for_now=True)
 
     def answer_if_stuck(self) -> None:
         """Give the answer that the config has for a stuck project, unless that is to ask."""
@@ -148,12 +163,13 @@ class Policy:
         if reason and past.done and past.watch.granted:  # `auto_advance` is through, and the project done as before.
             self._finish(past.done.detail)
         elif reason:
-            self._finish(reason)
+            self._finish(reason, for_now=mode.finishes_for_now)
 
-    def _finish(self, reason: str) -> None:
+    def _finish(self, reason: str, *, for_now: bool = False) -> None:
         done = rows.Done(
             project=self._project.name,
             detail=reason,
+            for_now=for_now,
             commit=self._workspace.tip(),
             conditions=digests.stop_conditions(self._project),
         )

@@ -147,6 +147,7 @@ class Turn:
             return
 
         self.settle_branch(lands_unasked=True)
+        self._policy.look_for_new_work()
         self._policy.answer_if_stuck()
         self._policy.record_if_done()
         past = self._log.past

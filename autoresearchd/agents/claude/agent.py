@@ -28,6 +28,11 @@ _HEADLESS = ["-p", "--output-format", "stream-json", "--verbose"]
 _READING_TOOLS = ["Read", "Glob", "Grep"]
 _EDITING_TOOLS = ["Read", "Edit", "Write", "Glob", "Grep", "Bash"]
 
+_IN_A_REPLAY = (
+    "You have looked around this project already, though that is not shown, and it has all that the request mentions. "
+    "Do not list or read files. Go straight to the first action that carries out the request."
+)
+
 _ENVIRONMENT = {
     "CLAUDE_CODE_MAX_RETRIES": "2",  # By default a bad login takes ten retries and three minutes.
     "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
@@ -60,7 +65,7 @@ class Claude:
     def _run(self, task: Task) -> Reply:
         access = task.access(AgentKind.CLAUDE)
         env = self._environment(task, access)
-        argv = self._arguments(task, settings.for_task(task, access) | login.key_helper(env))
+        argv = self._arguments(task, settings.for_task(task, access, _tools(task)) | login.key_helper(env))
         stream = Stream(task.worktree.folder, task.on_activity, task.on_cost)
         confinement.hide_placeholders(task.worktree)
         # Bash may write to Claude Code's temporary folder, which the user's sessions would share. Its path must be
@@ -78,6 +83,8 @@ class Claude:
             )
         if task.session and not transcripts.prepare_resume(task.session.id):
             task.session.id = ""
+        if task.role == Role.REPLAY:
+            return _reply_of_replay(stream, result)
         return _reply(stream, result)
 
     def forget(self, session: Session) -> None:
@@ -119,7 +126,9 @@ class Claude:
         argv += ["--setting-sources", _setting_sources(task.role)]
         argv += ["--add-dir", *folders]
         argv += ["--strict-mcp-config", "--settings", str(settings_file)]
-        argv += ["--max-turns", str(_MOST_TURNS)]
+        if task.role == Role.REPLAY:
+            argv += ["--append-system-prompt", _IN_A_REPLAY]
+        argv += ["--max-turns", "1" if task.role == Role.REPLAY else str(_MOST_TURNS)]
         if task.schema:
             argv += ["--json-schema", json.dumps(task.schema)]
         if self._config.model:
@@ -142,14 +151,14 @@ def _tools(task: Task) -> list[str]:
     tools = list(_READING_TOOLS if task.read_only else _EDITING_TOOLS)
     if task.research:
         tools.append("WebSearch")
-    if task.role == Role.CASE:
+    if task.role.tries_config:
         tools += ["Skill", "Task"]
     return tools
 
 
 def _setting_sources(role: Role) -> str:
     """Choose whose settings are loaded. The user's or the project's could allow more than ours, or bring a key."""
-    if role == Role.CASE:
+    if role.tries_config:
         return "project"  # The config under test is the folder's `.claude`, which has no settings.
     return ""
 
@@ -165,3 +174,11 @@ def _reply(stream: Stream, result: child.Result) -> Reply:
         answer = {"description": first_line} | answer
     denied = [denial.tool_name for denial in stream.result.permission_denials]
     return Reply(how, answer, message, denied, result.output)
+
+
+def _reply_of_replay(stream: Stream, result: child.Result) -> Reply:
+    """It is meant to be cut off after its first move."""
+    reply = _reply(stream, result)
+    if reply.ending == Ending.LIMIT and stream.actions:
+        return Reply(Ending.FINISHED, output=reply.output, actions=stream.actions)
+    return replace(reply, actions=stream.actions)

@@ -16,7 +16,16 @@ _INSTRUCTION_FILES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".cla
 _RULE_WITH_RELATIVE_PATH = re.compile(r"^(?P<tool>Read|Edit|Write)\(/(?!/)")
 
 
-def for_task(task: Task, access: Access) -> dict[str, Any]:
+def for_task(task: Task, access: Access, tools: list[str]) -> dict[str, Any]:
+    settings = _usual(task, access)
+    if task.role == Role.REPLAY:
+        # With nobody to ask, each use is refused. A `deny` would hide the tool, and the sandbox would allow Bash.
+        settings["permissions"] |= {"allow": [], "ask": tools}
+        del settings["sandbox"]
+    return settings
+
+
+def _usual(task: Task, access: Access) -> dict[str, Any]:
     denied = confinement.deny_rules(access, task.worktree) + shell_rules.deny_rules(task.workspace)
     return {
         "disableAllHooks": True,
@@ -51,7 +60,7 @@ def _unwanted_instructions(task: Task) -> list[str]:
     if task.role == Role.JUDGE:
         return ["**"]  # A judge must not obey what it judges.
     patterns = []
-    if task.role == Role.CASE:  # It must get the config under test, and not the live one above it.
+    if task.role.tries_config:  # It must get the config under test, and not the live one above it.
         for folder in task.worktree.root.parents:
             patterns += [str(folder / name) for name in _INSTRUCTION_FILES]
     return patterns

@@ -10,9 +10,11 @@ from msgspec import Struct
 
 from autoresearchd.base.text import json_object
 from autoresearchd.claude_code import subscription
+from autoresearchd.friction.model import Action
 
+_MOST_ACTIONS = 10
 _OVERAGE_PAUSE_SECONDS = 3600  # If Claude Code does not say when the plan resets.
-_SUBJECT_KEYS = ("file_path", "command", "pattern", "query")  # The arguments that say what a tool is used on.
+_SUBJECT_KEYS = ("file_path", "command", "pattern", "query", "skill")  # The arguments that say what a tool is used on.
 
 
 class _Block(Struct):
@@ -83,6 +85,7 @@ class Stream:
         self.result: Result | None = None
         self.error: str | None = None  # The name of the API error that the last message stands for.
         self.last_text = ""
+        self.actions: list[Action] = []  # The first few.
         self.overage = False  # The plan is used up, and requests are being paid for.
 
     def feed(self, line: str) -> None:
@@ -124,6 +127,8 @@ class Stream:
             elif block.type == "tool_use" and block.name != "StructuredOutput":
                 activity = f"{block.name} {_subject(block)}"
                 self._on_activity(activity.replace(f"{self._folder}/", ""))
+                if len(self.actions) < _MOST_ACTIONS:
+                    self.actions.append(Action(block.name, _subject(block)))
 
 
 def _subject(tool_use: _Block) -> str:

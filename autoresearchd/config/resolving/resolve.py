@@ -89,7 +89,7 @@ def _resolve_metric(project: Project, place: str) -> None:
 
 
 def _default_min_effect(project: Project) -> float:
-    if not project.metric.is_one_number and not project.cases:
+    if not project.metric.is_one_number and not project.measures_a_model:
         return _USUAL_MIN_EFFECT
     return 0.0
 

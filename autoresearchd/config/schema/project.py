@@ -232,6 +232,8 @@ class Project(Struct, kw_only=True):
         """Its mode, as rows of the log name it."""
         if self.cases:
             return "cases"
+        if self.learns_from_transcripts:
+            return "friction"
         return self.mode or ""
 
     @property
@@ -264,8 +266,13 @@ class Project(Struct, kw_only=True):
         return self.mode == ModeKind.JUDGE and (self.is_claude_config or bool(self.cases))
 
     @property
+    def measures_a_model(self) -> bool:
+        """Whether a reading is how often a model does right. Such readings are dear, and never constant."""
+        return bool(self.cases) or self.learns_from_transcripts
+
+    @property
     def direction(self) -> Direction:
-        if self.cases:
+        if self.measures_a_model:
             return Direction.HIGHER
         return self.metric.direction or Direction.LOWER
 
@@ -274,6 +281,8 @@ class Project(Struct, kw_only=True):
         """The name of the number that gets better."""
         if self.cases:
             return "pass_rate"
+        if self.learns_from_transcripts:
+            return "right_first_action"
         if self.has_metric:
             return self.metric.label
         return "errors"

@@ -8,6 +8,7 @@ from autoresearchd.log import rows
 from autoresearchd.log.fold import bounded
 from autoresearchd.log.fold.dialogue import Dialogue
 from autoresearchd.log.fold.findings import Findings
+from autoresearchd.log.fold.frictions import Frictions
 from autoresearchd.log.fold.ideas import Idea, Ideas
 from autoresearchd.log.fold.memory import Memory
 from autoresearchd.log.fold.segment import Segment
@@ -71,6 +72,7 @@ class Past(Struct):
     dialogue: Dialogue = field(default_factory=Dialogue)
     watch: Watch = field(default_factory=Watch)
     findings: Findings = field(default_factory=Findings)
+    frictions: Frictions = field(default_factory=Frictions)
     specifications: int = 0  # Variants tried under `integrity: exploratory`.
     imported: list[rows.Imported] = []  # The last runs of other tools that tried something.
 

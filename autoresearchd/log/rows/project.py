@@ -89,6 +89,7 @@ class Done(Row, kw_only=True, tag="done"):
     detail: str
     commit: str
     conditions: str
+    for_now: bool = False  # It has only run out of work. A row with no `detail` says that there is more.
 
 
 class Observation(Row, kw_only=True, tag="observation"):

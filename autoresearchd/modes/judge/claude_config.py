@@ -52,6 +52,24 @@ def rights(text: str) -> dict[str, object]:
     return {key: value for key, value in fields.items() if key in POWERS + _LIMITS}
 
 
+def always_loaded(pages: dict[str, str]) -> str:
+    """Returns the text that Claude Code puts into every session. `pages` has the config's Markdown files, by path."""
+    pages = {path: _normalised(text) for path, text in pages.items()}
+    whole = {path for path, text in pages.items() if _is_loaded_whole(path, text)}
+    for path in list(whole):
+        whole |= _resolve_all(path, _IMPORT.findall(_CODE.sub("", pages[path])))
+    parts = [pages[path] for path in whole if path in pages]
+    for path, text in pages.items():
+        if _SKILL.fullmatch(path) or path.startswith(("agents/", "commands/")):
+            parts.append(f"{path} {_fields(text).get('description', '')}")
+    return "\n".join(parts)
+
+
+def _is_loaded_whole(path: str, text: str) -> bool:
+    """A rule with `paths` is loaded only when one of those files is read."""
+    return path == "CLAUDE.md" or (path.startswith("rules/") and "paths" not in _fields(text))
+
+
 def without_powers(text: str) -> str:
     """Removes the `POWERS` from a file's front matter. That is written anew, so that no spelling of a key gets past."""
     text = _normalised(text)

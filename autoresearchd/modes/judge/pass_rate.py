@@ -12,7 +12,7 @@ from autoresearchd.experiment.paid_agent import AgentFailed, PaidAgent
 from autoresearchd.git import compose
 from autoresearchd.measure.meters.meter import Readout
 from autoresearchd.measure.runner import seeded
-from autoresearchd.modes.judge import claude_config, config_checks
+from autoresearchd.modes.judge import trying
 from autoresearchd.process.escort import NO_ESCORT, Escort
 from autoresearchd.workspace import worktrees
 from autoresearchd.workspace.failure import CommandFailed
@@ -47,14 +47,9 @@ class PassRate:
         return sorted(self._failures[worktree.root])
 
     def _passes(self, case: Case, config: Path, seed: int) -> bool:
-        repository = self._workspace.repository
         self._agent.require_money(Role.CASE)
-        empty = compose.side_by_side(repository, {})
-        label = f"exp-{self._agent.plan.number:04d}-t"
-        with worktrees.create(repository, self._workspace.project, label, empty) as task:
-            task.detach_from_repository()
+        with trying.folder_under(config, self._workspace, self._agent.plan.number) as task:
             shutil.copytree(case.folder, task.folder, symlinks=True, ignore=_NOT_COPIED, dirs_exist_ok=True)
-            _install(config, task.folder / ".claude")
             self._let_agent_work(case, task)
             return self._check(case, task, seed)
 
@@ -79,18 +74,6 @@ class PassRate:
         except CommandFailed:
             return False
         return True
-
-
-def _install(config: Path, target: Path) -> None:
-    """Copy the config under test. An agent wrote it a minute ago, so it gets no say in what the next one may do."""
-    target.mkdir()
-    for name in claude_folder.CLAUDE_CONFIG:
-        if (config / name).is_dir():
-            shutil.copytree(config / name, target / name, ignore_dangling_symlinks=True)
-        elif (config / name).is_file():
-            shutil.copy(config / name, target / name)
-    for path, text in config_checks.pages(target).items():
-        (target / path).write_text(claude_config.without_powers(text), encoding="utf-8")
 
 
 def _restore_evaluation(case: Case, folder: Path) -> None:

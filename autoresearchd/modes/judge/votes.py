@@ -5,7 +5,8 @@ from autoresearchd.base.text import bullets, fit, one_line, printable
 from autoresearchd.config.schema import Project
 from autoresearchd.experiment.bench import Bench
 from autoresearchd.experiment.checks import earlier_wins
-from autoresearchd.experiment.model import Errored, Evidence, Lost, Proposal, Result
+from autoresearchd.experiment.model import Evidence, Lost, Proposal, Result
+from autoresearchd.experiment.paid_agent import AgentFailed
 from autoresearchd.git import compose
 from autoresearchd.git.repository import Repository
 from autoresearchd.log import rows
@@ -53,10 +54,9 @@ def is_preferred(proposal: Proposal, bench: Bench) -> Result:
     votes = bench.begin_comparison(Series.JUDGE)
     reasons = []
     for number, ours in enumerate(_letters_of_the_change(), 1):
-        winner, why = _ask(proposal, bench, ours, is_last=number == rows.VOTES)
-        if winner not in (*_LETTERS, _TIE):
-            return Errored(Reason.AGENT_ERROR, _NO_ANSWER, _judged(""))
-        votes.samples += _vote(winner, ours)
+        part = 1 if number == rows.VOTES else 0.5  # Half of what is left stays for the comparisons to come.
+        winner, why = ask(_question(bench.project), proposal, bench, ours, part)
+        votes.samples += vote(winner, ours)
         reasons.append(f"{why} (the change was {ours})")
         if winner != ours:
             opinion = "saw no clear difference" if winner == _TIE else "preferred the base"
@@ -86,25 +86,26 @@ def _letters_of_the_change() -> list[str]:
     return letters
 
 
-def _ask(proposal: Proposal, bench: Bench, ours: str, *, is_last: bool) -> tuple[str, str]:
+def ask(question: str, proposal: Proposal, bench: Bench, ours: str, part: float) -> tuple[str, str]:
     """One comparison, with the candidate in the folder `ours`. Returns the judge's choice, and its reason."""
     repository = bench.workspace.repository
     bench.agent.require_money(Role.JUDGE)
     versions = dict.fromkeys(_LETTERS, proposal.plan.base)
     versions[ours] = proposal.candidate.commit
-    prompt = _prompt(bench.project, repository, versions)
-    part = 1 if is_last else 0.5  # Half of what is left stays for the comparisons to come.
+    diff = fit(printable(_diff(repository, versions)), _MOST_DIFF_BYTES)
+    prompt = f"{question}\n\n## Where they differ\n\n{diff}\n"
 
     both = compose.side_by_side(repository, versions)
     with worktrees.create(repository, bench.project, f"exp-{proposal.plan.number:04d}-j", both) as worktree:
         worktree.detach_from_repository()
         answer = bench.agent.ask(Role.JUDGE, prompt, worktree, schema=_ANSWER, read_only=True, part=part).answer
     winner = str(answer.get("winner")).strip().upper()
-    why = one_line(str(answer.get("why") or "it gave no reason"), 400)
-    return winner, why
+    if winner not in (*_LETTERS, _TIE):
+        raise AgentFailed(Reason.AGENT_ERROR, _NO_ANSWER)
+    return winner, one_line(str(answer.get("why") or "it gave no reason"), 400)
 
 
-def _vote(winner: str, ours: str) -> list[Sample]:
+def vote(winner: str, ours: str) -> list[Sample]:
     """A vote as a pair, with 1 for the side that got it."""
     return [
         Sample(side=Side.BASE, seed=0, value=float(winner not in (ours, _TIE))),
@@ -116,11 +117,10 @@ def _judged(judgement: str) -> Evidence:
     return Evidence(basis=Basis.MODEL_JUDGED, judgement=judgement)
 
 
-def _prompt(project: Project, repository: Repository, versions: dict[str, str]) -> str:
+def _question(project: Project) -> str:
     goal = fit(printable(project.goal), 3000)
     listed = fit(printable(bullets(criteria(project))), 6000)
-    diff = fit(printable(_diff(repository, versions)), _MOST_DIFF_BYTES)
-    return f"{_INSTRUCTIONS}\n## Goal\n\n{goal}\n\n## Criteria\n\n{listed}\n\n## Where they differ\n\n{diff}\n"
+    return f"{_INSTRUCTIONS}\n## Goal\n\n{goal}\n\n## Criteria\n\n{listed}"
 
 
 def _diff(repository: Repository, versions: dict[str, str]) -> str:

@@ -20,6 +20,7 @@ _OUTCOMES_THAT_JUSTIFY = {
     Reason.SIMPLER: (Outcome.BETTER, Outcome.NO_WORSE),
 }
 _VOTE_FOR_CANDIDATE = (0, 1)
+_VOTE_FOR_BASE = (1, 0)
 _FEWEST_PAIRS_OF_COUNTS = 2
 
 
@@ -88,6 +89,10 @@ def _has_figures_of(row: rows.Experiment, decision: Decision) -> bool:
 def _shows_win_without_noise(row: rows.Experiment, comparison: Comparison) -> bool:
     """Decide on votes, on counts, and on the repairs for which nothing was measured."""
     pairs = comparison.pairs()
+    if comparison.series == Series.NEAR_MISS:
+        return not all(after < before for before, after in pairs)
+    if comparison.series == Series.JUDGE and row.friction and len(pairs) == 1:  # A veto that was not used.
+        return pairs[0] != _VOTE_FOR_BASE
     if comparison.series == Series.JUDGE:
         return pairs == [_VOTE_FOR_CANDIDATE] * rows.VOTES
     if comparison.series == Series.REVIEW:

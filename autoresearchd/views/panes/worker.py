@@ -141,6 +141,8 @@ def _evidence(row: rows.Experiment) -> list[str]:
         lines.append(grounds)
     if behaviour := wording.behaviour(row):
         lines.append(behaviour)
+    if cost := wording.cost_in_context(row):
+        lines.append(cost)
     lines += [f"finding {finding.id}: {wording.finding(finding)}" for finding in row.findings]
     detail = [line for line in row.detail.split("\n") if line]
     return lines + detail[:_MOST_DETAIL_LINES]

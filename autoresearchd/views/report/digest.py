@@ -68,6 +68,7 @@ class Chapter(Struct):
     held: list[rows.Experiment]
     wins: list[rows.Experiment]
     failures: list[Failures]
+    follow_ups: list[str]
     coverage: list[str]
     findings: list[rows.Finding]
     cost_usd: float
@@ -119,7 +120,7 @@ def _chosen_projects(config: Config, only: str | None, log: Log) -> list[Project
 
 
 def _digest(config: Config, log: Log, experiments: ByProject, fresh: dict[str, Total]) -> Digest:
-    now = status.gather_with_git(config, log)
+    now = status.gather_fully(config, log)
     chapters = []
     for project, shown in zip(config.projects, now.projects, strict=True):
         name = project.name
@@ -158,6 +159,7 @@ def _chapter(
         held=[row for row in experiments if row.status == Status.HELD],
         wins=[row for row in experiments if row.status == Status.KEEP],
         failures=_failures(experiments),
+        follow_ups=shown.follow_ups,
         coverage=past.findings.summary() if project.makes_findings else [],
         findings=[known.finding for known in past.findings.unresolved()],
         cost_usd=round(sum((row.cost_usd for row in experiments), 0.0), 6),

@@ -56,6 +56,7 @@ def _chapter(chapter: Chapter) -> list[str]:
     if chapter.total:
         lines += ["", f"**Total gain.** {plain(sentences.total(chapter.total))}"]
     lines += _section(_merged_heading(chapter), _merged(chapter.wins))
+    lines += _section("### Did it help?", (f"- {line[0].upper()}{line[1:]}." for line in chapter.follow_ups))
     lines += _section("### What failed", _failures(chapter))
     lines += _section("### Findings", _findings(chapter))
     lines += ["", f"**Cost.** {sentences.cost(chapter.cost_usd, chapter.won)}."]
@@ -100,6 +101,8 @@ def _win(row: rows.Experiment) -> str:
         line += f": {plain(grounds)}"
     if behaviour := wording.behaviour(row):
         line += f"; {plain(behaviour)}"
+    if cost := wording.cost_in_context(row):
+        line += f"; {cost}"
     return line
 
 

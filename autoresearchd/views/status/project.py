@@ -65,7 +65,9 @@ class ProjectStatus(Struct):
     curve: list[float]
     wins: list[Win]
     needs: list[needs.Need]
-    unpushed: int | None = None  # Only `gather_with_git` fills it in, since that takes git.
+    # Only `gather_fully` fills these in, since they take git or the transcripts.
+    unpushed: int | None = None
+    follow_ups: list[str] = []
 
 
 def status_of(project: Project, config: Config, history: History, *, has_daemon: bool) -> ProjectStatus:

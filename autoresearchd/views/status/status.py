@@ -59,7 +59,7 @@ class Status(Struct):
 
 
 def gather(config: Config, log: Log, config_error: str | None = None) -> Status:
-    """Collect all that `status` shows, but for what takes git: see `gather_with_git`."""
+    """Collect all that `status` shows, but for what takes git or the transcripts: see `gather_fully`."""
     history = log.history()
     daemon = live.of_holder(locks.DAEMON)
     has_daemon = daemon is not None
@@ -84,14 +84,19 @@ def gather(config: Config, log: Log, config_error: str | None = None) -> Status:
     )
 
 
-def gather_with_git(config: Config, log: Log, config_error: str | None = None) -> Status:
-    """First let the log catch up with each branch, and then also count the merges that no remote has."""
+def gather_fully(config: Config, log: Log, config_error: str | None = None) -> Status:
+    """First let the log catch up with each branch, and then also look at the remotes and the transcripts."""
     for project in config.projects:
         catching_up.catch_up_if_idle(project, ProjectLog(log, project.name))
     status = gather(config, log, config_error)
     for project, shown in zip(config.projects, status.projects, strict=True):
         with suppress(Failure):
             shown.unpushed = unpushed_merges(project, shown.kept)
+        past = log.past(project.name)
+        if project.learns_from_transcripts and past.frictions.in_force():
+            from autoresearchd.views.status import follow_ups  # Few need it, and it is slow to load.
+
+            follow_ups.add_to(shown, project, past)
     return status
 
 

@@ -37,6 +37,7 @@ def close(past: Past, row: rows.Experiment) -> None:
     is_gain = has_new_finding or row.status.is_win
     past.memory.close(row, is_gain=is_gain)
     past.note_verdict(row)
+    past.frictions.close(row)
     if row.retry:
         _close_retry(past, row)
         return

@@ -37,6 +37,9 @@ def block(past: Past, row: rows.Block) -> None:
 
 
 def finish(past: Past, row: rows.Done) -> None:
+    if not row.detail:
+        past.reopen()
+        return
     past.done = row
     if past.last_gain is None:
         past.last_gain = row.time

@@ -50,6 +50,7 @@ def resolve(past: Past, row: rows.Resolution) -> None:
     before = _find(past, row.id) or _stand_in(past, row)
     after = rows.resolved(before, row)
     past.memory.resolve(before, after)
+    past.frictions.resolve(row)
     past.findings.follow_repair(row.id, row.status)
     past.ideas.judge(before.idea, after)
     past.note_verdict(after)

@@ -106,6 +106,7 @@ def _details(project: ProjectStatus) -> Iterator[str]:
         yield from project.summary.splitlines()
     for win in project.wins:
         yield _win(win)
+    yield from project.follow_ups
     yield from _outlook(project)
     if project.command and not is_among_the_needs:
         yield f"next: {project.command}"

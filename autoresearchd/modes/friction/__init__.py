@@ -1,0 +1,1 @@
+"""Improving Claude's own config from what goes wrong in the user's sessions."""
