@@ -81,6 +81,11 @@ class Repository:
             raise Blocked(problem)
 
     @cached_property
+    def is_bare(self) -> bool:
+        """Whether all its checkouts are linked worktrees. Asked from one of those, git may not know."""
+        return Git(self.common_dir, (f"--git-dir={self.common_dir}",)).maybe("config", "--bool", "core.bare") == "true"
+
+    @cached_property
     def filters(self) -> list[filters.Filter]:
         return filters.configured(self.root)
 
@@ -242,7 +247,10 @@ def _locate(path: str) -> tuple[Path, Path]:
         raise Blocked(f"git cannot use {paths.shorten(path)}: {cause}. Repair it, or correct `path:`.") from None
     common_dir, _, way_up = found.rpartition("\n")  # The second has no line break, whatever the folders are called.
     if way_up.strip("./") or not common_dir:
-        raise Blocked(f"{paths.shorten(path)} is not inside its repository's checkout. Correct `path:`.")
+        raise Blocked(
+            f"{paths.shorten(path)} is not inside its repository's checkout. Correct `path:`, or, if git takes a "
+            "worktree for bare, run `git config --worktree core.bare false` there."
+        )
     root = Path(path).resolve() / way_up
     return root.resolve(), Path(common_dir)
 
