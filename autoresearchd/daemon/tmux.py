@@ -141,6 +141,7 @@ def rename(window: str, name: str) -> None:
 def close(pane: Pane) -> None:
     """Close a pane of ours. Its window and the session go with their last pane, and else are left to the user."""
     as_usual = [["set-option", "-w", "-u", "-t", pane.window, option] for option in _WINDOW_OPTIONS]
+    as_usual.append(["set-hook", "-w", "-u", "-t", pane.window, "window-resized"])  # Last, as tmux 3.2 refuses it.
     _tmux(["kill-pane", "-t", pane.id], *as_usual, check=False)
 
 

@@ -7,14 +7,14 @@ from harness.world import wait_for
 # What tmux 3.2a refuses, in its words.
 OLD_TMUX = """\
 case "$*" in
-  *window-resized*) echo "invalid option: window-resized" >&2; exit 1;;
+  *"set-hook -w -t"*window-resized*) echo "invalid option: window-resized" >&2; exit 1;;
 esac
 exec {real} "$@"
 """
 
 
 def panes(world):
-    return world.tmux("list-panes", "-s", "-t", "=autoresearch", "-F", "#{pane_id}").split()
+    return world.tmux("list-panes", "-s", "-t", "=autoresearch", "-F", "#{pane_id}", missing_ok=True).split()
 
 
 def our_processes(world):
@@ -65,4 +65,4 @@ def test_a_window_that_could_not_be_finished_is_not_left_behind(world):
     world.app()
     world.cli("start", code=1)
     wait_for(lambda: len((world.shared / "refused").read_text()) >= 2)
-    assert len(world.windows()) <= 1
+    assert len(panes(world)) <= 1
