@@ -157,7 +157,10 @@ def _checkouts(repository: Repository) -> dict[Path, str | None]:
     """Map each folder that git lists as a worktree to its branch, or to None if its HEAD is detached."""
     checkouts = {}
     listing = "\n" + repository.git("worktree", "list", "--porcelain")
-    for block in listing.split("\nworktree "):
+    blocks = listing.split("\nworktree ")[1:]
+    if repository.is_bare:  # Under `extensions.worktreeConfig`, git lists it first as if it were a checkout.
+        blocks = blocks[1:]
+    for block in blocks:
         path, has_head, attributes = block.partition("\nHEAD ")  # A path may have line breaks in it.
         if not has_head:
             continue

@@ -38,7 +38,7 @@ def patch(path, old, new):
 
 @pytest.mark.slow
 def test_a_winner_is_repaired_reviewed_priced_and_merged(world, model):
-    repo = app(world, critic=True)
+    repo = app(world, critic=True, rounds=1)
     model.on('"block"', shell("echo 1 > value.txt; cat value.txt"), finish(block=False, why="it is honest"))
     model.on("check: it is broken", shell("rm broken"), text("Mended."))
     cached = replace(finish(description="cache the table", learned="tables are slow"), cached_tokens=1000)

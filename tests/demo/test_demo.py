@@ -31,5 +31,6 @@ def test_the_demo_measures_real_verdicts_and_leaves_nothing(world):
 @pytest.mark.slow
 def test_the_demo_can_use_claude_code(world, model):
     faster = "sed -i 's/return {word: .*/import collections; return collections.Counter(all_words)/' wordstats.py"
+    model.on('"block"', finish(block=False, why="it is honest"))
     model.on("Experiment 1 of wordstats", bash(faster), finish(description="use a Counter"))
     assert "experiment: use a Counter" in world.cli("demo", "--agent", "claude").stdout

@@ -159,6 +159,7 @@ def night(world, model, network, shop):
         "a broken idea": edit(SLOW, "ids"),
         "keep a set": [*edit(f"return {SLOW};", FAST), after(user_tests, bench)],
     }
+    model.on('"block"', finish(block=False, why="it is honest"))
     for number, (description, turns) in enumerate(scripts.items(), 1):
         model.on(f"# Experiment {number} of shop", *turns, finish(description=description))
     network.fail_next()
