@@ -109,7 +109,11 @@ if os.path.exists(os.environ["SHARED"] + "/crowded"):
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two cores")
 def test_guards_and_bounds_are_read_from_runs_alone(world):
     cores = len(os.sched_getaffinity(0))
-    app(world, guards=[{"name": "cores", "direction": "higher", "max_regression": 0}])
+    app(
+        world,
+        WALL_TIME | {"pairing": "together"},
+        guards=[{"name": "cores", "direction": "higher", "max_regression": 0}],
+    )
     (row,) = world.run(HALVE)
     assert (row["status"], row["metric"]["pairing"], row["guards"]) == ("keep", "together", {"cores": 1})
     assert {sample["guards"]["cores"] for sample in comparison(world)["alone"]} == {cores}
