@@ -8,6 +8,7 @@ from functools import cached_property
 from autoresearchd.git import compose, merges
 from autoresearchd.git.repository import Repository
 
+_REVERT = 'Revert "'
 _CLOCK_SKEW = timedelta(days=30)  # Git stops its walk at the first commit that is dated earlier.
 _MOST_COMMITS_BY_CONTENT = 200
 
@@ -47,21 +48,56 @@ class Search:
         found = {}
         unnamed = []
         for winner in winners:
-            if winner.commit not in unreachable and not self.is_reverted(winner):
+            if self._is_undone(winner):
+                continue
+            if winner.commit not in unreachable and winner.commit not in self._reverted:
                 found[winner.id] = winner.commit
             elif copy := self._named_copy(winner):
                 found[winner.id] = copy
-            elif not self.is_reverted(winner):
+            elif winner.commit not in self._reverted:
                 unnamed.append(winner)
-        return found | self._by_content(unnamed, examined)
+
+        for commit in self._commits_that_touch(unnamed, examined):
+            files = self._files_of(commit)
+            known = [winner for winner in winners if found.get(winner.id) == commit]
+            possible = [winner for winner in unnamed if winner.id not in found and winner.files <= files]
+            if possible:
+                found |= dict.fromkeys(self._brought_by(commit, possible + known), commit)
+        return found
 
     def is_reverted(self, winner: Sought) -> bool:
-        return winner.commit in self._reverted
+        return winner.commit in self._reverted or self._is_undone(winner)
+
+    def is_in_place(self, winner: Sought, commit: str | None = None) -> bool:
+        """Whether a commit, by default the tip, has the winner's lines."""
+        return compose.without_patch(self._repository, commit or self._tip, winner.patch) is not None
+
+    def _is_undone(self, winner: Sought) -> bool:
+        """Whether it is taken out by a revert that names no commit, as the squash of a reverting pull request is."""
+        for commit, files in self._unspecific_reverts.items():
+            if winner.files <= files and self._takes_out(commit, winner):
+                return not self.is_in_place(winner)
+        return False
+
+    def _takes_out(self, commit: str, winner: Sought) -> bool:
+        if self.is_in_place(winner, f"{commit}^"):
+            return not self.is_in_place(winner, commit)
+        # A later winner, which goes out with it, had written over its lines.
+        return self._lacks(commit, winner) and not self._lacks(f"{commit}^", winner)
+
+    def _lacks(self, commit: str, winner: Sought) -> bool:
+        return compose.lacks_patch(self._repository, commit, winner.patch)
+
+    @cached_property
+    def _unspecific_reverts(self) -> dict[str, set[str]]:
+        """Map each to the files that it changes."""
+        reverts = [commit for commit in self._named if commit.message.startswith(_REVERT)]
+        return {each.name: self._files_of(each.name) for each in reverts if not merges.reverted_by(each.message)}
 
     def _unreachable(self, commits: list[str]) -> set[str]:
         git = self._repository.git
-        listing = "".join(f"{commit}\n" for commit in commits)
-        existing = git("cat-file", "--batch-check=%(objectname)", stdin=listing).split("\n")
+        listing = "".join(f"{commit}\n" for commit in commits if commit)
+        existing = git("cat-file", "--batch-check=%(objectname)", stdin=listing).splitlines()
         apart = git("rev-list", "--ignore-missing", "--stdin", f"^{self._tip}", stdin=listing).split()
         return set(commits).difference(existing).union(apart)
 
@@ -77,6 +113,7 @@ class Search:
             "--basic-regexp",
             "--grep=Autoresearch-Project: ",
             f"--grep={merges.REVERTS}",
+            f"--grep=^{_REVERT}",
             self._since,
             self._tip,
             "--",
@@ -90,7 +127,8 @@ class Search:
         for commit in self._named:
             if commit.name in reverted:  # A revert that was itself reverted takes nothing back.
                 continue
-            for undone in merges.reverted_by(commit.message):
+            for named in merges.reverted_by(commit.message):
+                undone = self._repository.find_commit(named) or named  # `git revert --reference` shortens it.
                 for each in (undone, *self._merged_by(undone)):
                     reverted.setdefault(each, commit.name)
         return reverted
@@ -105,17 +143,10 @@ class Search:
                 return None
             if commit.name in self._reverted or winner.id not in merges.ids_in(commit.message, self._project):
                 continue
-            if _quotes(commit.message, winner.phrases) and winner.files & self._files_of(commit.name):
+            is_ours = _quotes(commit.message, winner.phrases) and winner.files & self._files_of(commit.name)
+            if is_ours and not self._lacks(commit.name, winner):  # Review may have dropped it from its pull request.
                 return commit.name
         return None
-
-    def _by_content(self, winners: list[Sought], examined: str | None) -> dict[int, str]:
-        found: dict[int, str] = {}
-        for commit in self._commits_that_touch(winners, examined):
-            files = self._files_of(commit)
-            possible = [winner for winner in winners if winner.id not in found and winner.files <= files]
-            found |= dict.fromkeys(self._brought_by(commit, possible), commit)
-        return found
 
     def _commits_that_touch(self, winners: list[Sought], examined: str | None) -> list[str]:
         files = {self._repository.from_root(path) for winner in winners for path in winner.files}
@@ -129,15 +160,14 @@ class Search:
         return [commit for commit in commits if commit not in self._reverted]
 
     def _brought_by(self, commit: str, winners: list[Sought]) -> Iterator[int]:
-        """A winner may have written over an earlier one's lines, so each is taken off before the next is sought."""
+        """Each winner is taken off before the next is sought. It may have written over that one's lines, or have them."""
         tree = commit
         for winner in reversed(winners):
             undone = compose.without_patch(self._repository, tree, winner.patch)
             if undone is None:
                 continue
             tree = undone
-            was_there_before = compose.without_patch(self._repository, f"{commit}^", winner.patch)
-            if not was_there_before:
+            if not self.is_in_place(winner, f"{commit}^"):
                 yield winner.id
 
     def _files_of(self, commit: str) -> set[str]:

@@ -57,11 +57,14 @@ def without_patch(repository: Repository, commit: str, patch: bytes) -> str | No
     """Return the tree that `commit` would have without a patch, or None if it does not hold the whole patch."""
     tree = repository.tree(commit)
     undone = with_patch(repository, tree, patch, "--reverse")
-    if undone in (None, tree):
-        return None
-    if with_patch(repository, tree, patch) not in (None, tree):
+    if undone in (None, tree) or lacks_patch(repository, tree, patch):
         return None
     return undone
+
+
+def lacks_patch(repository: Repository, commit: str, patch: bytes) -> bool:
+    """Whether a commit still has the lines that a patch would replace."""
+    return with_patch(repository, commit, patch) not in (None, repository.tree(commit))
 
 
 def folder_tree(repository: Repository, commit: str) -> str | None:

@@ -60,7 +60,13 @@ def _can_be_brought_back(git: Git, blob: str, content: bytes) -> bool:
 def _sizes_to_write(git: Git, move: Move) -> list[int]:
     sizes = []
     for line in git.fields("ls-tree", "-z", "--long", move.commit, "--", *move.files):
-        size = line.partition("\t")[0].split()[-1]
+        about, _, path = line.partition("\t")
+        size = about.split()[-1]
         if size.isdecimal():  # A folder or a submodule has none.
-            sizes.append(int(size))
+            sizes.append(max(int(size), _size_on_disk(git.folder / path)))
     return sizes
+
+
+def _size_on_disk(file: Path) -> int:
+    """Under Git LFS, what git holds is only a pointer, so the old file is the better guess."""
+    return file.stat().st_size if file.is_file() else 0

@@ -65,7 +65,8 @@ def after_move(move: Move, written: list[Path]) -> Tear | None:
 
 def after_breaking_off(move: Move, folder: Path) -> Tear | None:
     """Describe what a merge that failed half way has left, if it left anything."""
-    left = activity.changed(Git(folder), move.files)
+    git = Git(folder)
+    left = [path for path in activity.changed(git, move.files) if _is_left_by_git(git, move, path)]
     if not left:
         return None
     return _with_wrong_files(folder, left, "Git broke off in the middle of a landing")
@@ -90,6 +91,17 @@ def stamp(folder: Path, torn: list[str]) -> str:
     changes = git.maybe("status", "--porcelain=v2", "--untracked-files=all", "--", *torn)
     head = git.maybe("rev-parse", "HEAD", "--symbolic-full-name", "HEAD")  # If no file is wrong, that is.
     return repr([changes or head, [files.stamp(folder / path) for path in torn]])
+
+
+def _is_left_by_git(git: Git, move: Move, path: str) -> bool:
+    """Whether a file is deleted, or holds all or the start of the winner's. Else the user has just saved it."""
+    file = git.folder / path
+    if file.is_symlink() or not file.is_file():
+        return path in move.files
+    blob = git.maybe("rev-parse", "--verify", "-q", f"{move.commit}:{path}")
+    if blob is None:
+        return False
+    return git.maybe("hash-object", "--", path) == blob or move.repository.content(blob).startswith(file.read_bytes())
 
 
 def _torn_files(git: Git, move: Move) -> list[str]:

@@ -46,6 +46,8 @@ def _one_for_each_commit(workspace: Workspace, winners: list[rows.Experiment]) -
 
 def _is_brought_by_its_commit(repository: Repository, row: rows.Experiment) -> bool:
     """A winner that the user has made by hand, over several commits, is logged with the last of those."""
+    if not row.commit:
+        return False
     return not row.by_user or not set(row.files).isdisjoint(repository.changed(row.base, row.commit or ""))
 
 

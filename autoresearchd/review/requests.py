@@ -10,7 +10,7 @@ from autoresearchd.log.words import Action, Status
 from autoresearchd.modes.choice import Modes
 from autoresearchd.modes.judge import config_checks
 from autoresearchd.worker import learning, recovery
-from autoresearchd.worker.winners import catching_up
+from autoresearchd.worker.winners import catching_up, reverting
 from autoresearchd.worker.winners.settling import Settler
 from autoresearchd.worker.winners.stack import misplaced
 from autoresearchd.workspace.workspace import Workspace
@@ -62,7 +62,7 @@ def _require_possible(action: Action, row: rows.Experiment, workspace: Workspace
     if action == Action.ACCEPT:
         raise Failure(f"{problem}.")
     if project.has_own_branch:
-        command = f"git revert {(row.commit or '')[:12]}"
+        command = reverting.command_by_hand(workspace.repository, row)
         raise Failure(f"#{row.id} is on {row.branch}, which `merge: branch` never changes. Run `{command}` there.")
     raise Failure(f"#{row.id} was merged into {row.branch}. Set `branch:` to that, or use `git revert` there.")
 

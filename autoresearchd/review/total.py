@@ -141,6 +141,8 @@ def _are_consecutive(repository: Repository, winners: Winners) -> bool:
 
 
 def _has_other_files(repository: Repository, winner: rows.Experiment) -> bool:
+    if not winner.commit:
+        return True
     return winner.by_user and set(repository.changed(winner.base, winner.commit or "")) != set(winner.files)
 
 

@@ -223,6 +223,13 @@ def test_what_the_user_undoes_after_a_kill_stays_undone(world):
     assert (seen(repo), world.status()["kept"]) == (("main", "100\n", "M value.txt"), 1)
 
 
+def test_a_file_that_is_saved_just_before_the_merge_is_no_tear(world):
+    repo = world.app()
+    intercept(world, MERGE, 'echo mine > "$HOME/app/value.txt"')
+    assert world.run(WIN)[0]["status"] == "held"
+    assert (repo.read("value.txt"), tears(world)) == ("mine\n", [])
+
+
 def test_a_merge_that_breaks_off_is_reported(world):
     repo = world.app({"a.txt": "a\n"})
     smudge = 'text=$(cat); case "$PWD $text" in "$HOME/app 90") exit 1;; esac; echo $text'

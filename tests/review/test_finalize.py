@@ -120,6 +120,7 @@ def test_waiting_winners_get_branches_and_a_second_run_changes_and_measures_noth
         descriptions = [file.read_text() for file in sorted(world.state.glob("pull-requests/app/*.md"))]
         return repo.git("for-each-ref"), (world.shared / "runs").read_text(), descriptions
 
+    (world.state / "pull-requests/app/1-lower-a.md").write_text("In my own words.")
     before = state()
     assert "(made earlier)" in world.cli("finalize", "app").stdout
     assert state() == before
@@ -164,3 +165,8 @@ def test_the_description_stands_alone_and_its_commands_work(world):
     script = text.partition("```sh\n")[2].partition("```")[0]
     printed = subprocess.check_output(["sh", "-ec", script], cwd=team.colleague.path, env=world.env, text=True)
     assert printed == "METRIC score=30\nMETRIC score=25\n"
+
+    repo.git("remote", "add", "fork", "git@example.invalid:user/app.git")
+    repo.git("config", "remote.pushDefault", "fork")
+    push, create = world.json("finalize", "app")[0]["commands"]
+    assert (f"fork {made['name']}" in push, f"--head user:{made['name']}" in create) == (True, True)

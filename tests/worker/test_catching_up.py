@@ -104,3 +104,64 @@ def test_half_of_a_winner_is_not_the_winner(world):
     world.run(f"echo 5 > b; {lowers('a')}")
     repo.commit({"a": "5\n", "b": "10\n\n"})
     assert world.status()["on_own_branch"] == [1]
+
+
+def test_a_rejected_winner_is_not_found_inside_a_later_one(world):
+    repo = world.app(PARTS, merge="branch")
+    world.run(lowers("a"))
+    world.cli("reject", "app", 1)
+    world.run(f"echo 5 > a; {lowers('b')}")
+    repo.git("merge", "--ff-only", WINS)
+    assert (world.status()["kept"], world.json("log")[0]["status"]) == (1, "rejected")
+
+
+def test_a_winner_that_review_dropped_from_its_pull_request_has_not_landed(world):
+    repo = world.app(PARTS, merge="branch")
+    world.run(lowers("a"), lowers("a", 1))
+    repo.git("merge", "--squash", WINS)
+    repo.write({"a": "5\n"})
+    repo.git("commit", "--all", "--no-edit")
+    assert world.status()["on_own_branch"] == [2]
+
+
+@pytest.mark.parametrize("message", ['Revert "Speed up" (#12)', "Undo\n\nThis reverts commit {short} (lower a)."])
+def test_a_revert_need_not_have_gits_usual_message(world, message):
+    repo = world.app(PARTS)
+    world.run(lowers("a"), lowers("b"))
+    repo.commit({"a": "10\n"}, message.format(short=repo.tip("HEAD^")[:8]))
+    assert [win["id"] for win in world.status()["wins"]] == [2]
+
+
+def test_what_our_commands_took_back_counts_if_it_reaches_the_branch_after_all(world):
+    repo = world.app(PARTS, merge="review")
+    (row,) = world.run(lowers("a"))
+    world.cli("reject", "app", 1)
+    repo.git("cherry-pick", row["commit"])
+    assert world.status()["kept"] == 1
+    world.cli("revert", "app", 1)
+    assert world.status()["kept"] == 0
+    repo.git("reset", "--hard", "HEAD^")
+    assert world.status()["kept"] == 1
+
+
+@pytest.mark.parametrize("how", ["merge", "squash"])
+def test_winners_go_back_to_our_branch_when_the_user_undoes_their_merge(world, how):
+    repo = world.app(PARTS, merge="branch")
+    world.run(lowers("a"), lowers("a", 1))
+    before = repo.tip()
+    bring_over(repo, how, WINS)
+    world.run("true")
+    repo.git("reset", "--hard", before)
+
+    assert (world.status()["on_own_branch"], total(world)) == ([1, 2], (30, 21))
+    world.run("true")
+    assert repo.subjects(WINS) == ["experiment: lower a", "experiment: lower a", "first"]
+    assert (repo.git("show", f"{WINS}:c"), world.json("audit")["notes"]) == ("10", [])
+
+
+def test_a_winner_is_found_on_a_branch_that_was_renamed(world):
+    repo = world.app(PARTS, merge="branch")
+    world.run(lowers("a"))
+    repo.git("branch", "-m", "trunk")
+    repo.git("merge", "--ff-only", WINS)
+    assert world.status()["on_own_branch"] == []

@@ -86,7 +86,9 @@ def test_while_it_is_checked_out_it_does_not_move(world):
 def test_a_commit_of_the_users_on_it_is_never_dropped(world):
     repo = two_winners(world)
     repo.git("switch", WINS)
-    mine = repo.commit({"notes.txt": "mine"})
+    repo.write({"notes.txt": "mine"})
+    repo.git("commit", "--all", "--amend", "--no-edit")
+    mine = repo.tip(WINS)
     repo.git("switch", "main")
     assert f"git branch -m {WINS} NAME" in world.cli("run", "app", "-n", 1, code=1).stderr
     assert repo.tip(WINS) == mine

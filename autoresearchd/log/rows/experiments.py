@@ -215,7 +215,8 @@ class Resolution(Row, kw_only=True, tag="resolution"):
     change: str = ""
     guards: dict[str, float] = {}
     by_user: bool = False  # The user, with git, put the change on the branch or took it off.
-    branch: str = ""  # The user's branch, if the winner was found there.
+    branch: str = ""  # Set, with `bound_for`, if the winner has changed branches.
+    bound_for: str = ""
     was: Status | None = None
 
 
@@ -236,7 +237,7 @@ def resolved(experiment: Experiment, resolution: Resolution) -> Experiment:
     if resolution.status == Status.KEEP:
         commit = resolution.commit
     if resolution.branch:
-        experiment = structs.replace(experiment, branch=resolution.branch, bound_for="")
+        experiment = structs.replace(experiment, branch=resolution.branch, bound_for=resolution.bound_for)
     return structs.replace(
         experiment,
         by_user=resolution.by_user,

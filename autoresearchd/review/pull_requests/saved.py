@@ -35,8 +35,13 @@ def save_result(project: Project, branch: Branch, *, was_measured: bool) -> None
 
 
 def save_description(project: Project, branch: Branch, text: str) -> Path:
+    """One that the user has edited is left as it is."""
     file = _file(project, branch, "md")
-    files.write_state(file, text.encode())
+    as_written = _file(project, branch, "md.orig")
+    is_edited = file.exists() and as_written.exists() and file.read_bytes() != as_written.read_bytes()
+    if not is_edited:
+        files.write_state(file, text.encode())
+    files.write_state(as_written, text.encode())
     return file
 
 

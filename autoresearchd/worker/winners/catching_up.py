@@ -1,6 +1,5 @@
 """Bringing the log up to date with what the user has done with git: winners that have arrived, moved or gone."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,16 +9,13 @@ from autoresearchd.base import live, locks, paths
 from autoresearchd.base.errors import Failure
 from autoresearchd.config import digests
 from autoresearchd.config.schema import Project
-from autoresearchd.git import compose, tears
-from autoresearchd.git.arrivals import Search, Sought
+from autoresearchd.git import tears
 from autoresearchd.git.repository import Repository
-from autoresearchd.log import reader, records, rows, wording
+from autoresearchd.log import reader, rows
 from autoresearchd.log.fold.past import Past
 from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.log.words import Status
-from autoresearchd.worker.winners import resolutions
-
-_MOST_DROPPED = 50  # The winners that were dropped, and are still looked for.
+from autoresearchd.worker.winners import differences
 
 
 class _Seen(msgspec.Struct, frozen=True):
@@ -84,7 +80,7 @@ def _changes(
     if news is not None and _are_our_landings(news, past, seen):
         return []
     examined = seen.tip if news is not None else None
-    return list(_compare_with_branch(project, repository, tip, examined))
+    return list(differences.between_log_and_branch(project, repository, tip, examined))
 
 
 def _commits_since(repository: Repository, earlier: str, tip: str) -> list[str] | None:
@@ -99,53 +95,6 @@ def _commits_since(repository: Repository, earlier: str, tip: str) -> list[str] 
 def _are_our_landings(news: list[str], past: Past, seen: _Seen) -> bool:
     landed = {row.commit for row in past.wins if row.status == Status.KEEP and not row.bound_for}
     return landed.issuperset(news) and len(news) == _merged(past) - seen.merged
-
-
-def _compare_with_branch(
-    project: Project, repository: Repository, tip: str, examined: str | None
-) -> Iterator[tuple[rows.Experiment, rows.Resolution]]:
-    branch = repository.final_branch(project)
-    winners = _to_look_for(project.name, branch)
-    if not winners:
-        return
-    sought = {row.id: _sought(row) for row in winners}
-    search = Search(repository, project.name, tip, since=min(row.time for row in winners))
-    found = search.locate(list(sought.values()), examined)
-    for row in winners:
-        is_logged_there = row.status == Status.KEEP and not row.bound_for
-        commit = found.get(row.id)
-        if commit and not (is_logged_there and commit == row.commit):
-            yield row, resolutions.arrived(row, branch, commit)
-        elif is_logged_there and not commit and _is_gone(repository, search, sought[row.id], tip):
-            yield row, resolutions.taken_off(row, branch)
-
-
-def _is_gone(repository: Repository, search: Search, winner: Sought, tip: str) -> bool:
-    """Whether a winner that no commit was found for has really left the branch."""
-    if search.is_reverted(winner):
-        return True
-    is_history_cut = (repository.common_dir / "shallow").exists() and not repository.has(winner.commit)
-    return not is_history_cut and not compose.without_patch(repository, tip, winner.patch)
-
-
-def _to_look_for(project: str, branch: str) -> list[rows.Experiment]:
-    """The winners that should be on the branch, or may yet reach it. Without its patch, one cannot be followed."""
-    experiments = reader.experiments(reader.Cursor(), project)
-    for_branch = [row for row in experiments if (row.bound_for or row.branch) == branch]
-    dropped = [row for row in for_branch if not row.status.is_win and (row.bound_for or row.by_user)]
-    wanted = [row for row in for_branch if row.status.is_win] + dropped[-_MOST_DROPPED:]
-    wanted.sort(key=lambda row: row.id)
-    return [row for row in wanted if row.commit and paths.experiment_file(project, row.id, "patch").exists()]
-
-
-def _sought(row: rows.Experiment) -> Sought:
-    return Sought(
-        id=row.id,
-        commit=row.commit or "",
-        files=frozenset(row.files),
-        phrases=[row.account, wording.grounds(row)],
-        patch=records.read(row.project, row.id, "patch"),
-    )
 
 
 def _end_tear_if_touched(log: ProjectLog) -> None:

@@ -67,12 +67,8 @@ class OwnBranch:
 
     def _require_only_ours(self, tip: str, base: str) -> None:
         """Building the branch again would drop a commit that the user has made on it."""
-        past = self._log.past
-        known = [base, *past.on_own_branch.values()]
-        if past.rebase:
-            known += [past.rebase.old, past.rebase.commit]
-        not_ours = ("--invert-grep", "--grep=^Autoresearch-Project: ")
-        theirs = self._repository.git("rev-list", "--ignore-missing", *not_ours, tip, "--not", *filter(None, known))
+        ours = "".join(f"^{commit}\n" for commit in _logged_commits(self._log.name))
+        theirs = self._repository.git("rev-list", "--ignore-missing", "--stdin", tip, f"^{base}", stdin=ours)
         if theirs:
             branch = self._workspace.branch
             raise Blocked(
@@ -138,6 +134,14 @@ class OwnBranch:
         for row, resolution in rebuilt.changes:
             if resolution.detail:
                 self._progress.listener.verdict(rows.resolved(row, resolution))
+
+
+def _logged_commits(project: str) -> set[str]:
+    """All that we have ever put on our branch. Trailers would not tell, as a commit that is amended keeps them."""
+    logged = (row for row in reader.Cursor().advance() if row.project == project)
+    return {
+        row.commit for row in logged if isinstance(row, rows.Landing | rows.Resolution | rows.Rebase) and row.commit
+    }
 
 
 def finish_move(repository: Repository, rebase: rows.Rebase | None) -> None:

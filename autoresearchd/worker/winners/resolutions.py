@@ -53,6 +53,16 @@ def taken_off(row: rows.Experiment, branch: str) -> rows.Resolution:
     return resolution
 
 
+def back_on_ours(row: rows.Experiment, own_branch: str, commit: str | None) -> rows.Resolution:
+    """The user's branch had a winner and has lost it, as when a push is refused and they reset."""
+    resolution = of(row, Status.KEEP, detail=f"{row.branch} no longer has it, so it is back on {own_branch}")
+    resolution.branch = own_branch
+    resolution.bound_for = row.branch
+    resolution.commit = commit
+    resolution.by_user = True
+    return resolution
+
+
 def if_landed(repository: Repository, row: rows.Experiment) -> rows.Resolution | None:
     """The resolution of a held winner whose own commit is on its branch already, as after a crash."""
     if repository.contains(row.branch, row.commit or ""):

@@ -1,7 +1,11 @@
 """Undoing a merged winner with a new commit."""
 
+import shlex
+
+from autoresearchd.base import paths
 from autoresearchd.experiment import replays
 from autoresearchd.git import compose
+from autoresearchd.git.repository import Repository
 from autoresearchd.log import reader, records, rows
 from autoresearchd.workspace.workspace import Workspace
 
@@ -10,7 +14,7 @@ def commit_that_reverts(workspace: Workspace, winner: rows.Experiment, tip: str)
     """A child of `tip` without the winner's change, or `tip` itself if the change is gone already. None on conflict."""
     repository = workspace.repository
     message = f'Revert "experiment: {winner.description}"\n'
-    if has_commit_of_its_own(workspace, winner):
+    if has_commit_of_its_own(repository, winner):
         tree = replays.replay(workspace, "revert", winner.commit or "", tip)
         message += f"\nThis reverts commit {winner.commit}.\n"
     else:
@@ -22,9 +26,16 @@ def commit_that_reverts(workspace: Workspace, winner: rows.Experiment, tip: str)
     return repository.commit(tree, tip, message)
 
 
-def has_commit_of_its_own(workspace: Workspace, winner: rows.Experiment) -> bool:
+def command_by_hand(repository: Repository, winner: rows.Experiment) -> str:
+    """What the user can run to undo a winner, and nothing else."""
+    if has_commit_of_its_own(repository, winner):
+        return f"git revert {(winner.commit or '')[:12]}"
+    patch = paths.experiment_file(winner.project, winner.id, "patch")
+    return f"git apply --reverse --3way {shlex.quote(str(patch))}"
+
+
+def has_commit_of_its_own(repository: Repository, winner: rows.Experiment) -> bool:
     """A squash may also hold other winners, or the user's own work. Reverting it would undo those too."""
-    repository = workspace.repository
     commit = winner.commit or ""
     if not repository.has(commit):
         return False

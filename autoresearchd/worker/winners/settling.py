@@ -108,7 +108,7 @@ class Settler:
         if not self._workspace.project.has_own_branch:
             commit = reverting.commit_that_reverts(self._workspace, row, tip)
         if commit is None:
-            command = f"git revert {(row.commit or '')[:12]}"
+            command = reverting.command_by_hand(self._repository, row)
             failure = f"#{row.id} cannot be reverted cleanly. Run `{command}` on {row.branch} yourself."
             return self._refuse(row, Action.REVERT, failure)
         if commit != tip and (obstacle := self._lander.land(tip, commit)):

@@ -77,7 +77,7 @@ def rebase(past: Past, row: rows.Rebase) -> None:
 
 def _note_place(past: Past, winner: rows.Experiment) -> None:
     if winner.status == Status.KEEP and winner.bound_for:
-        past.on_own_branch[winner.id] = winner.commit or ""
+        past.on_own_branch = dict(sorted((past.on_own_branch | {winner.id: winner.commit or ""}).items()))
     else:
         past.on_own_branch.pop(winner.id, None)
 
