@@ -160,7 +160,7 @@ class Search:
         return [commit for commit in commits if commit not in self._reverted]
 
     def _brought_by(self, commit: str, winners: list[Sought]) -> Iterator[int]:
-        """Each winner is taken off before the next is sought. It may have written over that one's lines, or have them."""
+        """Each winner is taken off before the next is sought, as it may share or overwrite that one's lines."""
         tree = commit
         for winner in reversed(winners):
             undone = compose.without_patch(self._repository, tree, winner.patch)
