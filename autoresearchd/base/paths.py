@@ -39,6 +39,10 @@ def daemon_output() -> Path:
     return state_dir() / "daemon.log"
 
 
+def friction_index() -> Path:
+    return state_dir() / "friction.index"
+
+
 def live_dir() -> Path:
     """The folder of the small, disposable files that say what is going on now."""
     return state_dir() / "live"

@@ -18,6 +18,7 @@ _EXAMPLES = {
     "log --follow": "Experiments as they end",
     "show billing 7": "Why experiment 7 won or lost",
     "compare billing main my-branch": "Is your branch faster?",
+    "friction": "What you keep having to tell Claude",
     "config --schema > autoresearch.schema.json": "For your editor",
     "steer billing 'Leave the public API alone'": "Add to every later prompt",
     "idea billing 'Cache the tax table'": "Have this tried next",

@@ -1,8 +1,96 @@
 """Reads what is new in the transcripts, and lists what recurs."""
 
-from autoresearchd.friction.model import Survey
+from autoresearchd.friction import frictions, index, language, skills
+from autoresearchd.friction.folders import LeftOut
+from autoresearchd.friction.frictions import Group
+from autoresearchd.friction.model import Friction, Survey
+from autoresearchd.friction.records import Session, Sign
+
+FEWEST_SESSIONS = 3
+
+_MOST_LISTED = 100
+_MOST_RARE = 500
+_MOST_WORDS_BESIDE_A_PROGRAM = 3
+
+Found = list[tuple[Sign, Session]]
 
 
 def survey(left_out: list[str]) -> Survey:
     """What recurs in the user's sessions, but for those in the folders `left_out`."""
-    return Survey(frictions=[], rare=[], began=[])
+    sessions = index.sessions(LeftOut(left_out))
+    installed = skills.installed()
+    groups = _group(_signs(sessions, installed))
+    listed, rare = _split(groups)
+    near_misses = {skill.key: skill.near_misses for skill in installed}
+
+    def sum_up(group: Group) -> Friction:
+        return frictions.sum_up(group, near_misses.get(group.key, []))
+
+    began = {session.first_turn: session.began for session in sessions if session.began}
+    return Survey(list(map(sum_up, listed)), list(map(sum_up, rare)), sorted(began.values()))
+
+
+def _signs(sessions: list[Session], installed: list[skills.Skill]) -> Found:
+    """Every sign once, though a fork has a copy of it."""
+    found = {}
+    for session in sessions:
+        for sign in session.signs + skills.unused(installed, session):
+            found[sign.turn, sign.key] = (sign, session)
+    return list(found.values())
+
+
+def _group(found: Found) -> list[Group]:
+    """The worst first."""
+    keys = _keys_of_programs(found)
+    groups: dict[str, Group] = {}
+    for sign, session in found:
+        key = _key_of_named_program(sign, keys) or sign.key
+        if key not in groups:
+            groups[key] = Group(key)
+        groups[key].add(sign, session)
+    return sorted(groups.values(), key=lambda group: (-group.sessions, -group.tokens, group.key))
+
+
+def _keys_of_programs(found: Found) -> dict[str, str]:
+    """For each program that the user has asked for, or has had replaced, the key of that wish."""
+    wishes = [sign for sign, _session in found if sign.wanted and sign.wanted.tool == "Bash" and sign.moment.said]
+    programs = [(sign.wanted, sign.key) for sign in wishes] + [(sign.unwanted, sign.key) for sign in wishes]
+    keys: dict[str, str] = {}
+    for action, key in programs:
+        if action is None or action.subject == "git":
+            continue
+        stems = language.topic(action.subject)
+        if len(stems) == 1:
+            keys.setdefault(stems.pop(), key)
+    return keys
+
+
+def _key_of_named_program(sign: Sign, keys: dict[str, str]) -> str | None:
+    """A bare "never npm" belongs with "use pnpm, not npm"."""
+    words = sign.topic.split()
+    named = [keys[word] for word in words if word in keys]
+    if not named or len(words) - len(named) > _MOST_WORDS_BESIDE_A_PROGRAM:
+        return None
+    return named[0]
+
+
+def _split(groups: list[Group]) -> tuple[list[Group], list[Group]]:
+    """Those to list, and the newest of the rest."""
+    recurring = [group for group in groups if group.sessions >= FEWEST_SESSIONS][:_MOST_LISTED]
+    listed = [group for group in recurring if not _is_explained(group, recurring)]
+    listed_keys = {group.key for group in listed}
+    rest = [group for group in groups if group.key not in listed_keys]
+    rest.sort(key=lambda group: group.signs[-1].moment.time, reverse=True)
+    return listed, rest[:_MOST_RARE]
+
+
+def _is_explained(group: Group, others: list[Group]) -> bool:
+    """Whether these are stopped calls, and another friction has the words by which the user stopped them."""
+    if any(sign.wanted or sign.topic for sign in group.signs):
+        return False
+    calls = {(sign.moment.session, sign.moment.did) for sign in group.signs}
+    for other in others:
+        corrected = {(sign.moment.session, sign.moment.did) for sign in other.signs if sign.wanted or sign.topic}
+        if other.sessions >= group.sessions and len(calls - corrected) < FEWEST_SESSIONS and calls & corrected:
+            return True
+    return False

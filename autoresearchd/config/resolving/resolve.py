@@ -31,6 +31,7 @@ def resolve(config: Config, written: set[str], folder: Path) -> None:
         project.notify = project.notify or config.notify
         modes.resolve(project, place, written)
         _check_auto_advance(project, place)
+        _check_transcripts(project, place)
         first = index_by_name.setdefault(project.name.casefold(), index)  # Names are folders; some disks ignore case.
         if first != index:
             raise Problem(f"{place}.name", f"projects[{first}] is also called {project.name!r}; give one a `name:`")
@@ -58,6 +59,7 @@ def _resolve_paths(project: Project, config_folder: Path) -> None:
 
     project.writable = [absolute(path) for path in project.writable]
     project.study_data = [absolute(path) for path in project.study_data]
+    project.transcripts_except = [absolute(path) for path in project.transcripts_except]
     for case in project.cases:
         case.folder = absolute(case.folder)
     if project.worktree_dir:
@@ -114,3 +116,10 @@ def _resolve_agent(top_level: Agent, own: Agent, place: str, written: set[str]) 
 def _check_auto_advance(project: Project, place: str) -> None:
     if project.auto_advance and not project.watch:
         raise Problem(f"{place}.auto_advance", "acts on what watching finds; remove it, or `watch: false`")
+
+
+def _check_transcripts(project: Project, place: str) -> None:
+    if project.transcripts is True and not project.may_learn_from_transcripts:
+        raise Problem(f"{place}.transcripts", "is only for `~/.claude` in `mode: judge` with no `cases`; remove it")
+    if project.transcripts_except and not project.is_claude_config:
+        raise Problem(f"{place}.transcripts_except", "is only for `~/.claude`; move it to that project")

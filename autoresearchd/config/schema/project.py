@@ -49,6 +49,17 @@ class Project(Struct, kw_only=True):
         list[Case],
         Doc("For `judge`: a list of [tasks that measure Claude config](judge.md#measuring-config-with-cases)"),
     ] = []
+    transcripts: Annotated[
+        v.FlagOrAuto,
+        Doc(
+            "For `~/.claude`: learn from [what goes wrong in your sessions](friction.md). "
+            "`auto` is on only with `agent.kind: claude`"
+        ),
+    ] = "auto"
+    transcripts_except: Annotated[
+        list[v.Folder],
+        Doc("For `~/.claude`: folders whose sessions are left out"),
+    ] = []
     benchmarks: Annotated[list[str], Doc("Commands that must exit 0")] = []
     time_limit_minutes: Annotated[v.Positive, Doc("For the agent, and for each command. May be fractional")] = 10.0
 
@@ -262,6 +273,19 @@ class Project(Struct, kw_only=True):
     def edits_claude_config(self) -> bool:
         """Whether the text that is judged is Claude config, and not prose."""
         return self.mode == ModeKind.JUDGE and (self.is_claude_config or bool(self.cases))
+
+    @property
+    def may_learn_from_transcripts(self) -> bool:
+        return self.is_claude_config and self.mode == ModeKind.JUDGE and not self.cases
+
+    @property
+    def learns_from_transcripts(self) -> bool:
+        """Whether excerpts of the user's sessions go to its agent. Unasked, they go only where they came from."""
+        if not self.may_learn_from_transcripts:
+            return False
+        if self.transcripts == "auto":
+            return self.agent.kind == AgentKind.CLAUDE
+        return self.transcripts
 
     @property
     def direction(self) -> Direction:
