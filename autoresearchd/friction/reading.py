@@ -44,8 +44,9 @@ def _read_on(file: BinaryIO, session: Session, bookmark: Bookmark, scrubber: Scr
     before = None
     asked = None
     file.seek(bookmark.context)
-    for raw in turns.read(file):
-        turn = signs.scrubbed(raw, scrubber)
+    for turn in turns.read(file):
+        turn.words = scrubber.scrub(turn.words)
+        turn.slash_command = scrubber.scrub(turn.slash_command)
         scene = Scene(turn, before, asked, scrubber)
         if turn.offset >= first_new:
             _add(session, scene)

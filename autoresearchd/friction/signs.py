@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from msgspec import structs
@@ -141,7 +141,7 @@ def _preference(scene: Scene) -> Sign | None:
     if not is_correction:
         kind = Kind.repeated_instruction
         sentences = language.sentences(scene.turn.words)
-        moment.said = shortened(" ".join(each for each in sentences if language.names(each, found.wanted)))
+        _set_instruction(scene, moment, [each for each in sentences if language.names(each, found.wanted)])
     sign = Sign(scene.turn.id, kind, moment, _key_of_wanted((found.wanted,)), wanted=_bash((found.wanted,)))
     if old := _words(moment.did):
         sign.unwanted = _bash(old[:1])
@@ -159,8 +159,21 @@ def _sentences(scene: Scene, preference: Sign | None) -> Iterator[Sign]:
             continue
         kind = Kind.correction if is_correction else Kind.repeated_instruction
         moment = scene.moment(is_about_before=is_correction, did=_last_call(scene) if is_correction else None)
-        moment.said = shortened(sentence)
+        if is_correction:
+            moment.said = shortened(sentence)
+        else:
+            _set_instruction(scene, moment, [sentence])
         yield Sign(scene.turn.id, kind, moment, topic=" ".join(sorted(topic)))
+
+
+def _set_instruction(scene: Scene, moment: Moment, instruction: list[str]) -> None:
+    """Take the instruction out of the request, which is then what the user would have liked to type."""
+    moment.said = shortened(" ".join(instruction))
+    rest = [sentence for sentence in language.sentences(scene.turn.words) if sentence not in instruction]
+    if rest:
+        moment.request = shortened(" ".join(rest))
+    elif scene.asked:
+        moment.request = shortened(scene.asked.words)
 
 
 def _is_part_of(preference: Sign | None, sentence: str) -> bool:
@@ -174,10 +187,6 @@ def _last_call(scene: Scene) -> Call | None:
     if scene.before is None or not scene.before.calls:
         return None
     return scene.before.stopped_call or scene.before.calls[-1]
-
-
-def scrubbed(turn: Turn, scrubber: Scrubber) -> Turn:
-    return replace(turn, words=scrubber.scrub(turn.words), slash_command=scrubber.scrub(turn.slash_command))
 
 
 def _key_of_wanted(words: commands.Words) -> str:
