@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from autoresearchd.base.text import slug
@@ -129,7 +130,16 @@ def ensure(folder: Path) -> Path:
         state_dir().mkdir(mode=0o700, parents=True, exist_ok=True)
         state_dir().chmod(0o700)
         folder.mkdir(parents=True, exist_ok=True)
+    _keep_state_from_git()
     return folder
+
+
+def _keep_state_from_git() -> None:
+    """`~/.claude` may be a link into a repository of dotfiles, and the state holds keys and excerpts of sessions."""
+    ignore_file = state_dir() / ".gitignore"
+    with suppress(OSError):  # A full disk must not keep `stop` from working. The next call tries again.
+        if not ignore_file.exists() or ignore_file.stat().st_size == 0:
+            ignore_file.write_text("*\n")
 
 
 def shorten(path: Path | str) -> str:

@@ -41,7 +41,7 @@ def _conclude_install(file: Path) -> None:
         return
     _say(f"\nInstalled for {paths.shorten(file)}. {_how_it_starts(file)}")
     if any(project.is_claude_config for project in config.projects):
-        claude_repo.offer(assume_yes=False)
+        claude_repo.offer(config, assume_yes=False)
 
 
 def _why_unusable(file: Path, error: UsageError) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 Words = tuple[str, ...]
 
@@ -19,6 +20,7 @@ _LOOKING = frozenset(
 _LOOKING_WITH_GIT = frozenset("status diff log show branch grep blame rev-parse ls-files".split())
 
 
+@lru_cache(maxsize=256)
 def first_words(command: str) -> Words:
     """The start of the first command that does something. It ends before a quote, a pipe or an address."""
     for part in _SEPARATOR.split(command):

@@ -54,7 +54,8 @@ def _without_secrets(text: str) -> str:
         return text
     text = _PRIVATE_KEY.sub(HIDDEN, text)
     for pattern in _known_formats():
-        text = _hide_matches(pattern, text)
+        if pattern.search(text):
+            text = _hide_matches(pattern, text)
     for pattern in _NAMED_VALUES:
         text = pattern.sub(rf"\1{HIDDEN}", text)
     return _LONG_RUN.sub(_hidden_if_random, text)

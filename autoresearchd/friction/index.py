@@ -43,6 +43,8 @@ def _update(known: dict[str, Session], left_out: LeftOut) -> bool:
         old = known.get(name)
         if old and _is_current(old, path, left_out):
             continue
+        if not os.path.isfile(path):
+            continue
         try:
             known[name] = reading.read(path, old, scrubber)
         except OSError:  # It is gone, or is not ours to read.
@@ -62,7 +64,7 @@ def _update(known: dict[str, Session], left_out: LeftOut) -> bool:
 def _transcripts() -> dict[str, Path]:
     """By session. Those of subagents lie deeper, and hold no word of the user's."""
     found = sorted((paths.claude_dir() / "projects").glob("*/*.jsonl"), key=str)
-    return {path.stem: path for path in found if path.stem.isprintable() and os.path.isfile(path)}
+    return {path.name: path for path in found if path.name.isprintable()}
 
 
 def _is_current(session: Session, path: Path, left_out: LeftOut) -> bool:

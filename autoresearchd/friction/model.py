@@ -15,14 +15,14 @@ class Kind(StrEnum):
     unused_skill = "unused_skill"
 
 
-class Action(Struct, frozen=True):
+class Action(Struct, frozen=True, gc=False):
     """A tool call: "Bash" and the command, "Skill" and the skill's name, or "Edit" and a path."""
 
     tool: str
     subject: str
 
 
-class Moment(Struct):
+class Moment(Struct, gc=False):
     """One time that a friction happened. It never holds a tool's output."""
 
     session: str

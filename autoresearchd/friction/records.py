@@ -7,7 +7,7 @@ from msgspec import Struct
 from autoresearchd.friction.model import Action, Kind, Moment
 
 
-class Sign(Struct, array_like=True):
+class Sign(Struct, array_like=True, gc=False):
     """One thing that may be a friction, if it recurs."""
 
     turn: str  # A fork copies its parent's turns, with their ids.

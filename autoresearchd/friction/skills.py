@@ -1,6 +1,7 @@
 """Finds the requests for which one of the user's skills was meant, and was not used."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -29,30 +30,32 @@ class Skill:
         return digest("skill", self.name)
 
 
-def installed() -> list[Skill]:
+class Installed:
     """The user's own skills that Claude may use unasked."""
-    files = sorted((paths.claude_dir() / "skills").glob("*/SKILL.md"))
-    found = (_read(file) for file in files if file.parent != paths.skill_dir())
-    return [skill for skill in found if skill]
+
+    def __init__(self) -> None:
+        files = sorted((paths.claude_dir() / "skills").glob("*/SKILL.md"))
+        found = (_read(file) for file in files if file.parent != paths.skill_dir())
+        self.skills = [skill for skill in found if skill]
+        self._words = {word for skill in self.skills for word in skill.words}
+
+    def unused_in(self, session: Session) -> Iterator[Sign]:
+        """Find the signs in a session, and add its near misses to the skills."""
+        offered = session.skills_offered.split()
+        available = [skill for skill in self.skills if skill.name in offered or not offered]
+        for request in session.requests:
+            words = self._words.intersection(request.topic.split())
+            if words:
+                yield from _unused_for(request, session, [each for each in available if words & each.words])
 
 
-def unused(skills: list[Skill], session: Session) -> list[Sign]:
-    """Find the signs in a session, and add its near misses to the skills."""
-    offered = session.skills_offered.split()
-    available = [skill for skill in skills if skill.name in offered or not offered]
-    if not available:
-        return []
-    found = []
-    for request in session.requests:
-        topic = set(request.topic.split())
-        for skill in available:
-            if topic.isdisjoint(skill.words):
-                continue
-            if _was_missed(skill, session, request, topic):
-                found.append(_sign(skill, session, request))
-            elif skill.name not in session.skills_used and topic.isdisjoint(skill.name_words):
-                _add_near_miss(skill, request)
-    return found
+def _unused_for(request: Request, session: Session, related: list[Skill]) -> Iterator[Sign]:
+    topic = set(request.topic.split())
+    for skill in related:
+        if _was_missed(skill, session, request, topic):
+            yield _sign(skill, session, request)
+        elif skill.name not in session.skills_used and topic.isdisjoint(skill.name_words):
+            _add_near_miss(skill, request)
 
 
 def _was_missed(skill: Skill, session: Session, request: Request, topic: set[str]) -> bool:

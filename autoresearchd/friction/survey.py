@@ -18,10 +18,10 @@ Found = list[tuple[Sign, Session]]
 def survey(left_out: list[str]) -> Survey:
     """What recurs in the user's sessions, but for those in the folders `left_out`."""
     sessions = index.sessions(LeftOut(left_out))
-    installed = skills.installed()
+    installed = skills.Installed()
     groups = _group(_signs(sessions, installed))
     listed, rare = _split(groups)
-    near_misses = {skill.key: skill.near_misses for skill in installed}
+    near_misses = {skill.key: skill.near_misses for skill in installed.skills}
 
     def sum_up(group: Group) -> Friction:
         return frictions.sum_up(group, near_misses.get(group.key, []))
@@ -30,11 +30,11 @@ def survey(left_out: list[str]) -> Survey:
     return Survey(list(map(sum_up, listed)), list(map(sum_up, rare)), sorted(began.values()))
 
 
-def _signs(sessions: list[Session], installed: list[skills.Skill]) -> Found:
+def _signs(sessions: list[Session], installed: skills.Installed) -> Found:
     """Every sign once, though a fork has a copy of it."""
     found = {}
     for session in sessions:
-        for sign in session.signs + skills.unused(installed, session):
+        for sign in [*session.signs, *installed.unused_in(session)]:
             found[sign.turn, sign.key] = (sign, session)
     return list(found.values())
 

@@ -28,9 +28,8 @@ def halt(project: Project, past: Past) -> Situation | None:
     if reason and not is_advancing(project, past):
         return Situation(State.DONE, reason, resume, summary.describe(project, past))
     if is_stuck(project, past):
-        detail = f"the last {count(past.streak, 'experiment')} failed, all changing {listing(past.streak_files)}"
         answer = wording.command("answer", project, "more-time | narrow DIR | skip | continue")
-        return Situation(State.STUCK, detail, answer)
+        return Situation(State.STUCK, _describe_streak(past), answer)
     return too_many_held(project, past)
 
 
@@ -59,10 +58,12 @@ def stop_reason(project: Project, past: Past) -> str | None:
 
 
 def is_stuck(project: Project, past: Past) -> bool:
-    """Whether it keeps failing on the same files. With a sweep or a scope of one file, that is no bad sign."""
+    """Whether it keeps failing on the same files, or changing nothing."""
     if past.streak < project.stuck.after or stop_reason(project, past):
         return False
-    return not (project.is_sweep or _is_scope_one_file(project))
+    if project.is_sweep:
+        return False
+    return not (past.streak_files and _is_scope_one_file(project))  # There, every change is to the same file.
 
 
 def is_recorded_done(project: Project, past: Past) -> bool:
@@ -86,6 +87,13 @@ def has_reached_target(project: Project, past: Past) -> bool:
     if project.direction == Direction.LOWER:
         return latest <= target
     return latest >= target
+
+
+def _describe_streak(past: Past) -> str:
+    experiments = count(past.streak, "experiment")
+    if not past.streak_files:
+        return f"the last {experiments} changed nothing"
+    return f"the last {experiments} failed, all changing {listing(past.streak_files)}"
 
 
 def _is_scope_one_file(project: Project) -> bool:

@@ -75,7 +75,7 @@ def test_the_checkpoint_is_disposable_and_follows_the_log(world):
 
 
 def test_old_output_is_pruned_but_not_samples_or_patches(world):
-    world.app(stop={"without_gain": 10**6})
+    world.app(stop={"without_gain": 10**6}, stuck={"after": 10**6})
     world.run("echo 110 > value.txt")
     with (world.state / "log.jsonl").open("a") as log:
         log.writelines(experiment(number, 0) for number in range(2, records.KEEP_OUTPUT_OF + 1))

@@ -119,7 +119,7 @@ def test_a_cost_that_was_reported_survives_a_kill(world):
 
 
 def test_with_the_disk_full_nothing_is_merged_unlogged(world):
-    repo = world.app()
+    repo = world.app(stuck={"after": 99})
     log = world.state / "log.jsonl"
     # From the winner's ref on, the worker can add only 100 bytes to the log.
     intercept(world, "*update-ref\\ refs/autoresearch*", f'prlimit --pid $PPID --fsize=$(($(wc -c < "{log}") + 100))')

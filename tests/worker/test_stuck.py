@@ -28,10 +28,17 @@ def test_three_discards_of_the_same_files_are_stuck_and_errors_are_passed_over(w
     assert "paused" in world.cli("run", "app", code=1).stderr
 
 
-def test_changing_nothing_is_not_being_stuck(world):
-    world.app()
-    world.run("true", "true", "true", "true")
-    assert world.status()["state"] == "idle"
+def test_an_agent_that_keeps_changing_nothing_is_stuck_even_with_a_scope_of_one_file(world):
+    world.app(scope=["value.txt"])
+    world.run("true", "true")
+    assert world.status()["state"] != "stuck"
+
+    world.run("true")
+
+    status = world.status()
+    assert (status["state"], status["detail"]) == ("stuck", "the last 3 experiments changed nothing")
+    world.cli("answer", "app", "continue")
+    assert world.status()["state"] != "stuck"
 
 
 def test_the_rule_does_not_apply_to_a_single_file(world):

@@ -4,8 +4,12 @@ from pathlib import Path
 
 from autoresearchd.base import paths
 from autoresearchd.base.text import count, listing
+from autoresearchd.config.schema import Config
 from autoresearchd.git.command import Git
+from autoresearchd.log.log import Log
+from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.setup.terminal import confirm, is_attended, say
+from autoresearchd.worker import blocks
 from autoresearchd.workspace.removal import remove_tree
 from autoresearchd.workspace.scope.claude_folder import CLAUDE_FOLDERS
 
@@ -13,7 +17,7 @@ _SUFFIXES = ("md", "sh", "py", "js", "mjs", "ts")  # A skill may keep a token in
 _OUR_IDENTITY = ["-c", "user.name=autoresearchd", "-c", "user.email=autoresearchd@localhost"]
 
 
-def offer(assume_yes: bool) -> None:
+def offer(config: Config, assume_yes: bool) -> None:
     """Offer to make `~/.claude` a repository, unless it is in one already. Without a terminal, only say how."""
     folder = paths.claude_dir()
     if not folder.is_dir() or is_versioned(folder):
@@ -25,6 +29,7 @@ def offer(assume_yes: bool) -> None:
     if confirm(f"Make {shown} a repository?", assume_yes=assume_yes, default=False):
         files = _create(folder)
         say(f"Made {shown} a repository, with {count(len(files), 'file')}: {listing(files) or 'none'}.")
+        _lift_blocks(config)
     elif is_attended():
         say(f"Left as it is. To do it later: autoresearchd init {shown}")
     else:
@@ -35,6 +40,13 @@ def is_versioned(folder: Path) -> bool:
     """Is the folder in a git checkout?"""
     real = folder.resolve()
     return any((each / ".git").exists() for each in (real, *real.parents))
+
+
+def _lift_blocks(config: Config) -> None:
+    """Free the projects that were listed before the folder was a repository."""
+    for project in config.projects:
+        if project.is_claude_config:
+            blocks.lift(ProjectLog(Log(), project.name))
 
 
 def _create(folder: Path) -> list[str]:

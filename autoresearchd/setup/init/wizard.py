@@ -39,7 +39,7 @@ def add(folder: Path, file: Path, flags: Flags, *, assume_yes: bool) -> None:
         say(f"The project is {paths.shorten(folder)}, which `workingDir` names.")
     config = config_edit.current(file)
     if _is_claude_folder(folder):
-        claude_repo.offer(assume_yes)
+        claude_repo.offer(config, assume_yes)
     repository = _repository(folder)
     if listed := _already_listed(config, folder, flags.get("name")):
         _report_listed(listed, file, flags)

@@ -124,10 +124,10 @@ def _count_towards_limits(past: Past, row: rows.Experiment, *, is_gain: bool) ->
 
 
 def _follow_streak(past: Past, row: rows.Experiment) -> None:
-    """Count the discards in a row that changed the same files. What decided nothing neither adds nor ends them."""
+    """Count the discards in a row that changed the same files, or none. What decided nothing is passed over."""
     if row.status == Status.ERROR or row.reason == Reason.UNDECIDED:
         return
-    if row.status == Status.DISCARD and row.files:
+    if row.status == Status.DISCARD and (row.files or row.reason == Reason.NO_CHANGE):
         files = sorted(row.files)
         if files != past.streak_files:
             past.streak = 0
