@@ -37,7 +37,7 @@ ok okay on once one only or other our out over please prefer put quite rather re
 she should shouldn't so some something still stop such sure take tell than thank thanks that that's the their them then
 there these they thing think this those time to told too try two ugh under undo up us use used user uses using very via
 wait want was way we we're well were what when whenever where which while who why will with without won't work would
-wrong yeah yes yet you you're your
+wrong yeah yes yet you you're your alone bother careful later leave matter moment nevermind sorry until worry
 add break broken bug build change check code continue create edit error fail file finish fix function green help issue
 pass problem proceed project remove repo repository run show skill start test touch update write
 """

@@ -106,6 +106,8 @@ def _through_wrapper(old: commands.Words, new: commands.Words, length: int) -> c
     """For `pytest` and `uv run pytest x`, all of `uv run pytest`."""
     if length == 1 and old and old[0] in new:
         return new[: new.index(old[0]) + 1]
+    if old[:1] == ("-".join(new[:2]),):  # `docker-compose` and `docker compose`.
+        return new[:2]
     return new[:length]
 
 
@@ -170,7 +172,7 @@ def _set_instruction(scene: Scene, moment: Moment, instruction: list[str]) -> No
     """Take the instruction out of the request, which is then what the user would have liked to type."""
     moment.said = shortened(" ".join(instruction))
     rest = [sentence for sentence in language.sentences(scene.turn.words) if sentence not in instruction]
-    if rest:
+    if rest and not scene.is_correcting:
         moment.request = shortened(" ".join(rest))
     elif scene.asked:
         moment.request = shortened(scene.asked.words)

@@ -1,16 +1,16 @@
 """Reads what is new in the transcripts, and lists what recurs."""
 
-from autoresearchd.friction import frictions, index, language, skills
+from autoresearchd.friction import frictions, index, skills
 from autoresearchd.friction.folders import LeftOut
 from autoresearchd.friction.frictions import Group
 from autoresearchd.friction.model import Friction, Survey
 from autoresearchd.friction.records import Session, Sign
+from autoresearchd.friction.wishes import Wishes
 
 FEWEST_SESSIONS = 3
 
 _MOST_LISTED = 100
 _MOST_RARE = 500
-_MOST_WORDS_BESIDE_A_PROGRAM = 3
 
 Found = list[tuple[Sign, Session]]
 
@@ -41,37 +41,14 @@ def _signs(sessions: list[Session], installed: skills.Installed) -> Found:
 
 def _group(found: Found) -> list[Group]:
     """The worst first."""
-    keys = _keys_of_programs(found)
+    wishes = Wishes(sign for sign, _session in found)
     groups: dict[str, Group] = {}
     for sign, session in found:
-        key = _key_of_named_program(sign, keys) or sign.key
+        key = wishes.key_for(sign) or sign.key
         if key not in groups:
             groups[key] = Group(key)
         groups[key].add(sign, session)
     return sorted(groups.values(), key=lambda group: (-group.sessions, -group.tokens, group.key))
-
-
-def _keys_of_programs(found: Found) -> dict[str, str]:
-    """For each program that the user has asked for, or has had replaced, the key of that wish."""
-    wishes = [sign for sign, _session in found if sign.wanted and sign.wanted.tool == "Bash" and sign.moment.said]
-    programs = [(sign.wanted, sign.key) for sign in wishes] + [(sign.unwanted, sign.key) for sign in wishes]
-    keys: dict[str, str] = {}
-    for action, key in programs:
-        if action is None or action.subject == "git":
-            continue
-        stems = language.topic(action.subject)
-        if len(stems) == 1:
-            keys.setdefault(stems.pop(), key)
-    return keys
-
-
-def _key_of_named_program(sign: Sign, keys: dict[str, str]) -> str | None:
-    """A bare "never npm" belongs with "use pnpm, not npm"."""
-    words = sign.topic.split()
-    named = [keys[word] for word in words if word in keys]
-    if not named or len(words) - len(named) > _MOST_WORDS_BESIDE_A_PROGRAM:
-        return None
-    return named[0]
 
 
 def _split(groups: list[Group]) -> tuple[list[Group], list[Group]]:

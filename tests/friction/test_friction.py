@@ -66,7 +66,8 @@ def test_one_correction_in_many_wordings_is_one_friction_with_a_lasting_key(worl
     shown = world.cli("friction").stdout
     assert "  1  Use `pnpm`, not `npm`\n     correction · 8 sessions · 19,200 tokens" in shown
 
-    record(world, model, world.repo("other").path, "Set up the linter. Never use npm.")
+    bare = record(world, model, world.repo("other").path, "Set up the linter. Never use npm.")
+    copy(bare, words={"Never use npm": "Never use pnpm"})
     [later] = world.json("friction")
     assert (later["key"], later["sessions"], later["repository"]) == (friction["key"], 9, None)
 
@@ -80,7 +81,7 @@ def test_each_kind_is_found_and_ordinary_work_is_not(world, model, app):
         "Describe the exporter. Always use British spelling.",
         *("Fill in the tax form in return.pdf", "/pdf"),
         *("run the tests", bash("check"), tool("Write", file_path=f"{app.path}/mended", content=""), bash("check")),
-        *("yes", "continue", "no, that's fine", "commit this"),
+        *("yes", "continue", "no, leave it", "Keep going until done", "commit this"),
     ]
     first = record(world, model, app.path, *script, flags=["--disallowedTools", "Bash(git push:*)"])
     copy(first, words={"Always use British spelling.": "Keep to British spelling, please."})
