@@ -9,15 +9,13 @@ from autoresearchd.agents.protocol import Ending, Role
 from autoresearchd.base import tree
 from autoresearchd.config.schema import Case
 from autoresearchd.experiment.paid_agent import AgentFailed, PaidAgent
-from autoresearchd.git import compose
 from autoresearchd.measure.meters.meter import Readout
 from autoresearchd.measure.runner import seeded
 from autoresearchd.modes.judge import trying
 from autoresearchd.process.escort import NO_ESCORT, Escort
-from autoresearchd.workspace import worktrees
 from autoresearchd.workspace.failure import CommandFailed
 from autoresearchd.workspace.removal import remove_tree
-from autoresearchd.workspace.scope import claude_folder, command_words
+from autoresearchd.workspace.scope import command_words
 from autoresearchd.workspace.scope.path_rules import is_evaluation
 from autoresearchd.workspace.workspace import Workspace
 from autoresearchd.workspace.worktrees import Worktree
