@@ -23,14 +23,18 @@ class Lander:
         return landing.land(workspace.repository, workspace.branch, base, commit, self._report)
 
     def _report(self, tear: tears.Tear) -> None:
-        files = [printable(path) for path in tear.files]
-        row = rows.Tear(
-            project=self._log.name,
-            detail=printable(tear.detail),
-            command=printable(tear.command),
-            folder=printable(str(tear.folder)),
-            files=files,
-            stamp=digests.digest(tears.stamp(tear.folder, files)),
-        )
+        row = row_of(self._log.name, tear)
         self._log.append(row)
         self._progress.listener.note(f"{row.detail}: {row.command}")
+
+
+def row_of(project: str, tear: tears.Tear) -> rows.Tear:
+    files = [printable(path) for path in tear.files]
+    return rows.Tear(
+        project=project,
+        detail=printable(tear.detail),
+        command=printable(tear.command),
+        folder=printable(str(tear.folder)),
+        files=files,
+        stamp=digests.digest(tears.stamp(tear.folder, files)),
+    )

@@ -75,7 +75,7 @@ def move_unused(
         return Obstacle(obstacle)
     try:
         with signals.deferred():
-            _move_ref(_move(repository, branch, old, new), on_tear)
+            _move_ref(tears.Move.of(repository, branch, old, new), on_tear)
     except GitError as error:
         return _failure(repository, branch, old, _refusal(error))
     return None
@@ -104,16 +104,11 @@ def _advance(
     checkouts = activity.checkouts_of(repository, branch)
     if len(checkouts) > 1:
         return f"{branch} is checked out in {len(checkouts)} places"
-    move = _move(repository, branch, base, commit)
+    move = tears.Move.of(repository, branch, base, commit)
     if checkouts:
         return _advance_checkout(Git(checkouts[0]), move, on_tear)
     _move_ref(move, on_tear)
     return None
-
-
-def _move(repository: Repository, branch: str, base: str, commit: str) -> tears.Move:
-    files = repository.git.fields("diff-tree", "-r", "-z", "--name-only", "--no-renames", base or commit, commit)
-    return tears.Move(repository, branch, base, commit, files)
 
 
 def _move_ref(move: tears.Move, on_tear: Callable[[Tear], None]) -> None:

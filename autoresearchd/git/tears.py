@@ -36,6 +36,12 @@ class Move:
     files: list[str]  # Those in which the two differ.
     began: float = field(default_factory=time.time)
 
+    @classmethod
+    def of(cls, repository: Repository, branch: str, base: str, commit: str) -> "Move":
+        """`base` is empty for a branch that does not exist yet."""
+        files = repository.git.fields("diff-tree", "-r", "-z", "--name-only", "--no-renames", base or commit, commit)
+        return cls(repository, branch, base, commit, files)
+
     @property
     def seconds_left(self) -> float:
         """How much longer a tear can be put down to this move."""
@@ -60,6 +66,16 @@ def after_move(move: Move, written: list[Path]) -> Tear | None:
         for folder in {*written, *activity.checkouts_of(move.repository, move.branch)}:
             if torn := _torn_files(Git(folder), move):
                 return _with_wrong_files(folder, torn, "A git command of yours ran in the same instant as a landing")
+    return None
+
+
+def after_crash(repository: Repository, branch: str, base: str, commit: str) -> Tear | None:
+    """Find what a worker that died just after a move had no time to look for."""
+    with suppress(GitError, OSError):
+        move = Move.of(repository, branch, base, commit)
+        for folder in {repository.root, *activity.checkouts_of(repository, branch)}:
+            if torn := _torn_files(Git(folder), move):
+                return _with_wrong_files(folder, torn, "A worker died during a landing")
     return None
 
 
@@ -142,7 +158,7 @@ def _snapshot(git: Git, changed: list[str]) -> str:
 
 def _with_wrong_files(folder: Path, torn: list[str], cause: str) -> Tear:
     torn = sorted(set(torn))
-    detail = f"{cause}, so {paths.shorten(folder)} shows changes to {listing(torn)} that are not yours"
+    detail = f"{cause}, so {paths.shorten(folder)} shows changes to {listing(torn)} that may not be yours"
     outermost = [path for path in torn if set(map(str, Path(path).parents)).isdisjoint(torn)]  # Git refuses both.
     command = _command(folder, "restore", "--staged", "--worktree", "--", *outermost)
     untracked = [path for path in activity.in_the_way(Git(folder), torn) if path in torn]

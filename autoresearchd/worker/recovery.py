@@ -10,8 +10,10 @@ from autoresearchd.agents.claude import transcripts
 from autoresearchd.base import live, locks, paths
 from autoresearchd.base.errors import Failure
 from autoresearchd.config.schema import Config, Project
+from autoresearchd.experiment import lander
 from autoresearchd.experiment.edits import saved_edits, won_version
 from autoresearchd.gate import wallet
+from autoresearchd.git import tears
 from autoresearchd.git.repository import Repository
 from autoresearchd.log import records, rows
 from autoresearchd.log.log import Log
@@ -81,6 +83,8 @@ def recover(name: str, project: Project | None, log: Log, cause: str = "its work
 
     for start in list(past.open.values()):
         row = _closing_row(start, log.past(name).landing, repositories, cause)
+        if row.status == Status.KEEP:
+            _report_tear(row, repositories, log)
         if row.reason == Reason.INTERRUPTED and won_version.restore(row):
             row.detail += ". A version had won its round, and is judged again"
             log.append(rows.Request(project=name, id=row.id, action=Action.RETRY))
@@ -115,8 +119,17 @@ def _settle_winners(name: str, repository: Repository, log: Log) -> None:
     own_branch.finish_move(repository, log.past(name).rebase)
     for row in list(log.past(name).held):
         if landed := resolutions.if_landed(repository, row):
+            _report_tear(row, [repository], log)
             log.append(landed)
     repository.release(name, but=[row.commit for row in log.past(name).held])
+
+
+def _report_tear(winner: rows.Experiment, repositories: list[Repository], log: Log) -> None:
+    if winner.bound_for:  # No file was written for it.
+        return
+    for repository in repositories:
+        if tear := tears.after_crash(repository, winner.branch, winner.base, winner.commit or ""):
+            log.append(lander.row_of(winner.project, tear))
 
 
 def _repositories(logged_folder: str, project: Project | None) -> list[Repository]:

@@ -17,6 +17,7 @@ from chaos_parts import killing
 from chaos_parts.belongings import HiddenOutput, OwnWindow
 from chaos_parts.killing import Victim
 
+EVENTS_SHOWN = 15
 LONGEST_WAIT_SECONDS = 2.0
 USERS_MEAN_PAUSE_SECONDS = 0.5
 SHARE_WITH_BELONGING = 0.15
@@ -44,8 +45,17 @@ class Series:
             except AssertionError as error:
                 broken = [f"{error}\n{self.world.cli('status').stdout}"]
             if broken:
-                return [f"seed {self.seed}, {self.setting}, kill {number} ({victim}): {each}" for each in broken]
+                where = f"seed {self.seed}, {self.setting}, kill {number} ({victim})"
+                return [f"{where}: {'; '.join(broken)}\n{self.last_events()}"]
         return []
+
+    def last_events(self):
+        """The world is removed, so this is all there is to go on."""
+        rows = [row for row in self.world.rows(None) if row["type"] != "readings"][-EVENTS_SHOWN:]
+        lines = [" ".join(str(row.get(key, "")) for key in ("time", "type", "id", "status", "detail")) for row in rows]
+        lines.append(self.repo.git("reflog", "--all", "--date=iso", f"-{EVENTS_SHOWN}"))
+        lines.append(self.repo.git("status", "--short", "--branch"))
+        return "\n".join(lines)
 
     def kill_and_check(self, victim):
         belongings = self.leave_belongings(victim)

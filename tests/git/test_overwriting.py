@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 from harness import needs
-from harness.world import until_released, verdicts
+from harness.world import Repo, until_released, verdicts
 
 NOTEBOOK = "cell\n"
 WIN = "echo 90 > value.txt; echo faster cell > analysis.nb"
@@ -68,3 +68,13 @@ def test_a_candidate_has_a_ref_while_it_is_measured(world):
     repo.git("gc", "--prune=now")
     world.release()
     assert (run.wait(), repo.read("value.txt"), repo.leftovers()) == (0, "90\n", [])
+
+
+def test_a_winner_lands_in_a_bare_repositorys_worktree_that_has_a_config_of_its_own(world):
+    source = world.repo("source")
+    source.git("clone", "--bare", ".", "../bare/.git")
+    source.git("-C", "../bare", "worktree", "add", "../app", "main")
+    repo = Repo(world, world.home / "app")
+    repo.git("sparse-checkout", "set", "folder")
+    world.configure(world.project(repo))
+    assert (verdicts(world.run("echo 90 > value.txt")), repo.read("value.txt")) == ([("keep", "improved")], "90\n")

@@ -167,7 +167,7 @@ def test_once_the_user_has_edited_a_torn_file_the_command_is_no_longer_offered(w
     repo = world.app()
     intercept(world, MERGE, after=TORN)
     world.run(WIN)
-    assert "shows changes to new.txt, value.txt that are not yours" in tears(world)[0]["detail"]
+    assert "shows changes to new.txt, value.txt that may not be yours" in tears(world)[0]["detail"]
     repo.write({"value.txt": "mine"})
     assert tears(world) == []
 
@@ -210,6 +210,15 @@ def test_the_command_mends_every_kind_of_change(world):
     swap = "rm -r folder file gone; echo a > folder; mkdir file; echo b > file/b; chmod +x script"
     odd = "ln -s nowhere link; echo > ./-n; echo > 'café *'"
     assert verdicts(world.run(f"{WIN}; {swap}; {odd}")) == [("keep", "improved")]
+    mend_as_told(world)
+    assert seen(repo) == ("feature", "100\n", "")
+
+
+def test_a_tear_that_a_killed_worker_did_not_see_is_reported_by_the_next_start(world):
+    repo = world.app()
+    intercept(world, MERGE, after=f"{TORN}; {KILL}")
+    world.run(WIN, code=-signal.SIGKILL)
+    world.cli("stop")
     mend_as_told(world)
     assert seen(repo) == ("feature", "100\n", "")
 

@@ -17,7 +17,7 @@ from autoresearchd.views.status import spending
 from autoresearchd.views.status.needs import Need
 from autoresearchd.views.status.project import ProjectStatus, status_of, unpushed_merges
 from autoresearchd.worker.winners import catching_up
-from autoresearchd.workspace import sandbox
+from autoresearchd.workspace import remains, sandbox
 
 _COST_REPORT_SECONDS = 3
 
@@ -69,6 +69,7 @@ def gather(config: Config, log: Log, config_error: str | None = None) -> Status:
         daemon = {}
     sandbox_problem = sandbox.problem() if config.sandbox else None
     warnings = [daemon.get("problem"), log.damage(), *_confinement_warnings(config, sandbox_problem)]
+    warnings += [remains.describe(left) for project in config.projects if (left := remains.of(project.name))]
     return Status(
         daemon=Daemon(has_daemon, daemon.get("pid"), off=switch.is_off(), session=bool(daemon.get("session"))),
         gate=_gate(config, history),
