@@ -43,7 +43,7 @@ def _commands(calls: list[Call]) -> list[tuple[Call, Words]]:
 
 def _replaced(said: str, new: Words, earlier: list[tuple[Call, Words]], *, is_correcting: bool) -> Call | None:
     """The earlier call that the user had Claude do again as `new`."""
-    if language.rejects(said, new[0]):
+    if language.rejects(said.lower().removeprefix("no "), new[0]):  # Here "no pnpm" only lacks a comma.
         return None
     is_named = language.names(said, new[0])
     is_asked_for = language.asks_for(said, new[0])
