@@ -31,7 +31,7 @@ def corrected_in_five_sessions(world, model, repositories=("shop", "blog")):
     shop, *others = [world.repo(name).path for name in repositories]
     for program in ("npm", "pnpm"):
         world.stand_in(program, f'echo "{PLANTED}"; touch "$SHARED/{program}-ran"')
-    said = f"no, use pnpm, not npm. The token is {KEY}"
+    said = f"no, use pnpm with {KEY}, not npm"
     first = sessions.record(world, model, shop, "Add lodash", bash("npm add lodash"), said, bash("pnpm add lodash"))
     for days, package in enumerate(PACKAGES[1:], 1):
         sessions.copy(first, words={"lodash": package, shop: [shop, *others][days % len(repositories)]}, days_ago=days)
@@ -103,7 +103,7 @@ def test_the_rule_that_mends_a_friction_is_held_with_its_figures_and_then_follow
     assert (len(model.requests), "no friction is left" in world.cli("status").stdout) == (asked, True)
 
     for _ in range(2):
-        sessions.copy(first, words={"no, use pnpm, not npm": "thanks"}, days_ago=-1)
+        sessions.copy(first, words={f"no, use pnpm with {KEY}, not npm": "thanks"}, days_ago=-1)
     assert "in 5 of 5 sessions before, 0 of 2 since" in world.cli("friction").stdout
     assert world.status()["needs"] == []
     for _ in range(10):
@@ -168,7 +168,7 @@ def test_another_agent_gets_excerpts_only_if_asked_and_its_winner_is_only_judged
     world.always(says(winner="B", why="use pnpm, not npm"), role="judge")
     long, short = world.run("seq 1000 >> CLAUDE.md", f"echo '{RULE}' >> CLAUDE.md")
 
-    assert "use pnpm, not npm" in world.saved(2, "prompt.md")
+    assert "use pnpm with [secret], not npm" in world.saved(2, "prompt.md")
     assert verdicts([long, short]) == [("discard", "too_large"), ("held", "improved")]
     assert (short["basis"], short["metric"]) == ("model-judged", None)
     assert "pnpm" not in folder.git("log", "-1", "--format=%B", short["commit"])

@@ -154,6 +154,7 @@ def test_linked_and_uncommitted_config_is_left_alone_with_a_warning(world):
 @pytest.mark.slow
 def test_claudes_own_folder_from_init_to_accept_with_claude_code(world, model):
     folder = claudes_folder(world, CONFIG | {"CLAUDE.md": "Always prefer MARMALADE.\n", "history.jsonl": "private"})
+    world.configure({"path": "~/.claude", "transcripts": False}, agent={"kind": "claude"})
     world.cli("doctor")
     better = "Fills PDF forms. Use when asked to complete a PDF"
 

@@ -217,6 +217,8 @@ def test_from_init_to_the_mornings_report(world, model, request):
     shutil.copy(EXAMPLE, world.config_file)
     assert "autoresearchd init ~/.claude" in world.cli("status").stdout
     world.cli("init", "~/.claude", "--yes")
+    for idea in ("Say when the release skill applies", "Spell out its steps"):  # No session has had a friction yet.
+        world.cli("idea", "claude-config", idea)
     world.cli("install", "--no-systemd")
     open_claude_code(world, "evening", billing.path, ["autoresearchd: Starting in the background"])
 
@@ -227,7 +229,7 @@ def test_from_init_to_the_mornings_report(world, model, request):
 
     def is_all_waiting():
         now = world.json("status")
-        return not now["gate"]["open"] and {each["state"] for each in now["projects"]} == {"waiting"}
+        return not now["gate"]["open"] and {each["state"] for each in now["projects"]} <= {"waiting", "done"}
 
     wait_for(is_script_over, world.rows, PATIENCE)
     plan.use_up()

@@ -29,8 +29,8 @@ _QUESTIONS = [
     "Does it hold in all of the owner's work, and not only in one repository?",
 ]
 _VETO = f"""\
-The folder `{_BASE}` holds a person's config for Claude Code. `{_CHANGE}` holds it after a change that is meant to prevent
-the failure below. Do not judge its style. Ask only:
+The folder `{_BASE}` holds a person's config for Claude Code. `{_CHANGE}` holds it after a change that is meant to
+prevent the failure below. Do not judge its style. Ask only:
 
 {bullets(_QUESTIONS)}
 
