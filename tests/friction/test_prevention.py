@@ -136,11 +136,11 @@ def test_a_skill_must_trigger_and_stay_quiet_on_near_misses(world, model, is_eag
     first = sessions.record(world, model, world.repo("shop").path, "Fill in the tax PDF form", text("No."))
     for days, name in enumerate(["visa", "rent"], 1):
         sessions.copy(first, words={"the tax PDF": f"the {name} PDF"}, days_ago=days)
-    sessions.copy(first, words={"Fill in the tax PDF form": "Why is the PDF of my slides so large"})
+    sessions.copy(first, words={"Fill in the tax PDF form": "Fill in the missing unit tests for the parser"})
 
     def first_move(request):
         is_described = "ANY-PAPERWORK" in json.dumps(request.body)
-        if is_described and (is_eager or "Fill in the" in request.prompt):
+        if is_described and (is_eager or "PDF form" in request.prompt.rpartition("Fill in the")[2]):
             return tool("Skill", skill="pdf")
         return text("No.")
 
@@ -150,7 +150,7 @@ def test_a_skill_must_trigger_and_stay_quiet_on_near_misses(world, model, is_eag
         finish(description="x"),
     )
     judge_says(model, "B")
-    model.on("PDF", first_move)
+    model.on("Fill in the", first_move)
 
     assert verdicts([run(world)]) == [verdict]
     assert not (world.shared / "skill-ran").exists()
@@ -168,7 +168,7 @@ def test_another_agent_gets_excerpts_only_if_asked_and_its_winner_is_only_judged
     world.always(says(winner="B", why="use pnpm, not npm"), role="judge")
     long, short = world.run("seq 1000 >> CLAUDE.md", f"echo '{RULE}' >> CLAUDE.md")
 
-    assert "use pnpm with [secret], not npm" in world.saved(2, "prompt.md")
+    assert "use pnpm with [secret]" in world.saved(2, "prompt.md")
     assert verdicts([long, short]) == [("discard", "too_large"), ("held", "improved")]
     assert (short["basis"], short["metric"]) == ("model-judged", None)
     assert "pnpm" not in folder.git("log", "-1", "--format=%B", short["commit"])

@@ -20,7 +20,7 @@ THEIRS = '$real -C "$HOME/app"'
 def in_the_background(command):
     """Shell that starts a command of the user's, and goes on once that is held."""
     wait = 'until [ -e "$SHARED/at-go" ]; do sleep 0.05; done'
-    return f'({THEIRS} {command}; echo $? > "$SHARED/code") >/dev/null 2>&1 & {wait}'
+    return f'(BY_USER=1 {THEIRS} {command}; echo $? > "$SHARED/code") >/dev/null 2>&1 & {wait}'
 
 
 def hold_after(repo, hook, condition="true"):
@@ -33,7 +33,7 @@ def away_from_main(repo):
     repo.git("switch", "-c", "feature")
     repo.commit({"notes.txt": "feature"})
     repo.write({".git/info/attributes": "notes.txt filter=slow\n"})
-    repo.git("config", "filter.slow.smudge", f'cat; if [ "$PWD" = "$HOME/app" ]; then {until_released()}; fi')
+    repo.git("config", "filter.slow.smudge", f'cat; if [ "$BY_USER" ]; then {until_released()}; fi')
 
 
 def run_and_release_once_main_has_moved(world, repo):
@@ -85,7 +85,8 @@ def test_a_winner_waits_for_a_long_switch_even_under_an_alias(world):
     repo = world.app()
     away_from_main(repo)
     repo.git("config", "alias.sw", "switch")
-    switch = subprocess.Popen(["git", "-C", repo.path, "-c", "advice.x=1", "sw", "-q", "main"], env=world.env)
+    command = ["git", "-C", repo.path, "-c", "advice.x=1", "sw", "-q", "main"]
+    switch = subprocess.Popen(command, env=world.env | {"BY_USER": "1"})
     world.wait_at()
     (row,) = world.run(WIN)
     assert (row["status"], row["detail"]) == ("held", "you are running `git switch` in ~/app")
@@ -241,7 +242,7 @@ def test_a_file_that_is_saved_just_before_the_merge_is_no_tear(world):
 
 def test_a_merge_that_breaks_off_is_reported(world):
     repo = world.app({"a.txt": "a\n"})
-    smudge = 'text=$(cat); case "$PWD $text" in "$HOME/app 90") exit 1;; esac; echo $text'
+    smudge = 'text=$(cat); case "$GIT_REFLOG_ACTION $text" in merge*90) exit 1;; esac; echo $text'
     repo.write({".git/info/attributes": "value.txt filter=fussy\n"})
     for key, value in {"smudge": smudge, "clean": "cat", "required": "true"}.items():
         repo.git("config", f"filter.fussy.{key}", value)

@@ -5,7 +5,7 @@ from harness.world import METRIC, verdicts
 from profiled import BENCH, in_prompt, items, python_app
 
 # A file that it named would be frozen.
-COUNTS_ITS_RUNS = 'echo >> "$SHARED/profiles"; echo "hot: $PWD/value.txt is $(cat "$PWD/value.txt")"'
+COUNTS_ITS_RUNS = 'echo >> "$SHARED/profiles"; echo "hot: $PWD/$(ls va*) is $(cat va*)"'
 
 
 def profile_check(world):
