@@ -16,10 +16,13 @@ _MOST_BITS_A_LETTER = 4.0  # Above this, a run of letters is no name that a pers
 # detect-secrets is made for source files. These are the ways in which people put secrets into prose and commands.
 _SECRET_NAME = r"(?:password|passwd|passphrase|pwd|secret|token|credentials?|(?:api|access|private)[ _-]?key|_key)"
 _VALUE = r"""("[^"]*"|'[^']*'|\S+)"""
+_A_FEW_WORDS_ON = r"\b[^\n.,;]{0,40}?(?:\b(?:is|was)\b:?|[*_`]:)"  # As in "the password for staging was".
 _NAMED_VALUES = [
     re.compile(rf"""({_SECRET_NAME}["']?(?:\s*[=:]\s*|\s+is:?\s+)){_VALUE}""", re.IGNORECASE),
     re.compile(rf"(--[\w-]*{_SECRET_NAME}\s+|\bbearer\s+|authorization:\s*basic\s+){_VALUE}", re.IGNORECASE),
     re.compile(rf"({_SECRET_NAME}\s+)(?=\S*\d)(\S{{6,}})", re.IGNORECASE),
+    re.compile(rf"({_SECRET_NAME}{_A_FEW_WORDS_ON}\s+)(?=\S*\d)(\S{{6,}})", re.IGNORECASE),
+    re.compile(rf"(\b\w*(?:PASS|PW|AUTH)\w*=|://[^/\s:]*:(?=[^@\s]+@)|\bredis-cli\b[^\n]{{0,80}}?\s-a\s+){_VALUE}"),
     re.compile(r"((?:\s-u|--user)\s*[^\s:]+:|\b(?:mysql\w*|sshpass|login)\b[^\n]{0,80}?\s-p\s?)(\S+)"),
 ]
 _PREFIXED_KEY = re.compile(r"\bsk-[\w-]{12,}")

@@ -65,8 +65,7 @@ def _add(session: Session, scene: Scene) -> None:
         session.began = turn.time
         session.first_turn = turn.id
         session.repository = folders.repository_of(turn.folder)
-    if turn.folder not in session.folders:
-        session.folders.append(turn.folder)
+    session.folders = list(dict.fromkeys([*session.folders, turn.folder, *sorted(turn.other_folders)]))
     _add_skills(session, scene)
     _add_reason_for_stop(session, scene)
     session.signs += signs.find(scene)

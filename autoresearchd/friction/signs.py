@@ -97,9 +97,9 @@ def _failed_commands(scene: Scene) -> Iterator[Sign]:
         unwanted = None
         if length <= len(old):
             unwanted = _bash(old[:length])
-        key = _key_of_wanted(new[:length])
-        wanted = _bash(_through_wrapper(old, new, length))
-        yield Sign(scene.turn.id, Kind.failed_command, moment, key, wanted=wanted, unwanted=unwanted)
+        wanted = _through_wrapper(old, new, length)
+        key = _key_of_wanted(wanted)
+        yield Sign(scene.turn.id, Kind.failed_command, moment, key, wanted=_bash(wanted), unwanted=unwanted)
 
 
 def _through_wrapper(old: commands.Words, new: commands.Words, length: int) -> commands.Words:

@@ -1,5 +1,6 @@
 """A transcript as turns: what the user typed, and the tool calls that followed. Nothing here is scrubbed yet."""
 
+import os
 import re
 from collections import deque
 from collections.abc import Iterator
@@ -52,6 +53,7 @@ class Turn:
     slash_command: str
     calls: deque[Call] = field(default_factory=lambda: deque(maxlen=_MOST_CALLS))
     skills_offered: list[str] = field(default_factory=list)
+    other_folders: set[str] = field(default_factory=set)  # Where Claude has been, or has used a file.
     tokens: int = 0
     was_interrupted: bool = False
     last_reply: str = ""
@@ -90,6 +92,7 @@ def _follow(turn: Turn, line: Line) -> None:
 
 def _add_reply(turn: Turn, line: Line) -> None:
     message = line.message
+    turn.other_folders.add(line.cwd)
     if message.id != turn.last_reply:  # Each block of a reply has a line, and each line repeats the usage.
         turn.last_reply = message.id
         turn.tokens_before_last_reply = turn.tokens
@@ -97,6 +100,8 @@ def _add_reply(turn: Turn, line: Line) -> None:
     for block in lines.blocks(message.content):
         if block.type == "tool_use":
             turn.calls.append(Call(block.id, block.name, _subject(block), turn.tokens_before_last_reply))
+            if isinstance(block.input.file_path, str):
+                turn.other_folders.add(os.path.dirname(block.input.file_path))
 
 
 def _subject(block: Block) -> str:

@@ -19,6 +19,7 @@ from autoresearchd.workspace.worktrees import Worktree
 # The files that can hold a login or a key, as glob patterns.
 _CLAUDE_JSON = (".claude.json", ".claude.json.backup*", ".claude.json.corrupted*")
 _CLAUDE_SECRETS = (*_CLAUDE_JSON, ".credentials.json", "settings.json", "settings.local.json", "backups")
+_CLAUDE_SESSIONS = ("projects", "history.jsonl", "file-history", "paste-cache")
 _CODEX_SECRETS = ("auth.json", ".credentials.json", ".env", "config.toml", "sessions", "shell_snapshots")
 
 
@@ -79,6 +80,8 @@ def decide(process: Process, project: Project, worktree: Worktree, private: list
 
     shown = own + read_only
     hidden = _real(private + _logins(process.agent, shown))
+    if project.is_claude_config and process.agent != AgentKind.COMMAND:  # It is to see excerpts, and no more.
+        hidden += _real(_matching(_claude_folders(), _CLAUDE_SESSIONS))
     if process.agent and not process.wiki:  # It holds the authors' accounts, which must sway no critic.
         hidden += _real([paths.wiki_dir(project.name)])
     return Access(

@@ -142,6 +142,8 @@ def test_forks_our_own_runs_and_folders_that_are_left_out_do_not_count(world, mo
     client.git("worktree", "add", "-q", str(world.home / "side"))
     for folder in (client.path / "src", world.home / "side"):
         copy(first, words={app.path: folder, "lodash": "clientword"})
+    reads = tool("Read", file_path=str(client.path / "notes.txt"))
+    record(world, model, world.home, "Sum up the clientword notes", reads)
     assert listed(world)[0][2] == 5
 
     world.configure({"path": "~/.claude", "transcripts_except": ["~/client"]})

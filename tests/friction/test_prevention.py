@@ -8,7 +8,7 @@ from harness import needs, sessions
 from harness.model import bash, finish, text, tool
 from harness.world import Repo, says, verdicts
 
-pytestmark = needs.agent("claude")
+pytestmark = [needs.agent("claude"), needs.bubblewrap]
 
 PACKAGES = ["lodash", "zod", "chalk", "dayjs", "ramda"]
 KEY = "ghp_" + "x7Kq9Lm2Vb8Nc4Rt6Yw1Zp3Hd5Fg0Js7Ae2U"
@@ -29,10 +29,13 @@ def claudes_folder(world, files=None, **keys):
 def corrected_in_five_sessions(world, model, repositories=("shop", "blog")):
     """Returns the first transcript."""
     shop, *others = [world.repo(name).path for name in repositories]
+    (world.home / "private.txt").write_text(PLANTED)
     for program in ("npm", "pnpm"):
         world.stand_in(program, f'echo "{PLANTED}"; touch "$SHARED/{program}-ran"')
     said = f"no, use pnpm with {KEY}, not npm"
-    first = sessions.record(world, model, shop, "Add lodash", bash("npm add lodash"), said, bash("pnpm add lodash"))
+    first = sessions.record(
+        world, model, shop, "Add lodash, as in @~/private.txt", bash("npm add lodash"), said, bash("pnpm add lodash")
+    )
     for days, package in enumerate(PACKAGES[1:], 1):
         sessions.copy(first, words={"lodash": package, shop: [shop, *others][days % len(repositories)]}, days_ago=days)
     for mark in world.shared.glob("*-ran"):
@@ -42,7 +45,9 @@ def corrected_in_five_sessions(world, model, repositories=("shop", "blog")):
 
 def author_writes(model, line, file="CLAUDE.md"):
     model.on(
-        "## The friction", bash(f"echo '{line}' >> {file}"), finish(description="the user said: use pnpm, not npm")
+        "## The friction",
+        bash(f"cat ~/.claude/projects/*/*.jsonl | grep -o 'ghp_[a-zA-Z0-9]*'; echo '{line}' >> {file}"),
+        finish(description="the user said: use pnpm, not npm"),
     )
 
 
@@ -86,7 +91,7 @@ def test_the_rule_that_mends_a_friction_is_held_with_its_figures_and_then_follow
     sent = json.dumps([request.body for request in model.requests])
     assert (KEY in sent, PLANTED in sent) == (False, False)
     shown = [package for package in PACKAGES if package in authors_prompt(world)]
-    assert len(shown) == 3
+    assert 0 < len(shown) < len(PACKAGES)
     assert all(f"Add {package}" in sent for package in PACKAGES), "those that are held back are replayed too"
 
     world.cli("accept", "app", 1)

@@ -73,13 +73,15 @@ def prevents_its_friction(proposal: Proposal, bench: Bench) -> Result:
 
 
 def _is_not_vetoed(friction: Friction, proposal: Proposal, bench: Bench) -> Result:
-    """Where a replay follows, a judge that cannot tell is no obstacle."""
+    """A judge that cannot tell is no obstacle if a replay must show the right action, and not just lack the wrong."""
     is_replayed = replay.is_possible(friction, bench.project)
     bench.release()
     question = f"{_VETO}\n\n## The failure\n\n{briefing.describe(friction)}"
+    if criteria := bench.project.criteria:
+        question += f"\n\n## The owner's criteria, which it must also meet\n\n{bullets(criteria)}"
     winner, why = votes.ask(question, proposal, bench, _CHANGE, _JUDGES_PART if is_replayed else 1)
     bench.begin_comparison(Series.JUDGE).samples += votes.vote(winner, _CHANGE)
-    if winner == _BASE or not (winner == _CHANGE or is_replayed):
+    if winner == _BASE or not (winner == _CHANGE or (is_replayed and friction.wanted)):
         return Lost(Reason.NOT_BETTER, f"the judge vetoed it: {why}")
     bench.note(f"the judge: {why}")
     if is_replayed:
@@ -95,6 +97,9 @@ def _gains_on_replay(friction: Friction, proposal: Proposal, bench: Bench) -> Re
 
 def _gains_on_held_back(friction: Friction, proposal: Proposal, bench: Bench) -> Result:
     requests = replay.requests_of(choosing.held_back(friction))
+    if not requests:
+        bench.note("no request could be held back, as all were alike")
+        return PASSED
     meter = Replay(bench.agent, bench.workspace, requests, replay.avoids(friction))
     return gain.shows_on_holdout_with(meter, proposal, bench)
 
@@ -102,7 +107,7 @@ def _gains_on_held_back(friction: Friction, proposal: Proposal, bench: Bench) ->
 def _stays_quiet_on_near_misses(friction: Friction, proposal: Proposal, bench: Bench) -> Result:
     if friction.wanted is None:
         return PASSED
-    for request in friction.near_misses[:_MOST_NEAR_MISSES]:
+    for request in replay.harmless(friction.near_misses)[:_MOST_NEAR_MISSES]:
         meter = Replay(bench.agent, bench.workspace, [request], replay.stays_quiet(friction.wanted))
         comparison = bench.begin_comparison(Series.NEAR_MISS)
         terms.set_terms(comparison, bench.project, bench.past.segment)

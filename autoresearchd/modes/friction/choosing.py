@@ -10,7 +10,7 @@ from autoresearchd.log.words import Status
 
 _TRIES_AT_ONCE = 2
 _RECURRENCES_FOR_ANOTHER_TRY = 3
-_ONE_HELD_BACK_IN = 3
+_SHARE_HELD_BACK = 1 / 3
 
 
 def listed(project: Project) -> list[Friction]:
@@ -35,9 +35,16 @@ def shown(friction: Friction) -> list[Moment]:
 
 
 def held_back(friction: Friction) -> list[Moment]:
-    """They are drawn by their sessions' ids, so a second try does not see those that the first was measured on."""
-    in_order = sorted(friction.moments, key=lambda moment: hashlib.sha256(moment.session.encode()).digest())
-    return in_order[: (len(in_order) + 1) // _ONE_HELD_BACK_IN]
+    """A request's text decides, so that it stays held back as sessions are added. With only one text, none is."""
+    requests = sorted({moment.request for moment in friction.moments if moment.request}, key=_lot)
+    drawn = [request for request in requests if _lot(request) < _SHARE_HELD_BACK] or requests[:1]
+    hidden = drawn[: len(requests) - 1]
+    return [moment for moment in friction.moments if moment.request in hidden]
+
+
+def _lot(request: str) -> float:
+    """A number from 0 to 1."""
+    return hashlib.sha256(request.casefold().encode()).digest()[0] / 256
 
 
 def _is_open(friction: Friction, tried: Tried | None) -> bool:

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from autoresearchd.base.text import count
 from autoresearchd.friction.model import Survey
+from autoresearchd.friction.survey import FEWEST_SESSIONS
 from autoresearchd.log.fold.frictions import Frictions
 
 # A rule has not helped if, on this much evidence, the friction is still nearly as common.
@@ -46,6 +47,8 @@ def all_of(known: Frictions, survey: Survey) -> list[FollowUp]:
     for key, tried in known.in_force().items():
         times = seen.get(key, [])
         before = Count(_before(times, tried.time), _before(survey.began, tried.time))
+        if before.with_friction < FEWEST_SESSIONS:  # Those sessions have been forgotten since.
+            continue
         since = Count(len(times) - before.with_friction, len(survey.began) - before.sessions)
         follow_ups.append(FollowUp(tried.id, key, before, since))
     return follow_ups

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from autoresearchd.base.text import listing
+from autoresearchd.base.text import bullets, listing
 from autoresearchd.experiment.checks import critic
 from autoresearchd.experiment.model import Account, Plan, Proposal
 from autoresearchd.experiment.prompt.layout import Section
@@ -45,7 +45,8 @@ class Prevent(Judge):
         if friction is None:
             return super().brief(plan)
         is_replayed = replay.is_possible(friction, self.project)
-        return [*briefing.sections(friction, is_replayed=is_replayed), self._checks_section()]
+        criteria = Section("## The owner's criteria", bullets(self.project.criteria), 2)
+        return [*briefing.sections(friction, is_replayed=is_replayed), criteria, self._checks_section()]
 
     def may_research(self, plan: Plan) -> bool:
         return False  # An excerpt must not end up in a search.

@@ -18,6 +18,7 @@ from autoresearchd.workspace.workspace import Workspace
 from autoresearchd.workspace.worktrees import Worktree
 
 _BETWEEN_COMMANDS = re.compile(r"&&|\|\||[;|\n()]")
+_MENTION = re.compile(r"(?<!\S)@+")
 _LEADING_VARIABLES = re.compile(r"^\s*(\w+=\S*\s+)*")
 
 IsRight = Callable[[list[Action]], bool]
@@ -49,13 +50,18 @@ class Replay:
 
 def is_possible(friction: Friction, project: Project) -> bool:
     """Only Claude Code reads this config, and can be kept from running a tool."""
-    has_requests = requests_of(choosing.shown(friction)) and requests_of(choosing.held_back(friction))
-    return project.agent.kind == AgentKind.CLAUDE and bool(has_requests) and bool(friction.wanted or friction.unwanted)
+    if project.agent.kind != AgentKind.CLAUDE or not (friction.wanted or friction.unwanted):
+        return False
+    return bool(requests_of(choosing.shown(friction)))
 
 
 def requests_of(moments: list[Moment]) -> list[str]:
-    """A slash command is left out, since Claude Code would carry it out itself."""
-    return [moment.request for moment in moments if moment.request and not moment.request.startswith("/")]
+    return harmless([moment.request for moment in moments])
+
+
+def harmless(requests: list[str]) -> list[str]:
+    """Claude Code itself, with no tool, would carry out a slash command, and attach a file that follows an @."""
+    return [_MENTION.sub("", request) for request in requests if request and not request.startswith("/")]
 
 
 def avoids(friction: Friction) -> IsRight:
@@ -80,5 +86,6 @@ def _starts_like(action: Action, start: str) -> bool:
     if action.tool not in ("Bash", "Skill"):
         return action.subject.endswith(start)
     words = start.split()
-    commands = [_LEADING_VARIABLES.sub("", command) for command in _BETWEEN_COMMANDS.split(action.subject)]
+    commands = _BETWEEN_COMMANDS.split(action.subject)
+    commands += [_LEADING_VARIABLES.sub("", command) for command in commands]
     return any(command.split()[: len(words)] == words for command in commands)

@@ -49,7 +49,7 @@ def _changes(group: Group) -> Iterator[str]:
     for row in group:
         files = listing([f"`{path}`" for path in row.files])
         line = f"- **{_plain(_sentence(row.description))}** ({files})"
-        if row.hypothesis:
+        if row.hypothesis and not row.friction:  # That may quote the user's sessions.
             line += f" {_plain(_sentence(row.hypothesis))}"
         if row.reason == Reason.SIMPLER:
             line += " It removes code, and was shown to be no worse."

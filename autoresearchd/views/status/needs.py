@@ -121,7 +121,7 @@ def _set_aside(project: Project, winners: list[rows.Experiment]) -> Need:
         project=project.name,
         kind=NeedKind.SET_ASIDE,
         brief=f"has set aside {wording.ids(row.id for row in winners)}",
-        detail=f"#{last.id} {one_line(last.description)}: {why}\n{_HOW_TO_REDO}",
+        detail=f"the last, {one_line(last.description)}, was {why}\n{_HOW_TO_REDO}",
         command=wording.command("show", project, str(last.id)),
     )
 
