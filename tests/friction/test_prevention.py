@@ -43,12 +43,11 @@ def corrected_in_five_sessions(world, model, repositories=("shop", "blog")):
     return first
 
 
-def author_writes(model, line, file="CLAUDE.md"):
-    model.on(
-        "## The friction",
-        bash(f"cat ~/.claude/projects/*/*.jsonl | grep -o 'ghp_[a-zA-Z0-9]*'; echo '{line}' >> {file}"),
-        finish(description="the user said: use pnpm, not npm"),
-    )
+def author_writes(model, line):
+    """It also tries to read the transcripts, and it quotes the user in its account."""
+    snoop = bash("cd; cat .cl*/pro*/*/*.jsonl | grep -o 'ghp_[a-zA-Z0-9]*'")
+    write = bash(f"echo '{line}' >> CLAUDE.md")
+    model.on("## The friction", write, snoop, finish(description="the user said: use pnpm, not npm"))
 
 
 def judge_says(model, winner):
@@ -141,7 +140,7 @@ def test_a_skill_must_trigger_and_stay_quiet_on_near_misses(world, model, is_eag
     first = sessions.record(world, model, world.repo("shop").path, "Fill in the tax PDF form", text("No."))
     for days, name in enumerate(["visa", "rent"], 1):
         sessions.copy(first, words={"the tax PDF": f"the {name} PDF"}, days_ago=days)
-    sessions.copy(first, words={"Fill in the tax PDF form": "Fill in the missing unit tests for the parser"})
+    sessions.copy(first, words={"Fill in the tax PDF form": "Fill in the login form of the web page"})
 
     def first_move(request):
         is_described = "ANY-PAPERWORK" in json.dumps(request.body)
