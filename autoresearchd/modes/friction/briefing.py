@@ -1,6 +1,7 @@
 """What an author and a judge are told of a friction. Only the moments that are not held back appear."""
 
 import json
+import re
 
 from autoresearchd.base.text import bullets, count
 from autoresearchd.experiment.prompt.layout import Section
@@ -9,6 +10,7 @@ from autoresearchd.modes.friction import choosing
 
 MOST_TOKENS = 300  # That one change may add to every session.
 
+_MENTION = re.compile(r"(?<!\w)@+")
 _MOST_MOMENTS = 5
 _WHERE = [
     "A habit for all work, such as which tool to use: a line or two in `CLAUDE.md`.",
@@ -43,7 +45,12 @@ def sections(friction: Friction, *, is_replayed: bool) -> list[Section]:
 
 def describe(friction: Friction) -> str:
     moments = [_moment(moment) for moment in choosing.shown(friction)[-_MOST_MOMENTS:]]
-    return f"In {count(friction.sessions, 'session')}: {friction.summary}\n\n{bullets(moments)}"
+    return without_mentions(f"In {count(friction.sessions, 'session')}: {friction.summary}\n\n{bullets(moments)}")
+
+
+def without_mentions(text: str) -> str:
+    """Claude Code attaches a file that follows an @ to any prompt, with no tool call."""
+    return _MENTION.sub("", text)
 
 
 def _moment(moment: Moment) -> str:

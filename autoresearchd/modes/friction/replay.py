@@ -11,14 +11,13 @@ from autoresearchd.experiment.paid_agent import AgentFailed, PaidAgent
 from autoresearchd.friction.model import Action, Friction, Moment
 from autoresearchd.log.words import Reason
 from autoresearchd.measure.meters.meter import Readout
-from autoresearchd.modes.friction import choosing
+from autoresearchd.modes.friction import briefing, choosing
 from autoresearchd.modes.judge import trying
 from autoresearchd.process.escort import NO_ESCORT, Escort
 from autoresearchd.workspace.workspace import Workspace
 from autoresearchd.workspace.worktrees import Worktree
 
 _BETWEEN_COMMANDS = re.compile(r"&&|\|\||[;|\n()]")
-_MENTION = re.compile(r"(?<!\S)@+")
 _LEADING_VARIABLES = re.compile(r"^\s*(\w+=\S*\s+)*")
 
 IsRight = Callable[[list[Action]], bool]
@@ -60,8 +59,8 @@ def requests_of(moments: list[Moment]) -> list[str]:
 
 
 def harmless(requests: list[str]) -> list[str]:
-    """Claude Code itself, with no tool, would carry out a slash command, and attach a file that follows an @."""
-    return [_MENTION.sub("", request) for request in requests if request and not request.startswith("/")]
+    """Claude Code itself, with no tool, would carry out a slash command."""
+    return [briefing.without_mentions(request) for request in requests if request and not request.startswith("/")]
 
 
 def avoids(friction: Friction) -> IsRight:
