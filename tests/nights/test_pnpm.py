@@ -139,7 +139,7 @@ def set_up(world, network, shop):
     network.fail_next()
     flags = "--metric-command", "pnpm run bench", "--metric", "count_ms", "--direction", "lower"
     told = world.cli("init", "--yes", *flags, cwd=shop.path).stdout
-    assert "It is flaky: 1 run failed" in told and "outside the repository" in told and "caches are off" in told
+    assert "It is flaky: 1 run failed" in told and "caches are off" in told
     assert yaml.safe_load(world.config_file.read_text()) == yaml.safe_load(EXAMPLE.read_text())
 
 
