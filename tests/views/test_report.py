@@ -108,7 +108,7 @@ def test_the_total_follows_what_the_user_does_with_git(world):
     repo.git("revert", "--no-edit", "HEAD")
     assert total(world)["metric"]["after"] == 10
     repo.git("reset", "--hard", rows[0]["base"])
-    assert total(world, "--no-measure")["metric"] is None
+    assert total(world, "--no-measure") is None
     assert not world.status()["gain_is_measured"]
 
 
