@@ -133,7 +133,11 @@ def test_a_child_is_found_even_if_its_warden_was_killed_with_the_worker(world):
 @pytest.mark.slow
 def test_endless_output_is_bounded_in_memory_and_on_disk(world):
     world.app(
-        {"bench.sh": "yes | head -c 3000000; " + SAMPLE["bench.sh"] + "head -c 20000000 /dev/zero"},
+        {
+            "bench.sh": "yes a line of some thirty letters | head -c 3000000; echo; "
+            + SAMPLE["bench.sh"]
+            + "head -c 20000000 /dev/zero"
+        },
         time_limit_minutes=0.1,
     )
     world.always(f'{WIN}; touch "$SHARED/at-go"; tr "\\0" x < /dev/zero')
