@@ -133,7 +133,7 @@ def test_higher_can_be_better_and_a_baseline_may_be_zero_or_below(world):
 
 
 def test_stop_rules_end_the_run_and_resume_grants_the_same_again(world):
-    world.app(stop={"experiments": 2})
+    world.app(stop={"experiments": 2}, stuck={"after": 99})
     assert "stop.experiments" in world.cli("run", "app").stdout
     world.cli("run", "app")
     assert (len(world.rows()), world.status()["state"]) == (2, "done")
@@ -221,7 +221,7 @@ def test_mistakes_on_the_command_line_name_the_next_step(world):
 
 
 def test_a_cost_that_is_unclear_is_the_whole_reservation(world):
-    world.app()
+    world.app(stuck={"after": 99})
     untidy = """printf '{"description": "a\\tb \\\\ud83d", "cost_usd": 0.5}'"""
     rows = world.run(untidy, """echo '{"cost_usd": NaN}'""", """echo '{"cost_usd": 0.5'""", "kill -SEGV $$", "exit 1")
     assert [row["cost_usd"] for row in rows] == [0.5, 2, 2, 2, 0]

@@ -58,7 +58,7 @@ class User:
     def sed(self):
         """Edit every file of one name below the checkout, wherever it lies."""
         self.files["sedded.txt"] = str(self.commands)
-        script = f"find . -name sedded.txt -not -path './.git/*' | xargs sed -i 's/.*/{self.commands}/'"
+        script = f"find . -name .git -prune -o -name sedded.txt -print | xargs sed -i 's/.*/{self.commands}/'"
         subprocess.run(script, shell=True, cwd=self.repo.path, env=self.repo.world.env, check=True)
 
     def tidy(self):
