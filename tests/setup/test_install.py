@@ -64,7 +64,7 @@ def test_install_can_be_repeated_and_uninstall_gives_the_settings_back(world, se
         world.cli("uninstall")
         assert settings.read_text() == original
     assert settings.stat().st_mode & 0o777 == 0o600
-    assert set(contents(world.home)) == {settings, world.home / ".gitconfig"}
+    assert set(contents(world.home)) == {settings, world.home / ".gitconfig", world.state / ".gitignore"}
 
 
 def test_a_dry_run_changes_nothing(world):

@@ -83,7 +83,10 @@ def _resolve_metric(project: Project, place: str) -> None:
         raise Problem(f"{place}.metric.direction", f"must be `lower`, as {metric.suite} is read as times; remove it")
     if metric.direction is None and not metric.is_time:
         raise Problem(f"{place}.metric.direction", "is missing; say whether `lower` or `higher` is better")
-    metric.direction = project.direction
+    # Not `project.direction`, which can depend on the agent. This goes into the digest of the evaluation.
+    if project.cases:
+        metric.direction = Direction.HIGHER
+    metric.direction = metric.direction or Direction.LOWER
     if metric.min_effect is None:
         metric.min_effect = _default_min_effect(project)
     if metric.bounds is not None and not _is_range(metric.bounds):
@@ -91,7 +94,7 @@ def _resolve_metric(project: Project, place: str) -> None:
 
 
 def _default_min_effect(project: Project) -> float:
-    if not project.metric.is_one_number and not project.measures_a_model:
+    if not project.metric.is_one_number and not project.cases:
         return _USUAL_MIN_EFFECT
     return 0.0
 

@@ -20,6 +20,7 @@ from autoresearchd.workspace.workspace import Workspace
 
 _NONE_MADE = "No branch was made."
 _LONGEST_SLUG = 40
+_PUSHED = ["--exclude=*/autoresearch[/-]*", "--remotes"]  # Our own branches are still in review.
 
 
 class Finalizer:
@@ -66,9 +67,11 @@ class Finalizer:
         By default those are the ones that no remote has yet, and the commit beneath the first of them.
         """
         base = None
+        left_out = _PUSHED
         if named_base:
             base = self._commit_named(named_base)
-        winners = wins.find(self._workspace, self._log.past, base or "--remotes")
+            left_out = [base]
+        winners = wins.find(self._workspace, self._log.past, *left_out)
         if winners.missing:
             self._progress.note(f"left out, as reverted or gone from the branch: {wording.ids(winners.missing)}")
         if not winners.rows:
