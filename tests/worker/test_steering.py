@@ -76,7 +76,7 @@ def test_an_interrupted_experiment_gives_its_idea_back_and_its_worktree_is_remov
 
 
 def test_steering_reaches_a_running_loop_and_stays_until_cleared(world):
-    world.app()
+    world.app(stuck={"after": 99})
     world.plan(until_released())
     run = world.spawn("run", "app", "-n", 3)
     world.wait_at()
