@@ -123,6 +123,15 @@ def test_a_winner_that_was_set_aside_counts_once_it_arrives_after_all(world):
     world.cli("audit")
 
 
+def test_a_squash_that_comes_while_it_follows_is_counted_whole_at_the_next_look(world):
+    repo = world.app(PARTS, merge="branch")
+    world.run(lowers("a"), lowers("a", 1))
+    repo.commit({"notes.txt": "more\n"})
+    intercept(world, "*--batch-check*", 'echo 1 > "$HOME/app/a"; $real -C "$HOME/app" commit -qam "Speed up"')
+    world.run("true")
+    assert (world.status()["kept"], world.status()["set_aside"]) == (2, [])
+
+
 def test_a_kill_between_the_log_and_the_move_is_finished_by_the_next_start(world):
     repo = two_winners(world)
     repo.commit({"notes.txt": "more\n"})

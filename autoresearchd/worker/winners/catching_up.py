@@ -93,7 +93,8 @@ def _commits_since(repository: Repository, earlier: str, tip: str) -> list[str] 
 
 
 def _are_our_landings(news: list[str], past: Past, seen: _Seen) -> bool:
-    landed = {row.commit for row in past.wins if row.status == Status.KEEP and not row.bound_for}
+    ours = [row for row in past.wins if not (row.bound_for or row.by_user)]
+    landed = {row.commit for row in ours if row.status == Status.KEEP}
     return landed.issuperset(news) and len(news) == _merged(past) - seen.merged
 
 
