@@ -25,7 +25,6 @@ class Merge(NamedTuple):
 @dataclass(frozen=True)
 class Merges:
     on_branch: dict[int, Merge]  # By the experiment's id. Those that were reverted are left out.
-    reverted: set[str]
     # The parent of the first that is on the branch, or of an earlier one that was reverted only after that landed.
     base: str | None
 
@@ -54,7 +53,7 @@ def among(repository: Repository, project: str, *revisions: str) -> Merges:
             reverted_after_first = set(reverted)
         elif commit.name in reverted_after_first:
             base = commit.parent
-    return Merges(on_branch, reverted, base)
+    return Merges(on_branch, base)
 
 
 def named_in(repository: Repository, project: str, *revisions: str) -> set[int]:
