@@ -117,6 +117,7 @@ class Reply:
     denied: list[str] = field(default_factory=list)  # The tool's name, for each use of one that was refused.
     output: str = ""
     actions: list[Action] = field(default_factory=list)  # In a replay: the tools that it reached for.
+    model: str = ""  # As the agent names the one that ran, if it does.
 
 
 class Agent(Protocol):

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from autoresearchd.base import live, paths
-from autoresearchd.claude_code import subscription
+from autoresearchd.claude_code import context_windows, subscription
 from autoresearchd.claude_code.stdin import as_object
 
 IDLE_SECONDS = 30 * 60
@@ -50,6 +50,7 @@ def note_status_line(payload: dict[str, Any]) -> None:
     if not old or note["remaining"] != old.get("remaining"):  # An idle session is redrawn too, with its old figure.
         note["active"] = time.time()
     live.write(name, **note)
+    context_windows.note(as_object(payload.get("model")).get("id"), note["window"])
     _note_changed_limits(limits, as_object(old.get("limits")))
 
 

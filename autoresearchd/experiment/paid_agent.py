@@ -50,6 +50,7 @@ class PaidAgent:
     workspace: Workspace
     progress: Progress
     note: Callable[[str], None]
+    note_model: Callable[[str], None]
     block_project: Callable[[str], None]
     _has_probed: bool = field(default=False, init=False)
     _output: str = field(default="", init=False)
@@ -94,6 +95,7 @@ class PaidAgent:
         self._has_probed |= role == Role.PROBE
         reply = self.agent.run(task)
         self._save_output(role, reply.output)
+        self.note_model(reply.model or self.plan.project.agent.model or "")
         self._require_usable(reply)
         return reply
 

@@ -33,6 +33,7 @@ class Record:
         self._progress = progress
         self._wallet = wallet
         self._notes = list(notes)
+        self._model = ""
         self._began = time.monotonic()
 
     def note(self, text: str) -> None:
@@ -41,6 +42,10 @@ class Record:
         if line not in self._notes:
             self._notes.append(line)
             self._progress.note(line)
+
+    def note_model(self, name: str) -> None:
+        """Keep the name of the first model that runs, which is the author's if there is one."""
+        self._model = self._model or one_line(name, 100)
 
     def row(self, proposal: Proposal, verdict: Verdict) -> rows.Experiment:
         """A winner's row says `held`. It becomes `keep` when the winner has landed."""
@@ -81,6 +86,7 @@ class Record:
             basis=evidence.basis,
             judgement=evidence.judgement,
             notes=self._notes[:_MOST_NOTES],
+            model=self._model,
             cost_usd=self._wallet.cost_usd if self._wallet else 0.0,
             duration_s=round(time.monotonic() - self._began, 1),
         )

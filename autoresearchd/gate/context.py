@@ -2,12 +2,11 @@
 
 from pathlib import Path
 
-from autoresearchd.claude_code import sessions
+from autoresearchd.claude_code import context_windows, sessions
 from autoresearchd.config.schema import Config
 from autoresearchd.gate import clock, transcript
 
-_USUAL_WINDOW_TOKENS = 200_000
-_LARGE_WINDOW_TOKENS = 1_000_000
+_WINDOWS_TOKENS = (200_000, 400_000, 1_000_000)  # The sizes that there are.
 
 
 def reasons(config: Config) -> list[str]:
@@ -34,14 +33,15 @@ def remaining_pct() -> float:
 def _remaining_pct(session: sessions.Session) -> float:
     if session.remaining_pct is not None:
         return session.remaining_pct
-    used = transcript.tokens_in_use(Path(session.transcript))
-    window = session.window_tokens or _guess_window(used)
-    used_share = min(used, window) / window
+    used = transcript.in_use(Path(session.transcript))
+    window = _window_tokens(session, used)
+    used_share = min(used.tokens, window) / window
     return round(100 * (1 - used_share), 2)
 
 
-def _guess_window(used_tokens: int) -> int:
-    """Take the smallest window that holds what is in use, since a transcript does not say which it has."""
-    if used_tokens <= _USUAL_WINDOW_TOKENS:
-        return _USUAL_WINDOW_TOKENS
-    return _LARGE_WINDOW_TOKENS
+def _window_tokens(session: sessions.Session, used: transcript.InUse) -> float:
+    """Take the best-known window that holds what is in use, since a transcript does not say which it has."""
+    for window in (session.window_tokens, context_windows.of(used.model), *_WINDOWS_TOKENS):
+        if window and window >= used.tokens:
+            return window
+    return used.tokens

@@ -1,8 +1,9 @@
 """Reading Anthropic's cost report."""
 
 import time
-from datetime import datetime
+from datetime import UTC, date, datetime
 from decimal import Decimal
+from typing import NamedTuple
 
 import httpx
 import msgspec
@@ -25,6 +26,11 @@ class Unreadable(Exception):
     """The message gives the cause and the next step. It quotes neither request nor reply, which may hold the key."""
 
 
+class Report(NamedTuple):
+    spent_usd: float = 0.0
+    last_day: date | None = None  # The latest that it shows a cost for. Today is often still missing.
+
+
 class _Cost(Struct):
     amount: Decimal  # In cents.
     currency: str = "USD"
@@ -32,6 +38,7 @@ class _Cost(Struct):
 
 class _Bucket(Struct):
     results: list[_Cost]
+    starting_at: datetime | None = None
 
 
 class _Page(Struct):
@@ -40,15 +47,17 @@ class _Page(Struct):
     next_page: str | None = None
 
 
-def spent_usd(organization: Organization, key: str, since: datetime, seconds: float) -> float:
+def read(organization: Organization, key: str, since: datetime, seconds: float) -> Report:
     """What the organization has spent since a moment. Raises Unreadable if that is not known within `seconds`."""
     url = organization.base_url.rstrip("/") + _PATH
     headers = {"x-api-key": key, "anthropic-version": _API_VERSION}
     deadline = time.monotonic() + seconds
     try:
         with httpx.Client(headers=headers) as client:
-            return float(_cents_since(client, url, since, deadline) / 100)
+            return _add_up(_buckets_since(client, url, since, deadline))
     except httpx.HTTPStatusError as error:
+        if error.response.status_code == httpx.codes.BAD_REQUEST and since.date() == datetime.now(UTC).date():
+            return Report()  # A range that has no whole day yet is refused.
         raise Unreadable(_refusal(error.response.status_code, organization)) from None
     except httpx.TimeoutException:
         raise Unreadable(f"no answer in {seconds:g} s") from None
@@ -58,14 +67,14 @@ def spent_usd(organization: Organization, key: str, since: datetime, seconds: fl
         raise Unreadable(f"{type(error).__name__}: check the network and budget.organization") from None
 
 
-def _cents_since(client: httpx.Client, url: str, since: datetime, deadline: float) -> Decimal:
+def _buckets_since(client: httpx.Client, url: str, since: datetime, deadline: float) -> list[_Bucket]:
     query = {"starting_at": f"{since:%Y-%m-%dT%H:%M:%SZ}", "limit": str(_BUCKETS_PER_PAGE)}
-    cents = Decimal(0)
+    buckets = []
     for _ in range(_MOST_PAGES):
         page = _get_page(client, url, query, deadline)
-        cents += _cents_on(page)
+        buckets += page.data
         if not page.has_more:
-            return cents
+            return buckets
         if not page.next_page or page.next_page == query.get("page"):
             break
         query["page"] = page.next_page
@@ -85,15 +94,16 @@ def _get_page(client: httpx.Client, url: str, query: dict[str, str], deadline: f
     return msgspec.json.decode(body, type=_Page)
 
 
-def _cents_on(page: _Page) -> Decimal:
-    """Add up a page. Raises ArithmeticError for an amount that is in another currency, absurd or not a number."""
+def _add_up(buckets: list[_Bucket]) -> Report:
+    """Raises ArithmeticError for an amount that is in another currency, absurd or not a number."""
     cents = Decimal(0)
-    for bucket in page.data:
+    for bucket in buckets:
         for cost in bucket.results:
             if cost.currency != "USD" or abs(cost.amount) >= _MOST_CENTS:  # To compare NaN raises, too.
                 raise ArithmeticError
             cents += cost.amount
-    return cents
+    days = [bucket.starting_at.date() for bucket in buckets if bucket.results and bucket.starting_at]
+    return Report(float(cents / 100), max(days, default=None))
 
 
 def _refusal(status: int, organization: Organization) -> str:

@@ -3,7 +3,7 @@
 import os
 import time
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import msgspec
 from msgspec import Struct
@@ -28,6 +28,7 @@ class Reading(Struct):
     problem: str = ""  # Why the last try failed, if it did.
     read: float = 0.0  # When a try last succeeded.
     spent_usd: float = 0.0
+    last_day: date | None = None  # The latest that it shows.
 
 
 def reasons(config: Config, history: History) -> list[str]:
@@ -79,7 +80,7 @@ def refresh(config: Config, seconds: float = 10) -> None:
         reading = _last_reading(organization)
         if _is_due(reading):
             _update(reading, organization, seconds)
-            live.write(_NAME, **msgspec.structs.asdict(reading))
+            live.write(_NAME, **msgspec.to_builtins(reading))
 
 
 def _budget(organization: Organization, reading: Reading, history: History) -> budget.Budget:
@@ -88,12 +89,15 @@ def _budget(organization: Organization, reading: Reading, history: History) -> b
 
 
 def _unreported_usd(reading: Reading, history: History) -> float:
-    """The cost of our experiments that ended too late to be in the reading."""
+    """What we have spent on the days that the reading lacks, and too late to be in its last day."""
+    last_day = reading.last_day or _month_start().date() - timedelta(days=1)
+    total = sum(usd for day, usd in history.spent_by_utc_day.items() if day > last_day)
+    if reading.last_day is None:
+        return total
     reported_until = reading.read - _LAG_SECONDS
-    total = 0.0
     for past in history.projects.values():
         for row in past.recent:
-            if row.time.timestamp() > reported_until:
+            if row.time.timestamp() > reported_until and row.time.astimezone(UTC).date() <= last_day:
                 total += max(row.cost_usd, 0.0)
     return total
 
@@ -131,7 +135,7 @@ def _update(reading: Reading, organization: Organization, seconds: float) -> Non
 
     reading.tried = time.time()
     try:
-        reading.spent_usd = cost_report.spent_usd(organization, key, _month_start(), seconds)
+        reading.spent_usd, reading.last_day = cost_report.read(organization, key, _month_start(), seconds)
     except cost_report.Unreadable as error:
         reading.problem = str(error)
     else:

@@ -2,7 +2,7 @@
 
 import time
 
-from autoresearchd.agents.claude import login
+from autoresearchd.agents.claude import login, model_choice
 from autoresearchd.claude_code import subscription
 from autoresearchd.config.choices import Billing
 from autoresearchd.config.kinds import AgentKind
@@ -25,10 +25,12 @@ def reasons(config: Config, agent: Agent) -> list[str]:
 
 def why_used_up(agent: Agent) -> str | None:
     """Why no request at all may be made, even by an experiment that is under way. None if one may."""
-    limit = subscription.limit()
+    limit = subscription.limit(model_choice.chosen(agent))
     if limit is None or not applies_to(agent):
         return None
     cause = "the plan is used up"
+    if limit.model:
+        cause = f"the plan's week of {limit.model} is used up"
     if limit.overage:
         cause += ", and more would be paid overage"
     return f"quota: {cause}; opens {clock.at(limit.resets)}"

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -14,6 +15,11 @@ _MIB = 1024 * _KIB
 _TAIL_BYTES = (128 * _KIB, 2 * _MIB, 32 * _MIB)
 
 _MADE_UP_MODEL = "<synthetic>"  # Marks a reply that Claude Code wrote itself, without a request.
+
+
+class InUse(NamedTuple):
+    tokens: int = 0
+    model: str = ""
 
 
 class _Usage(Struct):
@@ -41,14 +47,14 @@ class _Line(Struct, rename="camel"):
 _decode = msgspec.json.Decoder(_Line).decode
 
 
-def tokens_in_use(transcript: Path) -> int:
+def in_use(transcript: Path) -> InUse:
     """The size of the context as of the last line that tells it. 0 if none does, or if the file cannot be read."""
     with suppress(OSError):
         for text in _lines_from_the_end(transcript):
-            tokens = _tokens_after(text)
-            if tokens is not None:
-                return tokens
-    return 0
+            found = _in_use_after(text)
+            if found is not None:
+                return found
+    return InUse()
 
 
 def _lines_from_the_end(transcript: Path) -> Iterator[bytes]:
@@ -64,18 +70,18 @@ def _lines_from_the_end(transcript: Path) -> Iterator[bytes]:
                 return
 
 
-def _tokens_after(text: bytes) -> int | None:
+def _in_use_after(text: bytes) -> InUse | None:
     """The size of the context after this line, or None if the line does not tell."""
     line = _parse(text)
     if line is None or line.is_sidechain:
         return None
     if line.subtype == "compact_boundary":
-        return 0
+        return InUse()
     if line.type != "assistant" or line.message is None:
         return None
     if line.message.usage is None or line.message.model == _MADE_UP_MODEL:
         return None
-    return line.message.usage.total()
+    return InUse(line.message.usage.total(), line.message.model or "")
 
 
 def _parse(text: bytes) -> _Line | None:

@@ -47,6 +47,7 @@ def _title(row: rows.Experiment) -> Text:
 
 def _facts(row: rows.Experiment) -> Iterator[_Fact]:
     yield _Fact("Ended", f"{row.time.astimezone():%Y-%m-%d %H:%M}, after {row.duration_s:g} s, for ${row.cost_usd:.2f}")
+    yield _Fact("Model", row.model)
     yield _Fact("Hypothesis", row.hypothesis)
     yield from _results(row)
     yield _Fact("Behaviour", wording.behaviour(row))

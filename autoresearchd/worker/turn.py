@@ -199,6 +199,7 @@ class Turn:
             workspace=self._workspace,
             progress=self._progress,
             note=record.note,
+            note_model=record.note_model,
             block_project=self._block,
         )
 

@@ -164,11 +164,16 @@ def test_its_quota_readings_close_the_gate(world, model, app):
     assert "quota: 25% of the 5-hour window left, needs more than 30%; opens " in message
 
 
-def test_on_paid_overage_it_is_stopped_and_nothing_else_starts(world, model):
+@pytest.mark.parametrize(
+    "plan",
+    [{"used": 1, "status": "rejected", "overage": "allowed"}, {"overage": "allowed", "paid": True}],
+    ids=["isUsingOverage", "overageInUse"],
+)
+def test_on_paid_overage_it_is_stopped_and_nothing_else_starts(world, model, plan):
     waiting = until_released()
     world.configure(world.project(world.repo()), world.project(world.repo("other")), agent=None)
     log_in(world)
-    model.on("Experiment", READ, on_plan(bash(waiting), in_an_hour(), used=1, status="rejected", overage="allowed"))
+    model.on("Experiment", READ, on_plan(bash(waiting), in_an_hour(), **plan))
 
     world.cli("run", "app", "-n", 1)
 
@@ -209,3 +214,60 @@ def test_a_used_up_plan_is_waited_out_and_work_goes_on_by_itself(world, model, a
 
     assert verdicts(world.rows()) == [("error", "rate_limited"), ("keep", "improved")]
     assert asked[0] >= resets[0]
+
+
+def test_one_models_weekly_limit_closes_the_gate_for_that_model_only(world, model):
+    world.configure(
+        world.project(world.repo()),
+        world.project(world.repo("same"), agent={"model": "claude-opus-4-5"}),
+        world.project(world.repo("other"), agent={"model": "sonnet"}),
+        agent=None,
+    )
+    log_in(world)
+    headers = plan_headers(in_an_hour(), status="rejected", claim="seven_day_opus")
+    model.on("Experiment 1 of app", error(429, "rate_limit_error", "used up", headers))
+    model.on("Experiment 1 of other", *IMPROVE)
+
+    world.cli("run", "app", "-n", 1)
+
+    for project in ("app", "same"):
+        assert "the plan's week of opus is used up; opens " in world.cli("run", project, code=1).stderr
+    world.cli("run", "other", "-n", 1)
+    assert verdicts(world.rows()) == [("error", "rate_limited"), ("keep", "improved")]
+
+
+@pytest.mark.parametrize(("ours", "family"), [({}, "haiku"), ({"model": "sonnet"}, "sonnet")])
+def test_the_users_model_is_used_unless_ours_is_set_and_is_logged(world, model, app, ours, family):
+    app(agent=ours)
+    (world.claude_dir / "settings.json").write_text('{"model": "haiku"}')
+
+    world.cli("run", "app", "-n", 1)
+
+    asked = model.requests[0].body["model"]
+    assert family in asked
+    assert world.rows()[0]["model"] == asked
+    assert asked in world.cli("show", "app", 1).stdout
+
+
+def test_an_agent_that_lingers_after_its_result_is_ended_and_has_finished(world, model, app):
+    world.stand_in("lingering", 'claude "$@"; case "$*" in *stream-json*) exec tail -f /dev/null;; esac')
+    app(agent={"command": "lingering"})
+    model.on("Experiment", *IMPROVE, finish(description="lower it"))
+
+    world.cli("run", "app", "-n", 1)
+
+    (row,) = world.rows()
+    assert (row["status"], row["description"], row["notes"]) == ("keep", "lower it", [])
+    assert 0 < row["cost_usd"] < 0.1
+
+
+def test_the_context_window_that_it_reports_is_used_for_the_users_session(world, model, app):
+    app()
+    world.cli("run", "app", "-n", 1)
+    reply = {"type": "assistant", "message": {"model": world.rows()[0]["model"], "usage": {"input_tokens": 100_000}}}
+    transcript = world.home / "session.jsonl"
+    transcript.write_text(json.dumps(reply) + "\n")
+
+    world.cli("statusline", input=json.dumps({"session_id": "s", "transcript_path": str(transcript)}))
+
+    assert world.json("status")["context_remaining_pct"] == 90  # Its default model holds a million tokens.

@@ -63,7 +63,9 @@ def test_context_comes_from_the_end_of_a_huge_transcript(world, transcript):
     assert world.rows(None) == []
 
     append(transcript, "\n" + reply(300_000))
-    assert context_left(world) == 70
+    assert context_left(world) == 25
+    append(transcript, reply(450_000))
+    assert context_left(world) == 55
     append(transcript, json.dumps({"type": "system", "subtype": "compact_boundary"}) + "\n")
     assert context_left(world) == 100
 
@@ -79,6 +81,15 @@ def test_the_status_lines_figure_is_exact_and_the_latest_session_counts(world, t
     sessions.note_status_line(drawn)  # A redraw is no activity.
     sessions.note_status_line({"session_id": [], "context_window": {"remaining_percentage": "x"}, "rate_limits": 3})
     assert context_left(world) == 100
+
+
+def test_a_models_window_is_remembered_from_another_sessions_status_line(world, transcript):
+    world.app()
+    drawn = {"model": {"id": "claude[400k]"}, "context_window": {"context_window_size": 400_000}}
+    sessions.note_status_line(about(transcript.with_stem("earlier")) | drawn)
+    transcript.write_text(reply(100_000))
+    sessions.note_start(about(transcript))
+    assert context_left(world) == 75
 
 
 def test_an_idle_session_does_not_count(world, transcript, monkeypatch):

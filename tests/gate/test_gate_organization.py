@@ -2,7 +2,7 @@
 
 import json
 import threading
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
@@ -79,6 +79,43 @@ def test_pages_of_cents_are_read_once_a_minute_and_our_own_spending_is_added(wor
     assert query == {"starting_at": f"{datetime.now(UTC):%Y-%m}-01T00:00:00Z", "limit": "31"}
     assert (headers["x-api-key"], headers["anthropic-version"]) == (ADMIN_KEY, "2023-06-01")
     assert second[1]["page"] == "two"
+
+
+def spend(world, dollars, when):
+    row = {"v": 1, "type": "experiment", "time": when.isoformat(), "project": "old", "id": 1, "status": "discard"}
+    world.state.mkdir(exist_ok=True)
+    with (world.state / "log.jsonl").open("a") as log:
+        print(json.dumps(row | {"cost_usd": dollars}), file=log)
+
+
+def test_our_own_spending_is_added_for_the_days_that_the_report_lacks(world, report):
+    now = datetime.now(UTC)
+    bucket = {"starting_at": f"{now - timedelta(days=3):%Y-%m-%d}T00:00:00Z", "results": [{"amount": "5000"}]}
+    report.pages = {None: {"data": [bucket]}}
+    spend(world, 20, now - timedelta(days=3))
+    spend(world, 4, now - timedelta(days=1))
+    spend(world, 2, now)
+
+    assert world.json("status")["budget"]["organization"]["spent_usd"] == 56
+
+
+@pytest.mark.parametrize(("days_of_the_month_gone", "is_open"), [(0, True), (1, False)])
+def test_a_400_on_the_first_of_the_month_is_an_empty_report(
+    world, report, monkeypatch, days_of_the_month_gone, is_open
+):
+    monkeypatch.setenv("HOME", str(world.home))
+    monkeypatch.setenv("BILLING", ADMIN_KEY)
+    midnight = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
+    monkeypatch.setattr(organization, "_month_start", lambda: midnight - timedelta(days=days_of_the_month_gone))
+    report.status = 400
+    spend(world, 2, midnight)
+    config = load(world.config_file)
+
+    organization.refresh(config)
+
+    assert (organization.reasons(config, Log().history()) == []) == is_open
+    if is_open:
+        assert organization.month(config, Log().history()).spent_usd == 2
 
 
 def test_the_gate_closes_after_fifteen_minutes_without_a_reading(world, report):

@@ -42,18 +42,20 @@ def error(status, kind, message, headers=None):
     return Turn({"type": kind, "message": message}, status, headers or {})
 
 
-def plan_headers(resets, used=0.1, status="allowed", overage="rejected"):
+def plan_headers(resets, used=0.1, status="allowed", overage="rejected", claim="five_hour", paid=False):
     """Return what a subscriber's replies say of the plan. `used` is the share of the 5-hour window."""
     values = {
         "status": status,
         "reset": resets,
-        "representative-claim": "five_hour",
+        "representative-claim": claim,
         "overage-status": overage,
         "5h-utilization": used,
         "5h-reset": resets,
         "7d-utilization": 0.05,
         "7d-reset": resets + _DAY_SECONDS,
     }
+    if paid:
+        values["overage-in-use"] = "true"
     return {f"anthropic-ratelimit-unified-{name}": value for name, value in values.items()}
 
 

@@ -1,5 +1,6 @@
 """`doctor`."""
 
+import pytest
 from harness import needs
 from harness.noise import FEW_RUNS
 from harness.world import METRIC, SAMPLE, until_released, verdicts
@@ -78,6 +79,27 @@ def test_each_failure_has_its_fix_and_hides_no_other(world):
     assert says(found["unread", "baseline"], "failure", "METRIC speed=", "Correct `metric`")
     assert says(found["gone", "project"], "failure", "correct `path:`")
     assert world.rows(None) == []
+
+
+@needs.agent("claude")
+@pytest.mark.parametrize(
+    ("wrapper", "status", "text"),
+    [
+        ('claude "$@"', "ok", "starts as expected, with the model claude-"),
+        ("""claude "$@" | sed 's/_version":"[0-9.]*/_version":"2.1.9/' """, "warning", "2.1.9 is older than"),
+        ('case "$*" in *stream-json*) set -- --new "$@";; esac; claude "$@"', "failure", "unknown option '--new'"),
+        ('case "$*" in *stream-json*) set -- "$@" --permission-mode plan;; esac; claude "$@"', "failure", "`plan`"),
+    ],
+    ids=["the tested one", "older", "lacks a flag", "other mode"],
+)
+def test_claude_code_is_started_for_a_trial_that_asks_no_model(world, model, wrapper, status, text):
+    world.stand_in("wrapped", wrapper)
+    world.app(agent={"kind": "claude", "command": "wrapped"})
+
+    found = examine(world, "app", code=int(status == "failure"))
+
+    assert says(found["app", "claude"], status, text)
+    assert model.requests == []
 
 
 def test_a_missing_or_broken_config_is_a_failure_like_any_other(world):

@@ -3,12 +3,20 @@
 import json
 import os
 import shutil
-import uuid
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from autoresearchd.agents.claude import confinement, ending, login, own_folder, settings, shell_rules, transcripts
+from autoresearchd.agents.claude import (
+    arguments,
+    confinement,
+    ending,
+    login,
+    model_choice,
+    own_folder,
+    settings,
+    shell_rules,
+    transcripts,
+)
 from autoresearchd.agents.claude.stream import Stream
 from autoresearchd.agents.protocol import Ending, Reply, Role, Session, Task
 from autoresearchd.base.errors import Blocked
@@ -22,18 +30,8 @@ from autoresearchd.workspace.access import Access, Actor
 from autoresearchd.workspace.workspace import Workspace
 
 _GRACE_SECONDS = 10  # After SIGINT, Claude Code reports its cost. After any other signal it does not.
-_MOST_TURNS = 200
 
-_HEADLESS = ["-p", "--output-format", "stream-json", "--verbose"]
-_READING_TOOLS = ["Read", "Glob", "Grep"]
-_EDITING_TOOLS = ["Read", "Edit", "Write", "Glob", "Grep", "Bash"]
-
-_IN_A_REPLAY = (
-    "You have looked around this project already, though that is not shown, and it has all that the request mentions. "
-    "Do not list or read files. Go straight to the first action that carries out the request."
-)
-
-_ENVIRONMENT = {
+ENVIRONMENT = {
     "CLAUDE_CODE_MAX_RETRIES": "2",  # By default a bad login takes ten retries and three minutes.
     "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
     "CLAUDE_CODE_MAX_OUTPUT_TOKENS": "16000",  # The budget is checked after each response, so this bounds overshoot.
@@ -56,7 +54,7 @@ class Claude:
             if problem:
                 raise Blocked(f"{study.REFUSAL}: {problem}. Claude Code's sandbox needs bubblewrap and socat.")
         own_folder.require_worktrees_elsewhere(workspace.project)
-        self._billing = login.verify(self._program(), self._config, workspace)
+        self._billing = login.verify(program(self._config), self._config, workspace)
 
     def run(self, task: Task) -> Reply:
         with own_folder.renamed(task.worktree) as worktree:
@@ -65,8 +63,11 @@ class Claude:
     def _run(self, task: Task) -> Reply:
         access = task.access(AgentKind.CLAUDE)
         env = self._environment(task, access)
-        argv = self._arguments(task, settings.for_task(task, access, _tools(task)) | login.key_helper(env))
-        stream = Stream(task.worktree.folder, task.on_activity, task.on_cost)
+        run_settings = settings.for_task(task, access, arguments.tools(task)) | login.key_helper(env)
+        settings_file = task.worktree.scratch / "settings.json"
+        settings_file.write_text(json.dumps(run_settings))
+        argv = [program(self._config), *arguments.for_task(task, self._config, settings_file)]
+        stream = Stream(task.worktree.folder, task.on_activity, task.on_cost, model_choice.chosen(self._config))
         confinement.hide_placeholders(task.worktree)
         # Bash may write to Claude Code's temporary folder, which the user's sessions would share. Its path must be
         # short enough for a socket, or the shared one is used after all. That rules out `access.temp`.
@@ -79,7 +80,7 @@ class Claude:
                 grace=_GRACE_SECONDS,
                 stdin=task.prompt,
                 on_stdout=stream.feed,
-                must_stop=lambda: stream.overage,
+                must_stop=stream.must_stop,
             )
         if task.session and not transcripts.prepare_resume(task.session.id):
             task.session.id = ""
@@ -94,86 +95,38 @@ class Claude:
     def describe_commands(self, workspace: Workspace, probe_dir: Path | None = None) -> str:
         return shell_rules.describe(workspace, probe_dir)
 
-    def _program(self) -> str:
-        program = os.path.expanduser(self._config.command or "claude")
-        found = shutil.which(program)
-        if not found:
-            raise Blocked(
-                f"Claude Code ({one_line(program)}) is not on PATH. "
-                "Install it with `npm install -g @anthropic-ai/claude-code`, or set `agent.command`."
-            )
-        return os.path.abspath(found)
-
     def _environment(self, task: Task, access: Access) -> dict[str, str]:
-        billing = self._billing or login.verify(self._program(), self._config, task.workspace)
+        billing = self._billing or login.verify(program(self._config), self._config, task.workspace)
         env = login.variables(billing, task.workspace.environment(task.worktree, Actor.AGENT))
         prelude = task.worktree.scratch / "prelude.sh"
         prelude.write_text(confinement.prelude(access))
         milliseconds = str(round(1000 * task.workspace.seconds))  # Commands are ended after two minutes otherwise.
         env |= {"BASH_DEFAULT_TIMEOUT_MS": milliseconds, "BASH_MAX_TIMEOUT_MS": milliseconds}
-        return env | _ENVIRONMENT | task.variables | {"CLAUDE_ENV_FILE": str(prelude)}
-
-    def _arguments(self, task: Task, run_settings: dict[str, Any]) -> list[str]:
-        settings_file = task.worktree.scratch / "settings.json"
-        settings_file.write_text(json.dumps(run_settings))
-        folders = [str(folder) for folder in settings.working_folders(task.worktree)]
-        if task.probe_dir:
-            folders.append(str(task.probe_dir))
-
-        argv = [self._program(), *_HEADLESS, *_session_arguments(task.session)]
-        argv += ["--permission-mode", "acceptEdits"]  # It accepts edits in the worktree only.
-        argv += ["--tools", ",".join(_tools(task))]
-        argv += ["--setting-sources", _setting_sources(task.role)]
-        argv += ["--add-dir", *folders]
-        argv += ["--strict-mcp-config", "--settings", str(settings_file)]
-        if task.role == Role.REPLAY:
-            argv += ["--append-system-prompt", _IN_A_REPLAY]
-        argv += ["--max-turns", "1" if task.role == Role.REPLAY else str(_MOST_TURNS)]
-        if task.schema:
-            argv += ["--json-schema", json.dumps(task.schema)]
-        if self._config.model:
-            argv += ["--model", self._config.model]
-        argv += self._config.args
-        argv += ["--max-budget-usd", f"{task.budget_usd:.4f}"]  # After the user's arguments, as the last one counts.
-        return argv
+        return env | ENVIRONMENT | task.variables | {"CLAUDE_ENV_FILE": str(prelude)}
 
 
-def _session_arguments(session: Session | None) -> list[str]:
-    if session is None:
-        return ["--no-session-persistence"]
-    if session.id:
-        return ["--resume", session.id]
-    session.id = str(uuid.uuid4())
-    return ["--session-id", session.id]
-
-
-def _tools(task: Task) -> list[str]:
-    tools = list(_READING_TOOLS if task.read_only else _EDITING_TOOLS)
-    if task.research:
-        tools.append("WebSearch")
-    if task.role.tries_config:
-        tools += ["Skill", "Task"]
-    return tools
-
-
-def _setting_sources(role: Role) -> str:
-    """Choose whose settings are loaded. The user's or the project's could allow more than ours, or bring a key."""
-    if role.tries_config:
-        return "project"  # The config under test is the folder's `.claude`, which has no settings.
-    return ""
+def program(config: schema.Agent) -> str:
+    name = os.path.expanduser(config.command or "claude")
+    found = shutil.which(name)
+    if not found:
+        raise Blocked(
+            f"Claude Code ({one_line(name)}) is not on PATH. "
+            "Install it with `npm install -g @anthropic-ai/claude-code`, or set `agent.command`."
+        )
+    return os.path.abspath(found)
 
 
 def _reply(stream: Stream, result: child.Result) -> Reply:
     how, message = ending.explain(stream, result)
     if stream.result is None:
-        return Reply(how, message=message, output=result.output)
+        return Reply(how, message=message, output=result.output, model=stream.model)
 
     answer = stream.result.answer
     if how == Ending.FINISHED:
         first_line = stream.last_text.strip().split("\n")[0]
         answer = {"description": first_line} | answer
     denied = [denial.tool_name for denial in stream.result.permission_denials]
-    return Reply(how, answer, message, denied, result.output)
+    return Reply(how, answer, message, denied, result.output, model=stream.model)
 
 
 def _reply_of_replay(stream: Stream, result: child.Result) -> Reply:

@@ -1,6 +1,7 @@
 """Telling how a run of Claude Code ended, and what the user can do about it."""
 
-from autoresearchd.agents.claude.stream import Result, Stream
+from autoresearchd.agents.claude.events import Result
+from autoresearchd.agents.claude.stream import Stream
 from autoresearchd.agents.protocol import Ending
 from autoresearchd.base.text import one_line
 from autoresearchd.process import child
@@ -25,8 +26,8 @@ _WAITED_OUT = ("rate_limit", "server_error")
 def explain(stream: Stream, process: child.Result) -> tuple[Ending, str]:
     """Return the ending, and a message that says why unless the run finished."""
     if stream.overage:
-        return Ending.RATE_LIMITED, "the plan is used up and requests went on as paid overage, so the agent was stopped"
-    if process.timed_out:
+        return Ending.RATE_LIMITED, "requests went on as paid overage, so the agent was stopped"
+    if process.timed_out and not stream.lingering.was_stopped:
         return Ending.LIMIT, "the agent reached its time limit"
     result = stream.result
     if result is None:

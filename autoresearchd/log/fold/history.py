@@ -1,6 +1,6 @@
 """The history of all projects: the `Past` of each, and what they have spent on each day."""
 
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 
 from msgspec import Struct
 
@@ -34,6 +34,7 @@ class History(Struct):
     projects: dict[str, Past] = {}
     turns: int = 0  # The experiments that all projects together have started.
     days: dict[date, Day] = {}  # By local date.
+    spent_by_utc_day: dict[date, float] = {}  # As the cost report counts days.
 
     def of(self, project: str) -> Past:
         """Give a project's past. It is empty if the log has no row of that project."""
@@ -62,9 +63,18 @@ class History(Struct):
         elif isinstance(row, rows.Experiment):
             start = past.open.get(row.id, row)
             self._day_of(start.time).add(row)
+            self._note_spending(row.time, max(row.cost_usd, 0.0))
         elif isinstance(row, rows.Charge):
             self._day_of(row.time).spent_usd += row.usd
+            self._note_spending(row.time, row.usd)
         effects.apply(past, row)
+
+    def _note_spending(self, time: datetime, usd: float) -> None:
+        spent = self.spent_by_utc_day
+        day = time.astimezone(UTC).date()
+        spent[day] = spent.get(day, 0.0) + usd
+        if len(spent) > _MOST_DAYS:
+            del spent[min(spent)]
 
     def _day_of(self, time: datetime) -> Day:
         day = self.days.setdefault(_local_date(time), Day())

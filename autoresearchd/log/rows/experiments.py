@@ -113,6 +113,7 @@ class Outcome(Row, kw_only=True):
     base: str = ""
     commit: str | None = None
     metric: Measurement | None = None
+    model: str = ""
     cost_usd: float = 0.0
     duration_s: float = 0.0
     detail: str = ""

@@ -16,6 +16,7 @@ from autoresearchd.log.fold.past import Past
 from autoresearchd.log.log import Log
 from autoresearchd.setup.doctor.baseline import check_baseline
 from autoresearchd.setup.doctor.cap import check_cap
+from autoresearchd.setup.doctor.claude import check_claude
 from autoresearchd.setup.doctor.diagnosis import Diagnosis, Level
 from autoresearchd.setup.doctor.files import check_files
 from autoresearchd.setup.doctor.worktrees import check_remains, check_surroundings
@@ -41,7 +42,7 @@ def _run_checks(config: Config, file: Path, project: Project, on_phase: Callable
             past = Log().past(project.name)
             commit = workspace.tip()
             require_same_repository(workspace, past.segment)
-            yield _check_agent(rehearsal)
+            yield from _check_agent(rehearsal)
 
             current = "frozen"
             files = survey(workspace.repository, project, commit)
@@ -60,15 +61,18 @@ def _run_checks(config: Config, file: Path, project: Project, on_phase: Callable
         yield Diagnosis(current, Level.FAILURE, f"{error}. Check the path, its rights and the free space.")
 
 
-def _check_agent(rehearsal: Rehearsal) -> Diagnosis:
+def _check_agent(rehearsal: Rehearsal) -> Iterator[Diagnosis]:
     project = rehearsal.workspace.project
     try:
         rehearsal.mode.require_ready()
         if agent := registry.create(project):
             agent.check(rehearsal.workspace)
     except Blocked as error:
-        return Diagnosis("agent", Level.FAILURE, str(error))
-    return Diagnosis("agent", Level.OK, _describe_agent(project.agent))
+        yield Diagnosis("agent", Level.FAILURE, str(error))
+        return
+    yield Diagnosis("agent", Level.OK, _describe_agent(project.agent))
+    if project.agent.kind == AgentKind.CLAUDE:
+        yield check_claude(project.agent)
 
 
 def _describe_agent(agent: Agent) -> str:
