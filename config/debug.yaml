@@ -1,4 +1,4 @@
-# Find the cause of a symptom. `autoresearchd run billing --fix` also repairs what is confirmed. See docs/debug.md.
+# Find the cause of a symptom. `autoresearchd run billing --fix` also repairs what is confirmed. See docs/modes.md.
 
 projects:
   - path: ~/work/billing

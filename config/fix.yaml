@@ -1,4 +1,4 @@
-# From a failing state to none, one repair an experiment. See docs/fix.md.
+# From a failing state to none, one repair an experiment. See docs/modes.md.
 
 projects:
   - path: ~/work/billing

@@ -1,4 +1,4 @@
-# Code that analyses study data. See docs/integrity.md.
+# Code that analyses study data. See docs/modes.md.
 
 projects:
   # The analysis is fixed, and only gets faster. Nothing here can read the data.

@@ -1,4 +1,4 @@
-# What has no metric. Winners wait for `autoresearchd accept`. See docs/judge.md.
+# What has no metric. Winners wait for `autoresearchd accept`. See docs/modes.md.
 
 projects:
   # Your skills, agents, commands and CLAUDE.md. First run `autoresearchd init ~/.claude`.

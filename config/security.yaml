@@ -1,4 +1,4 @@
-# A review of your own code. In CI: `autoresearchd run billing --diff --fail-on high`. See docs/security.md.
+# A review of your own code. In CI: `autoresearchd run billing --diff --fail-on high`. See docs/modes.md.
 
 projects:
   - path: ~/work/billing

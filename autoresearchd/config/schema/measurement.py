@@ -26,7 +26,7 @@ class Metric(Struct, kw_only=True):
     suite: Annotated[
         Suite,
         Doc(
-            f"The tool whose [benchmarks](suites.md) are the metric: {one_of(Suite)}. "
+            f"The tool whose [benchmarks](projects.md#benchmark-suites) are the metric: {one_of(Suite)}. "
             "`auto` is the one that the command runs, unless there is a name or a pattern"
         ),
     ] = Suite.AUTO

@@ -47,7 +47,7 @@ class Project(Struct, kw_only=True):
     criteria: Annotated[list[str], Doc("For `judge`: yours, besides the defaults")] = []
     cases: Annotated[
         list[Case],
-        Doc("For `judge`: a list of [tasks that measure Claude config](judge.md#measuring-config-with-cases)"),
+        Doc("For `judge`: a list of [tasks that measure Claude config](modes.md#measuring-config-with-cases)"),
     ] = []
     transcripts: Annotated[
         v.FlagOrAuto,
@@ -117,8 +117,8 @@ class Project(Struct, kw_only=True):
     probe: Annotated[
         v.FlagOrCommand,
         Doc(
-            "[Compare behaviour](probes.md) before and after. `auto` is on for Claude Code and Codex where the metric "
-            "is time, memory or size. `true` also holds a winner that could not be probed. `false`. "
+            "[Compare behaviour](verdict.md#probes) before and after. `auto` is on for Claude Code and Codex "
+            "where the metric is time, memory or size. `true` also holds a winner that could not be probed. `false`. "
             "Or a command of yours, whose output must stay the same",
             topic=Topic.MEASURING,
         ),
@@ -126,7 +126,7 @@ class Project(Struct, kw_only=True):
     profile: Annotated[
         v.FlagOrCommand,
         Doc(
-            "Put [a profile](profiles.md) into each prompt. `auto` does where the metric is time. `false`. "
+            "Put [a profile](steering.md#profiles) into each prompt. `auto` does where the metric is time. `false`. "
             "Or a command of yours, whose output is the profile",
             topic=Topic.MEASURING,
         ),
@@ -145,7 +145,7 @@ class Project(Struct, kw_only=True):
     rounds: Annotated[
         v.Count | None,
         Doc(
-            "In `improve` mode, [versions](learning.md#rounds) that one agent may have measured in one experiment",
+            "In `improve` mode, [versions](steering.md#rounds) that one agent may have measured in one experiment",
             default=f"{_USUAL_ROUNDS}; 1 for a `command` agent or a slow metric",
         ),
     ] = None
@@ -156,7 +156,7 @@ class Project(Struct, kw_only=True):
     merge: Annotated[
         Merge | None,
         Doc(
-            "`review` holds winners until `accept`. `branch` lands them on [a branch of ours](teams.md)",
+            "`review` holds winners until `accept`. `branch` lands them on [a branch of ours](results.md#teams)",
             default="`auto`; `review` for `judge`",
         ),
     ] = None
@@ -201,13 +201,13 @@ class Project(Struct, kw_only=True):
     ] = field(default_factory=Stop)
     hooks: Annotated[
         Hooks,
-        Doc("[Commands of yours](learning.md#hooks) around each experiment"),
+        Doc("[Commands of yours](steering.md#hooks) around each experiment"),
     ] = field(default_factory=Hooks)
     notify: Annotated[str | None, Doc("For this project's events", default="the top level's")] = None
     research: Annotated[v.Flag, Doc("Let the agent search the web when no idea is waiting")] = False
     watch: Annotated[
         v.Flag,
-        Doc("[Measure a done project again](stopping.md#watching) when its branch moves", topic=Topic.STOPPING),
+        Doc("[Measure a done project again](steering.md#watching) when its branch moves", topic=Topic.STOPPING),
     ] = True
     auto_advance: Annotated[
         v.Flag,
@@ -216,7 +216,7 @@ class Project(Struct, kw_only=True):
 
     integrity: Annotated[
         Integrity | None,
-        Doc(f"For [code that analyses study data](integrity.md): {one_of(Integrity)}"),
+        Doc(f"For [code that analyses study data](modes.md#research-integrity): {one_of(Integrity)}"),
     ] = None
     study_data: Annotated[list[v.Folder], Doc("For `integrity: confirmatory`: the paths of the data")] = []
     analysis_plan: Annotated[

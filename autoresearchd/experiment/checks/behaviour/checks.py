@@ -1,4 +1,4 @@
-"""The checks that a candidate behaves as its base does. Probes find out; docs/probes.md says how."""
+"""The checks that a candidate behaves as its base does. Probes find out; docs/verdict.md says how."""
 
 import time
 from contextlib import suppress
