@@ -11,10 +11,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def anchors(page):
-    return {
-        re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
-        for title in re.findall("(?m)^#+ (.*)", page.read_text())
-    }
+    prose = re.sub(r"(?ms)^```.*?^```", "", page.read_text())  # A comment in an example is no heading.
+    return [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in re.findall("(?m)^#+ (.*)", prose)]
 
 
 def test_every_link_leads_somewhere_and_the_readme_lists_every_page():
@@ -24,6 +22,16 @@ def test_every_link_leads_somewhere_and_the_readme_lists_every_page():
             assert target.exists(), f"{page.name}: {path}"
             assert not anchor or anchor in anchors(target), f"{page.name}: {path}#{anchor}"
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
+
+
+def test_every_page_that_the_program_or_an_example_names_is_there():
+    for folder in ("autoresearchd", "benchmarks", "config", "skills", "systemd"):
+        for file in (ROOT / folder).rglob("*"):
+            if file.suffix not in (".py", ".md", ".yaml", ".sh", ".html", ".service"):
+                continue
+            for path, anchor in re.findall(r"(?<![\w/])(docs/[\w-]+\.md)#?([\w-]*)", file.read_text()):
+                assert (ROOT / path).exists(), f"{file}: {path}"
+                assert not anchor or anchor in anchors(ROOT / path), f"{file}: {path}#{anchor}"
 
 
 def test_the_tables_of_the_config_are_those_of_the_schema():

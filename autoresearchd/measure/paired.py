@@ -2,6 +2,9 @@
 
 Sides that run together are also run alone: before, to see that both spend their time alike, and after a win, to see
 that it holds up. If either fails, or if the two copies clash, the comparison starts again in turn.
+
+Runs alone are judged by how many threads want to run, which unlike wall time hardly depends on the load. Load stretches
+work but not sleep, so a candidate that waits longer must also win with its time in the queue for a core taken out.
 """
 
 from collections.abc import Callable, Sequence

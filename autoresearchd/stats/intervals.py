@@ -1,4 +1,8 @@
-"""Estimates a candidate's gain from the pairs so far, with a confidence interval around it."""
+"""Estimates a candidate's gain from the pairs so far, with a confidence interval around it.
+
+The counted test looks after every pair, through three intervals, which gives luck many chances. `Rule.level` makes each
+look strict enough for all of them together to hold the confidence that is reported.
+"""
 
 import math
 from collections.abc import Sequence

@@ -1,7 +1,8 @@
 """The test for a suite: some benchmark is shown to gain, the whole does not lose, and none loses too much.
 
 Each benchmark faces the timed test, with its share of the risk of a false merge. A pair need not hold every benchmark:
-the decision names those that are still in doubt, and the caller runs only these.
+the decision names those that are still in doubt, and the caller runs only these. Doubts are settled by
+Student's bounds, and a benchmark "leans" when both of those lie on one side of 0.
 """
 
 import math

@@ -12,7 +12,10 @@ from autoresearchd.config.schema.doc import Doc
 class Stuck(Struct, kw_only=True):
     after: Annotated[
         v.Count,
-        Doc("Discards in a row, of the same files or none, that make the project [stuck](commands.md#a-stuck-project)"),
+        Doc(
+            "Discards in a row, of the same files or none, that make the project "
+            "[stuck](steering.md#questions-and-stuck-projects)"
+        ),
     ] = 3
     action: Annotated[StuckAction, Doc("`ask`, or answer `continue` or `skip` without asking")] = StuckAction.ASK
 

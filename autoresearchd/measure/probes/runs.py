@@ -1,4 +1,8 @@
-"""The runs of one probe with one seed, and the lines in which the two sides differ."""
+"""The runs of one probe with one seed, and the lines in which the two sides differ.
+
+A line that differs is run again on both sides. It counts only if the base never varies in it and the candidate differs
+each time, or often enough where no line of the base has varied.
+"""
 
 import time
 from collections import Counter
