@@ -1,5 +1,5 @@
 # Raise test coverage. The agent adds test files, and can change nothing that exists.
-# See docs/projects.md.
+# See docs/projects.md#test-coverage-as-the-goal.
 
 projects:
   - path: ~/work/billing

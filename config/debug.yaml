@@ -1,4 +1,5 @@
-# Find the cause of a symptom. `autoresearchd run billing --fix` also repairs what is confirmed. See docs/modes.md.
+# Find the cause of a symptom. `autoresearchd run billing --fix` also repairs what is confirmed.
+# See docs/modes.md#debug.
 
 projects:
   - path: ~/work/billing

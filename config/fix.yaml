@@ -1,4 +1,5 @@
-# From a failing state to none, one repair an experiment. See docs/modes.md.
+# From a failing state to none, one repair an experiment.
+# See docs/modes.md#fix.
 
 projects:
   - path: ~/work/billing

@@ -1,4 +1,4 @@
-# Code that analyses study data. See docs/modes.md.
+# Code that analyses study data. See docs/modes.md#research-integrity.
 
 projects:
   # The analysis is fixed, and only gets faster. Nothing here can read the data.

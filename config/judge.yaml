@@ -1,4 +1,5 @@
-# What has no metric. Winners wait for `autoresearchd accept`. See docs/modes.md.
+# What has no metric. Winners wait for `autoresearchd accept`.
+# See docs/modes.md#judge.
 
 projects:
   # Your skills, agents, commands and CLAUDE.md. First run `autoresearchd init ~/.claude`.

@@ -1,6 +1,6 @@
 # A TypeScript workspace with pnpm and Turbo. In such a repository, this command writes these keys:
 #   autoresearchd init --yes --metric-command "pnpm run bench" --metric count_ms --direction lower
-# See docs/projects.md.
+# See docs/projects.md#node-workspaces.
 
 projects:
   - path: ~/work/shop

@@ -1,4 +1,5 @@
-# A review of your own code. In CI: `autoresearchd run billing --diff --fail-on high`. See docs/modes.md.
+# A review of your own code. In CI: `autoresearchd run billing --diff --fail-on high`.
+# See docs/modes.md#security.
 
 projects:
   - path: ~/work/billing
