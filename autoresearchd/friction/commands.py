@@ -4,12 +4,13 @@ import re
 from difflib import SequenceMatcher
 from functools import lru_cache
 
+from autoresearchd.base import shell
+
 Words = tuple[str, ...]
 
 _MOST_WORDS = 6
 _ALIKE = 0.7
 
-_SEPARATOR = re.compile(r"&&|\|\||[;\n]")
 _PLAIN_WORD = re.compile(r"[\w@%+=:,./~\[\]-]{1,60}")
 _SUBCOMMAND = re.compile(r"[a-z][a-z:-]*")
 _PREPARING = frozenset("cd pushd export source . set".split())
@@ -23,8 +24,8 @@ _LOOKING_WITH_GIT = frozenset("status diff log show branch grep blame rev-parse 
 @lru_cache(maxsize=256)
 def first_words(command: str) -> Words:
     """The start of the first command that does something. It ends before a quote, a pipe or an address."""
-    for part in _SEPARATOR.split(command):
-        words = part.split()
+    for step in shell.steps(command):
+        words = step.split()
         if words and words[0] not in _PREPARING:
             return _plain_start(words)
     return ()

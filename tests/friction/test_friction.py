@@ -76,7 +76,8 @@ def test_each_kind_is_found_and_ordinary_work_is_not(world, model, app):
     install_skill(world)
     world.stand_in("check", "test -e mended")
     script = [
-        *("Lint the parser", bash("lint src"), bash("ls"), bash("cd . && uv run lint src")),
+        *("Lint the parser", bash('export NOTE="late; ask Ann first"; lint src')),
+        *(bash("ls"), bash("cd . && uv run lint src")),
         *("Publish it", bash("git push origin main")),
         "Describe the exporter. Always use British spelling.",
         *("Fill in the tax form in return.pdf", "/pdf"),

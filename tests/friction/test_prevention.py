@@ -60,7 +60,7 @@ def obeys_its_config(model, packages=PACKAGES):
     def first_move(request):
         package = re.search(r"Add (\w+)", request.prompt)[1]
         program = "pnpm" if RULE in json.dumps(request.body) and package in packages else "npm"
-        return bash(f"cd . && {program} add {package}")
+        return bash(f'echo "quoted; npm add nothing" && {program} add {package}')
 
     model.on("Add ", first_move)
 

@@ -39,6 +39,7 @@ _STAGE_WORDS = {
     Stage.LINT: r"\w*lint|ruff|flake8|clippy|vet|\w*fmt|format|prettier|black|shellcheck",
 }
 
+# Unlike `base.shell`, this cuts inside quotes too, and so finds the tools of `sh -c 'cd a && ruff . && mypy .'`.
 _BETWEEN_STEPS = re.compile(r"&&|\|\||[;\n]")
 _ECHO_MARKS = ("> ", "$ ", "+ ")  # Those of npm, yarn and `sh -x`. make echoes a command without a mark.
 

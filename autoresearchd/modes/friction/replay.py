@@ -5,6 +5,7 @@ from collections.abc import Callable
 from itertools import cycle
 
 from autoresearchd.agents.protocol import Ending, Role
+from autoresearchd.base import shell
 from autoresearchd.config.kinds import AgentKind
 from autoresearchd.config.schema import Project
 from autoresearchd.experiment.paid_agent import AgentFailed, PaidAgent
@@ -17,7 +18,6 @@ from autoresearchd.process.escort import NO_ESCORT, Escort
 from autoresearchd.workspace.workspace import Workspace
 from autoresearchd.workspace.worktrees import Worktree
 
-_BETWEEN_COMMANDS = re.compile(r"&&|\|\||[;|\n()]")
 _LEADING_VARIABLES = re.compile(r"^\s*(\w+=\S*\s+)*")
 
 IsRight = Callable[[list[Action]], bool]
@@ -85,6 +85,6 @@ def _starts_like(action: Action, start: str) -> bool:
     if action.tool not in ("Bash", "Skill"):
         return action.subject.endswith(start)
     words = start.split()
-    commands = _BETWEEN_COMMANDS.split(action.subject)
+    commands = shell.calls(action.subject)
     commands += [_LEADING_VARIABLES.sub("", command) for command in commands]
     return any(command.split()[: len(words)] == words for command in commands)
