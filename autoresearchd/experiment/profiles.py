@@ -27,7 +27,7 @@ FAULTS = (CommandFailed, MetricError, Failure, OSError, ValueError, subprocess.S
 _MOST_PROFILERS = 2
 _SECONDS_FOR_OWN_COMMAND = 300
 _MOST_OUTPUT_BYTES = 2500
-_NOTHING_TO_SEE = "no file that an agent may edit is Python, JavaScript, Go, C, C++ or Rust"
+_NOTHING_TO_SEE = f"no file that an agent may edit is {toolchains.names(with_profiler=True)}"
 
 
 def why_off(workspace: Workspace, commit: str, baseline: rows.Baseline) -> str | None:

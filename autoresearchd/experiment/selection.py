@@ -14,6 +14,7 @@ from autoresearchd.experiment.model import Errored, Lost, Proposal
 from autoresearchd.git.command import GitError
 from autoresearchd.log.words import Reason
 from autoresearchd.workspace.scope.path_rules import is_within
+from autoresearchd.workspace.toolchains import table as toolchains
 from autoresearchd.workspace.worktrees import Worktree
 
 # Past these, nothing is written to the user's repository at all.
@@ -91,7 +92,7 @@ class Selection:
             return True
         if is_new:
             return rules.is_litter(path) or self._is_placeholder(path)
-        return rules.is_litter(path) and path.endswith(".pyc")
+        return rules.is_litter(path) and toolchains.is_bytecode(path)
 
     def _is_placeholder(self, path: str) -> bool:
         """When it is killed, Claude Code's sandbox leaves empty files such as .bashrc, here and at the root."""

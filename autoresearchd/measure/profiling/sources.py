@@ -8,11 +8,9 @@ from enum import Enum, auto
 from functools import cache
 
 from autoresearchd.workspace.scope.path_rules import PathRules
+from autoresearchd.workspace.toolchains import table as toolchains
 from autoresearchd.workspace.worktrees import Worktree
 
-_INSTALLED = re.compile(r"/(?:site|dist)-packages/(.*)")
-_DEPENDENCY = re.compile(r"(^|/)(node_modules|vendor|_deps|subprojects|\.?venv|\.yarn|\.cargo)/")
-_BUILT_SUFFIXES = (".js", ".mjs", ".cjs")
 _ARGUMENTS = re.compile(r"(?<=\w)[(\[<].*")
 _CONTINUATIONS = (")", "{", "#", "//")
 
@@ -76,31 +74,30 @@ class Sources:
         """None for a file of the language or of a dependency."""
         if not file or file.startswith("<"):
             return None
-        if installed := _INSTALLED.search(file):
-            return self._original_of(installed[1])
+        if originals := toolchains.originals_of(file):
+            return self._first_tracked(originals)
         full = os.path.realpath(self._worktree.folder / file)
         if not full.startswith(f"{self._worktree.root}/"):
             return None
         path = os.path.relpath(full, self._worktree.folder)
         if path in self._tracked:
             return Source(path, self._owner(path))
-        if _DEPENDENCY.search(path) or not self._is_built(path):
+        if toolchains.is_in_dependency_folder(path) or not self._is_built(path):
             return None
         if self._rules.is_frozen(path):
             return Source(path, Owner.HARNESS)
         return Source(path, Owner.EDITABLE)  # Its sources are taken to be.
 
-    def _original_of(self, installed: str) -> Source | None:
-        """`pip install .` runs a copy of the project's package."""
-        for path in (installed, f"src/{installed}"):
-            if "/" in path and path in self._tracked:
+    def _first_tracked(self, paths: list[str]) -> Source | None:
+        for path in paths:
+            if path in self._tracked:
                 return Source(path, self._owner(path))
         return None
 
     def _is_built(self, path: str) -> bool:
-        """Compiled JavaScript, or a program without line numbers."""
+        """Whether it is compiled JavaScript, say, or a program without line numbers."""
         file = self._worktree.folder / path
-        return file.is_file() and (path.endswith(_BUILT_SUFFIXES) or os.access(file, os.X_OK))
+        return file.is_file() and (toolchains.has_built_suffix(path) or os.access(file, os.X_OK))
 
     def _owner(self, path: str) -> Owner:
         if self._rules.is_frozen(path):

@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Iterable
 from itertools import pairwise
 
+from autoresearchd.workspace.toolchains import table as toolchains
 from autoresearchd.workspace.toolchains.make import MAKEFILES
 
 _RECIPE_FILES = {
@@ -21,7 +22,6 @@ _BETWEEN_PROGRAMS = ("&&", "||", ";", "|", "&", "(", ")")
 
 _MAKE_RULE = re.compile(r"^(\w[\w./ -]*):(?!:?=)", re.MULTILINE)  # `:=` and `::=` set a variable instead.
 _PWD_PREFIX = re.compile(r"^\$(?:PWD|\{PWD\})/")
-_JOINED_MODULE_FLAG = re.compile(r"-m[\w.]+")
 
 
 def words(command: str) -> list[str]:
@@ -52,7 +52,7 @@ def named_paths(commands: Iterable[str]) -> set[str]:
     found: set[str] = set()
     for command in commands:
         names = [_as_file_name(word) for word in words(command)]
-        found |= in_working_folders(command, names + _module_files(command))
+        found |= in_working_folders(command, names + toolchains.modules_run_by(words(command)))
     return found
 
 
@@ -65,10 +65,10 @@ def recipe_paths(commands: Iterable[str]) -> set[str]:
 
 
 def module_paths(commands: Iterable[str]) -> set[str]:
-    """Find the files that Python's `-m` could run."""
+    """Find the files that the commands could run as modules, as with Python's `-m`."""
     found: set[str] = set()
     for command in commands:
-        found |= in_working_folders(command, _module_files(command))
+        found |= in_working_folders(command, toolchains.modules_run_by(words(command)))
     return found
 
 
@@ -108,17 +108,6 @@ def _recipe_files(command: str) -> list[str]:
     files = []
     for word in words(command):
         files += _RECIPE_FILES.get(os.path.basename(word), [])
-    return files
-
-
-def _module_files(command: str) -> list[str]:
-    all_words = words(command)
-    modules = [word for flag, word in pairwise(all_words) if flag == "-m"]
-    modules += [word.removeprefix("-m") for word in all_words if _JOINED_MODULE_FLAG.fullmatch(word)]
-    files = []
-    for module in modules:
-        stem = module.replace(".", "/")
-        files += [f"{stem}.py", f"{stem}/__main__.py"]
     return files
 
 

@@ -25,6 +25,7 @@ _BUILD_FOLDER = "build-autoresearch"  # A project may keep files of its own in `
 class C(Toolchain):
     name = "C or C++"
     source_suffixes = _COMPILED + _HEADERS
+    dependency_folders = ("_deps", "subprojects", "vendor")
     profiler = Callgrind
     tests = tuple(name + suffix for name, suffix in product(_TEST_NAMES, source_suffixes))
 

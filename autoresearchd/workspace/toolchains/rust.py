@@ -20,6 +20,7 @@ _INLINE_TESTS_NOTE = "Tests inside source files are not frozen: the agent could 
 class Rust(Toolchain):
     name = "Rust"
     source_suffixes = (".rs",)
+    dependency_folders = (".cargo", "vendor")
     profiler = Callgrind
     tests = ("benches/", "tests.rs", "*_test.rs", "*_tests.rs")
     tooling = "Cargo.toml Cargo.lock build.rs .cargo/ rust-toolchain rust-toolchain.toml nextest.toml".split()

@@ -59,10 +59,38 @@ def propose_for_scripts(files: ProjectFiles, scripts: str) -> ProposedKeys:
     return proposal
 
 
+def names(*, with_profiler: bool = False) -> str:
+    """List the toolchains for the user to read."""
+    return ", ".join(toolchain.name for toolchain in TOOLCHAINS if toolchain.profiler or not with_profiler)
+
+
 def is_source(path: str) -> bool:
     if path.endswith(_OTHER_SOURCE_SUFFIXES):
         return True
     return any(path.endswith(toolchain.source_suffixes) for toolchain in TOOLCHAINS)
+
+
+def has_built_suffix(path: str) -> bool:
+    return any(path.endswith(toolchain.built_suffixes) for toolchain in TOOLCHAINS)
+
+
+def is_bytecode(path: str) -> bool:
+    return any(path.endswith(toolchain.bytecode_suffixes) for toolchain in TOOLCHAINS)
+
+
+def is_in_dependency_folder(path: str) -> bool:
+    folders = set(Path(path).parent.parts)
+    return any(folders.intersection(toolchain.dependency_folders) for toolchain in TOOLCHAINS)
+
+
+def modules_run_by(words: list[str]) -> list[str]:
+    """List the files that a command with these words may run without naming their paths, as `python -m` does."""
+    return [file for toolchain in TOOLCHAINS for file in toolchain.modules_run_by(words)]
+
+
+def originals_of(file: str) -> list[str]:
+    """List the paths in a project from which an installed file may have been copied. Any other file has none."""
+    return [path for toolchain in TOOLCHAINS for path in toolchain.originals_of(file)]
 
 
 def tracer_for(path: str) -> type[Tracer] | None:

@@ -47,6 +47,9 @@ class Toolchain(ABC):
 
     name: str
     source_suffixes: tuple[str, ...] = ()
+    built_suffixes: tuple[str, ...] = ()  # Of what a build makes of the sources, and a profile then names.
+    bytecode_suffixes: tuple[str, ...] = ()  # Of what merely running the code rewrites.
+    dependency_folders: tuple[str, ...] = ()  # The names of those that hold other people's code, at any depth.
     tracer: type[Tracer] | None = None
     profiler: type[Profiler] | None = None
 
@@ -64,6 +67,14 @@ class Toolchain(ABC):
     def fit_to_scripts(self, proposal: ProposedKeys, files: ProjectFiles, scripts: str) -> ProposedKeys:
         """Adapt a proposal to the user's own scripts, which were written to run in their checkout."""
         return proposal
+
+    def modules_run_by(self, words: list[str]) -> list[str]:
+        """List the files that a command with these words may run without naming their paths."""
+        return []
+
+    def originals_of(self, file: str) -> list[str]:
+        """List the paths in a project from which an installed file may have been copied."""
+        return []
 
     def finds_own_code_above(self, folder: Path) -> bool:
         """Would the tools find the user's code from a worktree that lies below the project's folder?"""

@@ -28,6 +28,7 @@ _BRIEF_SECONDS = 0.1  # Go reports whole milliseconds, and a test program takes 
 class Go(Toolchain):
     name = "Go"
     source_suffixes = (".go",)
+    dependency_folders = ("vendor",)
     tracer = GoTracer
     profiler = GoProfiler
     tests = ("*_test.go", "testdata/")

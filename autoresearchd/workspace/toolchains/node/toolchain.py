@@ -53,6 +53,8 @@ _NO_RESULT_CACHE = "Turbo's and Nx's result caches are off for these commands: e
 class Node(Toolchain):
     name = "Node"
     source_suffixes = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
+    built_suffixes = (".js", ".mjs", ".cjs")
+    dependency_folders = ("node_modules", ".yarn")
     tracer = NodeTracer
     profiler = NodeProfiler
     tests = """

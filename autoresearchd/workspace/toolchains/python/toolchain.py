@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from autoresearchd.config.choices import Suite
@@ -23,6 +24,8 @@ _REQUIREMENTS_FILE = r"^requirements([-_](dev|tests?))?\.txt$"
 _IMPORTABLE_FILE = re.compile(r"(?P<module>.+?)(?:/__init__)?\.(?:py|pyc|(?:[\w-]+\.)?(?:so|pyd))")
 _CALLS_FIXTURE = r"benchmark(\.pedantic|\.weave)?\(|@benchmark"
 _TAKES_FIXTURE = re.compile(r"def test\w*\([^)]*\bbenchmark\b")
+_JOINED_MODULE_FLAG = re.compile(r"-m[\w.]+")
+_INSTALLED = re.compile(r"/(?:site|dist)-packages/(.*)")
 _UV_COMMAND = re.compile(r"\buv (run|sync)\b")
 
 _TEST_RUNNERS = {"pytest", "_pytest", "py", "pluggy", "coverage", "hypothesis"}
@@ -37,6 +40,8 @@ _INSTALLS_ANEW = "Each worktree installs the dependencies anew. A .venv in your 
 class Python(Toolchain):
     name = "Python"
     source_suffixes = (".py",)
+    bytecode_suffixes = (".pyc",)
+    dependency_folders = ("venv", ".venv")
     tracer = PythonTracer
     profiler = PythonProfiler
     tests = ("test_*.py", "*_test.py", "*_tests.py", "test.py", "tests.py")
@@ -77,6 +82,22 @@ class Python(Toolchain):
             runner = _unittest_runner(files, tests[0])
         proposal.benchmarks.append(f"{run_python} -m {runner}")
         return proposal
+
+    def modules_run_by(self, words: list[str]) -> list[str]:
+        modules = [word for flag, word in pairwise(words) if flag == "-m"]
+        modules += [word.removeprefix("-m") for word in words if _JOINED_MODULE_FLAG.fullmatch(word)]
+        files = []
+        for module in modules:
+            stem = module.replace(".", "/")
+            files += [f"{stem}.py", f"{stem}/__main__.py"]
+        return files
+
+    def originals_of(self, file: str) -> list[str]:
+        # `pip install .` runs a copy of the project's package.
+        installed = _INSTALLED.search(file)
+        if not installed:
+            return []
+        return [path for path in (installed[1], f"src/{installed[1]}") if "/" in path]
 
     def fit_to_scripts(self, proposal: ProposedKeys, files: ProjectFiles, scripts: str) -> ProposedKeys:
         if _UV_COMMAND.search(scripts):
