@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
 
-from autoresearchd.base import paths
+from autoresearchd.base import labels, paths
 from autoresearchd.base.text import listing, slug
 from autoresearchd.experiment.edits import patches, repeats, saved_edits
 from autoresearchd.experiment.mode import Mode
@@ -119,4 +119,4 @@ def _label(plan: Plan, past: Past) -> str:
     words = ""
     if idea:
         words = slug(idea.text, 32)
-    return f"exp-{plan.number:04d}-{words}".rstrip("-")
+    return labels.of_author(plan.number, words)

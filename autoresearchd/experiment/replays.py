@@ -1,5 +1,6 @@
 """A winner's change on another base."""
 
+from autoresearchd.base import labels
 from autoresearchd.experiment import commit_message
 from autoresearchd.git import compose
 from autoresearchd.log import records, rows
@@ -12,7 +13,7 @@ def replay(workspace: Workspace, git_command: str, commit: str, base: str) -> st
 
     Only this one commit is replayed, so commits that the user dropped beneath it do not come back.
     """
-    with worktrees.create(workspace.repository, workspace.project, "run-0000-r", base) as worktree:
+    with worktrees.create(workspace.repository, workspace.project, labels.REBASED, base) as worktree:
         return worktree.tree_after(git_command, commit)
 
 

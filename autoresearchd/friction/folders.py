@@ -5,10 +5,10 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from autoresearchd.base import paths
+from autoresearchd.base import labels, paths
 
 # Wherever `worktree_dir` puts a worktree of ours, its name ends in the project's tag.
-_OUR_WORKTREE = re.compile(r"/(?:exp|run)-\d+-[^/]*-[0-9a-f]{8}(?:/|$)|/\.worktrees/(?:exp|run)-\d+")
+_OUR_WORKTREE = re.compile(rf"/{labels.START_PATTERN}-[^/]*-[0-9a-f]{{8}}(?:/|$)|/\.worktrees/{labels.START_PATTERN}")
 
 
 class LeftOut:

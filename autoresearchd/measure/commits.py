@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
-from autoresearchd.base import locks
+from autoresearchd.base import labels, locks
 from autoresearchd.git import compose
 from autoresearchd.log import rows
 from autoresearchd.log.fold.segment import Segment
@@ -97,7 +97,7 @@ def require_passing(workspace: Workspace, commit: str) -> None:
     runner = Runner(workspace)
     with ExitStack() as exits:
         worktree = runner.repeating(
-            Side.CANDIDATE, lambda: exits.enter_context(workspace.worktree("run-0000-c", commit))
+            Side.CANDIDATE, lambda: exits.enter_context(workspace.worktree(labels.MUST_PASS, commit))
         )
         runner.check(Side.CANDIDATE, worktree, project.benchmarks or project.measured)
 

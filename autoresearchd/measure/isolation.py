@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from autoresearchd.base import labels
 from autoresearchd.base.errors import Blocked
 from autoresearchd.base.text import count
 from autoresearchd.config.choices import Suite
@@ -67,7 +68,7 @@ class IsolationProof:
             return
         workspace = self._workspace
         self._progress.measuring("baseline: proving that the worktree is what is measured")
-        with workspace.worktree("run-0000-b", self._commit, setup=False) as worktree:
+        with workspace.worktree(labels.BROKEN, self._commit, setup=False) as worktree:
             workspace.dependencies.seed(worktree)
             self._break(worktree)
             if problem := toolchains.isolation_problem(workspace.repository.root, worktree.root, workspace.linked):

@@ -5,6 +5,7 @@ from contextlib import ExitStack, suppress
 
 from msgspec import structs
 
+from autoresearchd.base import labels
 from autoresearchd.log.progress import Progress
 from autoresearchd.log.records import Sample
 from autoresearchd.log.words import Side
@@ -13,14 +14,11 @@ from autoresearchd.measure.meters.meter import Meter
 from autoresearchd.measure.runner import TRIES, RunFailed, Runner, dice
 from autoresearchd.process.observer import Observer
 from autoresearchd.stats.sequential import pair_order
-from autoresearchd.workspace.kept import builds
 from autoresearchd.workspace.workspace import Workspace
 from autoresearchd.workspace.worktrees import Worktree
 
 BASE_FIRST = (Side.BASE, Side.CANDIDATE)
 CANDIDATE_FIRST = (Side.CANDIDATE, Side.BASE)
-
-_PASSING_LABELS = ("run-0000-a", "run-0000-b")  # For sides of which nothing is kept.
 
 
 class Sides:
@@ -123,9 +121,9 @@ class Sides:
     def _draw_labels(self) -> list[str]:
         """The base's label and the candidate's. Chance decides, so that code cannot tell its side from its path."""
         if not self._keeps_base:
-            return dice.sample(_PASSING_LABELS, 2)
+            return dice.sample(labels.SIDES, 2)
         kept = self.workspace.builds.labels_of(self._commits[Side.BASE])  # Drawn after the base's code was written.
-        return sorted(dice.sample(builds.LABELS, 2), key=lambda label: label not in kept)
+        return sorted(dice.sample(labels.KEPT_SIDES, 2), key=lambda label: label not in kept)
 
     def _build(self, side: Side) -> None:
         if self._keeps_base:
@@ -154,7 +152,7 @@ class BaseAlone(Sides):
         # A baseline proves that a commit builds from nothing. Before the first, `init` has proved that of dependencies.
         if not is_first:
             workspace.dependencies.drop()
-        for label in builds.LABELS:
+        for label in labels.KEPT_SIDES:
             workspace.builds.drop(label)
 
     def close(self) -> None:

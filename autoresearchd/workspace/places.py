@@ -4,16 +4,15 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from autoresearchd.base import disk, paths
+from autoresearchd.base import disk, labels, paths
 from autoresearchd.base.errors import Blocked, NoRoom
 from autoresearchd.config.schema import Project
 from autoresearchd.git.repository import Repository
 
 INSIDE = ".worktrees"  # In the project's folder. Worktrees were once made there unasked.
 
-_LABEL = r"(exp|run)-\d+(-[a-z0-9-]+)?"
 _IGNORE_ALL = "*\n"
-_IGNORE_OURS = "/.gitignore\n/exp-[0-9]*/\n/run-[0-9]*/\n"
+_IGNORE_OURS = f"/.gitignore\n/{labels.AGENTS_GLOB}/\n/{labels.COMMANDS_GLOB}/\n"
 
 
 def parent_of(project: Project) -> Path:
@@ -23,7 +22,7 @@ def parent_of(project: Project) -> Path:
 
 
 def is_worktree_name(name: str, project: str) -> bool:
-    return bool(re.fullmatch(f"{_LABEL}-{re.escape(paths.tag(project))}", name))
+    return bool(re.fullmatch(f"{labels.PATTERN}-{re.escape(paths.tag(project))}", name))
 
 
 def prepare(repository: Repository, project: Project) -> Path:

@@ -165,7 +165,7 @@ class Worktree:
 def create(
     repository: Repository, project: Project, label: str, commit: str, *, is_surrounded: bool = False
 ) -> Iterator[Worktree]:
-    """Make a worktree named `<label>-<project's tag>`. Labels are like `exp-0007-an-idea` and `run-0007-a`.
+    """Make a worktree named `<label>-<project's tag>`. The labels are in `base/labels.py`.
 
     With `is_surrounded`, it lies deep inside a folder of that name, below links to the user's checkout.
     """

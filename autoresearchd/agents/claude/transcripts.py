@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from autoresearchd.base import files, paths
+from autoresearchd.base import files, labels, paths
 from autoresearchd.base.text import json_object
 from autoresearchd.workspace.removal import remove_tree
 
@@ -26,7 +26,7 @@ def remove(session: str) -> None:
 
 def remove_all(project: str) -> None:
     """After a crash. A folder is named after its worktree, whose name holds the project's tag."""
-    for folder in _projects().glob(f"*-exp-[0-9]*-{paths.tag(project)}*"):
+    for folder in _projects().glob(f"*-{labels.AGENTS_GLOB}-{paths.tag(project)}*"):
         remove_tree(folder)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from autoresearchd.agents.protocol import TEXT, Role, object_of
+from autoresearchd.base import labels
 from autoresearchd.base.text import fit, one_line, printable
 from autoresearchd.experiment.bench import Bench
 from autoresearchd.experiment.checks import seeds
@@ -48,7 +49,7 @@ def approves(proposal: Proposal, bench: Bench) -> Result:
         return PASSED
     bench.release()
     bench.agent.require_money(Role.CRITIC)
-    label = f"exp-{proposal.plan.number:04d}-c"
+    label = labels.of_agent(labels.Purpose.CRITIC, proposal.plan.number)
     prompt = f"{INSTRUCTIONS} {_WHERE}\n{HOW_TO_ANSWER}\n\n{goal_and_diff(proposal)}"
     with worktrees.create(bench.workspace.repository, bench.project, label, proposal.candidate.commit) as worktree:
         worktree.detach_from_repository()

@@ -2,6 +2,7 @@
 
 import re
 
+from autoresearchd.base import labels
 from autoresearchd.measure.probes import altered, running
 from autoresearchd.measure.probes.changes import Change
 from autoresearchd.measure.probes.probe import Probe
@@ -24,7 +25,7 @@ def trace(
     if not traceable:
         return {}
     with (
-        workspace.worktree(altered.LABEL, commit, setup=False) as worktree,
+        workspace.worktree(labels.PROBED, commit, setup=False) as worktree,
         workspace.temporary_folder(worktree) as (folder, folder_as_seen),
     ):
         tracers = {}

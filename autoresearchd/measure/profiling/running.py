@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 from msgspec import structs
 
+from autoresearchd.base import labels
 from autoresearchd.config.choices import Suite
 from autoresearchd.measure.meters.suite import short_run
 from autoresearchd.measure.profiling.model import Profile
@@ -28,7 +29,6 @@ _SECONDS_TO_SAVE = 10
 _ENOUGH_SECONDS = 1  # Of samples. Brief commands are run again until they have given so much.
 _MOST_RUNS = 5
 _SECONDS_FOR_REPEATS = 10
-_OWN_BUILD = "run-0000-profile"
 _STATUS = "status"
 
 
@@ -47,7 +47,7 @@ def record(workspace: Workspace, worktree: Worktree, subject: Subject, kind: typ
         return Profile(failure=problem)
     if not kind.needs_own_build(subject.commands):
         return _Runs(workspace, worktree, subject, kind).record(builds=False)
-    with workspace.worktree(_OWN_BUILD, worktree.commit, setup=False) as own:
+    with workspace.worktree(labels.PROFILED, worktree.commit, setup=False) as own:
         return _Runs(workspace, own, subject, kind).record(builds=True)
 
 

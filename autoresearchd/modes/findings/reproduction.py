@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from autoresearchd.base import labels
 from autoresearchd.log import records
 from autoresearchd.measure.runner import new_seed, seeded
 from autoresearchd.workspace.failure import CommandFailed
@@ -27,7 +28,7 @@ class Reproduction:
     def set_up_on(self, commit: str) -> Iterator[Worktree | None]:
         """A fresh worktree with the reproduction's files, or None if they no longer fit."""
         patch = self.patch
-        with self.workspace.worktree("run-0000-p", commit) as worktree:
+        with self.workspace.worktree(labels.REPRODUCTION, commit) as worktree:
             fits = not patch or worktree.apply(patch)
             yield worktree if fits else None
 

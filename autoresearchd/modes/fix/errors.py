@@ -1,5 +1,6 @@
 """What all modes share whose commands may fail: a baseline of errors, and the checks against making things worse."""
 
+from autoresearchd.base import labels
 from autoresearchd.base.text import head, listing
 from autoresearchd.experiment.bench import Bench
 from autoresearchd.experiment.mode import Proof
@@ -13,7 +14,7 @@ from autoresearchd.workspace.workspace import Workspace
 
 
 def count_on_base(workspace: Workspace, progress: Progress, commit: str) -> tuple[ErrorCount, Proof]:
-    with workspace.worktree("run-0000-a", commit) as worktree:
+    with workspace.worktree(labels.ONE_COMMIT, commit) as worktree:
         progress.measuring("baseline: counting errors")
         found = ErrorCount(workspace, worktree)
         if not found.errors:  # Nothing is taken to pass until it has passed twice.

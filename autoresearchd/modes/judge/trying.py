@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from autoresearchd.base import labels
 from autoresearchd.git import compose
 from autoresearchd.modes.judge import claude_config, config_checks
 from autoresearchd.workspace import worktrees
@@ -17,7 +18,8 @@ from autoresearchd.workspace.worktrees import Worktree
 def folder_under(config: Path, workspace: Workspace, number: int) -> Iterator[Worktree]:
     """A worktree that holds nothing but the config, as its `.claude`."""
     empty = compose.side_by_side(workspace.repository, {})
-    with worktrees.create(workspace.repository, workspace.project, f"exp-{number:04d}-t", empty) as task:
+    label = labels.of_agent(labels.Purpose.TASK, number)
+    with worktrees.create(workspace.repository, workspace.project, label, empty) as task:
         task.detach_from_repository()
         _install(config, task.folder / ".claude")
         yield task

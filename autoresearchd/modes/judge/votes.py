@@ -1,6 +1,7 @@
 """The check of `judge`: a fresh agent must prefer the change, blind, in both orders, twice."""
 
 from autoresearchd.agents.protocol import TEXT, Role, object_of, one_of
+from autoresearchd.base import labels
 from autoresearchd.base.text import bullets, fit, one_line, printable
 from autoresearchd.config.schema import Project
 from autoresearchd.experiment.bench import Bench
@@ -96,7 +97,8 @@ def ask(question: str, proposal: Proposal, bench: Bench, ours: str, part: float)
     prompt = f"{question}\n\n## Where they differ\n\n{diff}\n"
 
     both = compose.side_by_side(repository, versions)
-    with worktrees.create(repository, bench.project, f"exp-{proposal.plan.number:04d}-j", both) as worktree:
+    label = labels.of_agent(labels.Purpose.JUDGE, proposal.plan.number)
+    with worktrees.create(repository, bench.project, label, both) as worktree:
         worktree.detach_from_repository()
         answer = bench.agent.ask(Role.JUDGE, prompt, worktree, schema=_ANSWER, read_only=True, part=part).answer
     winner = str(answer.get("winner")).strip().upper()

@@ -3,6 +3,7 @@
 from contextlib import closing
 from dataclasses import dataclass
 
+from autoresearchd.base import labels
 from autoresearchd.log import rows
 from autoresearchd.log.fold.segment import Segment
 from autoresearchd.log.progress import Progress
@@ -70,5 +71,5 @@ class BranchCheck:
         return count_errors.measurement(before, after, runs=2)
 
     def _count_errors(self, commit: str) -> ErrorCount:
-        with self.workspace.worktree("run-0000-a", commit) as worktree:
+        with self.workspace.worktree(labels.ONE_COMMIT, commit) as worktree:
             return ErrorCount(self.workspace, worktree)

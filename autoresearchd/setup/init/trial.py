@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 
+from autoresearchd.base import labels
 from autoresearchd.base.errors import Blocked
 from autoresearchd.base.text import uncoloured
 from autoresearchd.config.schema import Project
@@ -157,7 +158,7 @@ def _baseline_of_suite(project: Project, commit: str, meter: CommandMeter) -> ro
 @contextmanager
 def _fresh_worktree(workspace: Workspace, commit: str) -> Iterator[Worktree]:
     """A command that fails in it is explained as a worker would explain it."""
-    with baseline.must_pass(workspace, commit), workspace.worktree("run-0000-a", commit) as worktree:
+    with baseline.must_pass(workspace, commit), workspace.worktree(labels.ONE_COMMIT, commit) as worktree:
         yield worktree
 
 

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from autoresearchd.agents import registry
 from autoresearchd.agents.protocol import TEXT, Agent, Ending, Role, Task, object_of
+from autoresearchd.base import labels
 from autoresearchd.base.errors import Failure
 from autoresearchd.base.text import one_line, quoted
 from autoresearchd.config.schema import Config, Project
@@ -111,7 +112,7 @@ def hire(config: Config, project: Project, workspace: Workspace, wish: str) -> I
     agent.check(workspace)
     log = Log()
     cap_usd = config.budget.experiment_usd
-    with workspace.worktree("exp-0000-w", workspace.tip(), Actor.AGENT) as worktree:
+    with workspace.worktree(labels.of_agent(labels.Purpose.WORKLOAD), workspace.tip(), Actor.AGENT) as worktree:
         writer = Writer(agent, workspace, worktree, wish, cap_usd)
         charge = rows.Charge(project=project.name, usd=cap_usd)
         try:

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 import psutil
 
-from autoresearchd.base import paths
+from autoresearchd.base import labels, paths
 from autoresearchd.config.schema import Project
 from autoresearchd.git.repository import Repository
 from autoresearchd.workspace import places
@@ -16,9 +16,6 @@ from autoresearchd.workspace.removal import remove_tree
 from autoresearchd.workspace.scope.path_rules import PathRules, is_within
 from autoresearchd.workspace.surroundings import Surroundings
 from autoresearchd.workspace.worktrees import Worktree
-
-# The worktrees whose builds are kept. A build holds absolute paths, so it is only good where it was made.
-LABELS = ("run-0000-x", "run-0000-y")
 
 _LONGEST_SECONDS = 12 * 3600  # No stamp shows that rustup has a new compiler, or a registry a new release.
 
@@ -31,7 +28,7 @@ class Build(msgspec.Struct):
 
 
 class KeptBuilds:
-    """One base's builds: at most one for each of the LABELS."""
+    """One base's builds: at most one for each of `labels.KEPT_SIDES`."""
 
     def __init__(
         self, project: Project, repository: Repository, surroundings: Surroundings, *, sandboxed: bool
@@ -40,7 +37,7 @@ class KeptBuilds:
         self._project = project
         self._repository = repository
         self._sandboxed = sandboxed
-        self._shelves = {label: Shelf(paths.kept_dir(project.name) / label, Build) for label in LABELS}
+        self._shelves = {label: Shelf(paths.kept_dir(project.name) / label, Build) for label in labels.KEPT_SIDES}
 
     def labels_of(self, commit: str) -> list[str]:
         """The labels under which a commit has been kept. Its builds there may no longer be good."""
@@ -85,7 +82,7 @@ class KeptBuilds:
 
     def keep(self, label: str, worktree: Worktree, recipe: str, outputs: dict[str, list[str]]) -> None:
         """Keep a worktree in which only its own commit's set-up and checks have run, if they built anything."""
-        for other in set(LABELS) - set(self.labels_of(worktree.commit)):
+        for other in set(labels.KEPT_SIDES) - set(self.labels_of(worktree.commit)):
             self.drop(other)
         if self._holds_a_build(worktree):
             self._shelves[label].fill(_parts(worktree), Build(worktree.commit, recipe, time.time(), outputs))

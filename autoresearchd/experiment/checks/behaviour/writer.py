@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from autoresearchd.agents.protocol import TEXT, Role, object_of
+from autoresearchd.base import labels
 from autoresearchd.experiment.bench import Bench
 from autoresearchd.experiment.checks import critic
 from autoresearchd.experiment.checks.behaviour import prompt
@@ -53,7 +54,7 @@ class Writer:
 
 @contextmanager
 def hire(proposal: Proposal, bench: Bench) -> Iterator[Writer]:
-    label = f"exp-{proposal.plan.number:04d}-p"
+    label = labels.of_agent(labels.Purpose.PROBE, proposal.plan.number)
     bench.let_others_measure()
     with bench.workspace.worktree(label, proposal.plan.base, Actor.AGENT) as worktree:
         yield Writer(proposal, bench, worktree)
