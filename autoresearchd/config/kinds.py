@@ -47,3 +47,8 @@ class AgentKind(Kind):
     CODEX = "codex", "autoresearchd.agents.codex.agent:Codex"
     COMMAND = "command", "autoresearchd.agents.command:Command"
     SWEEP = "sweep"  # No program is asked: `modes/sweep/mode.py` makes the changes.
+
+    @property
+    def is_model(self) -> bool:
+        """Whether it is known to be a language model, which can play any role. A command may be anything."""
+        return self not in (AgentKind.COMMAND, AgentKind.SWEEP)

@@ -7,7 +7,6 @@ import re
 from dataclasses import dataclass
 from enum import Enum
 
-from autoresearchd.config.kinds import AgentKind
 from autoresearchd.config.schema import Project
 
 
@@ -55,8 +54,7 @@ class Scrutiny:
 def of(project: Project, unit: str) -> Scrutiny:
     """`unit` is that of the baseline's reading, if there is one."""
     quantity = _quantity(project, unit)
-    knows_every_role = project.agent.kind not in (AgentKind.COMMAND, AgentKind.SWEEP)
-    is_on_by_default = knows_every_role and quantity in (Quantity.TIME, Quantity.SIZE)
+    is_on_by_default = project.agent.kind.is_model and quantity in (Quantity.TIME, Quantity.SIZE)
     has_critic = is_on_by_default if project.critic is None else project.critic
     has_writer = project.probe is True or (project.probe == "auto" and is_on_by_default)
     return Scrutiny(
@@ -65,7 +63,7 @@ def of(project: Project, unit: str) -> Scrutiny:
         has_writer=has_writer,
         command=project.probe_command,
         holds_unprobed=project.probe != "auto",
-        is_one_call=has_critic and has_writer and knows_every_role,
+        is_one_call=has_critic and has_writer and project.agent.kind.is_model,
     )
 
 

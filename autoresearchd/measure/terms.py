@@ -22,7 +22,7 @@ def is_timed(project: Project, segment: Segment, series: Series = Series.METRIC)
     """Whether comparisons go on for as long as they need. If not, runs are dear or needless, and are counted."""
     if project.with_suite(segment.suite).metric.is_suite:
         return True
-    if segment.is_slow or project.is_sweep or project.measures_a_model:
+    if segment.is_slow or project.runs_are_dear:
         return False
     if noise_of(project, segment, series).constant:
         return False

@@ -61,7 +61,7 @@ def is_stuck(project: Project, past: Past) -> bool:
     """Whether it keeps failing on the same files, or changing nothing."""
     if past.streak < project.stuck.after or stop_reason(project, past):
         return False
-    if project.is_sweep or project.learns_from_transcripts:  # Each has only so many things to try.
+    if project.has_finite_work:
         return False
     return not (past.streak_files and _is_scope_one_file(project))  # There, every change is to the same file.
 

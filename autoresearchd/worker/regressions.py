@@ -130,7 +130,7 @@ class Watcher:
     def _suggest(self, kind: Alarm, detail: str, *causes: rows.Observation) -> None:
         """The observation that causes a suggestion is logged with it, so that a crash cannot part the two."""
         project = self._project
-        is_advanced = project.auto_advance and kind != Alarm.STALE and not project.is_sweep
+        is_advanced = project.auto_advance and kind != Alarm.STALE and project.has_prompt
         granted = 0
         if is_advanced:
             granted = _EXPERIMENTS_GRANTED

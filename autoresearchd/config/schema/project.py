@@ -252,6 +252,21 @@ class Project(Struct, kw_only=True):
         return self.agent.kind == AgentKind.SWEEP
 
     @property
+    def has_prompt(self) -> bool:
+        """Whether it has an agent, which can be told what to do."""
+        return not self.is_sweep
+
+    @property
+    def has_finite_work(self) -> bool:
+        """Whether it has only so many things to try."""
+        return self.is_sweep or self.learns_from_transcripts
+
+    @property
+    def runs_are_dear(self) -> bool:
+        """Whether measuring is what its experiments cost, so that runs are counted."""
+        return self.is_sweep or self.measures_a_model
+
+    @property
     def has_own_branch(self) -> bool:
         """Whether its winners land on a branch of ours that follows the user's. An exploratory one follows nothing."""
         return self.merge == Merge.BRANCH and self.integrity != Integrity.EXPLORATORY
@@ -316,7 +331,7 @@ class Project(Struct, kw_only=True):
         """If a gain of this size could not be shown, no agent is started."""
         written = self.metric.blind_above
         if written is None:
-            written = self.agent.kind not in (AgentKind.COMMAND, AgentKind.SWEEP)
+            written = self.agent.kind.is_model
         if written is True:
             return _USUAL_BLIND_LIMIT
         return written or None

@@ -64,7 +64,7 @@ def add(folder: Path, file: Path, flags: Flags, *, assume_yes: bool) -> None:
     pi_ideas.queue(tried.project, found.ideas)
     _say_next_steps(tried.project, theirs)
     say("\n".join(estimate.describe(tried.config, tried.project, tried.trial) + found.advice))
-    if times_only_checks(tried.project, tried.trial.segment.suite) and not tried.project.is_sweep:
+    if times_only_checks(tried.project, tried.trial.segment.suite) and tried.project.has_prompt:
         _offer_workload(tried, file, is_asking=is_asking)
 
 

@@ -49,7 +49,7 @@ def adopt(file: Path, project: Project, command: str, *, assume_yes: bool) -> No
 
 
 def _require_no_other_metric(project: Project) -> None:
-    if project.metric.is_wall_time and not (project.guards or project.holdout or project.is_sweep):
+    if project.has_prompt and project.metric.is_wall_time and not (project.guards or project.holdout):
         return
     keys = "`metric`, `guards` and `holdout`"
     raise UsageError(f"{project.name} has a metric of its own. To replace that, first remove {keys} from the config.")

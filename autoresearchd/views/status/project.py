@@ -152,7 +152,7 @@ def _reported_by_worker(project: Project) -> Situation:
 
 def _course(project: Project, past: Past, now: Situation) -> str:
     """Say why the agent is told to change course, if there is an agent to tell."""
-    if project.is_sweep or now.state == State.DONE:
+    if not project.has_prompt or now.state == State.DONE:
         return ""
     return past.memory.reason_to_change_course()
 

@@ -68,7 +68,7 @@ def is_anything_due(config: Config, history: History, project: Project) -> bool:
 
 
 def _is_cheap_to_measure(project: Project, past: Past) -> bool:
-    return bool(project.measured) and not (project.is_sweep or past.segment.is_slow)
+    return bool(project.measured) and not (project.runs_are_dear or past.segment.is_slow)
 
 
 def _may_start(config: Config, history: History, project: Project) -> bool:
