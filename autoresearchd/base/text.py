@@ -43,6 +43,16 @@ def one_line(text: str, limit: int = 200) -> str:
     return head(" ".join(words), limit)
 
 
+def headline(text: str) -> str:
+    """The first line. In a message or a row's detail, that says what happened."""
+    return text.partition("\n")[0]
+
+
+def below_headline(text: str) -> str:
+    """All but the first line. In a message or a row's detail, that is a command's output."""
+    return text.partition("\n")[2]
+
+
 def head(text: str, limit: int) -> str:
     """Cut the text to `limit` characters, keeping its start."""
     if len(text) <= limit:

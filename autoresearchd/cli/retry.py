@@ -6,7 +6,7 @@ import click
 
 from autoresearchd.base import signals
 from autoresearchd.base.errors import Failure
-from autoresearchd.base.text import printable
+from autoresearchd.base.text import headline, printable
 from autoresearchd.cli import common
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def retry(name: str, numbers: tuple[int, ...], as_json: bool) -> None:
 def _outcome(row: "Experiment") -> str:
     from autoresearchd.log import wording
 
-    grounds = wording.grounds(row) or row.detail.partition("\n")[0]
+    grounds = wording.grounds(row) or headline(row.detail)
     return f"#{row.id}, the retry of #{row.revisits}, is {row.status} ({row.reason}): {grounds}"
 
 

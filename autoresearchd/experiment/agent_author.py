@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from autoresearchd.agents.protocol import Reply, Role, Terms
-from autoresearchd.base.text import bullets, listing
+from autoresearchd.base.text import bullets, headline, listing
 from autoresearchd.experiment.author import Author
 from autoresearchd.experiment.conversation import Conversation
 from autoresearchd.experiment.draft import Draft
@@ -41,7 +41,7 @@ class AgentAuthor(Author):
         if self._reworks_done >= broken.plan.project.rework or not self._agent.can_afford(Role.REWORK):
             return broken
         self._reworks_done += 1
-        first_line = failure.detail.partition("\n")[0] or failure.reason
+        first_line = headline(failure.detail) or failure.reason
         self._draft.note(f"sent back for repair: {first_line}")
         means = _means(self._agent.workspace.seconds, self._agent.allowance(Role.REWORK))
         prompt = self._mode.rework_prompt(broken, failure, self._briefing_with([means]))

@@ -3,7 +3,7 @@
 import subprocess
 
 from autoresearchd.base.errors import Failure
-from autoresearchd.base.text import fit, one_line, printable
+from autoresearchd.base.text import fit, headline, one_line, printable
 from autoresearchd.config import scrutiny
 from autoresearchd.config.scrutiny import Quantity
 from autoresearchd.experiment.prompt.profile import describe
@@ -58,8 +58,7 @@ def take(workspace: Workspace, worktree: Worktree, baseline: rows.Baseline) -> P
 
 
 def failed(error: Exception) -> Profile:
-    summary = str(error).partition("\n")[0]
-    return Profile(failure=one_line(summary))
+    return Profile(failure=one_line(headline(str(error))))
 
 
 def _take(workspace: Workspace, worktree: Worktree, subject: Subject) -> Profile:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from autoresearchd.base.errors import Blocked, NoRoom
+from autoresearchd.base.text import headline
 from autoresearchd.experiment.mode import Proof
 from autoresearchd.log.progress import Progress
 from autoresearchd.workspace.surroundings import Surroundings
@@ -31,7 +32,7 @@ def prove_and_settle(prove: Prove, surroundings: Surroundings, progress: Progres
 
 def have_same_errors(one: str, other: str) -> bool:
     """Compare the `detail` of two proofs. It begins with the tally."""
-    if one.partition("\n")[0] != other.partition("\n")[0]:
+    if headline(one) != headline(other):
         return False
     return _words(one) == _words(other)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from autoresearchd.base import locks
 from autoresearchd.base.errors import Failure
-from autoresearchd.base.text import count, one_line
+from autoresearchd.base.text import count, headline, one_line
 from autoresearchd.config import digests
 from autoresearchd.config.schema import Project
 from autoresearchd.git.repository import Repository
@@ -52,7 +52,7 @@ def update(
     except locks.Taken:
         return Total("another measurement is under way; try again later")
     except (Failure, RunFailed) as error:
-        return Total(one_line(str(error).split("\n")[0], 300))
+        return Total(one_line(headline(str(error)), 300))
 
 
 def _forget_if_outdated(project: Project, past: Past, open_workspace: Callable[[], Workspace]) -> None:

@@ -7,6 +7,7 @@ import math
 import time
 
 from autoresearchd.base import locks
+from autoresearchd.base.text import headline
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.gate import budget, gate, organization
 from autoresearchd.log.fold.history import History
@@ -36,7 +37,7 @@ def _back_off(config: Config, past: Past) -> str | None:
     if time.time() >= until:
         return None
     when = time.strftime("%H:%M:%S", time.localtime(until))
-    cause = latest.detail.partition("\n")[0]
+    cause = headline(latest.detail)
     return f"trying again at {when}, after: {cause}"
 
 

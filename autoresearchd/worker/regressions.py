@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from autoresearchd.base.text import count, head, printable
+from autoresearchd.base.text import count, head, headline, printable
 from autoresearchd.config.schema import Config
 from autoresearchd.experiment import baseline
 from autoresearchd.experiment.mode import Mode
@@ -136,8 +136,8 @@ class Watcher:
             granted = _EXPERIMENTS_GRANTED
         self._log.append(*causes, rows.Suggestion(project=project.name, kind=kind, detail=detail, experiments=granted))
 
-        headline = detail.split("\n")[0]
+        summary = headline(detail)
         if granted:
-            headline += f"; starting {count(granted, 'experiment')}"
-        self._progress.note(headline)
+            summary += f"; starting {count(granted, 'experiment')}"
+        self._progress.note(summary)
         Hooks(project, self._log, self._progress).notify(Event.SUGGESTION, detail, kind=kind, experiments=granted)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from autoresearchd.base.text import bullets, count, listing, one_line, quoted
+from autoresearchd.base.text import below_headline, bullets, count, listing, one_line, quoted
 from autoresearchd.experiment.prompt.layout import Section
 from autoresearchd.log import rows, wording
 from autoresearchd.log.fold.memory import Lesson, Memory
@@ -70,7 +70,7 @@ def _last_output(past: Past) -> Section:
         has_failed = row.status == Status.DISCARD and row.reason != Reason.UNDECIDED
         has_output = "\n" in row.detail
         if has_failed and row.id > past.memory.last_win and has_output:
-            output = row.detail.partition("\n")[2]
+            output = below_headline(row.detail)
             return Section(f"## How #{row.id} failed", quoted(output), weight=2, keep_end=True)
     return Section("", "")
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from msgspec import Struct
 
-from autoresearchd.base.text import one_line
+from autoresearchd.base.text import headline, one_line
 from autoresearchd.log import likeness, rows
 from autoresearchd.log.fold import bounded
 from autoresearchd.log.words import Reason, Status
@@ -211,7 +211,6 @@ def outcome(status: Status, reason: Reason) -> Status | Reason:
 
 
 def _lesson_of(row: rows.Experiment) -> Lesson:
-    first_line = row.detail.partition("\n")[0]
     longest_why = _LONGEST_JUDGEMENT if row.judgement else _LONGEST_WHY
     return Lesson(
         id=row.id,
@@ -221,7 +220,7 @@ def _lesson_of(row: rows.Experiment) -> Lesson:
         account=row.account,
         files=row.files[:_MOST_FILES_OF_LESSON],
         change=row.change,
-        why=one_line(first_line, longest_why),
+        why=one_line(headline(row.detail), longest_why),
         learned=one_line(row.learned, _LONGEST_LEARNED),
         gain=row.metric.gain if row.metric else None,
         interval=row.metric.interval if row.metric else None,

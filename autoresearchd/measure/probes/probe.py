@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autoresearchd.base import tree
+from autoresearchd.base.text import below_headline, headline
 
 FOLDER_VARIABLE = "AUTORESEARCH_PROBE_DIR"
 RUN = "run"
@@ -17,7 +18,11 @@ class Unusable(Exception):
 
     @property
     def summary(self) -> str:
-        return str(self).partition("\n")[0]
+        return headline(str(self))
+
+    @property
+    def output(self) -> str:
+        return below_headline(str(self))
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 
 from autoresearchd.base.errors import Blocked
-from autoresearchd.base.text import bullets, listing
+from autoresearchd.base.text import bullets, headline, listing
 from autoresearchd.experiment.checks import commands, critic, limits
 from autoresearchd.experiment.mode import Mode, Proof
 from autoresearchd.experiment.model import Plan
@@ -53,7 +53,7 @@ class Fix(Mode):
         return replace(proof, value=len(found.errors))
 
     def describe_baseline(self, baseline: rows.Baseline) -> str:
-        return baseline.detail.split("\n")[0]
+        return headline(baseline.detail)
 
     def why_finished(self, base: str, baseline: rows.Baseline) -> str | None:
         if baseline.value:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from autoresearchd.base import locks
-from autoresearchd.base.text import count
+from autoresearchd.base.text import count, headline
 from autoresearchd.config import digests
 from autoresearchd.config.schema import Project
 from autoresearchd.log import wording
@@ -52,7 +52,7 @@ def _check_unmeasured(rehearsal: Rehearsal, commit: str) -> Diagnosis:
     baseline = rehearsal.prove_baseline(commit)
     workspace = rehearsal.workspace
     text = f"{_describe_tip(workspace, commit)} is ready for `mode: {workspace.project.mode}`"
-    if first_line := baseline.detail.split("\n")[0]:
+    if first_line := headline(baseline.detail):
         text += f"; {first_line}"
     return Diagnosis("baseline", Level.OK, text, {"commit": commit})
 

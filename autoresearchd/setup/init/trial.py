@@ -9,7 +9,7 @@ from functools import partial
 
 from autoresearchd.base import labels
 from autoresearchd.base.errors import Blocked
-from autoresearchd.base.text import uncoloured
+from autoresearchd.base.text import headline, uncoloured
 from autoresearchd.config.schema import Project
 from autoresearchd.experiment import baseline, sight
 from autoresearchd.log import rows, wording
@@ -59,7 +59,7 @@ def conduct(rehearsal: Rehearsal) -> Trial:
         return _measure(rehearsal, commit, files)
 
     began = time.monotonic()
-    errors = rehearsal.prove_baseline(commit).detail.split("\n")[0]
+    errors = headline(rehearsal.prove_baseline(commit).detail)
     result = errors or f"it is ready for `mode: {project.mode}`"
     return Trial(result=result, pinned=_pinned(workspace, files), checks_seconds=time.monotonic() - began)
 

@@ -9,7 +9,7 @@ from rich.console import Group
 from rich.live import Live
 from rich.text import Text
 
-from autoresearchd.base.text import one_line
+from autoresearchd.base.text import below_headline, headline, one_line
 from autoresearchd.log import rows, wording
 from autoresearchd.log.situation import Situation, State
 from autoresearchd.views import style
@@ -91,14 +91,14 @@ class Display:
     def _explain(self, situation: Situation) -> None:
         """Print what is too long for the footer: the output that blocks a project, or the summary of a done one."""
         if situation.state == State.BLOCKED and "\n" in situation.detail:
-            output = situation.detail.partition("\n")[2]
+            output = below_headline(situation.detail)
             self._print(style.text((output, "dim")))
         if situation.summary:
             self._print(style.text("\n", situation.summary))
 
     def _footer(self) -> Group:
         now = self._situation
-        phase = style.text(style.coloured(now.state), "  ", now.detail.partition("\n")[0])
+        phase = style.text(style.coloured(now.state), "  ", headline(now.detail))
         if not self._steering:
             return Group(phase)
         hint = f"or run: {now.command}" if now.command else self._steering

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from msgspec import Struct, structs
 
+from autoresearchd.base.text import headline
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.gate import quota
 from autoresearchd.log import reader, rows
@@ -150,7 +151,7 @@ def _chapter(
         name=project.name,
         mode=shown.mode,
         state=shown.state,
-        detail=shown.detail.partition("\n")[0],
+        detail=headline(shown.detail),
         caveat=shown.caveat,
         direction=project.direction,
         experiments=len(experiments),

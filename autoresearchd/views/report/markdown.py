@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from autoresearchd.base.text import count, one_line, plain
+from autoresearchd.base.text import count, headline, one_line, plain
 from autoresearchd.log import benchmark_table, rows, wording
 from autoresearchd.log.words import Status
 from autoresearchd.views.report import sentences
@@ -29,7 +29,7 @@ def _needs(digest: Digest) -> Iterator[str]:
             yield _subject(need)
             yield from _held(held_in[need.project])
         else:
-            yield f"{_subject(need)} {plain(need.detail.splitlines()[0])}"
+            yield f"{_subject(need)} {plain(headline(need.detail))}"
         if need.command:
             yield f"  - `{need.command}`"
 
@@ -119,8 +119,8 @@ def _cause(row: rows.Experiment) -> str:
     parts = []
     if row.gain is not None and not row.status.is_taken_back:
         parts.append(f"gain {wording.percent(row.gain)}")
-    if headline := row.detail.partition("\n")[0]:
-        parts.append(headline)
+    if why := headline(row.detail):
+        parts.append(why)
     if row.learned:
         parts.append(f"learned: {row.learned}")
     return one_line("; ".join(parts), _LONGEST_CAUSE)

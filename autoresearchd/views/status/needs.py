@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from autoresearchd.base.text import count, one_line
+from autoresearchd.base.text import count, headline, one_line
 from autoresearchd.config.schema import Project
 from autoresearchd.log import rows, wording
 from autoresearchd.log.fold.dialogue import Question
@@ -47,7 +47,7 @@ class Need(Struct):
 
     @property
     def headline(self) -> str:
-        return self.detail.partition("\n")[0]
+        return headline(self.detail)
 
     @property
     def rank(self) -> int:
@@ -116,7 +116,7 @@ def _on_own_branch(project: Project, ids: list[int]) -> Need:
 
 def _set_aside(project: Project, winners: list[rows.Experiment]) -> Need:
     last = winners[-1]
-    why = last.detail.partition("\n")[0]
+    why = headline(last.detail)
     return Need(
         project=project.name,
         kind=NeedKind.SET_ASIDE,

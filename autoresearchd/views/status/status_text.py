@@ -3,6 +3,7 @@
 from rich.console import Console
 from rich.text import Text
 
+from autoresearchd.base.text import headline
 from autoresearchd.log import rows
 from autoresearchd.views import style
 from autoresearchd.views.status.project import ProjectStatus
@@ -32,8 +33,7 @@ def suggestion(row: rows.Suggestion | None) -> list[Text]:
     """Say why a done project is worth another look, with the evidence beneath."""
     if row is None:
         return []
-    headline = row.detail.partition("\n")[0]
-    return [style.text(("Worth another look: ", "yellow"), headline), *needs.evidence(row.detail)]
+    return [style.text(("Worth another look: ", "yellow"), headline(row.detail)), *needs.evidence(row.detail)]
 
 
 def _fitted(status: Status, screen: Console, room: int) -> list[Text]:

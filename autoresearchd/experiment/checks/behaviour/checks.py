@@ -27,9 +27,8 @@ def require_usable(command: str, base: Sides) -> None:
     try:
         Runs(base, Probe(command))
     except Unusable as why:
-        details = str(why).removeprefix(why.summary)
         advice = "It must exit 0, and print the same lines to stdout for the same AUTORESEARCH_SEED."
-        raise Blocked(f"The probe `{one_line(command)}` {why.summary}. {advice}{details}") from None
+        raise Blocked(f"The probe `{one_line(command)}` {why.summary}. {advice}\n{why.output}".rstrip()) from None
 
 
 def meets_known_probes(proposal: Proposal, bench: Bench) -> Result:

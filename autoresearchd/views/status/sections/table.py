@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rich.cells import cell_len
 from rich.text import Text
 
-from autoresearchd.base.text import count, one_line
+from autoresearchd.base.text import count, headline, one_line
 from autoresearchd.log import wording
 from autoresearchd.log.situation import State
 from autoresearchd.views import style
@@ -102,7 +102,7 @@ def _details(project: ProjectStatus) -> Iterator[str]:
     if not project.summary:  # A summary begins with the caveat.
         yield project.caveat
     if not is_among_the_needs:
-        yield project.detail.partition("\n")[0]
+        yield headline(project.detail)
         yield from project.summary.splitlines()
     for win in project.wins:
         yield _win(win)
