@@ -8,7 +8,6 @@ from autoresearchd.setup.init import pi_layout, suite_files, training_layout
 from autoresearchd.setup.init.answers import Answers, Found
 from autoresearchd.setup.terminal import say
 from autoresearchd.workspace.toolchains import table
-from autoresearchd.workspace.toolchains import table as toolchains
 from autoresearchd.workspace.toolchains.project_files import ProjectFiles
 from autoresearchd.workspace.toolchains.toolchain import ProposedKeys
 
@@ -92,7 +91,7 @@ def _from_toolchain(repository: Repository, branch: str, *, needs_metric: bool) 
 
 def _describe(proposal: ProposedKeys, branch: str) -> str:
     if not proposal.toolchain:
-        return f"Found no {toolchains.names()} project on {branch}."
+        return f"Found no {table.names()} project on {branch}."
     if not proposal.benchmarks:
         return f"Found a {proposal.toolchain} project on {branch}, with no tests."
     return f"Found a {proposal.toolchain} project on {branch}."
