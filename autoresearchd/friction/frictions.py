@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from autoresearchd.base.text import one_line
-from autoresearchd.friction import commands, language
 from autoresearchd.friction.model import Action, Friction, Kind
 from autoresearchd.friction.records import Session, Sign
+from autoresearchd.friction.signs import commands, language
 
 _MOST_MOMENTS = 12
 _LONGEST_SUMMARY = 160
@@ -20,15 +20,15 @@ class Group:
 
     key: str
     signs: list[Sign] = field(default_factory=list)
-    first_signs: dict[str, Sign] = field(default_factory=dict)  # By the first turn of their session.
+    first_signs: dict[str, Sign] = field(default_factory=dict)  # By the first exchange of their session.
     began: dict[str, datetime] = field(default_factory=dict)
     repositories: set[str | None] = field(default_factory=set)
     tokens: int = 0
 
     def add(self, sign: Sign, session: Session) -> None:
         self.signs.append(sign)
-        self.first_signs.setdefault(session.first_turn, sign)
-        self.began[session.first_turn] = session.began or sign.moment.time
+        self.first_signs.setdefault(session.first_exchange, sign)
+        self.began[session.first_exchange] = session.began or sign.moment.time
         self.repositories.add(session.repository)
         self.tokens += sign.moment.tokens
 

@@ -9,9 +9,9 @@ import yaml
 
 from autoresearchd.base import paths
 from autoresearchd.config.digests import digest
-from autoresearchd.friction import language
 from autoresearchd.friction.model import Action, Kind, Moment
 from autoresearchd.friction.records import Request, Session, Sign
+from autoresearchd.friction.signs import language
 
 _FRONT_MATTER = re.compile(r"---\s*\n(.*?)\n---", re.DOTALL)
 _WORDS_THAT_FIT = 3  # A word of the skill's name counts twice.
@@ -75,7 +75,7 @@ def _sign(skill: Skill, session: Session, request: Request) -> Sign:
     if request.then_invoked == skill.name:
         moment.said = f"/{skill.name}"
         moment.then_worked = wanted
-    return Sign(request.turn, Kind.unused_skill, moment, skill.key, wanted=wanted)
+    return Sign(request.exchange, Kind.unused_skill, moment, skill.key, wanted=wanted)
 
 
 def _add_near_miss(skill: Skill, request: Request) -> None:

@@ -1,11 +1,12 @@
 """Reads what is new in the transcripts, and lists what recurs."""
 
-from autoresearchd.friction import frictions, index, skills
+from autoresearchd.friction import frictions, skills
+from autoresearchd.friction.bare_preferences import Preferences
 from autoresearchd.friction.folders import LeftOut
 from autoresearchd.friction.frictions import Group
+from autoresearchd.friction.index import index
 from autoresearchd.friction.model import Friction, Survey
 from autoresearchd.friction.records import Session, Sign
-from autoresearchd.friction.wishes import Wishes
 
 FEWEST_SESSIONS = 3
 
@@ -26,7 +27,7 @@ def survey(left_out: list[str]) -> Survey:
     def sum_up(group: Group) -> Friction:
         return frictions.sum_up(group, near_misses.get(group.key, []))
 
-    began = {session.first_turn: session.began for session in sessions if session.began}
+    began = {session.first_exchange: session.began for session in sessions if session.began}
     return Survey(list(map(sum_up, listed)), list(map(sum_up, rare)), sorted(began.values()))
 
 
@@ -35,16 +36,16 @@ def _signs(sessions: list[Session], installed: skills.Installed) -> Found:
     found = {}
     for session in sessions:
         for sign in [*session.signs, *installed.unused_in(session)]:
-            found[sign.turn, sign.key] = (sign, session)
+            found[sign.exchange, sign.key] = (sign, session)
     return list(found.values())
 
 
 def _group(found: Found) -> list[Group]:
     """The worst first."""
-    wishes = Wishes(sign for sign, _session in found)
+    preferences = Preferences(sign for sign, _session in found)
     groups: dict[str, Group] = {}
     for sign, session in found:
-        key = wishes.key_for(sign) or sign.key
+        key = preferences.key_for(sign) or sign.key
         if key not in groups:
             groups[key] = Group(key)
         groups[key].add(sign, session)

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterable
 
-from autoresearchd.friction import language
 from autoresearchd.friction.model import Action
 from autoresearchd.friction.records import Sign
+from autoresearchd.friction.signs import language
 
 _MOST_TOPIC_WORDS = 4  # A longer sentence only mentions the program.
 
 
-class Wishes:
+class Preferences:
     """The programs that the user has asked for, and those that they have had replaced."""
 
     def __init__(self, signs: Iterable[Sign]) -> None:
-        self._wanted: dict[str, tuple[str, str]] = {}  # By its stem, each program and the key of the wish.
+        self._wanted: dict[str, tuple[str, str]] = {}  # By its stem, each program and the key of the preference.
         self._unwanted: dict[str, tuple[str, str]] = {}
         for sign in signs:
             if sign.wanted and sign.moment.said:
@@ -21,7 +21,7 @@ class Wishes:
                 _add(self._unwanted, sign.unwanted, sign.key)
 
     def key_for(self, sign: Sign) -> str | None:
-        """The key of a wish that this sentence agrees with."""
+        """The key of a preference that this sentence agrees with."""
         stems = sign.topic.split()
         if len(stems) > _MOST_TOPIC_WORDS:
             return None

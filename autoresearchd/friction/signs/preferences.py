@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from autoresearchd.friction import commands, language
-from autoresearchd.friction.commands import Words
-from autoresearchd.friction.turns import Call, Turn
+from autoresearchd.friction.signs import commands, language
+from autoresearchd.friction.signs.commands import Words
+from autoresearchd.friction.transcript.exchanges import Call, Exchange
 
 _CALLS_SEARCHED = 8
 _ASKED_FOR = re.compile(r"\b(?:use|uses|prefer) `?([a-z][\w.-]*\w)", re.IGNORECASE)
@@ -18,18 +18,18 @@ class Preference:
     then: Call | None
 
 
-def find(before: Turn | None, turn: Turn, *, is_correcting: bool) -> Preference | None:
+def find(before: Exchange | None, exchange: Exchange, *, is_correcting: bool) -> Preference | None:
     earlier = []
     if before:
         earlier = _commands(list(reversed(before.calls)))
-    following = _commands(list(turn.calls))
+    following = _commands(list(exchange.calls))
     for call, words in following:
-        if did := _replaced(turn.words, words, earlier, is_correcting=is_correcting):
+        if did := _replaced(exchange.words, words, earlier, is_correcting=is_correcting):
             return Preference(words[0], did, call)
     for call, words in following:
-        if words[0] != "git" and language.asks_for(turn.words, words[0]):
+        if words[0] != "git" and language.asks_for(exchange.words, words[0]):
             return Preference(words[0], None, call)
-    return _from_words_alone(turn.words, earlier)
+    return _from_words_alone(exchange.words, earlier)
 
 
 def _commands(calls: list[Call]) -> list[tuple[Call, Words]]:

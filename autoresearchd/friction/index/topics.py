@@ -20,7 +20,7 @@ def give_keys(signs: list[Sign]) -> None:
     for sign in signs:
         if sign.key and sign.topic:
             known.add(sign)
-    for sign in sorted(new, key=lambda sign: (sign.moment.time, sign.turn)):
+    for sign in sorted(new, key=lambda sign: (sign.moment.time, sign.exchange)):
         sign.key = known.key_for(frozenset(sign.topic.split())) or digest("topic", sign.topic)
         known.add(sign)
 

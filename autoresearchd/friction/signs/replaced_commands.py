@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from autoresearchd.friction import commands
-from autoresearchd.friction.commands import Words
-from autoresearchd.friction.turns import Call, Outcome, Turn
+from autoresearchd.friction.signs import commands
+from autoresearchd.friction.signs.commands import Words
+from autoresearchd.friction.transcript.exchanges import Call, Exchange, Outcome
 
 _EDITING_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 _CALLS_SEARCHED = 6
 
 
-def find(turn: Turn) -> Iterator[tuple[Call, Call]]:
-    calls = list(turn.calls)
+def find(exchange: Exchange) -> Iterator[tuple[Call, Call]]:
+    calls = list(exchange.calls)
     for place, call in enumerate(calls):
         if call.tool != "Bash" or call.outcome not in (Outcome.FAILED, Outcome.MISUSED):
             continue

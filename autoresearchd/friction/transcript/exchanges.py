@@ -1,4 +1,4 @@
-"""A transcript as turns: what the user typed, and the tool calls that followed. Nothing here is scrubbed yet."""
+"""A transcript as exchanges: what the user typed, and the tool calls that followed. Nothing here is scrubbed yet."""
 
 import os
 import re
@@ -9,8 +9,8 @@ from datetime import datetime
 from enum import Enum, auto
 from typing import BinaryIO
 
-from autoresearchd.friction import lines, typed
-from autoresearchd.friction.lines import Block, Line
+from autoresearchd.friction.transcript import lines, typed
+from autoresearchd.friction.transcript.lines import Block, Line
 
 _MOST_CALLS = 500
 _LONGEST_SUBJECT = 2000
@@ -39,12 +39,12 @@ class Call:
     id: str
     tool: str
     subject: str
-    tokens_before: int  # Of its turn, up to the reply that made this call.
+    tokens_before: int  # Of its exchange, up to the reply that made this call.
     outcome: Outcome = Outcome.UNKNOWN
 
 
 @dataclass
-class Turn:
+class Exchange:
     id: str
     offset: int
     time: datetime
@@ -61,47 +61,47 @@ class Turn:
 
     @property
     def stopped_call(self) -> Call | None:
-        """The call at which the user ended this turn."""
+        """The call at which the user ended this exchange."""
         stopped = (call for call in self.calls if call.outcome in (Outcome.REFUSED, Outcome.INTERRUPTED))
         return next(stopped, None)
 
 
-def read(file: BinaryIO) -> Iterator[Turn]:
-    turn = None
+def read(file: BinaryIO) -> Iterator[Exchange]:
+    exchange = None
     for offset, line in lines.read(file):
-        if turn:
-            _follow(turn, line)
+        if exchange:
+            _follow(exchange, line)
         said = typed.of(line)
         if said is None:
             continue
-        if turn:
-            yield turn
-        turn = Turn(line.uuid, offset, line.timestamp, line.cwd, said.words, said.slash_command)
-    if turn:
-        yield turn
+        if exchange:
+            yield exchange
+        exchange = Exchange(line.uuid, offset, line.timestamp, line.cwd, said.words, said.slash_command)
+    if exchange:
+        yield exchange
 
 
-def _follow(turn: Turn, line: Line) -> None:
+def _follow(exchange: Exchange, line: Line) -> None:
     if line.type == "assistant":
-        _add_reply(turn, line)
+        _add_reply(exchange, line)
     elif line.type == "user":
-        _add_results(turn, line)
+        _add_results(exchange, line)
     elif line.attachment.type == "skill_listing":
-        turn.skills_offered += line.attachment.names
+        exchange.skills_offered += line.attachment.names
 
 
-def _add_reply(turn: Turn, line: Line) -> None:
+def _add_reply(exchange: Exchange, line: Line) -> None:
     message = line.message
-    turn.other_folders.add(line.cwd)
-    if message.id != turn.last_reply:  # Each block of a reply has a line, and each line repeats the usage.
-        turn.last_reply = message.id
-        turn.tokens_before_last_reply = turn.tokens
-    turn.tokens = turn.tokens_before_last_reply + message.usage.fresh
+    exchange.other_folders.add(line.cwd)
+    if message.id != exchange.last_reply:  # Each block of a reply has a line, and each line repeats the usage.
+        exchange.last_reply = message.id
+        exchange.tokens_before_last_reply = exchange.tokens
+    exchange.tokens = exchange.tokens_before_last_reply + message.usage.fresh
     for block in lines.blocks(message.content):
         if block.type == "tool_use":
-            turn.calls.append(Call(block.id, block.name, _subject(block), turn.tokens_before_last_reply))
+            exchange.calls.append(Call(block.id, block.name, _subject(block), exchange.tokens_before_last_reply))
             if isinstance(block.input.file_path, str):
-                turn.other_folders.add(os.path.dirname(block.input.file_path))
+                exchange.other_folders.add(os.path.dirname(block.input.file_path))
 
 
 def _subject(block: Block) -> str:
@@ -113,13 +113,13 @@ def _subject(block: Block) -> str:
     return subject
 
 
-def _add_results(turn: Turn, line: Line) -> None:
+def _add_results(exchange: Exchange, line: Line) -> None:
     if typed.is_interruption(line):
-        turn.was_interrupted = True
+        exchange.was_interrupted = True
     for block in lines.blocks(line.message.content):
         if block.type != "tool_result":
             continue
-        for call in reversed(turn.calls):
+        for call in reversed(exchange.calls):
             if call.id == block.tool_use_id:
                 call.outcome = _outcome(line, block)
                 break

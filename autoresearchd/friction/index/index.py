@@ -8,9 +8,9 @@ import msgspec
 from msgspec import Struct
 
 from autoresearchd.base import files, locks, paths
-from autoresearchd.friction import reading, topics
 from autoresearchd.friction.excerpts import Scrubber
 from autoresearchd.friction.folders import LeftOut
+from autoresearchd.friction.index import reading, topics
 from autoresearchd.friction.records import Session
 
 _VERSION = 1  # Raise it when transcripts are to be read again.

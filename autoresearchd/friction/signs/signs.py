@@ -1,4 +1,4 @@
-"""Finds the signs of friction in one turn."""
+"""Finds the signs of friction in one exchange."""
 
 import os
 from collections.abc import Iterator
@@ -8,11 +8,11 @@ from functools import cached_property
 from msgspec import structs
 
 from autoresearchd.config.digests import digest
-from autoresearchd.friction import commands, language, mends, preferences
 from autoresearchd.friction.excerpts import HIDDEN, Scrubber, shortened
 from autoresearchd.friction.model import Action, Kind, Moment
 from autoresearchd.friction.records import Sign
-from autoresearchd.friction.turns import Call, Outcome, Turn
+from autoresearchd.friction.signs import commands, language, preferences, replaced_commands
+from autoresearchd.friction.transcript.exchanges import Call, Exchange, Outcome
 
 _LETTERS_A_TOKEN = 4
 _MOST_SENTENCES = 8
@@ -23,18 +23,18 @@ _ASKING_TOOLS = ("ExitPlanMode", "EnterPlanMode", "AskUserQuestion")
 
 @dataclass
 class Scene:
-    """A turn, with what is needed to understand it. The words of these turns have been scrubbed."""
+    """An exchange, with what is needed to understand it. The words of these exchanges have been scrubbed."""
 
-    turn: Turn
-    before: Turn | None
-    asked: Turn | None  # The last earlier turn that was a request, and no mere "yes" or correction.
+    exchange: Exchange
+    before: Exchange | None
+    asked: Exchange | None  # The last earlier exchange that was a request, and no mere "yes" or correction.
     scrubber: Scrubber
 
     @cached_property
     def is_correcting(self) -> bool:
         if self.before is None:
             return False
-        opening = language.sentences(self.turn.words)[:2]
+        opening = language.sentences(self.exchange.words)[:2]
         return self.follows_stop or any(map(language.is_correction, opening))
 
     @property
@@ -45,7 +45,7 @@ class Scene:
     def is_request(self) -> bool:
         if self.is_correcting:
             return False
-        return bool(language.topic(self.turn.words)) or len(self.turn.words.split()) > 2
+        return bool(language.topic(self.exchange.words)) or len(self.exchange.words.split()) > 2
 
     def action(self, call: Call | None) -> Action | None:
         if call is None:
@@ -56,17 +56,17 @@ class Scene:
         return Action(shortened(call.tool), shortened(subject))
 
     def moment(self, *, is_about_before: bool, did: Call | None = None, then: Call | None = None) -> Moment:
-        source = self.turn
+        source = self.exchange
         if self.asked and (is_about_before or not self.is_request):
             source = self.asked
-        tokens = len(self.turn.words) // _LETTERS_A_TOKEN
+        tokens = len(self.exchange.words) // _LETTERS_A_TOKEN
         said = ""
         if is_about_before and self.before:
-            said = shortened(self.turn.words)
+            said = shortened(self.exchange.words)
             tokens = self.before.tokens - (did.tokens_before if did else 0)
         return Moment(
             session="",
-            time=self.turn.time,
+            time=self.exchange.time,
             folder=source.folder,
             request=shortened(source.words),
             did=self.action(did),
@@ -82,11 +82,11 @@ def find(scene: Scene) -> list[Sign]:
     if preference:
         found.append(preference)
     found += _sentences(scene, preference)
-    return [structs.replace(sign, offset=scene.turn.offset) for sign in found]
+    return [structs.replace(sign, offset=scene.exchange.offset) for sign in found]
 
 
 def _failed_commands(scene: Scene) -> Iterator[Sign]:
-    for failed, worked in mends.find(scene.turn):
+    for failed, worked in replaced_commands.find(scene.exchange):
         moment = scene.moment(is_about_before=False, did=failed, then=worked)
         moment.tokens = worked.tokens_before - failed.tokens_before
         old = _words(moment.did)
@@ -99,7 +99,7 @@ def _failed_commands(scene: Scene) -> Iterator[Sign]:
             unwanted = _bash(old[:length])
         wanted = _through_wrapper(old, new, length)
         key = _key_of_wanted(wanted)
-        yield Sign(scene.turn.id, Kind.failed_command, moment, key, wanted=_bash(wanted), unwanted=unwanted)
+        yield Sign(scene.exchange.id, Kind.failed_command, moment, key, wanted=_bash(wanted), unwanted=unwanted)
 
 
 def _through_wrapper(old: commands.Words, new: commands.Words, length: int) -> commands.Words:
@@ -112,17 +112,17 @@ def _through_wrapper(old: commands.Words, new: commands.Words, length: int) -> c
 
 
 def _stopped_calls(scene: Scene) -> Iterator[Sign]:
-    """A stop is a sign of its own turn, as the user may say nothing more. What they do say is added later."""
-    stopped = scene.turn.stopped_call
-    for call in scene.turn.calls:
+    """A stop is a sign of its own exchange, as the user may say nothing more. What they do say is added later."""
+    stopped = scene.exchange.stopped_call
+    for call in scene.exchange.calls:
         if call.tool in _ASKING_TOOLS or (call is not stopped and call.outcome != Outcome.DENIED):
             continue
         kind = Kind.interruption if call.outcome == Outcome.INTERRUPTED else Kind.refusal
         moment = scene.moment(is_about_before=False, did=call)
-        moment.tokens = scene.turn.tokens - call.tokens_before
+        moment.tokens = scene.exchange.tokens - call.tokens_before
         if unwanted := _in_general(moment.did):
             key = digest("stopped", unwanted.tool, os.path.basename(unwanted.subject))
-            yield Sign(scene.turn.id, kind, moment, key, unwanted=unwanted)
+            yield Sign(scene.exchange.id, kind, moment, key, unwanted=unwanted)
 
 
 def _in_general(action: Action | None) -> Action | None:
@@ -134,7 +134,7 @@ def _in_general(action: Action | None) -> Action | None:
 
 
 def _preference(scene: Scene) -> Sign | None:
-    found = preferences.find(scene.before, scene.turn, is_correcting=scene.is_correcting)
+    found = preferences.find(scene.before, scene.exchange, is_correcting=scene.is_correcting)
     if found is None or HIDDEN in found.wanted:
         return None
     is_correction = found.did is not None or scene.is_correcting
@@ -142,16 +142,16 @@ def _preference(scene: Scene) -> Sign | None:
     kind = Kind.correction
     if not is_correction:
         kind = Kind.repeated_instruction
-        sentences = language.sentences(scene.turn.words)
+        sentences = language.sentences(scene.exchange.words)
         _set_instruction(scene, moment, [each for each in sentences if language.names(each, found.wanted)])
-    sign = Sign(scene.turn.id, kind, moment, _key_of_wanted((found.wanted,)), wanted=_bash((found.wanted,)))
+    sign = Sign(scene.exchange.id, kind, moment, _key_of_wanted((found.wanted,)), wanted=_bash((found.wanted,)))
     if old := _words(moment.did):
         sign.unwanted = _bash(old[:1])
     return sign
 
 
 def _sentences(scene: Scene, preference: Sign | None) -> Iterator[Sign]:
-    sentences = language.sentences(scene.turn.words)[-_MOST_SENTENCES:]
+    sentences = language.sentences(scene.exchange.words)[-_MOST_SENTENCES:]
     for place, sentence in enumerate(sentences):
         is_correction = scene.is_correcting and (place < 2 or language.is_correction(sentence))
         if not is_correction and not language.is_instruction(sentence, is_first=place == 0):
@@ -165,13 +165,13 @@ def _sentences(scene: Scene, preference: Sign | None) -> Iterator[Sign]:
             moment.said = shortened(sentence)
         else:
             _set_instruction(scene, moment, [sentence])
-        yield Sign(scene.turn.id, kind, moment, topic=" ".join(sorted(topic)))
+        yield Sign(scene.exchange.id, kind, moment, topic=" ".join(sorted(topic)))
 
 
 def _set_instruction(scene: Scene, moment: Moment, instruction: list[str]) -> None:
     """Take the instruction out of the request, which is then what the user would have liked to type."""
     moment.said = shortened(" ".join(instruction))
-    rest = [sentence for sentence in language.sentences(scene.turn.words) if sentence not in instruction]
+    rest = [sentence for sentence in language.sentences(scene.exchange.words) if sentence not in instruction]
     if rest and not scene.is_correcting:
         moment.request = shortened(" ".join(rest))
     elif scene.asked:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from autoresearchd.friction.lines import Block, Line, Origin, blocks
+from autoresearchd.friction.transcript.lines import Block, Line, Origin, blocks
 
 _INTERRUPTED = "[Request interrupted by user"
 _LONGEST_TYPED = 2000  # More than this was pasted, piped in or written by a script.

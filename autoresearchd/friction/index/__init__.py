@@ -1,0 +1,1 @@
+"""Keeps what has been learned of each transcript, so that only what is new is read."""

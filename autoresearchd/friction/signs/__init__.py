@@ -1,0 +1,1 @@
+"""Finds what may be friction in one exchange."""
