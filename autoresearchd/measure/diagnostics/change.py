@@ -4,7 +4,7 @@ from collections import Counter
 
 from autoresearchd.base.text import one_line
 from autoresearchd.measure.diagnostics import commands
-from autoresearchd.measure.diagnostics.model import Finding, Run, Stage, Tally, Tool, tool_of
+from autoresearchd.measure.diagnostics.model import LocatedError, Run, Stage, Tally, Tool, tool_of
 from autoresearchd.measure.diagnostics.sight import Sight
 
 _COUNTING_RUNNERS = (Tool.PYTEST, Tool.UNITTEST, Tool.JEST, Tool.VITEST)
@@ -25,12 +25,12 @@ class Change:
         self.fixed = _without_rewordings(old.absent, new.absent) + cleared
         self.hides_errors = len(cleared) < len(old.unseen)
 
-        suspect = [finding for finding in new.unseen if self._may_be_caused_by_candidate(finding)]
+        suspect = [located for located in new.unseen if self._may_be_caused_by_candidate(located)]
         self._broken = _without_rewordings(new.absent, old.absent) + suspect
 
     @property
     def fixes_build(self) -> bool:
-        return any(finding.error.stage == Stage.BUILD for finding in self.fixed)
+        return any(located.error.stage == Stage.BUILD for located in self.fixed)
 
     def regression(self, build_was_fixed: bool) -> str | None:
         """Describes the first way in which the command got worse. The build may have been fixed for any command."""
@@ -53,18 +53,18 @@ class Change:
         return f"passed and now fails: {self._candidate.errors[0].text}"
 
     def _new_error(self, build_was_fixed: bool) -> str | None:
-        failing_tools = {finding.tool for finding in self._base.notes.findings}
-        for finding in self._broken:
+        failing_tools = {located.tool for located in self._base.notes.errors}
+        for located in self._broken:
             # Checkers say little about code that they cannot import, and do not mark that as stopping early.
-            is_from_checker = finding.error.stage in (Stage.TYPES, Stage.LINT)
-            was_uncovered = build_was_fixed and is_from_checker and finding.tool in failing_tools
+            is_from_checker = located.error.stage in (Stage.TYPES, Stage.LINT)
+            was_uncovered = build_was_fixed and is_from_checker and located.tool in failing_tools
             if not was_uncovered:
-                return f"has a new error: {finding.error.text}"
+                return f"has a new error: {located.error.text}"
         return None
 
     def _newly_skipped_test(self) -> str | None:
         before = self._base.notes
-        ran_before = before.passing | {finding.identity for finding in before.findings}
+        ran_before = before.passing | {located.identity for located in before.errors}
         # Names need not be unique, so the base may have both run and skipped a test of one name.
         skipped = (ran_before & self._candidate.notes.skipping) - before.skipping
         if not skipped:
@@ -100,40 +100,40 @@ class Change:
         is_runner = runner in _COUNTING_RUNNERS or runner in _PACKAGE_RUNNERS
         return is_runner and runner not in seen
 
-    def _cleared_by_other_evidence(self, old: Sight) -> list[Finding]:
+    def _cleared_by_other_evidence(self, old: Sight) -> list[LocatedError]:
         """Returns the old errors that the candidate could not have shown, but that must be fixed all the same."""
         gone = old.absent + old.unseen
-        failures_gone = Counter(finding.tool for finding in gone if finding.error.stage == Stage.TESTS)
+        failures_gone = Counter(located.tool for located in gone if located.error.stage == Stage.TESTS)
         builds = all(error.stage != Stage.BUILD for error in self._candidate.errors)
         cleared = []
-        for finding in old.unseen:
-            if finding.tool == Tool.UNKNOWN:
+        for located in old.unseen:
+            if located.tool == Tool.UNKNOWN:
                 is_fixed = builds  # A build error may have come before whatever failed.
             else:
-                is_fixed = self._passes_make_up_for(finding, failures_gone[finding.tool])
+                is_fixed = self._passes_make_up_for(located, failures_gone[located.tool])
             if is_fixed:
-                cleared.append(finding)
+                cleared.append(located)
         return cleared
 
-    def _passes_make_up_for(self, finding: Finding, failures_gone: int) -> bool:
+    def _passes_make_up_for(self, located: LocatedError, failures_gone: int) -> bool:
         """Tells whether a runner that stopped early on the base now passes a test more for each failure that went."""
-        if finding.error.stage != Stage.TESTS:
+        if located.error.stage != Stage.TESTS:
             return False
-        before = self._base.notes.tallies.get(finding.tool)
-        after = self._candidate.notes.tallies.get(finding.tool)
+        before = self._base.notes.tallies.get(located.tool)
+        after = self._candidate.notes.tallies.get(located.tool)
         if before is None or after is None or after.shuffled:
             return False
-        return self._base_sight.has_gap(finding.tool) and after.passed - before.passed >= failures_gone
+        return self._base_sight.has_gap(located.tool) and after.passed - before.passed >= failures_gone
 
-    def _may_be_caused_by_candidate(self, finding: Finding) -> bool:
+    def _may_be_caused_by_candidate(self, located: LocatedError) -> bool:
         """Tells whether a new error that the base's output leaves open may well be the candidate's doing."""
-        if finding.tool == Tool.UNKNOWN:
+        if located.tool == Tool.UNKNOWN:
             return self.hides_errors
-        is_loud = self._candidate.notes.tools[finding.tool]
+        is_loud = self._candidate.notes.tools[located.tool]
         if self._base.understood or is_loud:
             return False
         # Unless the tool comes last, it may have passed without a word before the base's unexplained failure.
-        return not commands.ends_with(self._base.command, finding.tool)
+        return not commands.ends_with(self._base.command, located.tool)
 
 
 def fewer_ran(tool: str, before: Tally, after: Tally) -> str | None:
@@ -144,7 +144,7 @@ def fewer_ran(tool: str, before: Tally, after: Tally) -> str | None:
 
 
 def _found_errors(run: Run, tool: str) -> bool:
-    return any(finding.tool == tool for finding in run.notes.findings)
+    return any(located.tool == tool for located in run.notes.errors)
 
 
 def _counted_tests(run: Run, runner: str) -> bool:
@@ -152,22 +152,22 @@ def _counted_tests(run: Run, runner: str) -> bool:
     return any(tally.ran + tally.skipped for tally in tallies)
 
 
-def _without_rewordings(findings: list[Finding], others: list[Finding]) -> list[Finding]:
-    """Drops each finding that `others` match with one of the same rule in the same place: it is neither fixed nor new.
+def _without_rewordings(errors: list[LocatedError], others: list[LocatedError]) -> list[LocatedError]:
+    """Drops each error that `others` match with one of the same rule in the same place: it is neither fixed nor new.
 
     A failing test is never dropped, as its name tells it from any other.
     """
-    unmatched = Counter(_kind_of(finding) for finding in others)
+    unmatched = Counter(_kind_of(located) for located in others)
     left = []
-    for finding in findings:
-        kind = _kind_of(finding)
-        if finding.error.stage != Stage.TESTS and unmatched[kind]:
+    for located in errors:
+        kind = _kind_of(located)
+        if located.error.stage != Stage.TESTS and unmatched[kind]:
             unmatched[kind] -= 1
         else:
-            left.append(finding)
+            left.append(located)
     return left
 
 
-def _kind_of(finding: Finding) -> tuple[str, str, int, str]:
+def _kind_of(located: LocatedError) -> tuple[str, str, int, str]:
     """Returns a key that is equal for errors which may be rewordings of each other."""
-    return finding.tool, finding.place, finding.depth, finding.rule
+    return located.tool, located.place, located.depth, located.rule

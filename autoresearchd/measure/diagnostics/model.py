@@ -63,7 +63,7 @@ class Error(msgspec.Struct, frozen=True):
     file: str = ""
 
 
-class Finding(msgspec.Struct, frozen=True):
+class LocatedError(msgspec.Struct, frozen=True):
     """An error, with what is needed to tell whether another run would have shown it."""
 
     error: Error
@@ -102,7 +102,7 @@ class Tally(msgspec.Struct):
 class Notes(msgspec.Struct):
     """What the readers of the tools' output write down."""
 
-    findings: list[Finding] = []
+    errors: list[LocatedError] = []
     gaps: set[Gap] = set()
     # The tools that were seen, and whether each is loud: a loud tool prints something on success too.
     tools: dict[str, bool] = {}
@@ -121,7 +121,7 @@ class Notes(msgspec.Struct):
 
     def add(self, tool: str, error: Error, place: str = "", depth: int = Depth.CHECK, rule: str = "") -> None:
         self.tools.setdefault(tool, False)
-        self.findings.append(Finding(error, tool, place, depth, rule))
+        self.errors.append(LocatedError(error, tool, place, depth, rule))
 
     def add_blocker(self, tool: str, error: Error, place: str, depth: int, *, stops: bool = False) -> None:
         """Adds an error that hides the deeper ones in its place and, if the tool `stops` there, those elsewhere."""
@@ -133,7 +133,7 @@ class Notes(msgspec.Struct):
     def add_unnamed(self, tool: str, stage: Stage, number: int, depth: int = Depth.CHECK) -> None:
         """Adds the errors that a summary counts and the output does not list. A number below 1 adds none."""
         error = Error(stage, f"unnamed {stage}", f"{tool} counts an error that its output does not name")
-        room = _MOST_UNNAMED - len(self.findings)
+        room = _MOST_UNNAMED - len(self.errors)
         for _ in range(min(number, room)):
             self.add(tool, error, depth=depth)
 

@@ -39,13 +39,13 @@ def read(command: str, lines: Sequence[str], *, ok: bool, folder: str) -> Run:
     plain = _plain_lines(lines, folder.rstrip("/"))
     unexplained = _unexplained_failure(command, plain)  # Made now, as the readers may blank the last line.
     notes = _run_readers(command, plain)
-    understood = ok or bool(notes.findings)
+    understood = ok or bool(notes.errors)
     if ok:
-        notes.findings.clear()
+        notes.errors.clear()
         notes.gaps.clear()
     elif not understood:
         notes.add(Tool.UNKNOWN, unexplained)
-    errors = [finding.error for finding in notes.findings]
+    errors = [located.error for located in notes.errors]
     return Run(command, ok, errors, understood, notes, commands.tools_in_order(command, plain))
 
 

@@ -7,7 +7,7 @@ by it. An old error that the candidate cannot show was hidden, not fixed.
 from collections import Counter, defaultdict
 
 from autoresearchd.measure.diagnostics import commands
-from autoresearchd.measure.diagnostics.model import Finding, Gap, Run, Stage, Tool
+from autoresearchd.measure.diagnostics.model import Gap, LocatedError, Run, Stage, Tool
 
 # Of a tool's gaps in one place, only the shallowest matter. The second covers the place that the first leaves out.
 _GAPS_KEPT = 2
@@ -23,8 +23,8 @@ class Sight:
         self._gaps = _shallowest_gaps(run.notes.gaps - other.notes.gaps)
         self._tools_with_gaps = {tool for tool, _ in self._gaps}
         self._silent_passes = {tool for tool in other.notes.tools if self._passed_silently(tool)}
-        self.absent: list[Finding] = []  # The run looked, and they are not there.
-        self.unseen: list[Finding] = []  # The run could not have shown them.
+        self.absent: list[LocatedError] = []  # The run looked, and they are not there.
+        self.unseen: list[LocatedError] = []  # The run could not have shown them.
         self._sort_missing_errors()
 
     def has_gap(self, tool: str) -> bool:
@@ -32,54 +32,54 @@ class Sight:
         return tool not in self._run.notes.tools or tool in self._tools_with_gaps
 
     def _sort_missing_errors(self) -> None:
-        unmatched = Counter(finding.identity for finding in self._run.notes.findings)
+        unmatched = Counter(located.identity for located in self._run.notes.errors)
         missing = {}
         last_shared = {}
-        for position, finding in enumerate(self._other.notes.findings):
-            if unmatched[finding.identity]:
-                unmatched[finding.identity] -= 1
-                last_shared[_pass_of(finding)] = position
+        for position, located in enumerate(self._other.notes.errors):
+            if unmatched[located.identity]:
+                unmatched[located.identity] -= 1
+                last_shared[_pass_of(located)] = position
             else:
-                missing[position] = finding
-        for position, finding in missing.items():
+                missing[position] = located
+        for position, located in missing.items():
             # A tool lists errors in order, so a run that shows a later one of the same pass has got past this one.
-            got_past = position < last_shared.get(_pass_of(finding), -1)
-            if got_past or self._would_show(finding):
-                self.absent.append(finding)
+            got_past = position < last_shared.get(_pass_of(located), -1)
+            if got_past or self._would_show(located):
+                self.absent.append(located)
             else:
-                self.unseen.append(finding)
+                self.unseen.append(located)
 
-    def _would_show(self, finding: Finding) -> bool:
-        if self._run.ok or self._test_passed(finding) or self._place_compiled(finding):
+    def _would_show(self, located: LocatedError) -> bool:
+        if self._run.ok or self._test_passed(located) or self._place_compiled(located):
             return True
-        if finding.tool not in self._run.notes.tools:
-            return finding.tool in self._silent_passes
-        return not (self._stopped_short_in_place(finding) or self._stopped_short_elsewhere(finding))
+        if located.tool not in self._run.notes.tools:
+            return located.tool in self._silent_passes
+        return not (self._stopped_short_in_place(located) or self._stopped_short_elsewhere(located))
 
-    def _test_passed(self, finding: Finding) -> bool:
-        return finding.identity in self._run.notes.passing
+    def _test_passed(self, located: LocatedError) -> bool:
+        return located.identity in self._run.notes.passing
 
-    def _place_compiled(self, finding: Finding) -> bool:
+    def _place_compiled(self, located: LocatedError) -> bool:
         """A place that compiled has no build errors. If its linter ran, that has shown all its lints too."""
         notes = self._run.notes
-        if finding.place not in notes.built:
+        if located.place not in notes.built:
             return False
-        if finding.error.stage == Stage.LINT:
-            return finding.tool in notes.tools
-        return finding.error.stage == Stage.BUILD
+        if located.error.stage == Stage.LINT:
+            return located.tool in notes.tools
+        return located.error.stage == Stage.BUILD
 
-    def _stopped_short_in_place(self, finding: Finding) -> bool:
+    def _stopped_short_in_place(self, located: LocatedError) -> bool:
         """The tool gave up on the error's own place before it got as deep as the error."""
-        if not finding.place:
+        if not located.place:
             return False
-        gaps = self._gaps.get((finding.tool, finding.place), [])
-        return any(gap.depth < finding.depth for gap in gaps)
+        gaps = self._gaps.get((located.tool, located.place), [])
+        return any(gap.depth < located.depth for gap in gaps)
 
-    def _stopped_short_elsewhere(self, finding: Finding) -> bool:
+    def _stopped_short_elsewhere(self, located: LocatedError) -> bool:
         """The tool gave up altogether before it got as deep as the error, and not while it was in the error's place."""
-        for gap in self._gaps.get((finding.tool, _EVERYWHERE), []):
-            stopped_here = bool(gap.at) and gap.at == finding.place
-            if gap.depth < finding.depth and not stopped_here:
+        for gap in self._gaps.get((located.tool, _EVERYWHERE), []):
+            stopped_here = bool(gap.at) and gap.at == located.place
+            if gap.depth < located.depth and not stopped_here:
                 return True
         return False
 
@@ -102,6 +102,6 @@ def _shallowest_gaps(gaps: set[Gap]) -> dict[tuple[str, str], list[Gap]]:
     return grouped
 
 
-def _pass_of(finding: Finding) -> tuple[str, str, int]:
+def _pass_of(located: LocatedError) -> tuple[str, str, int]:
     """Returns a key that is equal for the errors which one tool finds in one pass over one place."""
-    return finding.tool, finding.place, finding.depth
+    return located.tool, located.place, located.depth

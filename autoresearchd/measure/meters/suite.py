@@ -20,7 +20,7 @@ from autoresearchd.measure.runner import Additions, Runner
 from autoresearchd.measure.scanner import MetricError, Reading
 from autoresearchd.measure.suites.appending import receiver_of
 from autoresearchd.measure.suites.table import TOOLS
-from autoresearchd.measure.suites.tool import Call, NoReport, Result, Tool
+from autoresearchd.measure.suites.tool import BenchmarkTool, Call, NoReport, Result
 from autoresearchd.stats.suite import geometric_mean
 from autoresearchd.workspace.workspace import Workspace
 from autoresearchd.workspace.worktrees import Worktree
@@ -121,7 +121,7 @@ class SuiteMeter(CommandMeter):
             return []
         return self._only
 
-    def _read(self, tool: Tool) -> dict[str, Result]:
+    def _read(self, tool: BenchmarkTool) -> dict[str, Result]:
         try:
             results = tool.results()
         except NoReport:
@@ -154,7 +154,7 @@ def short_run(workspace: Workspace, worktree: Worktree, suite: Suite, command: s
         yield _additions(TOOLS[suite](call), receiver.separator)
 
 
-def _additions(tool: Tool, separator: list[str]) -> Additions:
+def _additions(tool: BenchmarkTool, separator: list[str]) -> Additions:
     if arguments := tool.arguments():
         return Additions(tool.variables(), separator + arguments)
     return Additions(tool.variables() | {FLAGS_VARIABLE: shlex.join(tool.flags())})

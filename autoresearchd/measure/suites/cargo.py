@@ -8,7 +8,7 @@ from itertools import pairwise
 from msgspec import Struct
 
 from autoresearchd.base import tree
-from autoresearchd.measure.suites.tool import Call, Result, Tool, any_of, numbered, read_json, unnumbered
+from autoresearchd.measure.suites.tool import BenchmarkTool, Call, Result, any_of, numbered, read_json, unnumbered
 
 _CRITERION_VERSION = re.compile(r'^name = "criterion"\nversion = "([0-9]+)\.([0-9]+)', re.MULTILINE)
 _TAKES_FRACTIONS_FROM = (0, 5)
@@ -28,7 +28,7 @@ class _Estimates(Struct):
     median: _Estimate
 
 
-class _Cargo(Tool):
+class _Cargo(BenchmarkTool):
     def is_called(self) -> bool:
         return self.calls("cargo") and "bench" in self.call.words
 

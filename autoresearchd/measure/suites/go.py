@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from statistics import median
 
-from autoresearchd.measure.suites.tool import Call, Result, Tool, loose_pattern
+from autoresearchd.measure.suites.tool import BenchmarkTool, Call, Result, loose_pattern
 
 _NAME = re.compile(r"(Benchmark\S*)\s*\t")
 _TIME = re.compile(r"\s[0-9]+\t\s*([0-9.]+) ns/op")
@@ -16,7 +16,7 @@ _LONG_MILLISECONDS = 300
 _FEW = 3  # So many benchmarks are skipped for each that runs.
 
 
-class Go(Tool):
+class Go(BenchmarkTool):
     sign = re.compile(r"^Benchmark\S*\s+[0-9]+\t\s*[0-9.]+ ns/op")
 
     def __init__(self, call: Call) -> None:

@@ -7,7 +7,7 @@ from statistics import median
 from msgspec import Struct
 
 from autoresearchd.measure.scanner import MetricError
-from autoresearchd.measure.suites.tool import Call, Result, Tool, any_of, nanoseconds
+from autoresearchd.measure.suites.tool import BenchmarkTool, Call, Result, any_of, nanoseconds
 
 _START = re.compile(r"^Run on \([0-9]+ X [0-9.]+ MHz CPU")
 
@@ -26,7 +26,7 @@ class _Report(Struct):
     benchmarks: list[_Row]
 
 
-class GoogleBenchmark(Tool):
+class GoogleBenchmark(BenchmarkTool):
     sign = _START
 
     def __init__(self, call: Call) -> None:

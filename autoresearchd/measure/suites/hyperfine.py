@@ -5,7 +5,7 @@ import re
 from msgspec import Struct
 
 from autoresearchd.measure.scanner import MetricError
-from autoresearchd.measure.suites.tool import Result, Tool, nanoseconds, numbered
+from autoresearchd.measure.suites.tool import BenchmarkTool, Result, nanoseconds, numbered
 
 
 class _Statistics(Struct):
@@ -28,7 +28,7 @@ class _Report(Struct):
     results: list[_Command]
 
 
-class Hyperfine(Tool):
+class Hyperfine(BenchmarkTool):
     sign = re.compile(r"^\s+Time \((mean ± σ|abs ≡)\):")
 
     def flags(self) -> list[str]:

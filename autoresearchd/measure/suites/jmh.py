@@ -5,7 +5,7 @@ from statistics import median
 
 from msgspec import Struct
 
-from autoresearchd.measure.suites.tool import Result, Tool, nanoseconds, numbered
+from autoresearchd.measure.suites.tool import BenchmarkTool, Result, nanoseconds, numbered
 
 _SHORT_RUN = {"-f": "1", "-wi": "3", "-w": "200ms", "-i": "3", "-r": "200ms"}
 _ALLOCATED = "gc.alloc.rate.norm"  # With `-prof gc`. Older releases put a dot before it.
@@ -24,7 +24,7 @@ class _Benchmark(Struct, rename="camel"):
     secondary_metrics: dict[str, _Metric] = {}
 
 
-class Jmh(Tool):
+class Jmh(BenchmarkTool):
     sign = re.compile(r"^# JMH version: ")
 
     def flags(self) -> list[str]:

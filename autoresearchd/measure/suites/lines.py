@@ -3,13 +3,13 @@
 import re
 
 from autoresearchd.measure.scanner import MetricError, Scanner
-from autoresearchd.measure.suites.tool import Call, Result, Tool
+from autoresearchd.measure.suites.tool import BenchmarkTool, Call, Result
 
 _NAME = re.compile(r"\s([^\s=]+)\s*=")
 _MOST_NAMES = 1000
 
 
-class Lines(Tool):
+class Lines(BenchmarkTool):
     def __init__(self, call: Call) -> None:
         super().__init__(call)
         self._scanners: dict[str, Scanner] = {}

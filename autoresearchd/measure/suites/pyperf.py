@@ -5,7 +5,7 @@ from statistics import median
 
 from msgspec import Struct, field
 
-from autoresearchd.measure.suites.tool import Result, Tool, nanoseconds
+from autoresearchd.measure.suites.tool import BenchmarkTool, Result, nanoseconds
 
 
 class _Metadata(Struct):
@@ -27,7 +27,7 @@ class _Report(Struct):
     metadata: _Metadata = field(default_factory=_Metadata)  # What all benchmarks have in common.
 
 
-class Pyperf(Tool):
+class Pyperf(BenchmarkTool):
     sign = re.compile(r"Mean \+- std dev: [0-9.]+ \w+ \+- ")
 
     def flags(self) -> list[str]:

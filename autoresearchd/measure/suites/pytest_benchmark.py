@@ -5,7 +5,7 @@ import shlex
 
 from msgspec import Struct
 
-from autoresearchd.measure.suites.tool import Result, Tool, nanoseconds
+from autoresearchd.measure.suites.tool import BenchmarkTool, Result, nanoseconds
 
 
 class _Stats(Struct):
@@ -21,7 +21,7 @@ class _Report(Struct):
     benchmarks: list[_Benchmark]
 
 
-class PytestBenchmark(Tool):
+class PytestBenchmark(BenchmarkTool):
     sign = re.compile(r"^Name \(time in [nmu]?s\)\s")
 
     def variables(self) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""The table of benchmark tools. A new one is a subclass of `Tool`, a word in `Suite`, and a line here."""
+"""The table of benchmark tools. A new one is a subclass of `BenchmarkTool`, a word in `Suite`, and a line here."""
 
 from autoresearchd.base.text import uncoloured
 from autoresearchd.config.choices import Suite
@@ -10,10 +10,10 @@ from autoresearchd.measure.suites.jmh import Jmh
 from autoresearchd.measure.suites.lines import Lines
 from autoresearchd.measure.suites.pyperf import Pyperf
 from autoresearchd.measure.suites.pytest_benchmark import PytestBenchmark
-from autoresearchd.measure.suites.tool import Tool
+from autoresearchd.measure.suites.tool import BenchmarkTool
 from autoresearchd.measure.suites.vitest import Vitest
 
-TOOLS: dict[Suite, type[Tool]] = {
+TOOLS: dict[Suite, type[BenchmarkTool]] = {
     Suite.GO: Go,
     Suite.CRITERION: Criterion,
     Suite.LIBTEST: Libtest,

@@ -48,7 +48,7 @@ class Call:
     unwanted: Sequence[str]
 
 
-class Tool(ABC):
+class BenchmarkTool(ABC):
     """Attends one call. Variables reach the tool through any wrapper, so they are preferred to flags."""
 
     sign: ClassVar[re.Pattern[str] | None] = None  # A line of output by which the tool is recognised.

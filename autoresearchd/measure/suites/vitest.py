@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from autoresearchd.measure.suites.tool import Result, Tool, any_of, nanoseconds, numbered, unnumbered
+from autoresearchd.measure.suites.tool import BenchmarkTool, Result, any_of, nanoseconds, numbered, unnumbered
 
 _LEVEL = " > "
 
@@ -28,7 +28,7 @@ class _Report(Struct):
     files: list[_File]
 
 
-class Vitest(Tool):
+class Vitest(BenchmarkTool):
     sign = re.compile(r"^\s+name\s+hz\s+min\s+max\s+mean\s+p75\s")
 
     def flags(self) -> list[str]:

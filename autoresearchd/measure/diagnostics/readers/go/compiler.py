@@ -63,7 +63,7 @@ def read_compiler(lines: list[str], notes: Notes) -> None:
                 notes.gaps.add(Gap(Tool.GO, Depth.NAMES, package, at=last_key))
             else:
                 _add(match, package, notes, blocks_tests=package in unbuilt)
-                last_key = notes.findings[-1].error.key
+                last_key = notes.errors[-1].error.key
     if not last_key:
         _add_unexplained(unbuilt, notes)
 
