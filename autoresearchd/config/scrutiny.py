@@ -4,8 +4,9 @@ The defaults depend on what the metric measures. Its unit can tell that, so they
 """
 
 import re
-from dataclasses import dataclass
 from enum import Enum
+
+from msgspec import Struct
 
 from autoresearchd.config.schema import Project
 
@@ -33,8 +34,7 @@ _ESCAPE_OR_CLASS = re.compile(r"\\.|\[[^]]*\]")  # Of a pattern, where `\s` is n
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z][a-z])")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Scrutiny:
+class Scrutiny(Struct, frozen=True, kw_only=True):
     quantity: Quantity
     has_critic: bool
     has_writer: bool  # An agent writes a probe for each winner.

@@ -1,7 +1,8 @@
 """Today's money: the cap, less what is spent, less what running experiments have reserved."""
 
-from dataclasses import dataclass
 from typing import Self
+
+from msgspec import Struct
 
 from autoresearchd.config.schema import Agent, Config
 from autoresearchd.gate import quota
@@ -10,8 +11,7 @@ from autoresearchd.log.fold.history import History
 DIGITS = 6  # Sums of cents must compare equal to the cap that they add up to.
 
 
-@dataclass(frozen=True)
-class Budget:
+class Budget(Struct, frozen=True):
     limit_usd: float
     spent_usd: float
     reserved_usd: float

@@ -1,4 +1,4 @@
-"""The one way to call git."""
+"""The one way to call git on a project. GitPython would add a third to the time of `status`, and 4 MB to a worker."""
 
 import os
 import signal
@@ -6,8 +6,9 @@ import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from autoresearchd.base.errors import Failure
 from autoresearchd.base.text import one_line
@@ -34,6 +35,8 @@ _ENVIRONMENT = {
     "GIT_TERMINAL_PROMPT": "0",
     "GIT_NO_REPLACE_OBJECTS": "1",
     "GIT_LITERAL_PATHSPECS": "1",
+    "LANGUAGE": "C",  # Some of its messages are read.
+    "LC_ALL": "C",
 }
 
 
@@ -45,8 +48,7 @@ class GitError(Failure):
         self.message = message
 
 
-@dataclass(frozen=True)
-class Git:
+class Git(Struct, frozen=True):
     """Git, run in `folder` with `options` before each command."""
 
     folder: Path
@@ -88,36 +90,30 @@ class Git:
 @contextmanager
 def _running(command_line: list[str], stdin: str, env: Mapping[str, str]) -> Iterator[subprocess.Popen[bytes]]:
     """Start git, and see to it that it has ended on the way out."""
-    try:
-        import git  # Slow to load, and it fails if git is missing.
-    except ImportError:
-        raise Failure("git is not installed, or not on PATH. Install git 2.31 or later.") from None
-
     with tempfile.TemporaryFile() as given:
         given.write(os.fsencode(stdin))
         given.seek(0)
-        # No `Repo` is opened, so none of its `cat-file` children can be left behind. In a session of its own, git
-        # finishes what it is doing even if we are killed.
-        handle = git.Git("/").execute(
-            command_line,
-            as_process=True,
-            istream=given,
-            env={**_ENVIRONMENT, **env},
-            start_new_session=True,
-            pass_fds=strays.inherited_locks,
-        )
-    assert handle.proc
+        try:
+            process = subprocess.Popen(
+                command_line,
+                cwd="/",
+                env={**os.environ, **_ENVIRONMENT, **env},
+                stdin=given,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                start_new_session=True,  # So git finishes what it is doing even if we are killed.
+                pass_fds=strays.inherited_locks,
+            )
+        except FileNotFoundError:
+            raise Failure("git is not installed, or not on PATH. Install git 2.31 or later.") from None
     try:
-        yield handle.proc  # GitPython ends the process as soon as the handle is dropped.
+        yield process
     finally:
-        _end(handle.proc)
+        _end(process)
 
 
 def _read(process: subprocess.Popen[bytes]) -> tuple[bytes, bytes]:
-    """Wait for git's output and its error message.
-
-    GitPython's own timeout sends SIGKILL, which leaves git's locks, and its timer would keep us from exiting.
-    """
+    """Wait for git's output and its error message. A git that hangs is not killed here, as it would leave its locks."""
     try:
         return process.communicate(timeout=_TIMEOUT_SECONDS)
     except subprocess.TimeoutExpired:

@@ -1,16 +1,16 @@
 """The user's clean and smudge filters, such as git-crypt's, as they must be run for a worktree of ours."""
 
 import shlex
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from autoresearchd.git.command import Git
 
 _KEYS = r"^filter\..*\.(clean|smudge|process)$"
 
 
-@dataclass(frozen=True)
-class Filter:
+class Filter(Struct, frozen=True):
     name: str
     action: str
     command: str

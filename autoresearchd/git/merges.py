@@ -1,8 +1,9 @@
 """A project's experiments as git's history has them now, whatever the user has rebased or reverted since."""
 
 import re
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from autoresearchd.git.repository import Repository
 
@@ -22,15 +23,13 @@ class Merge(NamedTuple):
     parent: str
 
 
-@dataclass(frozen=True)
-class Merges:
+class Merges(Struct, frozen=True):
     on_branch: dict[int, Merge]  # By the experiment's id. Those that were reverted are left out.
     # The parent of the first that is on the branch, or of an earlier one that was reverted only after that landed.
     base: str | None
 
 
-@dataclass(frozen=True)
-class _Commit:
+class _Commit(Struct, frozen=True):
     name: str
     parent: str | None
     experiment: int | None  # Its id, if the commit is an experiment of the project that was asked about.

@@ -3,9 +3,10 @@
 import os
 import posixpath
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+
+from msgspec import Struct
 
 from autoresearchd.base import files, paths
 from autoresearchd.base.errors import Blocked
@@ -31,8 +32,7 @@ _FALLBACK_IDENTITY = {
 }
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Struct, frozen=True):
     """What a tree holds at one path."""
 
     mode: str
@@ -44,8 +44,7 @@ class Entry:
         return self.mode.startswith("100")
 
 
-@dataclass(frozen=True)
-class Difference:
+class Difference(Struct, frozen=True):
     """A path at which two trees differ. On a side that lacks it, the mode and the object are all zeros."""
 
     from_root: str

@@ -1,9 +1,9 @@
 """From a comparison's samples to its decision. The paired loop and `audit` both go this way."""
 
-from dataclasses import replace
 from statistics import median
 
 from msgspec import structs
+from msgspec.structs import replace
 
 from autoresearchd.log.records import Comparison, Sample, pairs_of, suite_pairs_of, usages_of
 from autoresearchd.log.words import Pairing

@@ -1,6 +1,6 @@
 """A project's situation: the state that `status` shows for it, and why it is in that state."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from autoresearchd.log.words import Word
 
@@ -21,8 +21,7 @@ class State(Word):
         return self in (State.PAUSED, State.BLOCKED, State.DONE)
 
 
-@dataclass(frozen=True)
-class Situation:
+class Situation(Struct, frozen=True):
     state: State
     detail: str = ""
     command: str = ""  # What the user can run to move the project on.

@@ -8,8 +8,9 @@ work but not sleep, so a candidate that waits longer must also win with its time
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
+
+from msgspec.structs import replace
 
 from autoresearchd.log import deciding, wording
 from autoresearchd.log.records import Comparison, Sample, usages_of

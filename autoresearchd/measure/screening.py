@@ -1,6 +1,8 @@
 """The first look at a slow metric: one run of the candidate, against what is already known of the base."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
 
 from autoresearchd.log import rows
 from autoresearchd.log.fold.segment import Segment

@@ -1,6 +1,6 @@
 """The smallest gain that a project's comparisons would show, and what would make it smaller."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from autoresearchd.config.choices import PairingChoice
 from autoresearchd.config.schema import Project

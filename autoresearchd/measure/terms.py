@@ -1,8 +1,9 @@
 """A project's config and history in the terms of the statistics, and their decisions in the terms of the log."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from statistics import median
+
+from msgspec.structs import replace
 
 from autoresearchd.config.choices import PairingChoice
 from autoresearchd.config.schema import Project

@@ -5,8 +5,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import StrEnum
+
+from msgspec import Struct
 
 Pair = tuple[float, float]  # (base, candidate), measured with one seed.
 
@@ -48,8 +49,7 @@ class Outcome(StrEnum):
     UNDECIDED = "undecided"  # Time or runs ran out with a gain still possible.
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(Struct, frozen=True):
     """What counts as a win. The names of the fields are stored in the log."""
 
     direction: Direction
@@ -93,8 +93,7 @@ class Rule:
         return self.min_effect or DEFAULT_MARGIN
 
 
-@dataclass(frozen=True)
-class Decision:
+class Decision(Struct, frozen=True):
     """`gain` and `interval` are fractions of the base's size. Positive is better, whatever the direction."""
 
     outcome: Outcome
@@ -106,8 +105,7 @@ class Decision:
     parts: tuple["Part", ...] = ()  # For a suite, whose own figures are those of the geometric mean.
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(Struct, frozen=True):
     """One benchmark of a suite. Its outcome is BETTER, WORSE if it lost too much, or else NOT_BETTER."""
 
     name: str

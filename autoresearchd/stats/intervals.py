@@ -6,8 +6,10 @@ look strict enough for all of them together to hold the confidence that is repor
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from itertools import pairwise
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from autoresearchd.stats.comparison import (
     FEWEST_PAIRS,
@@ -28,8 +30,7 @@ TRIM_FROM = 8  # Pairs. With fewer, too little is left after trimming to judge t
 TRIM_ONE_IN = 5  # Of the readings, at each end: the usual 20% of Yuen's test.
 
 
-@dataclass(frozen=True)
-class Sample:
+class Sample(Struct, frozen=True):
     """The pairs so far, in multiples of `unit`."""
 
     direction: Direction
@@ -44,8 +45,7 @@ class Sample:
         return len(self.gains)
 
 
-@dataclass(frozen=True)
-class Estimate:
+class Estimate(Struct, frozen=True):
     """The interval is `gain` ± `reach`. All fields are in the sample's unit."""
 
     before: float

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from autoresearchd.stats import ratios
 from autoresearchd.stats.comparison import Direction, Pair, advantage, fraction, mean
@@ -16,8 +17,7 @@ _MOST_DEGREES = 200  # Beyond that, Student's t hardly changes, and is slow to c
 _PRECISION = 0.25
 
 
-@dataclass(frozen=True)
-class Leads:
+class Leads(Struct, frozen=True):
     """A lead is a log ratio if all readings are positive, and else a difference as a fraction of the base."""
 
     direction: Direction

@@ -3,9 +3,10 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
+
+from msgspec import Struct
 
 from autoresearchd.stats.comparison import (
     CONFIDENCE,
@@ -37,8 +38,7 @@ PAIRED_ONLY = 1.32  # or this one, where there are too few runs for the unpaired
 FOUR_IN_FIVE = 0.84
 
 
-@dataclass(frozen=True)
-class Readings:
+class Readings(Struct, frozen=True):
     """One earlier comparison, in time order. Sides of equal length are pairs; others are single runs."""
 
     tree: str  # The version of the code that was the base.
@@ -51,8 +51,7 @@ class Readings:
         return bool(self.base) and len(self.base) == len(self.candidate)
 
 
-@dataclass(frozen=True)
-class Noise:
+class Noise(Struct, frozen=True):
     """Standard deviations as fractions of the metric, or None where unknown. The fields' names are stored in files."""
 
     relative: float | None = None  # The standard deviation of one run.

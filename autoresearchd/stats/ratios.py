@@ -6,7 +6,8 @@ and no interval can reach past a gain of 100%.
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from autoresearchd.stats import sequential
 from autoresearchd.stats.comparison import LARGEST_FRACTION, Decision, Direction, Pair, Rule, mean

@@ -1,7 +1,9 @@
 """When to stop taking pairs. A stopping rule is given the pairs so far, and answers MORE until it has enough."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from autoresearchd.stats import ratios, sequential, timed
 from autoresearchd.stats.comparison import Decision, Outcome, Pair, Rule, fraction, mean

@@ -7,7 +7,8 @@ Student's bounds, and a benchmark "leans" when both of those lie on one side of 
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from autoresearchd.stats import timed
 from autoresearchd.stats.comparison import CONFIDENCE, Decision, Direction, Outcome, Pair, Part, Rule, mean

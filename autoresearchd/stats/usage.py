@@ -1,10 +1,9 @@
 """How a run that had the machine to itself spent its time."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 
-@dataclass(frozen=True)
-class Usage:
+class Usage(Struct, frozen=True):
     """Other work on the machine stretches `wall`, but hardly the rest. The fields' names are stored in files."""
 
     wall: float  # Seconds.

@@ -1,9 +1,11 @@
 """The table for suites. A trial has 40 benchmarks, so each cell has a twentieth of the trials."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from random import Random
 from statistics import fmean
+
+from msgspec.structs import replace
 
 from autoresearchd.stats import suite
 from autoresearchd.stats.comparison import Decision, Direction, Outcome, Rule

@@ -3,8 +3,10 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from statistics import fmean, median
+
+from msgspec.structs import replace
 
 from autoresearchd.stats.comparison import CONFIDENCE, Decision, Direction, Outcome, Rule
 from autoresearchd.stats.noise import detectable_gain

@@ -1,8 +1,9 @@
 """The tables for the timed test. Its comparisons are long, so each cell has a fifth of the trials."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from statistics import fmean
+
+from msgspec.structs import replace
 
 from autoresearchd.stats import timed
 from autoresearchd.stats.comparison import CONFIDENCE, Decision, Outcome, Rule

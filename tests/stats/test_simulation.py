@@ -1,11 +1,11 @@
 """Quick runs of the simulation behind benchmarks/verdict.py, which hold the decision code to its promises."""
 
 import math
-from dataclasses import replace
 from random import Random
 
 import pytest
 import verdict
+from msgspec.structs import replace
 from simulation import projects
 from simulation.metrics import HARD_CASES, NORMAL, SIGMA
 from simulation.tables import slow_nights

@@ -2,13 +2,13 @@
 
 import json
 import math
-from dataclasses import asdict, replace
 from itertools import islice
 from random import Random
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import asdict, replace
 from scipy import stats
 
 from autoresearchd.stats.comparison import Rule

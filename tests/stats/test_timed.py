@@ -1,10 +1,10 @@
 """The timed test, log ratios, and what runs alone say of runs together."""
 
 import math
-from dataclasses import replace
 from random import Random
 
 import pytest
+from msgspec.structs import replace
 from scipy import stats
 
 from autoresearchd.log import deciding

@@ -1,8 +1,7 @@
 """A winner whose base has moved is measured again. Its earlier win counts, so that bad luck cannot undo it."""
 
-from dataclasses import replace
-
 from msgspec import structs
+from msgspec.structs import replace
 
 from autoresearchd.experiment.bench import Bench
 from autoresearchd.experiment.model import Proposal

@@ -1,6 +1,6 @@
 """The checks that measure: the candidate must beat its base by more than noise, also on the holdout."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from autoresearchd.experiment.bench import Bench
 from autoresearchd.experiment.checks import earlier_wins, regressions, simplicity

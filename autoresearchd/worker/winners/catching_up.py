@@ -9,13 +9,11 @@ from autoresearchd.base import live, locks, paths
 from autoresearchd.base.errors import Failure
 from autoresearchd.config import digests
 from autoresearchd.config.schema import Project
-from autoresearchd.git import tears
 from autoresearchd.git.repository import Repository
 from autoresearchd.log import reader, rows
 from autoresearchd.log.fold.past import Past
 from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.log.words import Status
-from autoresearchd.worker.winners import differences
 
 
 class _Seen(msgspec.Struct, frozen=True):
@@ -79,6 +77,9 @@ def _changes(
     news = _commits_since(repository, seen.tip, tip)
     if news is not None and _are_our_landings(news, past, seen):
         return []
+
+    from autoresearchd.worker.winners import differences  # It is slow to load, and `status` seldom needs it.
+
     examined = seen.tip if news is not None else None
     return list(differences.between_log_and_branch(project, repository, tip, examined))
 
@@ -100,7 +101,12 @@ def _are_our_landings(news: list[str], past: Past, seen: _Seen) -> bool:
 
 def _end_tear_if_touched(log: ProjectLog) -> None:
     tear = log.past.tear
-    if tear and tear.stamp != digests.digest(tears.stamp(Path(tear.folder), tear.files)):
+    if tear is None:
+        return
+
+    from autoresearchd.git import tears  # As `differences`.
+
+    if tear.stamp != digests.digest(tears.stamp(Path(tear.folder), tear.files)):
         log.append(rows.Tear(project=log.name))
 
 
