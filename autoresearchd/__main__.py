@@ -1,4 +1,4 @@
-"""The entry point. Claude Code waits for `hook` and `statusline`, so they run before any library is loaded."""
+"""The entry point. Claude Code waits for `hook` and `statusline`, and people for `status`, so these skip click."""
 
 import os
 import sys
@@ -14,6 +14,10 @@ def main() -> None:
             _run_status_line(wrapped=None)
         case ["statusline", "--wrap", wrapped]:
             _run_status_line(wrapped)
+        case ["status"]:
+            _run_status(as_json=False)
+        case ["status", "--json"]:
+            _run_status(as_json=True)
         case _:
             _run_command_line()
 
@@ -32,13 +36,25 @@ def _run_status_line(wrapped: str | None) -> None:
     os._exit(exit_code)
 
 
+def _run_status(*, as_json: bool) -> None:
+    import gc
+
+    gc.disable()  # The time goes to imports, which make no garbage.
+
+    from autoresearchd.base import environment
+    from autoresearchd.cli import failures, status
+
+    environment.adopt(os.environ)
+    with failures.reported():
+        status.show(as_json=as_json)
+    os._exit(0)
+
+
 def _run_command_line() -> None:
     import atexit
     import gc
 
     atexit.register(gc.freeze)  # At the exit, nobody needs garbage collected.
-    if sys.argv[1:2] == ["status"]:  # It is mostly imports, which make no garbage.
-        gc.disable()
 
     from autoresearchd.cli.main import cli
 

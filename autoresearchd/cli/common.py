@@ -1,6 +1,5 @@
 """What the commands share: options, finding the config and a project in it, and output."""
 
-import difflib
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
@@ -9,9 +8,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from autoresearchd.base import live, locks, paths
+from autoresearchd.base import paths
 from autoresearchd.base.errors import UsageError
-from autoresearchd.base.text import listing, one_line, printable
+from autoresearchd.base.text import printable
+from autoresearchd.cli import configs
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 CALLERS_TMUX = "autoresearchd.tmux"
 _NAMED_CONFIG = "autoresearchd.config"
 
-_MOST_PROJECTS_LISTED = 20
 _ERASE_LINE = "\x1b[K"
 
 
@@ -86,7 +85,7 @@ def config_file(*, follow_daemon: bool = True) -> Path:
     if named := named_config():
         return named
     if follow_daemon:
-        return _daemons_config() or paths.default_config()
+        return configs.usual_file()
     return paths.default_config()
 
 
@@ -96,20 +95,9 @@ def config_in_force() -> "Config":
 
 
 def config_and_error() -> "tuple[Config, str | None]":
-    """Load the config. If it is broken while the daemon runs on it, return the last good one, and the error."""
-    from autoresearchd.config import snapshot
     from autoresearchd.config.load import load
 
-    file = config_file()
-    try:
-        return load(file), None
-    except UsageError as error:
-        if file != _daemons_config():
-            raise
-        last_good = snapshot.read()
-        if last_good is None:
-            raise
-        return last_good, str(error)
+    return configs.load_or_last_good(config_file(), load)
 
 
 def config_if_usable() -> "Config | None":
@@ -119,36 +107,11 @@ def config_if_usable() -> "Config | None":
     return None
 
 
-def _daemons_config() -> Path | None:
-    daemon = live.of_holder(locks.DAEMON)
-    if daemon and daemon.get("config"):
-        return Path(daemon["config"])
-    return None
-
-
 # Projects.
 
 
 def project_named(name: str) -> "Project":
-    return find_project(config_in_force(), name)
-
-
-def find_project(config: "Config", name: str) -> "Project":
-    """Find a project by its name, or else by its folder."""
-    if project := config.project(name):
-        return project
-    folder = Path(name).resolve()
-    in_folder = [project for project in config.projects if Path(project.path).resolve() == folder]
-    if len(in_folder) == 1:
-        return in_folder[0]
-    raise _unknown_project(name, [project.name for project in config.projects])
-
-
-def _unknown_project(name: str, known: list[str]) -> UsageError:
-    problem = f"There is no project {one_line(name)!r}."
-    if similar := difflib.get_close_matches(name, known, n=1):
-        return UsageError(f"{problem} Did you mean {similar[0]}?")
-    return UsageError(f"{problem} The config has: {listing(known, _MOST_PROJECTS_LISTED) or 'none'}.")
+    return configs.find_project(config_in_force(), name)
 
 
 def logged_name(name: str) -> str:

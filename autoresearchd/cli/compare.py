@@ -6,7 +6,7 @@ import click
 
 from autoresearchd.base import signals
 from autoresearchd.base.text import printable
-from autoresearchd.cli import common
+from autoresearchd.cli import common, configs
 
 if TYPE_CHECKING:
     from autoresearchd.review.compare import Compared
@@ -28,7 +28,7 @@ def compare(name: str, revisions: tuple[str, str], as_json: bool) -> None:
     from autoresearchd.review import compare as comparing
 
     config = common.config_in_force()
-    project = common.find_project(config, name)
+    project = configs.find_project(config, name)
     past = Log().history().of(project.name)
     signals.raise_on_end()
     try:

@@ -41,7 +41,7 @@ def _print_status(config: "Config") -> None:
     from autoresearchd.views.status import status, status_text
 
     now = status.gather_fully(config, Log())
-    common.print_lines(status_text.as_lines(now))
+    status_text.show(now)
 
 
 def _report_problems_of_daemon() -> None:

@@ -8,7 +8,7 @@ import click
 from autoresearchd.base import signals
 from autoresearchd.base.errors import Failure, UsageError
 from autoresearchd.base.text import count, printable
-from autoresearchd.cli import common
+from autoresearchd.cli import common, configs
 
 if TYPE_CHECKING:
     from autoresearchd.setup.doctor.diagnosis import Diagnosis
@@ -56,7 +56,7 @@ def _examine(name: str | None) -> "Iterator[Diagnosis]":
         return
     projects = config.projects
     if name:
-        projects = [common.find_project(config, name)]
+        projects = [configs.find_project(config, name)]
 
     yield from of_machine(config)
     if not projects:

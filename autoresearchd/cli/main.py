@@ -1,16 +1,11 @@
 """The command line. Each command imports what it needs when it runs, since the libraries are slow to load."""
 
 import os
-import sys
-from contextlib import suppress
 from typing import Any
 
 import click
 
 from autoresearchd.base import environment
-from autoresearchd.base.errors import Failure
-from autoresearchd.base.signals import Ended
-from autoresearchd.base.text import printable
 from autoresearchd.cli import (
     common,
     compare,
@@ -19,6 +14,7 @@ from autoresearchd.cli import (
     doctor,
     examples,
     exchange,
+    failures,
     friction,
     init,
     install,
@@ -71,20 +67,8 @@ class _Group(click.Group):
 
     def invoke(self, context: click.Context) -> Any:
         _adopt_environment(context)
-        try:
+        with failures.reported():
             return super().invoke(context)
-        except Failure as failure:
-            click.echo(printable(str(failure)), err=True)
-            sys.exit(failure.exit_code)
-        except BrokenPipeError:
-            raise  # click ends quietly when the reader of a pipe has gone.
-        except OSError as error:
-            click.echo(printable(f"{error}. Check the path, its rights and the free space."), err=True)
-            sys.exit(1)
-        except Ended:
-            with suppress(OSError):  # The terminal may have been closed.
-                click.echo("Interrupted. What was under way has been cleaned up.", err=True)
-            sys.exit(1)
 
     def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:
         for title, commands in _SECTIONS.items():

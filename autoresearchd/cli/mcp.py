@@ -5,7 +5,7 @@ from importlib.util import find_spec
 import click
 
 from autoresearchd.base.errors import Failure
-from autoresearchd.cli import common
+from autoresearchd.cli import common, configs
 
 _NO_SDK = (
     "`mcp` needs version 2 of the MCP SDK, which is an optional extra. In your clone of autoresearchd, "
@@ -23,7 +23,7 @@ def mcp() -> None:
     from autoresearchd.mcp import server
     from autoresearchd.mcp.tools import Tools
 
-    server.serve(Tools(common.config_file, common.config_and_error, common.find_project))
+    server.serve(Tools(common.config_file, common.config_and_error, configs.find_project))
 
 
 def _has_sdk() -> bool:
@@ -44,6 +44,6 @@ def hold(name: str, takes_idea: bool) -> None:
 
     def find_project() -> tuple[Config, Project]:
         config = common.config_in_force()
-        return config, common.find_project(config, name)
+        return config, configs.find_project(config, name)
 
     holder.main(common.config_file(), find_project, takes_idea=takes_idea)

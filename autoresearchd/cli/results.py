@@ -13,19 +13,9 @@ from autoresearchd.cli import common
 @common.config_option
 def status(name: str | None, as_json: bool) -> None:
     """Show what is going on, what was won, and what needs you."""
-    from autoresearchd.log.log import Log
-    from autoresearchd.views.status.status import gather_fully
+    from autoresearchd.cli.status import show
 
-    config, error = common.config_and_error()
-    if name:
-        config.projects = [common.find_project(config, name)]
-    now = gather_fully(config, Log(), error)
-    if as_json:
-        common.print_json(now)
-    else:
-        from autoresearchd.views.status import status_text  # It loads rich, which JSON does not need.
-
-        common.print_lines(status_text.as_lines(now))
+    show(common.named_config(), name, as_json=as_json)
 
 
 @click.command()

@@ -7,7 +7,7 @@ import click
 from autoresearchd.base import signals
 from autoresearchd.base.errors import Failure
 from autoresearchd.base.text import headline, printable
-from autoresearchd.cli import common
+from autoresearchd.cli import common, configs
 
 if TYPE_CHECKING:
     from autoresearchd.config.schema import Project
@@ -32,7 +32,7 @@ def retry(name: str, numbers: tuple[int, ...], as_json: bool) -> None:
     from autoresearchd.workspace.workspace import Workspace
 
     config = common.config_in_force()
-    project = common.find_project(config, name)
+    project = configs.find_project(config, name)
     log = ProjectLog(Log(), project.name)
     signals.raise_on_end()
     with Display(stderr=as_json).showing() as display:

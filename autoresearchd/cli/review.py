@@ -4,7 +4,7 @@ import click
 
 from autoresearchd.base import signals
 from autoresearchd.base.text import printable
-from autoresearchd.cli import common
+from autoresearchd.cli import common, configs
 from autoresearchd.log.words import Action
 
 
@@ -44,7 +44,7 @@ def _ask_for(action: Action, name: str, number: int) -> None:
     from autoresearchd.workspace.workspace import Workspace
 
     config = common.config_in_force()
-    project = common.find_project(config, name)
+    project = configs.find_project(config, name)
     signals.raise_on_end()
     with Display().showing() as display:
         log = ProjectLog(Log(), project.name)
@@ -85,7 +85,7 @@ def finalize(name: str, base: str | None, joins: tuple[set[int], ...], measure: 
     from autoresearchd.workspace.workspace import Workspace
 
     config = common.config_in_force()
-    project = common.find_project(config, name)
+    project = configs.find_project(config, name)
     log = ProjectLog(Log(), project.name)
     signals.raise_on_end()
     with Display(stderr=True).showing() as display:

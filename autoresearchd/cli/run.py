@@ -7,7 +7,7 @@ import click
 from autoresearchd.base import live, locks, signals
 from autoresearchd.base.errors import FailOn, Failure
 from autoresearchd.base.text import count, printable
-from autoresearchd.cli import common
+from autoresearchd.cli import common, configs
 from autoresearchd.log import threats
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def run(name: str, experiments: int | None, fix: bool, diff: bool, fail_on: str 
 
     file = common.config_file()
     config = load(file)
-    project = common.find_project(config, name)
+    project = configs.find_project(config, name)
     flags = RunFlags(fix=fix, diff=diff, at_head=bool(fail_on))
     require_flags_allowed(project, flags)
     log = ProjectLog(Log(), project.name)
@@ -84,7 +84,9 @@ def _print_results(project: "Project", past: "Past") -> None:
 
     if past.segment.baseline:
         click.echo(f"\n{printable(summary.describe(project, past))}")
-    common.print_lines([*findings.in_brief(past.findings), *status_text.suggestion(past.watch.suggestion)])
+    common.print_lines(findings.in_brief(past.findings))
+    if past.watch.suggestion:
+        status_text.show_suggestion(past.watch.suggestion)
 
 
 def _conclude(

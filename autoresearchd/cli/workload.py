@@ -3,7 +3,7 @@
 import click
 
 from autoresearchd.base import signals
-from autoresearchd.cli import common
+from autoresearchd.cli import common, configs
 
 
 @click.command()
@@ -22,6 +22,6 @@ def workload(name: str, words: tuple[str, ...], assume_yes: bool) -> None:
     signals.raise_on_end()
     file = common.config_file()
     config = load(file)
-    project = common.find_project(config, name)
+    project = configs.find_project(config, name)
     command = offer.offer(config, file, project, wish, common.show_phase)
     offer.adopt(file, project, command, assume_yes=assume_yes)

@@ -66,12 +66,13 @@ def _compounded_gains(project: Project, past: Past) -> dict[int, float]:
     if project.learns_from_transcripts:
         return {}
     project = project.with_suite(past.segment.suite)
-    won = {number: metric for number, metric in past.memory.gains.items() if _is_of_present_metric(project, metric)}
+    won = _gains_in_present_metric(project, past)
     if not won:
         return {}
     first = next(iter(won.values())).before
     if first == 0:
         return {}
+    direction = project.direction
     level = first
     gains = {0: 0.0}
     for number, metric in won.items():
@@ -79,12 +80,15 @@ def _compounded_gains(project: Project, past: Past) -> dict[int, float]:
             level *= metric.after / metric.before
         else:
             level = metric.after
-        gains[number] = _gain(project.direction, first, level)
+        gains[number] = _gain(direction, first, level)
     return gains
 
 
-def _is_of_present_metric(project: Project, metric: rows.Measurement) -> bool:
-    return metric.name == project.label and metric.direction in (None, project.direction)
+def _gains_in_present_metric(project: Project, past: Past) -> dict[int, rows.Measurement]:
+    name = project.label
+    directions = (None, project.direction)
+    gains = past.memory.gains.items()
+    return {number: metric for number, metric in gains if metric.name == name and metric.direction in directions}
 
 
 def _gain(direction: Direction, before: float, after: float) -> float:

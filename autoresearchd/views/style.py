@@ -1,38 +1,11 @@
-"""Colours, and a console that never takes text for markup."""
+"""Text for rich, and a console that never takes it for markup."""
 
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
 from autoresearchd.base.text import one_line, printable
-from autoresearchd.log.situation import State
-from autoresearchd.log.words import IdeaStatus, Status
-
-# A word has the same colour wherever it appears: an idea that is `rejected` looks like an experiment that is.
-_COLOURS: dict[str, str] = {
-    Status.KEEP: "bold green",
-    Status.HELD: "cyan",
-    Status.DISCARD: "dim",
-    Status.ERROR: "red",
-    Status.FINDING: "yellow",
-    Status.REJECTED: "magenta",
-    Status.REVERTED: "magenta",
-    State.EDITING: "green",
-    State.MEASURING: "green",
-    State.WAITING: "yellow",
-    State.STUCK: "bold yellow",
-    State.PAUSED: "cyan",
-    State.BLOCKED: "bold red",
-    State.DONE: "blue",
-    State.IDLE: "dim",
-    IdeaStatus.SELECTED: "green",
-    IdeaStatus.ACCEPTED: "bold green",
-    IdeaStatus.PARKED: "cyan",
-    IdeaStatus.TRIED: "dim",
-    "critical": "bold red",
-    "high": "red",
-    "medium": "yellow",
-}
+from autoresearchd.views import colours
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -56,7 +29,7 @@ def text(*parts: str | tuple[str, str]) -> Text:
 
 def colour(word: str, default: str = "") -> str:
     """Give the style of a status, a state or a severity."""
-    return _COLOURS.get(word, default)
+    return colours.of(word, default)
 
 
 def coloured(word: str, width: int = 0) -> tuple[str, str]:

@@ -12,7 +12,7 @@ from overhead_parts.samples import ENDLESS, HIGH_START, WIN
 
 IDLE_SECONDS = 120
 IDLE_CPU_SHARE = 0.005
-IDLE_MEGABYTES = 45
+MOST_MEGABYTES = 40
 SESSION_UP_SECONDS = 5
 
 RESERVED_USD = 5
@@ -47,8 +47,8 @@ def idle_with(projects):
     yield Figure(
         f"idle, {projects} projects: largest process",
         f"{largest:.0f} MB",
-        target=f"{IDLE_MEGABYTES} MB",
-        met=largest <= IDLE_MEGABYTES,
+        target=f"{MOST_MEGABYTES} MB",
+        met=largest < MOST_MEGABYTES,
     )
 
 
@@ -94,6 +94,8 @@ def endurance(experiments=2000):
             world.release(str(stop))
 
     when = "at experiments " + ", ".join(map(str, stops))
+    largest = max(memory)
+    yield Figure("a busy worker", f"{largest:.1f} MB", target=f"{MOST_MEGABYTES} MB", met=largest < MOST_MEGABYTES)
     yield no_growth(f"MB {when}", memory, slack=1)
     yield no_growth(f"descriptors {when}", descriptors)
     yield no_growth(f"children {when}", children)

@@ -51,9 +51,9 @@ def commands():
         times = medians(cases)
 
     for name in ("hook", "hook, starting the daemon", "statusline"):
-        yield against_floor(name, times[name], times["bare"], factor=4)
-    yield against_floor("status, empty log", times["empty"], times["bare"], factor=12)
-    yield against_floor(f"status, {LONG_LOG:,} experiments", times["long"], times["empty"], factor=2)
+        yield against_floor(name, times[name], times["bare"], factor=3)
+    yield against_floor("status, empty log", times["empty"], times["bare"], factor=8)
+    yield against_floor(f"status, {LONG_LOG:,} experiments", times["long"], times["bare"], factor=8)
 
 
 def experiment():

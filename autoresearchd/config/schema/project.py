@@ -298,7 +298,7 @@ class Project(Struct, kw_only=True):
 
     @property
     def may_learn_from_transcripts(self) -> bool:
-        return self.is_claude_config and self.mode == ModeKind.JUDGE and not self.cases
+        return self.mode == ModeKind.JUDGE and not self.cases and self.is_claude_config  # The last asks the disk.
 
     @property
     def learns_from_transcripts(self) -> bool:

@@ -22,7 +22,7 @@ class _Caseless:
 
 _TESTS = _Caseless(patterns.TESTS)
 _TOOLING = _Caseless(patterns.TOOLING)
-_EVALUATION = _Caseless(patterns.TESTS + patterns.RUNNER_CONFIG)
+_RUNNER_CONFIG = _Caseless(patterns.RUNNER_CONFIG)
 _LITTER = GitIgnoreSpec.from_lines(patterns.LITTER)
 _FROZEN_IN_CLAUDE_FOLDER = GitIgnoreSpec.from_lines(claude_folder.ALWAYS_FROZEN)
 
@@ -127,7 +127,7 @@ class PathRules:
 
 def is_evaluation(path: str) -> bool:
     """Is the file a test, or a test runner's config?"""
-    return _EVALUATION.match_file(path)
+    return _TESTS.match_file(path) or _RUNNER_CONFIG.match_file(path)
 
 
 def is_outside(path: str) -> bool:

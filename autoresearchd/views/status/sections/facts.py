@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 
-from rich.text import Text
-
 from autoresearchd.base.text import count
 from autoresearchd.gate import clock
-from autoresearchd.views import style
+from autoresearchd.views.status.screen import Line
 from autoresearchd.views.status.spending import Money, Payment, Window
 from autoresearchd.views.status.status import Daemon, Gate, Status, Today
 
@@ -18,7 +16,7 @@ _PAYMENTS = {
 }
 
 
-def lines(status: Status) -> list[Text]:
+def lines(status: Status) -> list[Line]:
     facts = [_fact("Daemon", _daemon(status.daemon))]
     facts += _gate(status.gate)
     facts += _spending(status)
@@ -31,8 +29,8 @@ def lines(status: Status) -> list[Text]:
     return facts
 
 
-def _fact(label: str, value: str, colour: str = "") -> Text:
-    return style.text((label.ljust(_LABEL_WIDTH), "bold"), (value, colour))
+def _fact(label: str, value: str, colour: str = "") -> Line:
+    return Line((label.ljust(_LABEL_WIDTH), "bold"), (value, colour))
 
 
 def _daemon(daemon: Daemon) -> str:
@@ -43,13 +41,13 @@ def _daemon(daemon: Daemon) -> str:
     return f"running (pid {daemon.pid})"
 
 
-def _gate(gate: Gate) -> list[Text]:
+def _gate(gate: Gate) -> list[Line]:
     if gate.open:
         return [_fact("Gate", "open")]
     return [_fact("Gate", f"closed. {reason}") for reason in gate.reasons]
 
 
-def _spending(status: Status) -> Iterator[Text]:
+def _spending(status: Status) -> Iterator[Line]:
     if status.billing:
         yield _fact("Billing", _PAYMENTS[status.billing])
     if status.uses_subscription:
@@ -62,7 +60,7 @@ def _spending(status: Status) -> Iterator[Text]:
         yield _fact("Context", f"{status.context_remaining_pct:g}% left in your Claude Code session")
 
 
-def _quota(windows: list[Window]) -> Iterator[Text]:
+def _quota(windows: list[Window]) -> Iterator[Line]:
     if not windows:
         yield _fact("Quota", "not known yet, so the daily cap applies")
     for window in windows:

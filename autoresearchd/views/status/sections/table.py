@@ -3,38 +3,38 @@
 from collections.abc import Iterator
 
 from rich.cells import cell_len
-from rich.text import Text
 
 from autoresearchd.base.text import count, headline, one_line
 from autoresearchd.log import wording
 from autoresearchd.log.situation import State
-from autoresearchd.views import style
+from autoresearchd.views import colours
 from autoresearchd.views.status.needs import STATES_IN_NEED
 from autoresearchd.views.status.project import ProjectStatus, Win
+from autoresearchd.views.status.screen import Line
 
 _STATE_WIDTH = len(State.MEASURING)
 _QUIET_STATES = (State.DONE, State.IDLE, State.PAUSED)
 
 
-def in_full(projects: list[ProjectStatus]) -> list[Text]:
+def in_full(projects: list[ProjectStatus]) -> list[Line]:
     """Give each project a row, with its details beneath."""
     name_width = _name_width(projects)
     lines = _heading(name_width)
     for project in projects:
         lines.append(_row(project, name_width))
-        lines += [style.text("  ", detail) for detail in _details(project) if detail]
+        lines += [Line("  ", detail) for detail in _details(project) if detail]
     return lines
 
 
-def in_brief(projects: list[ProjectStatus], width: int | None = None) -> list[Text]:
+def in_brief(projects: list[ProjectStatus], width: int | None = None) -> list[Line]:
     """Give each project one line, which ends in its latest news and is cut to `width`."""
     name_width = _name_width(projects)
     if width:
         name_width = min(name_width, width // 4)
     lines = _heading(name_width)
     for project in projects:
-        line = _row(project, name_width) + style.text("  ", one_line(_news(project)))
-        lines.append(style.cut(line, width))
+        line = _row(project, name_width) + Line("  ", one_line(_news(project)))
+        lines.append(line.cut(width))
     return lines
 
 
@@ -61,21 +61,23 @@ def _name_width(projects: list[ProjectStatus]) -> int:
     return max(longest, len("Project"))
 
 
-def _heading(name_width: int) -> list[Text]:
+def _heading(name_width: int) -> list[Line]:
     left = f"{'Project':<{name_width}}  {'State':<{_STATE_WIDTH}}"
     right = _figures("Kept", "Unpushed", "Gain", "Cost")
-    return [Text(), style.text((left + right, "dim"))]
+    return [Line(), Line((left + right, "dim"))]
 
 
-def _row(project: ProjectStatus, name_width: int) -> Text:
+def _row(project: ProjectStatus, name_width: int) -> Line:
     figures = _figures(
         kept=f"{project.kept}/{project.experiments}",
         unpushed=str(project.unpushed or ""),
         gain=gain(project),
         cost=f"${project.spent_usd:.2f}",
     )
-    name = style.cell(project.name, name_width)
-    return style.text((name, "bold"), "  ", style.coloured(project.state, _STATE_WIDTH), figures)
+    name = Line((one_line(project.name), "bold")).cut(name_width)
+    padding = " " * (name_width - cell_len(name.text))
+    state = project.state.ljust(_STATE_WIDTH)
+    return name + Line(padding, "  ", (state, colours.of(project.state)), figures)
 
 
 def _figures(kept: str, unpushed: str, gain: str, cost: str) -> str:
