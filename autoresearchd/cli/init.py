@@ -9,7 +9,6 @@ from autoresearchd.base import paths, signals
 from autoresearchd.cli import common
 from autoresearchd.config.choices import Integrity, Merge, Suite
 from autoresearchd.config.kinds import ModeKind
-from autoresearchd.stats.comparison import Direction
 
 
 def _amount(typed: str) -> float:
@@ -29,7 +28,7 @@ def _amount(typed: str) -> float:
 @click.option("--metric-command", metavar="COMMAND", help="What is measured. Default: the benchmarks.")
 @click.option("--pattern", metavar="REGEX", help="Reads the metric from its one group instead.")
 @click.option("--suite", type=common.one_of(Suite), help="The tool whose benchmarks are the metric. Default: auto.")
-@click.option("--direction", type=common.one_of(Direction), help="Which way the metric is better.")
+@click.option("--direction", type=click.Choice(["lower", "higher"]), help="Which way the metric is better.")
 @click.option("--guard", "guards", multiple=True, metavar="NAME:DIRECTION:LIMIT", help="Such as rss_mb:lower:5%.")
 @click.option("--scope", multiple=True, metavar="PATTERN", help="What the agent may change.")
 @click.option("--frozen", multiple=True, metavar="PATTERN", help="What it may not, besides tests and manifests.")
