@@ -10,7 +10,7 @@ from autoresearchd.config.schema import Project
 from autoresearchd.log import rows
 from autoresearchd.log.fold.segment import Segment
 from autoresearchd.log.records import Comparison, Sample, pairs_of, suite_pairs_of
-from autoresearchd.log.words import Series, Side
+from autoresearchd.log.words import Pairing, Series, Side
 from autoresearchd.stats.comparison import COUNTED_RUNS, Decision, Direction, Part, Rule
 from autoresearchd.stats.leads import leads_of
 from autoresearchd.stats.noise import Noise, Readings, learn_noise
@@ -61,6 +61,19 @@ def set_terms(comparison: Comparison, project: Project, segment: Segment, *, or_
     comparison.is_timing = calibration.is_timing
     if comparison.rule.is_timed and project.metric.pairing != PairingChoice.IN_TURN:
         comparison.pairing = calibration.pairing
+
+
+def set_workload_terms(comparison: Comparison, project: Project, least_gain: float) -> None:
+    """Fill in how a probe's workload is to be timed. It is another program, so the metric's terms do not suit it.
+
+    - It is a wall time, whatever the metric is, and has no history of noise.
+    - `metric.max_runs` is chosen for the metric's runs. A workload is quick, and must show a smaller gain.
+    - No calibration has tried its pairing. The paired loop itself finds out if the sides cannot run together.
+    """
+    comparison.rule = Rule(Direction.LOWER, min_effect=least_gain, max_runs=MOST_RUNS, by_ratio=True, is_timed=True)
+    comparison.is_timing = True
+    if project.metric.pairing != PairingChoice.IN_TURN:
+        comparison.pairing = Pairing.TOGETHER
 
 
 def noise_of(project: Project, segment: Segment, series: Series = Series.METRIC) -> Noise:

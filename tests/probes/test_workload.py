@@ -61,3 +61,13 @@ def test_a_change_that_saves_memory_need_not_be_faster(world):
     assert verdicts([row]) == [("keep", "improved")]
     [prompt] = prompts(world)
     assert "workload" not in prompt
+
+
+def test_a_retry_faces_a_stricter_test_on_the_workload_too(world):
+    row = run(world, with_workload("words.count('cat', 'cat'); words.pattern_for.__code__"))
+    assert row["detail"] == "the candidate fails on inputs that never repeat"
+
+    world.cli("retry", "app", 1, code=None)
+
+    comparisons = world.json("show", "app", 2)["comparisons"]
+    assert {each["series"]: each["rule"]["repeats"] for each in comparisons} == {"metric": 1, "workload": 1}

@@ -1,14 +1,14 @@
 """Timing a probe's workload, whose inputs never repeat. A cache that only the benchmark hits gains nothing there."""
 
 import re
+from dataclasses import replace
 
-from autoresearchd.config.choices import PairingChoice
 from autoresearchd.config.scrutiny import Quantity
 from autoresearchd.experiment.bench import Bench
 from autoresearchd.experiment.model import Lost, Proposal
 from autoresearchd.git.patch import Sign, parse
 from autoresearchd.log import wording
-from autoresearchd.log.words import Pairing, Reason, Series, Side
+from autoresearchd.log.words import Reason, Series, Side
 from autoresearchd.measure import pairs, terms
 from autoresearchd.measure.meters.meter import Readout
 from autoresearchd.measure.paired import PairedLoop
@@ -17,7 +17,7 @@ from autoresearchd.measure.probes.examination import Examination
 from autoresearchd.measure.probes.probe import Probe, Unusable
 from autoresearchd.measure.runner import RunFailed, new_seed, seeded
 from autoresearchd.process.escort import NO_ESCORT, Escort
-from autoresearchd.stats.comparison import Direction, Outcome, Rule
+from autoresearchd.stats.comparison import Outcome
 from autoresearchd.stats.stopping import until_decided
 from autoresearchd.workspace.workspace import Workspace
 from autoresearchd.workspace.worktrees import Worktree
@@ -58,17 +58,15 @@ def refusal(probe: Probe, examination: Examination, proposal: Proposal, bench: B
 
 
 def _time(workload: Probe, bench: Bench) -> Lost | None:
-    least = _SHARE_OF_GAIN * _measured_gain(bench)
     comparison = bench.begin_comparison(Series.WORKLOAD)
-    comparison.rule = Rule(Direction.LOWER, least, terms.MOST_RUNS, by_ratio=True, is_timed=True)
-    comparison.is_timing = True
-    if bench.project.metric.pairing != PairingChoice.IN_TURN:
-        comparison.pairing = Pairing.TOGETHER  # The loop itself finds out if that is not valid.
+    terms.set_workload_terms(comparison, bench.project, _SHARE_OF_GAIN * _measured_gain(bench))
+    comparison.rule = replace(comparison.rule, repeats=bench.repeats)
 
     clock = _Clock(bench.workspace, workload)
+    loop = PairedLoop(bench.sides, clock, comparison, step="workload pair", is_flaky=bool(bench.past.segment.failures))
     try:
         pairs.warm_up(bench.sides, clock)
-        decision = PairedLoop(bench.sides, clock, comparison, step="workload pair").run(until_decided)
+        decision = loop.run(until_decided)
     except RunFailed as failure:
         if failure.side == Side.BASE:
             raise Unusable(f"has a `workload` that fails on the old code for some seeds\n{failure}") from None
