@@ -241,6 +241,27 @@ def test_a_held_winner_meets_its_probe_again_when_the_branch_moves(world):
     assert len(prompts(world)) == 1
 
 
+@pytest.mark.parametrize(
+    "mine",
+    [
+        {"inputs.py": "raise SystemExit(1)\n"},
+        {"inputs.py": "TEXTS = []\n"},
+    ],
+    ids=["it fails", "it no longer reaches the change"],
+)
+def test_a_winner_claims_nothing_of_a_probe_that_is_unusable_on_its_new_base(world, mine):
+    repo = PYTHON.app(world, merge="review")
+    repo.commit({"inputs.py": "TEXTS = ['a', 'a b']\n"})
+    writer_writes(world, python_probe("import inputs\nprint('counts', [words.count(text) for text in inputs.TEXTS])"))
+    [row] = world.run(PYTHON.edit(PYTHON.faithful))
+    assert row["probe"]
+    repo.commit(mine, "mine")
+
+    world.cli("accept", "app", 1)
+
+    assert "Behaviour: not probed" in repo.git("log", "-1")
+
+
 def test_a_command_agent_is_asked_for_no_probe_unless_the_user_says_so(world):
     repo = PYTHON.app(world, probe=None)
     writer_writes(world, PYTHON.probe)

@@ -60,9 +60,9 @@ def is_shown_alike(proposal: Proposal, bench: Bench) -> Result:
         return _meets_users_probe(Probe(command), proposal, bench)
     if not bench.scrutiny.has_writer:
         return PASSED
-    if earlier := proposal.earlier_win:  # Its probe is among the kept ones, which have just run.
+    if earlier := proposal.earlier_win:
         if earlier.probe:
-            return Evidence(probe=earlier.probe)
+            return _meets_own_probe_again(proposal, bench)
         return Evidence(not_probed=earlier.not_probed or "it won while probes were off")
     if not _can_pay_writer(proposal, bench):
         return _by_earlier_probe(proposal, bench, _NO_MONEY)
@@ -79,12 +79,28 @@ def is_shown_alike(proposal: Proposal, bench: Bench) -> Result:
 
 def _meets_users_probe(probe: Probe, proposal: Proposal, bench: Bench) -> Result:
     try:
-        examination = _examine(probe, proposal, bench)
-        if differences := examination.differences():
-            return behaviour_changed(differences, _USERS)
-        return Evidence(probe=examination.shown())
+        return _compare(probe, _USERS, proposal, bench)
     except Unusable as why:
         return Evidence(not_probed=f"the probe {why.summary}")
+
+
+def _meets_own_probe_again(winner: Proposal, bench: Bench) -> Result:
+    """Run a winner's probe on its new base. What it showed on the old one says nothing here."""
+    why_not = "its probe is no longer kept"
+    for each in kept.of_experiment(winner.plan):
+        try:
+            return _compare(each.read(), "its probe", winner, bench)
+        except Unusable as why:
+            why_not = f"on its new base, the probe {why.summary}"
+    return Evidence(not_probed=why_not)
+
+
+def _compare(probe: Probe, whose: str, proposal: Proposal, bench: Bench) -> Result:
+    """Run a probe on both sides, and return what it has shown, or how they differ. Raises Unusable."""
+    examination = _examine(probe, proposal, bench)
+    if differences := examination.differences():
+        return behaviour_changed(differences, whose)
+    return Evidence(probe=examination.shown())
 
 
 def _have_written(hired: writer.Writer, proposal: Proposal, bench: Bench) -> Result:
@@ -105,10 +121,9 @@ def _can_pay_writer(proposal: Proposal, bench: Bench) -> bool:
 
 def _by_earlier_probe(proposal: Proposal, bench: Bench, why_no_new_one: str) -> Result:
     """One that was written for another version in this experiment will do, with its workload."""
-    for each in kept.in_same_files(proposal):
-        if each.experiment == proposal.plan.number:
-            with suppress(Unusable):
-                return _judge_by(each.read(), proposal, bench)
+    for each in kept.of_experiment(proposal.plan):
+        with suppress(Unusable):
+            return _judge_by(each.read(), proposal, bench)
     return Evidence(not_probed=why_no_new_one)
 
 

@@ -8,7 +8,7 @@ import msgspec
 
 from autoresearchd.base import files, paths
 from autoresearchd.base.text import printable
-from autoresearchd.experiment.model import Proposal
+from autoresearchd.experiment.model import Plan, Proposal
 from autoresearchd.measure.probes import probe as probes
 from autoresearchd.measure.probes.probe import Probe
 from autoresearchd.workspace.removal import remove_tree
@@ -27,6 +27,7 @@ class _About(msgspec.Struct):
 class KeptProbe:
     folder: Path
     experiment: int
+    changed: list[str]
 
     def read(self) -> Probe:
         """Raises Unusable if it has been damaged."""
@@ -51,14 +52,22 @@ def keep(probe: Probe, proposal: Proposal) -> None:
 
 
 def in_same_files(proposal: Proposal) -> list[KeptProbe]:
-    """Newest first."""
+    """List the probes that were written for any file of this change, newest first."""
     changed = {printable(path) for path in proposal.candidate.files}
+    return [each for each in _all(proposal.plan.project.name) if changed.intersection(each.changed)]
+
+
+def of_experiment(plan: Plan) -> list[KeptProbe]:
+    """List the probes that were written in this experiment, newest first."""
+    return [each for each in _all(plan.project.name) if each.experiment == plan.number]
+
+
+def _all(project: str) -> list[KeptProbe]:
     found = []
-    for folder in _folders(proposal.plan.project.name):
+    for folder in _folders(project):
         with suppress(OSError, msgspec.DecodeError):
             about = msgspec.json.decode((folder / _ABOUT).read_bytes(), type=_About)
-            if changed.intersection(about.changed):
-                found.append(KeptProbe(folder, about.experiment))
+            found.append(KeptProbe(folder, about.experiment, about.changed))
     return found
 
 
