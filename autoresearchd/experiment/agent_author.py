@@ -56,7 +56,7 @@ class AgentAuthor(Author):
         return reworked
 
     def most_rounds(self, plan: Plan) -> int:
-        if not self._mode.checks_of_a_round:
+        if not self._mode.has_rounds:
             return 1
         return plan.project.most_rounds(is_slow=plan.baseline.slow)
 
@@ -112,7 +112,7 @@ class AgentAuthor(Author):
             else:
                 reply = self._conversation.say(role, prompt)
         except AgentFailed as failure:
-            return replace(before, fault=failure.verdict)
+            return replace(before, fault=self._draft.links.fault or failure.verdict)
         if why_not := self._notebook.rewrite(reply.answer.get("notes")):
             self._draft.note(f"the agent's notes were not saved, as {why_not}")
         proposal = self._draft.commit(before, reply.answer)
@@ -121,7 +121,7 @@ class AgentAuthor(Author):
         return proposal
 
     def _ask(self, role: Role, prompt: str, terms: Terms | None) -> Reply:
-        with self._draft.watching_links(is_confined=self._agent.workspace.sandboxed):
+        with self._draft.links.watching(is_confined=self._agent.workspace.sandboxed):
             return self._agent.ask(
                 role,
                 prompt,

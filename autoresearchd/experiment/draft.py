@@ -1,19 +1,18 @@
 """The worktree in which an author edits, and the way from its edits to a candidate commit."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
-from autoresearchd.base import labels, paths
-from autoresearchd.base.text import listing, slug
+from autoresearchd.base import labels
+from autoresearchd.base.text import slug
 from autoresearchd.experiment.edits import patches, repeats, saved_edits
+from autoresearchd.experiment.linked_files import LinkWatch
 from autoresearchd.experiment.mode import Mode
-from autoresearchd.experiment.model import Lost, Plan, Proposal
+from autoresearchd.experiment.model import Plan, Proposal
 from autoresearchd.experiment.selection import Selection
 from autoresearchd.log.fold.past import Past
-from autoresearchd.log.words import Reason
-from autoresearchd.workspace import links
 from autoresearchd.workspace.access import Actor
 from autoresearchd.workspace.scope.path_rules import is_within
 from autoresearchd.workspace.workspace import Workspace
@@ -33,12 +32,11 @@ class Draft:
         block_project: Callable[[str], None],
     ) -> None:
         self.note = note
-        self.link_fault: Lost | None = None  # Set by `watching_links`.
+        self.links = LinkWatch(plan, workspace, block_project)
         self._plan = plan
         self._mode = mode
         self._workspace = workspace
         self._past = past
-        self._block_project = block_project
         with ExitStack() as exits:
             fresh = workspace.worktree(_label(plan, past), plan.base, Actor.AGENT, setup=not mode.read_only)
             self.worktree = exits.enter_context(fresh)
@@ -58,28 +56,11 @@ class Draft:
         """The proposal before anything has been said or changed."""
         return Proposal(self._plan, self._plan.no_change, set_up=self._set_up)
 
-    @contextmanager
-    def watching_links(self, *, is_confined: bool) -> Iterator[None]:
-        """Linked files are the user's own and part of every measurement, so a change to one needs their eyes."""
-        if is_confined:  # The sandbox keeps them from being written.
-            yield
-            return
-        linked = self._workspace.linked
-        before = links.stamps(linked)
-        try:
-            yield
-        finally:
-            if changed := links.changed(before, links.stamps(linked)):
-                names = listing([paths.shorten(file) for file in changed])
-                advice = "Check that, and use `copy` for `link`."
-                self._block_project(f"{names} changed while the agent ran, with no sandbox. {advice}")
-                self.link_fault = Lost(Reason.FROZEN_PATH, f"{names} is linked, and may not be changed")
-
     def commit(self, before: Proposal, answer: Mapping[str, Any]) -> Proposal:
         """A proposal of the worktree as it is now, with the account that `answer` gives."""
         proposal = replace(before, account=before.account.filled_from(answer), answer=answer)
-        if self.link_fault:
-            return replace(proposal, fault=self.link_fault)
+        if self.links.fault:
+            return replace(proposal, fault=self.links.fault)
         return Selection(proposal, self.worktree, self._mode, self.note).commit()
 
     def go_back_to(self, version: Proposal) -> None:

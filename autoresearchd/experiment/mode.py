@@ -62,8 +62,9 @@ class Mode(ABC):
 
     name: ClassVar[str]  # Its word in `ModeKind`, which its rows carry.
     checks: ClassVar[Sequence[Check]]  # Cheapest first.
-    checks_of_a_round: ClassVar[Sequence[Check]] = ()  # The first of those, if an author may try again after them.
+    last_checks: ClassVar[Sequence[Check]] = ()  # They follow. Of several versions, only the best meets them.
 
+    has_rounds: ClassVar[bool] = False  # An author hears the result of `checks`, and may try again.
     commands_may_fail: ClassVar[bool] = False  # Then their errors are counted, and each winner needs a new baseline.
     read_only: ClassVar[bool] = False
     builds_on_held: ClassVar[bool] = True  # If not, it looks at the branch itself.
@@ -80,6 +81,10 @@ class Mode(ABC):
         self._log = log
         self._progress = progress
         self._flags = flags
+
+    @property
+    def all_checks(self) -> Sequence[Check]:
+        return (*self.checks, *self.last_checks)
 
     @property
     def is_projects_own(self) -> bool:
@@ -183,7 +188,7 @@ class Mode(ABC):
         """Whether other projects must wait with their measurements while a candidate's commands run."""
         return True
 
-    def final_checks(self) -> dict[str, list[Check]]:
+    def checks_not_previewed(self) -> dict[str, list[Check]]:
         """The checks that apply to this project but not to a preview, by name: they cost money, or are secret."""
         if self.scrutiny.has_critic:
             return {"critic": [critic.approves]}

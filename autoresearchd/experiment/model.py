@@ -13,7 +13,7 @@ from autoresearchd.config.scrutiny import Scrutiny
 from autoresearchd.git.candidate import Candidate
 from autoresearchd.log import rows
 from autoresearchd.log.records import Comparison
-from autoresearchd.log.words import Basis, Reason, Retry
+from autoresearchd.log.words import Basis, Reason, Retry, Series
 from autoresearchd.workspace.scope.path_rules import PathRules
 
 
@@ -98,6 +98,10 @@ class Evidence:
     is_approved: bool = False  # By a probe's writer that was the critic too.
     comparisons: list[Comparison] = field(default_factory=list)  # The raw samples.
 
+    def comparison(self, series: Series) -> Comparison:
+        """The samples that an earlier check has taken of a series."""
+        return next(each for each in self.comparisons if each.series == series)
+
     def __add__(self, later: Self) -> "Evidence":
         return Evidence(
             metric=later.metric or self.metric,
@@ -133,6 +137,7 @@ class Lost:
     reason: Reason
     detail: str = ""
     is_reworkable: bool = False  # It may go back to its author, who is then told the detail and no more.
+    spoils_evaluation: bool = False  # What measures has been changed, so no other version can win either.
     evidence: Evidence = field(default_factory=Evidence)
 
 

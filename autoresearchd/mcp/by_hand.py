@@ -50,7 +50,7 @@ class ClientAuthor(Author):
         self._draft.save_edits_on_close()
         request = self._last_request(plan)
         blank = self._draft.blank()
-        if request.action == Step.GIVE_UP and not self._draft.link_fault:
+        if request.action == Step.GIVE_UP and not self._draft.links.fault:
             account = blank.account.filled_from(request.report)
             return replace(blank, account=account, fault=Errored(Reason.INTERRUPTED, "given up"))
         self._proposal = self._draft.mark_if_repeat(self._draft.commit(blank, request.report))
@@ -65,13 +65,13 @@ class ClientAuthor(Author):
         prompt = self._mode.prompt(plan)
         records.write(plan.project.name, plan.number, "prompt.md", prompt.encode())
         self._stand_by(plan)
-        with self._draft.watching_links(is_confined=False):
+        with self._draft.links.watching(is_confined=False):
             self._client.opened(plan, self._draft.worktree.folder, prompt)
             request = self._client.wait()
-        while request.action == Step.PREVIEW and not self._draft.link_fault:
+        while request.action == Step.PREVIEW and not self._draft.links.fault:
             self._client.preview(self._previewer)
             self._stand_by(plan)
-            with self._draft.watching_links(is_confined=False):
+            with self._draft.links.watching(is_confined=False):
                 request = self._client.wait()
         return request
 

@@ -4,9 +4,9 @@ import itertools
 from dataclasses import dataclass
 
 from autoresearchd.experiment.draft import Draft
-from autoresearchd.experiment.judging import judge
 from autoresearchd.experiment.model import Won
 from autoresearchd.experiment.record import Record
+from autoresearchd.experiment.run import judge
 from autoresearchd.experiment.selection import Selection
 from autoresearchd.log import records, rows, wording
 from autoresearchd.log.progress import Progress
@@ -38,9 +38,9 @@ class Previewer:
 
     def run(self) -> Preview:
         mode = self._mode
-        final = mode.final_checks()
-        left_out = list(itertools.chain.from_iterable(final.values()))
-        checks = [check for check in mode.checks if check not in left_out]
+        not_previewed = mode.checks_not_previewed()
+        left_out = list(itertools.chain.from_iterable(not_previewed.values()))
+        checks = [check for check in mode.all_checks if check not in left_out]
 
         record = Record(mode, self._branch, self._progress)
         blank = self._draft.blank()
@@ -60,7 +60,7 @@ class Previewer:
             metric=row.metric,
             files=row.files,
             notes=row.notes,
-            not_run=list(final),
+            not_run=list(not_previewed),
         )
 
 

@@ -34,7 +34,7 @@ _IS_FLAKY = (
 
 class Improve(Mode):
     name = "improve"
-    checks_of_a_round = (
+    checks = (
         *limits.ALL,
         commands.pass_on_candidate,
         behaviour.meets_known_probes,
@@ -44,14 +44,14 @@ class Improve(Mode):
         guards.are_kept,
         commands.left_evaluation_alone,
     )
-    checks = (
-        *checks_of_a_round,
+    last_checks = (
         gain.shows_on_holdout,
         commands.left_evaluation_alone,
         critic.is_more_than_a_seed,
         behaviour.is_shown_alike,
         critic.approves,
     )
+    has_rounds = True
 
     def require_ready(self) -> None:
         if not self.project.measured:
@@ -111,13 +111,13 @@ class Improve(Mode):
         profile = base_profile.of_candidate(commit, baseline, self._workspace, self._progress)
         return profiles.describe(profile, self._log.past)
 
-    def final_checks(self) -> dict[str, list[Check]]:
+    def checks_not_previewed(self) -> dict[str, list[Check]]:
         own: dict[str, list[Check]] = {}
         if self.project.holdout:
             own["holdout"] = [gain.shows_on_holdout]
         if self.scrutiny.has_writer:
             own["probe"] = [behaviour.meets_known_probes, behaviour.is_shown_alike]
-        return own | super().final_checks()
+        return own | super().checks_not_previewed()
 
     def is_watched(self) -> bool:
         return True

@@ -1,7 +1,8 @@
 """An author sees its versions measured, and the best one goes on."""
 
+import pytest
 from harness.parts import value
-from harness.world import says, until_released, verdicts
+from harness.world import SAMPLE, says, until_released, verdicts
 
 KEPT = [("keep", "improved")]
 
@@ -156,3 +157,64 @@ def test_a_command_agent_has_one_round_unless_the_user_says_otherwise(world):
     [row] = world.run(value(90, "first"))
 
     assert (row["rounds"], row["metric"]["after"], prompts(world)) == (1, 90, [])
+
+
+WRITES_THROUGH_LINK = "echo true > tools/check.sh"
+
+
+def linking_app(world, **keys):
+    """Without a sandbox, an agent can write to the check that this project links to."""
+    repo = world.repo()
+    repo.write({"tools/check.sh": SAMPLE["check.sh"]})
+    project = world.project(repo, benchmarks=["sh tools/check.sh"], link="tools", rounds=2, **keys)
+    world.configure(project, sandbox=False)
+    return repo
+
+
+@pytest.mark.parametrize("then", ["true", "exit 1"], ids=["and answers", "and fails"])
+def test_a_write_through_a_link_in_a_later_round_leaves_no_winner(world, then):
+    repo = linking_app(world)
+    refines(world, f"{WRITES_THROUGH_LINK}; {then}")
+
+    rows = world.run(value(90, "first"), code=1)
+
+    assert verdicts(rows) == [("discard", "frozen_path")]
+    assert (repo.read("value.txt"), world.status()["state"]) == ("100\n", "blocked")
+
+
+def test_after_a_write_through_a_link_in_a_rework_the_next_best_has_no_turn(world):
+    repo = linking_app(world, probe=True)
+    refines(world, "echo 70 > value.txt; echo changed > notes.txt")
+    world.always('echo "cat notes.txt" > "$AUTORESEARCH_PROBE_DIR/run"', role="probe")
+    world.always(WRITES_THROUGH_LINK, role="rework")
+
+    rows = world.run(value(90, "first"), code=1)
+
+    assert verdicts(rows) == [("discard", "frozen_path")]
+    assert repo.read("value.txt") == "100\n"
+
+
+def test_a_write_through_a_link_by_a_probes_writer_leaves_no_winner(world):
+    repo = linking_app(world, probe=True)
+    refines(world, value(70, "second"))
+    world.always(f'echo "cat notes.txt" > "$AUTORESEARCH_PROBE_DIR/run"; {WRITES_THROUGH_LINK}', role="probe")
+
+    rows = world.run(value(90, "first"), code=1)
+
+    assert verdicts(rows) == [("error", "agent_error")]
+    assert (repo.read("value.txt"), world.status()["state"]) == ("100\n", "blocked")
+
+
+def test_a_stop_after_a_write_through_a_link_saves_no_version_for_a_retry(world):
+    linking_app(world)
+    refines(world, f"{WRITES_THROUGH_LINK}; {until_released()}")
+    world.plan(value(90, "first"))
+    worker = world.spawn("run", "app", "-n", 1)
+    world.wait_at()
+
+    worker.terminate()
+    worker.communicate()
+
+    [row] = world.rows()
+    assert row["reason"] == "interrupted"
+    assert "won its round" not in row["detail"]

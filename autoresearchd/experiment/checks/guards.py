@@ -9,14 +9,14 @@ from autoresearchd.experiment.bench import Bench
 from autoresearchd.experiment.model import Evidence, Lost, Proposal, Result
 from autoresearchd.log import wording
 from autoresearchd.log.fold.past import Past
-from autoresearchd.log.words import Reason
+from autoresearchd.log.words import Reason, Series
 from autoresearchd.stats.comparison import JITTER, LARGEST_FRACTION, Direction, Pair
 from autoresearchd.stats.sequential import median_loss
 
 
 def are_kept(proposal: Proposal, bench: Bench) -> Result:
     """The guards were read along with the metric, in the runs that were made alone, so this runs nothing."""
-    of_metric = bench.evidence.comparisons[0]
+    of_metric = bench.evidence.comparison(Series.METRIC)
     factors = {}
     for guard in bench.project.guards:
         pairs = of_metric.pairs_alone(guard.name)

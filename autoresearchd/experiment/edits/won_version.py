@@ -2,7 +2,7 @@
 
 import msgspec
 
-from autoresearchd.experiment.model import Proposal
+from autoresearchd.experiment.model import Plan, Proposal
 from autoresearchd.log import records, rows
 
 _SUFFIX = "won"
@@ -19,6 +19,10 @@ def save(proposal: Proposal) -> None:
     account = proposal.account
     saved = _Saved(account.description, account.hypothesis, account.learned, proposal.candidate.patch)
     records.write(proposal.plan.project.name, proposal.plan.number, _SUFFIX, msgspec.json.encode(saved), sync=True)
+
+
+def forget(plan: Plan) -> None:
+    records.remove(plan.project.name, plan.number, _SUFFIX)
 
 
 def restore(row: rows.Experiment) -> bool:

@@ -51,9 +51,9 @@ class Judge(Mode):
     def measures_alone(self) -> bool:
         return self.project.runs_commands
 
-    def final_checks(self) -> dict[str, list[Check]]:
-        paid = [check for check in self.checks if check not in (*FREE_CHECKS, critic.approves)]
-        return {self.name: paid} | super().final_checks()
+    def checks_not_previewed(self) -> dict[str, list[Check]]:
+        paid = [check for check in self.all_checks if check not in (*FREE_CHECKS, critic.approves)]
+        return {self.name: paid} | super().checks_not_previewed()
 
     def _checks_section(self) -> Section:
         lines = []
