@@ -14,7 +14,7 @@ class Lingering:
         self._since = time.monotonic()
 
     def cancel(self) -> None:
-        """The agent has more to say after all."""
+        """Stop the countdown, as the agent has more to say after all."""
         self._since = None
 
     def is_overdue(self) -> bool:

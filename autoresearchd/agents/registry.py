@@ -5,7 +5,7 @@ from autoresearchd.config.schema import Project
 
 
 def create(project: Project) -> Agent | None:
-    """A sweep has no agent."""
+    """Make the project's agent. A sweep has none."""
     if project.is_sweep:
         return None
     agent: Agent = project.agent.kind.implementation()(project.agent)

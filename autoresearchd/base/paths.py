@@ -88,7 +88,7 @@ def cache_dir(project: str) -> Path:
 
 
 def wiki_dir(project: str) -> Path:
-    """The project's wiki lies outside the state folder, so that agents can read it."""
+    """The folder of a project's wiki. It lies outside the state folder, so that agents can read it."""
     return cache_dir(project).resolve() / "wiki"
 
 

@@ -6,7 +6,10 @@ _NAME = "context-windows"  # Of the live file.
 
 
 def note(model: object, tokens: object) -> None:
-    """The values are as Claude Code gave them, and nonsense is dropped."""
+    """Remember the size of a model's context window.
+
+    The values are as Claude Code gave them, and nonsense is dropped.
+    """
     if not isinstance(model, str) or not _is_size(tokens):
         return
     name = model.partition("[")[0]  # A transcript leaves out a suffix such as `[1m]`.

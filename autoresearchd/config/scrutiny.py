@@ -52,7 +52,10 @@ class Scrutiny(Struct, frozen=True, kw_only=True):
 
 
 def of(project: Project, unit: str) -> Scrutiny:
-    """`unit` is that of the baseline's reading, if there is one."""
+    """Work out whether a project's winners meet a probe and a critic.
+
+    `unit` is that of the baseline's reading, if there is one.
+    """
     quantity = _quantity(project, unit)
     is_on_by_default = project.agent.kind.is_model and quantity in (Quantity.TIME, Quantity.SIZE)
     has_critic = is_on_by_default if project.critic is None else project.critic

@@ -112,7 +112,10 @@ def _most_typical(signs: list[Sign]) -> Sign:
     counts = Counter(word for sign in signs for word in sign.topic.split())
 
     def typicality(sign: Sign) -> int:
-        """A word counts for the sentence if most of the others have it too, and else against it."""
+        """Score how like the others a sentence is.
+
+        A word counts for the sentence if most of the others have it too, and else against it.
+        """
         return sum(2 * counts[word] - len(signs) for word in sign.topic.split())
 
     return max(signs, key=typicality)

@@ -62,7 +62,10 @@ def named_in(repository: Repository, project: str, *revisions: str) -> set[int]:
 
 
 def ids_in(message: str, project: str) -> set[int]:
-    """A squash strings several messages together and may indent them, so git would not see their trailers."""
+    """Find the ids of a project's experiments in a commit message.
+
+    A squash strings several messages together and may indent them, so git would not see their trailers.
+    """
     trailers = rf"Autoresearch-Project: {re.escape(project)}\s+Autoresearch-Experiment: (\d{{1,9}})\b"
     return {int(number) for number in re.findall(trailers, message)}
 

@@ -38,7 +38,10 @@ class Move:
 
     @classmethod
     def of(cls, repository: Repository, branch: str, base: str, commit: str) -> "Move":
-        """`base` is empty for a branch that does not exist yet."""
+        """Describe the move of a branch from `base` to `commit`.
+
+        `base` is empty for a branch that does not exist yet.
+        """
         files = repository.git.fields("diff-tree", "-r", "-z", "--name-only", "--no-renames", base or commit, commit)
         return cls(repository, branch, base, commit, files)
 

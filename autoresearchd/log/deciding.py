@@ -13,7 +13,7 @@ from autoresearchd.stats.stopping import WINNING, StoppingRule, until_decided
 
 
 def decide(comparison: Comparison, stopping: StoppingRule = until_decided) -> Decision:
-    """A suite has a test of its own, in place of `stopping`."""
+    """Judge a comparison by its samples so far. A suite has a test of its own, in place of `stopping`."""
     decision = _test(comparison.samples, comparison, stopping)
     if comparison.pairing == Pairing.TOGETHER:
         return _as_if_alone(decision, comparison)

@@ -57,7 +57,10 @@ class ClientAuthor(Author):
         return self._proposal
 
     def interrupted(self) -> Judged:
-        """A variant that was submitted is recorded, so that a client cannot drop one by cancelling it."""
+        """Give the verdict on a cancelled experiment.
+
+        A variant that was submitted is recorded, so that a client cannot drop one by cancelling it.
+        """
         return Judged(self._proposal, Errored(Reason.INTERRUPTED, "its MCP client cancelled it, or went away"))
 
     def _last_request(self, plan: Plan) -> Request:
@@ -90,7 +93,7 @@ class ByHand:
         self._progress = progress
 
     def conduct(self, client: Client, *, takes_idea: bool) -> rows.Experiment:
-        """Holds the project's lock until the experiment has its row."""
+        """Run one experiment with the client as its author. The project's lock is held until it has its row."""
         project = self._project
         if problem := _unfit(project):
             raise Failure(f"{project.name} {problem}. Use `{wording.command('run', project)}` instead.")

@@ -31,7 +31,7 @@ class Budget:
             self.pairs_taken += 1
 
     def note_skipped(self, share: float) -> None:
-        """The last pair left out this part of a suite."""
+        """Allow for the share of a suite that the last pair left out."""
         self._whole_pairs -= share
 
     def is_spent(self) -> bool:

@@ -28,7 +28,7 @@ class ErrorCount:
         return self._keys() == other._keys()
 
     def tally(self) -> str:
-        """Such as `3 errors (1 types, 2 lint)`."""
+        """Sum the errors up, as in `3 errors (1 types, 2 lint)`."""
         total = count(len(self.errors), "error")
         stages = [f"{number} {stage}" for stage, number in diagnostics.counts(self.runs).items() if number]
         if not stages:
@@ -66,7 +66,10 @@ class ErrorCount:
 
 
 def measurement(base: ErrorCount, candidate: ErrorCount, runs: int) -> rows.Measurement:
-    """A count has no noise, so it has no interval. Where a repair has uncovered errors, it has no gain either."""
+    """Turn two counts of errors into a row's measurement.
+
+    A count has no noise, so it has no interval. Where a repair has uncovered errors, it has no gain either.
+    """
     before = len(base.errors)
     after = len(candidate.errors)
     gain = None

@@ -38,7 +38,10 @@ class IsolationProof:
         self._sources = [path for path in editable if toolchains.is_source(path)]
 
     def of_metric(self, constant: float | None, suite: Suite) -> None:
-        """`constant` is the reading of a metric that never varies. Such a metric may notice by changing."""
+        """Prove that the metric reads the worktree's code.
+
+        `constant` is the reading of a metric that never varies. Such a metric may notice by changing.
+        """
 
         def notices(worktree: Worktree) -> bool:
             runner = Runner(self._workspace, candidate_tries=2)  # One failure could be a flaky test's.
@@ -63,7 +66,10 @@ class IsolationProof:
         self.require(notices_either_way, "The metric", "it still gave a reading")
 
     def require(self, notices: Callable[[Worktree], bool], subject: str, symptom: str) -> None:
-        """`notices` is given a worktree with a syntax error in every source file that an agent may edit."""
+        """Raise Blocked unless broken code is noticed.
+
+        `notices` is given a worktree with a syntax error in every source file that an agent may edit.
+        """
         if not self._sources:
             return
         workspace = self._workspace

@@ -49,7 +49,7 @@ class PairedLoop:
         self._orders_alone = sides.orders()
 
     def run(self, stopping: StoppingRule, *, shows_gain: bool = False) -> Decision:
-        """The sides should be warm. Raises RunFailed."""
+        """Take pairs until the comparison is decided. The sides should be warm. Raises RunFailed."""
         for side in CANDIDATE_FIRST:
             self._sides.prepare(side)
         measure = partial(self._measure, stopping, shows_gain=shows_gain)

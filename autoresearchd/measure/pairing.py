@@ -41,7 +41,7 @@ class _Trial:
 
 
 def calibrate(sides: Sides, segment: Segment, commit: str) -> rows.Calibration:
-    """Both `sides` are of `commit`. Raises RunFailed."""
+    """Compare a commit with itself, to choose the pairing. Both `sides` are of `commit`. Raises RunFailed."""
     project = sides.workspace.project.with_suite(segment.suite)
     meter = meters.create(sides.runner, project, unit=segment.unit)
     if not segment.is_slow:

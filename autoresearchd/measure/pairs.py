@@ -46,7 +46,10 @@ def in_turn(sides: Sides, meter: Meter, order: Sequence[Side]) -> list[Sample]:
 
 
 def together(sides: Sides, meter: Meter, order: Sequence[Side], alone: Sequence[Sample], tries: int) -> list[Sample]:
-    """`alone` are earlier runs, which show how long one takes. Raises Clash if all `tries` fail."""
+    """Take one pair with both runs at once on one core.
+
+    `alone` are earlier runs, which show how long one takes. Raises Clash if all `tries` fail.
+    """
     longest = max(sample.usage.wall for sample in alone if sample.usage)
 
     def take() -> list[Sample]:

@@ -102,7 +102,7 @@ class Runner:
         return self._passed.get((worktree.commit, command))
 
     def repeating(self, side: Side, action: Callable[[], T], *, is_counted: bool = True) -> T:
-        """A command that fails may be flaky, and is repeated. One that times out or prints a bad number is not.
+        """Run an action, and repeat it if its command fails and may be flaky. A timeout or a bad number is final.
 
         Unless it `is_counted`, a success at the first try is left out of the rate of failures.
         """

@@ -27,7 +27,10 @@ class _Known:
 
 
 def first_look(sides: Sides, meter: Meter, comparison: Comparison, segment: Segment, base_tree: str) -> Decision:
-    """The outcome is MORE if the candidate deserves pairs. The runs are added to `comparison.screening`."""
+    """Screen a candidate on a single run, where runs are dear.
+
+    The outcome is MORE if the candidate deserves pairs. The runs are added to `comparison.screening`.
+    """
     base = _known_of(base_tree, segment)
     is_base_due = needs_base_run(base.readings, base.runs_since)
     if is_base_due:

@@ -10,7 +10,7 @@ LONGEST_LEXED = 2_000_000  # In characters. Pygments takes seconds for as many.
 
 
 def lexer_for(path: str, text: str) -> "Lexer | None":
-    """There is none for plain text, nor for a file that is too long."""
+    """Find the lexer for a file. There is none for plain text, nor for a file that is too long."""
     from pygments.lexers import get_lexer_for_filename  # Slow to load, and few projects need it.
     from pygments.lexers.special import TextLexer
     from pygments.util import ClassNotFound

@@ -100,7 +100,7 @@ def spread_of(samples: list[Sample], direction: Direction) -> float:
 def measurement(
     project: Project, comparison: Comparison, decision: Decision, unit: str, units: Mapping[str, str]
 ) -> rows.Measurement:
-    """`units` are those of a suite's benchmarks."""
+    """Turn a decided comparison into a row's measurement. `units` are those of a suite's benchmarks."""
     interval = decision.interval
     is_amount = min(decision.before, decision.after) > 0
     if interval and is_amount and project.direction == Direction.LOWER:

@@ -45,7 +45,10 @@ class Observer(Escort):
         return wall_seconds
 
     def usage(self) -> Usage | None:
-        """Of all the run's commands, if it had any. Without /proc, time in the queue counts as waiting."""
+        """How all the run's commands spent their time, if it had any.
+
+        Without /proc, time in the queue counts as waiting.
+        """
         if not self._wall:
             return None
         if family.is_visible():

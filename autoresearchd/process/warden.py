@@ -98,7 +98,7 @@ def spin_until_readable(channel: int) -> None:
 
 
 def adopt_orphans() -> None:
-    """On Linux, a descendant whose parent dies becomes our child, however it detached itself."""
+    """On Linux, become the parent of any descendant whose own parent dies, however it detached itself."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 

@@ -44,7 +44,10 @@ def compare(
     revisions: tuple[str, str],
     on_phase: Callable[[str], None],
 ) -> Compared:
-    """The first revision is the base. A gain means that the second is better."""
+    """Measure two revisions against each other.
+
+    The first revision is the base. A gain means that the second is better.
+    """
     if not project.has_metric:
         raise UsageError(f"{project.name} has no metric to compare by. Give it `benchmarks` or a `metric`.")
     repository = Repository(project.path)

@@ -66,7 +66,10 @@ class Rule(Struct, frozen=True):
 
     @property
     def share_of_risk(self) -> float:
-        """1, 1/4, 1/9, … for each repeat. However many there are, these add up to less than 1.65. Rivals split it."""
+        """The share of the risk that this comparison may take.
+
+        It is 1, 1/4, 1/9, … for each repeat, which add up to less than 1.65 however many there are. Rivals split it.
+        """
         return 1 / (self.repeats + 1) ** 2 / self.rivals
 
     @property

@@ -52,7 +52,7 @@ class Leads(Struct, frozen=True):
 
 
 def leads_of(pairs: Sequence[Pair], direction: Direction) -> Leads:
-    """Spikes are trimmed, as in Tukey and McLaughlin's test."""
+    """Works out by how much the candidate leads in the pairs. Spikes are trimmed, as in Tukey and McLaughlin's test."""
     trim = len(pairs) // _TRIM_ONE_IN if len(pairs) >= _TRIM_FROM else 0
     sample = sample_of(pairs, direction)
     level = mean(trimmed(sample.base, trim))

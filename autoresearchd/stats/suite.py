@@ -71,7 +71,10 @@ class _Benchmark(_Evidence):
 
 
 def decide(pairs: Sequence[SuitePair], rule: Rule, allowed_losses: Mapping[str, float]) -> Decision:
-    """The figures are those of the geometric mean. A benchmark with no allowed loss may lose `rule.max_regression`."""
+    """Judges a suite's pairs so far.
+
+    The figures are those of the geometric mean. A benchmark with no allowed loss may lose `rule.max_regression`.
+    """
     names = list(pairs[0])
     is_last = rule.is_cut_short or len(pairs) >= rule.max_pairs
     rule = replace(rule, rivals=len(names), is_timed=True)
@@ -89,7 +92,7 @@ def decide(pairs: Sequence[SuitePair], rule: Rule, allowed_losses: Mapping[str, 
 
 
 def geometric_mean(values: Iterable[float]) -> float:
-    """Of those that are positive. It is 1 if none is."""
+    """The geometric mean of the values that are positive. It is 1 if none is."""
     logs = [math.log(value) for value in values if value > 0]
     return math.exp(mean(logs or [0.0]))
 

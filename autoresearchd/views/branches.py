@@ -26,7 +26,7 @@ def describe(branches: list[Branch], caveat: str) -> list[Text]:
 
 
 def next_steps(branches: list[Branch], checkout: Path) -> str:
-    """As plain text, since a command that is wrapped to the terminal's width cannot be pasted."""
+    """Say how to push the branches. It is plain text, since a wrapped command cannot be pasted."""
     lines = ["", "Nothing was pushed. Read each description, and then:", "", f"cd {shlex.quote(str(checkout))}"]
     for branch in branches:
         lines += branch.commands

@@ -15,7 +15,7 @@ _INDENT = "     "
 
 
 def as_lines(survey: Survey, known: Frictions, width: int | None) -> list[Text]:
-    """`known` has what the project for Claude's config has tried."""
+    """Lay out the frictions. `known` has what the project for Claude's config has tried."""
     if not survey.began:
         return [style.text(f"There are no sessions of yours in {paths.shorten(paths.claude_dir() / 'projects')}.")]
     sessions = count(len(survey.began), "session")

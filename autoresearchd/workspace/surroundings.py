@@ -37,7 +37,10 @@ class Surroundings:
         return self.are_linked and not self.are_needed
 
     def record(self, *, are_needed: bool) -> None:
-        """The answer holds until the commands, or the keys that provide for them, change."""
+        """Save whether worktrees need the links above them.
+
+        The answer holds until the commands, or the keys that provide for them, change.
+        """
         files.write_state(self._file, self._answer(are_needed))
         self.are_linked = are_needed
 

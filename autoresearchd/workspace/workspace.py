@@ -102,7 +102,7 @@ class Workspace:
         return worktrees.create(self.repository, self.project, label, commit, is_surrounded=is_surrounded)
 
     def set_up(self, worktree: Worktree, actor: Actor = Actor.MEASURE) -> None:
-        """Raises CommandFailed."""
+        """Run the project's `setup` in a worktree. Raises CommandFailed."""
         self.dependencies.seed(worktree)
         for command in self.project.setup:
             self.check(worktree, command, actor=actor)

@@ -8,7 +8,10 @@ from autoresearchd.workspace.removal import remove_tree
 
 
 def prepare_resume(session: str) -> bool:
-    """Whether there is one. Its record of cost is taken out, so that the next run reports, and caps, only its own."""
+    """Make a transcript ready to resume, and say whether there is one.
+
+    Its record of cost is taken out, so that the next run reports, and caps, only its own.
+    """
     for transcript in _find(session):
         lines = transcript.read_bytes().splitlines(keepends=True)
         kept = [line for line in lines if json_object(line.decode(errors="replace")).get("type") != "cost-state"]
@@ -18,14 +21,20 @@ def prepare_resume(session: str) -> bool:
 
 
 def remove(session: str) -> None:
-    """Claude Code has a folder for each working folder, so this one holds nothing else."""
+    """Delete a session's transcript, with its folder.
+
+    Claude Code has a folder for each working folder, so this one holds nothing else.
+    """
     for transcript in _find(session):
         remove_tree(transcript.parent)
     remove_tree(paths.claude_dir() / "session-env" / session)
 
 
 def remove_all(project: str) -> None:
-    """After a crash. A folder is named after its worktree, whose name holds the project's tag."""
+    """Delete the transcripts that a project's agents left in a crash.
+
+    A folder is named after its worktree, whose name holds the project's tag.
+    """
     for folder in _projects().glob(f"*-{labels.AGENTS_GLOB}-{paths.tag(project)}*"):
         remove_tree(folder)
 

@@ -16,7 +16,10 @@ _SAFE_ADDRESS = re.compile(f"({_HTTPS_HOST}|{_LOCAL_HTTP_HOST}){_PORT_AND_PATH}"
 
 
 def check_organization(organization: Organization) -> None:
-    """The messages do not show the values, as a key may have been pasted into either."""
+    """Refuse a bad name for the key's variable, or an unsafe address.
+
+    The messages do not show the values, as a key may have been pasted into either.
+    """
     if not organization.admin_key_env.isidentifier():
         expected = "expected the name of the variable that holds the key, such as ANTHROPIC_ADMIN_KEY"
         raise Problem("budget.organization.admin_key_env", expected)

@@ -231,7 +231,10 @@ class Project(Struct, kw_only=True):
         return structs.replace(self, metric=structs.replace(self.metric, suite=found))
 
     def most_rounds(self, *, is_slow: bool) -> int:
-        """Where every variant must be reported, each is an experiment of its own."""
+        """How many versions an author may try in one experiment.
+
+        Where every variant must be reported, each is an experiment of its own.
+        """
         if not self.has_metric or self.is_sweep or self.integrity == Integrity.EXPLORATORY:
             return 1
         if self.rounds:
@@ -366,7 +369,7 @@ class Project(Struct, kw_only=True):
 
     @property
     def runs_commands(self) -> bool:
-        """A project that runs none disturbs no other project's measurement, and need not wait for one."""
+        """Whether it has any command. One with none disturbs no measurement, and need not wait for one."""
         return bool(self.commands or self.setup)
 
     @property

@@ -54,7 +54,7 @@ class Measurement(Struct, kw_only=True):
     benchmarks: list[Benchmark] = []  # Of a suite. The other figures are then those of its geometric mean.
 
     def as_suite(self) -> "Measurement":
-        """A single metric becomes a suite of one, for a table."""
+        """The measurement as a suite, for a table. A single metric becomes a suite of one."""
         if self.benchmarks:
             return self
         only = Benchmark(

@@ -34,7 +34,10 @@ class Output:
 def run(
     workspace: Workspace, probe: Probe, worktree: Worktree, seed: int, variables: Mapping[str, str] | None = None
 ) -> Output:
-    """Only the inputs follow `seed`. Python's hashes do not, so an order that they decide is seen to vary."""
+    """Run a probe once in a worktree.
+
+    Only the inputs follow `seed`. Python's hashes do not, so an order that they decide is seen to vary.
+    """
     stdout = bytearray()
     errors: deque[str] = deque(maxlen=_ERROR_LINES_KEPT)
     shell = workspace.shell(worktree, probe.command, Process(Actor.MEASURE))

@@ -20,7 +20,7 @@ def code_lines(change: Change) -> set[int]:
 def trace(
     workspace: Workspace, probe: Probe, seed: int, commit: str, changes: list[Change]
 ) -> dict[str, list[TracedLine]]:
-    """By the path of each file of which anything can be told. `changes` lead to `commit`."""
+    """Find which changed lines a probe runs, for each file that can be traced. `changes` lead to `commit`."""
     traceable = [(change, kind) for change in changes if (kind := toolchains.tracer_for(change.path))]
     if not traceable:
         return {}

@@ -42,7 +42,7 @@ class Subject:
 
 
 def record(workspace: Workspace, worktree: Worktree, subject: Subject, kind: type[Profiler]) -> Profile:
-    """Raises CommandFailed."""
+    """Profile the subject's commands with one profiler. Raises CommandFailed."""
     if problem := kind.problem():
         return Profile(failure=problem)
     if not kind.needs_own_build(subject.commands):

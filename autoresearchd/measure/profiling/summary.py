@@ -65,7 +65,7 @@ class Tally:
                 self._benchmarks[benchmark][own_calls[-1].function.name] += stack.weight
 
     def profile(self) -> Profile:
-        """Something must have been added."""
+        """Sum up the heaviest functions and lines. Something must have been added."""
         by_own = _heaviest(self._own, _MOST_BY_OWN, self.weight)
         others = {function: weight for function, weight in self._total.items() if function not in by_own}
         by_total = _heaviest(others, _MOST_BY_TOTAL, self.weight)

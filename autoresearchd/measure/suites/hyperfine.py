@@ -35,7 +35,10 @@ class Hyperfine(BenchmarkTool):
         return ["--export-json", self.report_path]
 
     def arguments(self) -> list[str]:
-        """hyperfine refuses a flag that is given twice, so the runs are set only where the user's flags show."""
+        """Ask for a report and few runs.
+
+        hyperfine refuses a flag that is given twice, so the runs are set only where the user's flags show.
+        """
         if not self.calls("hyperfine") or self.has_flag("--"):
             return []
         if self.has_flag("--export-json"):

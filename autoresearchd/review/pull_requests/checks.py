@@ -35,7 +35,7 @@ class BranchCheck:
     measures: bool
 
     def run(self, branch: Branch) -> rows.Measurement | None:
-        """Raises BranchFails."""
+        """Check a branch, and measure it against its base if that is wanted. Raises BranchFails."""
         try:
             with commits.alone(self.progress, branch.name):
                 return self._run(branch)

@@ -32,7 +32,10 @@ class Finalizer:
         self._progress = progress
 
     def make_branches(self, named_base: str | None, joins: list[set[int]], *, measure: bool) -> list[Branch]:
-        """Each set in `joins` holds the ids of experiments that the user wants on one branch."""
+        """Put each group of winners on a branch of its own.
+
+        Each set in `joins` holds the ids of experiments that the user wants on one branch.
+        """
         self._follow_users_branch()
         winners, base = self._winners_since(named_base)
         split = groups.split(winners, joins)

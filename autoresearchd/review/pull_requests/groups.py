@@ -9,7 +9,7 @@ Group = list[rows.Experiment]
 
 
 def split(winners: list[rows.Experiment], joins: list[set[int]]) -> list[Group]:
-    """Winners that share a file stay together, and so do those that the user has joined."""
+    """Sort winners into groups. Winners that share a file stay together, and so do those that the user has joined."""
     ids = [row.id for row in winners]
     if unknown := set().union(*joins).difference(ids):
         raise UsageError(f"--join names #{min(unknown)}, which is not among {wording.ids(ids)}.")

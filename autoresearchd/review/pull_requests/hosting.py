@@ -10,7 +10,10 @@ _OWNER_IN_URL = re.compile(r"[:/]([\w-]+)/[^/]+/?$")
 
 
 def commands(repository: Repository, target: str, branch: Branch) -> list[str]:
-    """`target` is the user's branch, which may have another name on the remote."""
+    """List the commands that push a branch and open its pull request.
+
+    `target` is the user's branch, which may have another name on the remote.
+    """
     upstream = repository.git.maybe("config", f"branch.{target}.merge") or target
     remote = _remote(repository, target)
     push = ["git", "push", "--set-upstream", remote, branch.name]

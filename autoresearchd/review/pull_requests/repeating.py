@@ -26,7 +26,7 @@ def instructions(workspace: Workspace, branch: Branch) -> Iterator[str]:
 
 
 def without_home(text: str) -> str:
-    """The name of the user's home folder is nobody's business."""
+    """Write `$HOME` for the home folder. The name of the user's home folder is nobody's business."""
     return text.replace(f"{Path.home()}/", "$HOME/")
 
 

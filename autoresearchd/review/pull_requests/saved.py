@@ -35,7 +35,7 @@ def save_result(project: Project, branch: Branch, *, was_measured: bool) -> None
 
 
 def save_description(project: Project, branch: Branch, text: str) -> Path:
-    """One that the user has edited is left as it is."""
+    """Save a branch's description. One that the user has edited is left as it is."""
     file = _file(project, branch, "md")
     as_written = _file(project, branch, "md.orig")
     is_edited = file.exists() and as_written.exists() and file.read_bytes() != as_written.read_bytes()

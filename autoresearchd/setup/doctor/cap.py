@@ -13,7 +13,7 @@ _PROBE_USD = 0.8  # With the share that is kept back for the critic.
 
 
 def check_cap(project: Project, segment: Segment, cap_usd: float) -> list[Diagnosis]:
-    """Nothing is known of what a `command` agent costs."""
+    """Check that an experiment's cap pays for its rounds. Nothing is known of what a `command` agent costs."""
     if project.agent.kind not in (AgentKind.CLAUDE, AgentKind.CODEX):
         return []
     rounds = project.most_rounds(is_slow=segment.is_slow)

@@ -14,7 +14,10 @@ _FILE_NAME = re.compile(r"""[\w*.-]+\.\w+(?=["'`]|$)""")
 
 
 def find_inputs(repository: Repository, files: Survey, commit: str) -> list[str]:
-    """Only the text of the benchmark's files is searched, so a path that is built at run time is missed."""
+    """Find the editable source files that a benchmark takes as its input.
+
+    Only the text of the benchmark's files is searched, so a path that is built at run time is missed.
+    """
     entries = repository.entries(commit)
     editable = set(filter(toolchains.is_source, files.editable))
     readers = [path for path in entries if path not in editable and _may_be_benchmark(path, files)]

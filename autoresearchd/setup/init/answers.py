@@ -48,7 +48,7 @@ class Answers:
 
     @property
     def needs_direction(self) -> bool:
-        """Less time is always better."""
+        """Whether the user must say which way is better. Less time is always better."""
         return bool(self.metric or self.pattern) or self.suite == Suite.LINES
 
     def project(self, path: str) -> Keys:

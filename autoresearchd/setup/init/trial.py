@@ -47,7 +47,7 @@ class Trial:
 
 
 def conduct(rehearsal: Rehearsal) -> Trial:
-    """Raises Blocked, with the next step, if a worker would."""
+    """Try a new config as a worker would. Raises Blocked, with the next step, if a worker would."""
     workspace = rehearsal.workspace
     workspace.surroundings.are_linked = False  # A new config has to name all that it needs.
     project = workspace.project

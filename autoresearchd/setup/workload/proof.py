@@ -16,7 +16,7 @@ _MUST_SHOW = 0.10
 
 
 def prove(workload: Probe, beside: Rehearsal, project: Project) -> list[str]:
-    """`project` has the workload as its metric. Gives the findings, for the user. Raises Unusable."""
+    """Try a workload out, and say what that showed. `project` has it as its metric. Raises Unusable."""
     if not any(SEED_VARIABLE.encode() in content for content in workload.files.values()):
         raise Unusable(f"does not draw its inputs from {SEED_VARIABLE}")
     rehearsal = beside.with_project(structs.replace(project, verify_isolation=True, profile=True))

@@ -65,7 +65,10 @@ class Writer:
         return self.left_usd >= _LEAST_USD
 
     def write(self, complaint: str | None = None) -> Probe:
-        """Raises Failure if the agent fails, and Unusable if it leaves no workload."""
+        """Have the agent write a workload, or mend it.
+
+        Raises Failure if the agent fails, and Unusable if it leaves no workload.
+        """
         budget_usd = self.left_usd
         self.left_usd = 0.0  # Until the agent reports its cost.
 
@@ -106,7 +109,10 @@ class Writer:
 
 @contextmanager
 def hire(config: Config, project: Project, workspace: Workspace, wish: str) -> Iterator[Writer]:
-    """The whole cap is charged first, and what is left of it given back, so that a crash cannot lose a charge."""
+    """Provide an agent that writes a workload.
+
+    The whole cap is charged first, and what is left of it given back, so that a crash cannot lose a charge.
+    """
     agent = registry.create(project)
     assert agent, "a sweep has a metric already"
     agent.check(workspace)

@@ -17,7 +17,10 @@ def command_for(files: ProjectFiles, targets: str) -> str | None:
 
 
 def suite(files: ProjectFiles) -> FoundSuite | None:
-    """Only a phony target counts. Any other builds a program of that name, and does not run it."""
+    """Find a Makefile's target that runs benchmarks.
+
+    Only a phony target counts. Any other builds a program of that name, and does not run it.
+    """
     makefile = next(filter(files.has, MAKEFILES), "")
     phony = " ".join(re.findall(r"^\.PHONY\s*:(.*)", files.text(makefile).replace("\\\n", " "), re.MULTILINE))
     targets = [name for name in phony.split() if re.fullmatch("(run[-_])?bench(marks?)?", name)]

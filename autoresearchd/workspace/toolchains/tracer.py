@@ -24,7 +24,7 @@ class Trace:
     folder_as_seen: Path  # By that code, which may be in the sandbox.
 
     def has_mark(self, number: int) -> bool:
-        """Code that has been rewritten leaves a mark by making an empty file of this name."""
+        """Whether rewritten code has left this mark, which it does by making an empty file."""
         return (self.folder / f"{self.name}-{number}").exists()
 
 
