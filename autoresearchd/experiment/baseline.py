@@ -155,6 +155,7 @@ def _with_proof(baseline: rows.Baseline, proof: Proof) -> rows.Baseline:
         benchmarks=proof.benchmarks,
         slow=proof.is_slow,
         detail=proof.detail,
+        errors_digest=proof.errors_digest,
         leftovers=[printable(path) for path in proof.leftovers[:_MOST_LEFTOVERS]],
     )
 

@@ -21,12 +21,16 @@ def in_brief(*winners: rows.Experiment) -> str:
     return "\n".join(_message(row, wording.grounds(row)) for row in winners)
 
 
+def subject(row: rows.Experiment) -> str:
+    return f"experiment: {row.description}"
+
+
 def trailers(row: rows.Experiment) -> str:
     return f"Autoresearch-Project: {row.project}\nAutoresearch-Experiment: {row.id}"
 
 
 def _message(row: rows.Experiment, body: str) -> str:
-    return f"experiment: {row.description}\n\n{body}\n\n{trailers(row)}\n"
+    return f"{subject(row)}\n\n{body}\n\n{trailers(row)}\n"
 
 
 def _body(row: rows.Experiment, evidence: Evidence, mode: Mode) -> list[str]:

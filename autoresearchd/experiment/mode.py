@@ -52,7 +52,7 @@ class Proof:
     benchmarks: dict[str, str] = field(default_factory=dict)  # Those of the suite, with their units.
     is_slow: bool = False
     detail: str = ""  # The errors, where commands may fail.
-    has_errors: bool = False
+    errors_digest: str = ""  # Of those errors. Empty if there are none.
     leftovers: list[str] = field(default_factory=list)  # What the commands wrote.
     readings: list[rows.Readings] = field(default_factory=list)
 

@@ -1,17 +1,13 @@
 """Finding out whether a project's commands need what lies above a worktree. See `workspace/surroundings.py`."""
 
-import re
 from collections.abc import Callable
 
 from autoresearchd.base.errors import Blocked, NoRoom
-from autoresearchd.base.text import headline
 from autoresearchd.experiment.mode import Proof
 from autoresearchd.log.progress import Progress
 from autoresearchd.workspace.surroundings import Surroundings
 
 Prove = Callable[[], Proof]  # Raises Blocked.
-
-_VARYING = re.compile(r"\S*/\S*|[\d.]+")  # Paths, and numbers such as times.
 
 
 def prove_and_settle(prove: Prove, surroundings: Surroundings, progress: Progress) -> Proof:
@@ -28,13 +24,6 @@ def prove_and_settle(prove: Prove, surroundings: Surroundings, progress: Progres
     if are_needed:
         progress.note("baseline: it needs files that lie above it in your checkout; `doctor` says what to write")
     return proof
-
-
-def have_same_errors(one: str, other: str) -> bool:
-    """Compare the `detail` of two proofs. It begins with the tally."""
-    if headline(one) != headline(other):
-        return False
-    return _words(one) == _words(other)
 
 
 def _try_both_ways(prove: Prove, surroundings: Surroundings, progress: Progress) -> tuple[Proof, bool]:
@@ -55,14 +44,10 @@ def _try_both_ways(prove: Prove, surroundings: Surroundings, progress: Progress)
         except Blocked:
             raise failure from None
 
-    if not (alone.has_errors and surroundings.could_explain(alone.detail)):
+    if not (alone.errors_digest and surroundings.could_explain(alone.detail)):
         return alone, False
     try:
         linked = prove_with_links()
     except Blocked:
         return alone, False
-    return linked, not have_same_errors(alone.detail, linked.detail)
-
-
-def _words(text: str) -> set[str]:
-    return set(_VARYING.sub(" ", text).split())
+    return linked, linked.errors_digest != alone.errors_digest

@@ -1,8 +1,10 @@
 """Running commands that may fail, and counting their errors."""
 
+import re
 from collections import Counter
 
 from autoresearchd.base.text import bullets, count, head, printable, quoted, tail
+from autoresearchd.config import digests
 from autoresearchd.log import rows
 from autoresearchd.measure import diagnostics
 from autoresearchd.measure.runner import new_seed, seeded
@@ -11,6 +13,7 @@ from autoresearchd.workspace.workspace import Workspace
 from autoresearchd.workspace.worktrees import Worktree
 
 _MOST_LISTED = 15
+_VARYING = re.compile(r"\S*/\S*|0x[0-9a-f]+|[\d.]+")  # Paths, addresses, and numbers such as times.
 
 
 class ErrorCount:
@@ -26,6 +29,17 @@ class ErrorCount:
 
     def has_same_errors(self, other: "ErrorCount") -> bool:
         return self._keys() == other._keys()
+
+    def digest(self) -> str:
+        """Sum up the errors and their causes, for another run to be compared with. It is empty if there are none.
+
+        A test, or an unknown tool, is the same error whyever it fails. So the words of the tools' output count too.
+        """
+        if not self.errors:
+            return ""
+        said = [error.text for error in self.errors] + [self._outputs[run.command] for run in self.runs if run.errors]
+        words = set(_VARYING.sub(" ", "\n".join(said)).split())
+        return digests.digest(printable(str(sorted(self._keys().items()))), sorted(map(printable, words)))
 
     def tally(self) -> str:
         """Sum the errors up, as in `3 errors (1 types, 2 lint)`."""

@@ -118,6 +118,15 @@ def test_fix_counts_the_errors_that_it_counted_inside_the_checkout(world):
     assert (row["status"], "it is broken" in world.rows("baseline")[0]["detail"]) == ("keep", True)
 
 
+def test_fix_keeps_the_links_if_they_change_the_error_of_any_command(world):
+    check = "sh ../../lint.sh 2>&1; echo failed; exit 1"
+    files = {"first.sh": "echo 'lint.sh: No such file or directory'; exit 1", "check.sh": check}
+    repo = world.app(files, benchmarks=["sh first.sh", "sh check.sh"], mode="fix", metric=None)
+    repo.write({"lint.sh": "echo it is broken"})
+    world.run('sh check.sh > "$SHARED/seen"; true')
+    assert "it is broken" in (world.shared / "seen").read_text()
+
+
 def test_a_project_that_needs_nothing_above_it_sees_nothing_there(world):
     repo = world.app({"check.sh": "test ! -e ../../go.work"})
     repo.write({"go.work": "use .\n"})

@@ -21,6 +21,7 @@ class Baseline(Row, kw_only=True, tag="baseline"):
     frozen: str
     value: float | None = None
     detail: str = ""  # The errors, where commands may fail.
+    errors_digest: str = ""  # Of those errors, if there are any.
     unit: str = ""
     heading: str | None = None  # For a `pattern` that finds no unit: those that stand near it. None if not known.
     suite: Suite = Suite.NONE

@@ -23,7 +23,7 @@ def count_on_base(workspace: Workspace, progress: Progress, commit: str) -> tupl
     detail = ""
     if found.runs:
         detail = found.describe()
-    return found, Proof(detail=detail, has_errors=bool(found.errors), leftovers=leftovers)
+    return found, Proof(detail=detail, errors_digest=found.digest(), leftovers=leftovers)
 
 
 def hides_none(proposal: Proposal, bench: Bench) -> Result:

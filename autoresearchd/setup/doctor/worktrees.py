@@ -8,7 +8,6 @@ from msgspec import structs
 from autoresearchd.base.errors import Blocked
 from autoresearchd.base.text import printable
 from autoresearchd.config.schema import Project
-from autoresearchd.experiment import upward
 from autoresearchd.setup.doctor.diagnosis import Diagnosis, Level
 from autoresearchd.worker.rehearsal import Rehearsal
 from autoresearchd.workspace import places, remains
@@ -34,11 +33,11 @@ def check_surroundings(workspace: Workspace, rehearsal: Rehearsal, commit: str) 
     tried = rehearsal.workspace if with_links else workspace  # A running worker's proof is not repeated.
     if not tried.surroundings.are_needed:
         return
-    errors = with_links.detail if with_links else ""
+    errors_digest = with_links.errors_digest if with_links else ""
     project = workspace.project
     for added in _choices(workspace):
         link = project.link + added
-        if _is_enough(structs.replace(project, link=link), rehearsal, commit, errors):
+        if _is_enough(structs.replace(project, link=link), rehearsal, commit, errors_digest):
             advice = f"Write `link: {json.dumps(link, ensure_ascii=False)}`, which was tried and is enough."
             yield Diagnosis(
                 "worktrees", Level.WARNING, f"{_LOOKS_UPWARD} {advice}", {"link": list(map(printable, link))}
@@ -62,11 +61,11 @@ def _choices(workspace: Workspace) -> list[list[str]]:
     return choices
 
 
-def _is_enough(project: Project, rehearsal: Rehearsal, commit: str, errors: str) -> bool:
+def _is_enough(project: Project, rehearsal: Rehearsal, commit: str, errors_digest: str) -> bool:
     other = rehearsal.with_project(project)
     other.workspace.surroundings.are_linked = False
     try:
         baseline = other.prove_baseline(commit)
     except Blocked:
         return False
-    return upward.have_same_errors(baseline.detail, errors)
+    return baseline.errors_digest == errors_digest

@@ -3,7 +3,7 @@
 import shlex
 
 from autoresearchd.base import paths
-from autoresearchd.experiment import replays
+from autoresearchd.experiment import commit_message, replays
 from autoresearchd.git import compose
 from autoresearchd.git.repository import Repository
 from autoresearchd.log import reader, records, rows
@@ -13,7 +13,7 @@ from autoresearchd.workspace.workspace import Workspace
 def commit_that_reverts(workspace: Workspace, winner: rows.Experiment, tip: str) -> str | None:
     """A child of `tip` without the winner's change, or `tip` itself if the change is gone already. None on conflict."""
     repository = workspace.repository
-    message = f'Revert "experiment: {winner.description}"\n'
+    message = f'Revert "{commit_message.subject(winner)}"\n'
     if has_commit_of_its_own(repository, winner):
         tree = replays.replay(workspace, "revert", winner.commit or "", tip)
         message += f"\nThis reverts commit {winner.commit}.\n"
@@ -42,5 +42,5 @@ def has_commit_of_its_own(repository: Repository, winner: rows.Experiment) -> bo
     if not winner.by_user:
         return True
     sharing = [row for row in reader.experiments(reader.Cursor(), winner.project) if row.commit == commit]
-    has_our_subject = repository.message(commit).startswith(f"experiment: {winner.description}\n")
+    has_our_subject = repository.message(commit).startswith(commit_message.subject(winner) + "\n")
     return has_our_subject and len(sharing) == 1 and set(repository.changed(f"{commit}^", commit)) <= set(winner.files)
