@@ -4,7 +4,7 @@ from contextlib import closing, suppress
 
 import msgspec
 
-from autoresearchd.base import files, locks, paths
+from autoresearchd.base import files, paths
 from autoresearchd.config import digests
 from autoresearchd.config.schema import Project
 from autoresearchd.experiment import profiles
@@ -15,6 +15,7 @@ from autoresearchd.log import rows
 from autoresearchd.log.fold.past import Past
 from autoresearchd.log.progress import Progress
 from autoresearchd.log.words import Side
+from autoresearchd.measure import machine
 from autoresearchd.measure.profiling.model import Profile
 from autoresearchd.measure.runner import RunFailed
 from autoresearchd.measure.sides import Sides
@@ -50,10 +51,9 @@ def of_candidate(commit: str, baseline: rows.Baseline, workspace: Workspace, pro
 
 def _take(commit: str, baseline: rows.Baseline, workspace: Workspace, progress: Progress, *, is_base: bool) -> Profile:
     """Profile a commit in a worktree of its own, while no project measures."""
-    progress.measuring("profile: waiting for its turn")
     sides = Sides(workspace, progress, {Side.BASE: commit}, keeps_base=is_base, subject="profile")
     try:
-        with locks.hold(locks.MEASURE), closing(sides):
+        with machine.exclusive(progress, "profile"), closing(sides):
             worktree = sides.worktree(Side.BASE)
             sides.report("seeing where the time goes")
             return profiles.take(workspace, worktree, baseline)

@@ -8,7 +8,7 @@ from functools import partial
 
 from msgspec import structs
 
-from autoresearchd.base import locks, paths
+from autoresearchd.base import paths
 from autoresearchd.base.errors import Blocked
 from autoresearchd.base.text import printable
 from autoresearchd.config import digests
@@ -19,6 +19,7 @@ from autoresearchd.log import rows
 from autoresearchd.log.fold.segment import Segment
 from autoresearchd.log.progress import Progress
 from autoresearchd.log.project_log import ProjectLog
+from autoresearchd.measure import machine
 from autoresearchd.measure.pairs import ClockJumps
 from autoresearchd.measure.runner import RunFailed
 from autoresearchd.measure.scanner import MetricError
@@ -42,7 +43,6 @@ def ensure(commit: str, mode: Mode, workspace: Workspace, log: ProjectLog, progr
         _calibrate(commit, workspace, log, progress)
         return last
 
-    progress.measuring("baseline: waiting for its turn")
     files = survey(workspace.repository, project, commit)
     if not files.editable and not (project.makes_findings or project.new_tests):
         progress.note("the scope matches no tracked file, so the agent can only add new ones; check `scope`")
@@ -55,7 +55,7 @@ def ensure(commit: str, mode: Mode, workspace: Workspace, log: ProjectLog, progr
         with must_pass(workspace, commit):
             return mode.prove(baseline, files, earlier)
 
-    with locks.hold(locks.MEASURE) if project.runs_commands else nullcontext():
+    with machine.exclusive(progress, "baseline") if project.runs_commands else nullcontext():
         if mode.is_projects_own:
             proof = upward.prove_and_settle(partial(prove, earlier), workspace.surroundings, progress)
         else:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Self
 
-from autoresearchd.base import locks
 from autoresearchd.experiment.model import Evidence, Proposal, Result
 from autoresearchd.experiment.paid_agent import PaidAgent
 from autoresearchd.experiment.readings import readings_of
@@ -13,7 +12,7 @@ from autoresearchd.log.progress import Progress
 from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.log.records import Comparison
 from autoresearchd.log.words import Series, Side
-from autoresearchd.measure import flaky
+from autoresearchd.measure import flaky, machine
 from autoresearchd.measure.sides import Sides
 from autoresearchd.workspace.workspace import Workspace
 from autoresearchd.workspace.worktrees import Worktree
@@ -35,7 +34,7 @@ class Bench:
         note: Callable[[str], None],
         agent: PaidAgent | None,
         runs_benchmarks: bool,
-        measures_alone: bool,
+        needs_the_machine: bool,
     ) -> None:
         self.workspace = workspace
         self.project = workspace.project
@@ -47,9 +46,9 @@ class Bench:
         self._log = log
         self._progress = progress
         self._agent = agent
-        self._measures_alone = measures_alone
+        self._needs_the_machine = needs_the_machine
         self._is_slow = proposal.plan.baseline.slow
-        self._turn: ExitStack | None = None  # Holds the machine, while it is ours.
+        self._machine: ExitStack | None = None  # Set while it is ours.
         self._sides = Sides(
             workspace,
             progress,
@@ -86,16 +85,15 @@ class Bench:
     @property
     def sides(self) -> Sides:
         """The first use waits for the machine, on which one project measures at a time."""
-        if self._turn is None:
-            self._progress.measuring("waiting for its turn")
-            self._turn = ExitStack()
-            if self._measures_alone:
-                self._turn.enter_context(locks.hold(locks.MEASURE))
+        if self._machine is None:
+            self._machine = ExitStack()
+            if self._needs_the_machine:
+                self._machine.enter_context(machine.exclusive(self._progress))
         return self._sides
 
     @property
     def opened(self) -> dict[Side, Worktree]:
-        """The worktrees that have been used so far. To look at them needs no turn."""
+        """The worktrees that have been used so far. Reading them does not wait for the machine."""
         return self._sides.opened
 
     @property
@@ -111,9 +109,9 @@ class Bench:
 
     def let_others_measure(self) -> None:
         """Until `sides` is next used. A check does this before it waits for a model."""
-        if self._turn is not None:
-            self._turn.close()
-            self._turn = None
+        if self._machine is not None:
+            self._machine.close()
+            self._machine = None
 
     def carry_over(self, evidence: Evidence) -> None:
         """Go on from the checks that the same candidate has passed on another bench."""

@@ -181,10 +181,10 @@ class Mode(ABC):
             note=note,
             agent=agent,
             runs_benchmarks=not self.commands_may_fail,
-            measures_alone=self.measures_alone(),
+            needs_the_machine=self.needs_the_machine(),
         )
 
-    def measures_alone(self) -> bool:
+    def needs_the_machine(self) -> bool:
         """Whether other projects must wait with their measurements while a candidate's commands run."""
         return True
 

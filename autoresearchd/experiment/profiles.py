@@ -49,7 +49,7 @@ def why_off(workspace: Workspace, commit: str, baseline: rows.Baseline) -> str |
 
 
 def take(workspace: Workspace, worktree: Worktree, baseline: rows.Baseline) -> Profile:
-    """Profile the measured commands in a worktree that is set up. Ask `why_off` first, and hold `locks.MEASURE`."""
+    """Profile the measured commands in a worktree that is set up. Ask `why_off` first, and hold the machine."""
     project = workspace.project
     if command := project.profile_command:
         return _run_own_command(workspace, worktree, command)

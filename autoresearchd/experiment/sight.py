@@ -2,7 +2,6 @@
 
 from contextlib import closing
 
-from autoresearchd.base import locks
 from autoresearchd.base.errors import Blocked
 from autoresearchd.config.schema import Project
 from autoresearchd.log import wording
@@ -11,7 +10,7 @@ from autoresearchd.log.fold.segment import Segment
 from autoresearchd.log.progress import Progress
 from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.log.words import Reason, Side
-from autoresearchd.measure import pairing, smallest_gain, terms
+from autoresearchd.measure import machine, pairing, smallest_gain, terms
 from autoresearchd.measure.sides import Sides
 from autoresearchd.workspace.workspace import Workspace
 
@@ -31,9 +30,8 @@ def look(commit: str, workspace: Workspace, log: ProjectLog, progress: Progress)
     """Compare a commit with itself, and log how its runs are best paired and how noisy they are. Raises RunFailed."""
     project = workspace.project
     both = {Side.BASE: commit, Side.CANDIDATE: commit}
-    progress.measuring("baseline: waiting for its turn")
     with (
-        locks.hold(locks.MEASURE),
+        machine.exclusive(progress, "baseline"),
         closing(Sides(workspace, progress, both, keeps_base=True, subject="baseline")) as sides,
     ):
         calibration = pairing.calibrate(sides, log.past.segment, commit)

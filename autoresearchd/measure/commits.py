@@ -1,15 +1,13 @@
 """Comparing two commits outside any experiment. Functions that run anything raise RunFailed."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 
 from msgspec.structs import replace
 
-from autoresearchd.base import labels, locks
+from autoresearchd.base import labels
 from autoresearchd.git import compose
 from autoresearchd.log import rows
 from autoresearchd.log.fold.segment import Segment
-from autoresearchd.log.progress import Progress
 from autoresearchd.log.records import Comparison
 from autoresearchd.log.words import Series, Side
 from autoresearchd.measure import pairs, terms
@@ -82,14 +80,6 @@ class CommitComparison:
         if self._is_slow:
             return _SLOW_PAIRS
         return _PAIRS
-
-
-@contextmanager
-def alone(progress: Progress, subject: str, patience: float | None = None) -> Iterator[None]:
-    """Wait until no other project is measuring. Raises locks.Taken if that takes longer than `patience`."""
-    progress.measuring(f"{subject}: waiting for its turn")
-    with locks.hold(locks.MEASURE, patience=patience):
-        yield
 
 
 def require_passing(workspace: Workspace, commit: str) -> None:

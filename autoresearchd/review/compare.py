@@ -17,7 +17,7 @@ from autoresearchd.log import rows
 from autoresearchd.log.fold.past import Past
 from autoresearchd.log.fold.segment import Segment
 from autoresearchd.log.words import Side
-from autoresearchd.measure import commits
+from autoresearchd.measure import commits, machine
 from autoresearchd.measure.runner import RunFailed
 from autoresearchd.measure.sides import BASE_FIRST, Sides
 from autoresearchd.stats.comparison import Outcome
@@ -58,7 +58,7 @@ def compare(
         segment = _segment(rehearsal, past, base)
         sides = Sides(rehearsal.workspace, rehearsal.progress, both, subject=_SUBJECT)
         try:
-            with commits.alone(rehearsal.progress, _SUBJECT), closing(sides):
+            with machine.exclusive(rehearsal.progress, _SUBJECT), closing(sides):
                 comparison = commits.CommitComparison(sides, segment)
                 comparison.prepare(*BASE_FIRST)
                 outcome, metric = comparison.decide()

@@ -15,7 +15,7 @@ from autoresearchd.log.fold.past import Past
 from autoresearchd.log.progress import Listener
 from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.log.words import Side, Status
-from autoresearchd.measure import commits
+from autoresearchd.measure import commits, machine
 from autoresearchd.measure.runner import RunFailed
 from autoresearchd.measure.sides import CANDIDATE_FIRST, Sides
 from autoresearchd.review import replaying, saved_total, wins
@@ -95,7 +95,7 @@ def _measure(workspace: Workspace, winners: Winners, log: ProjectLog, listener: 
     tip = workspace.tip()
     with (
         wins.beside_worker(workspace, log.whole, listener, _PATIENCE) as (aside, progress),
-        commits.alone(progress, _SUBJECT, _PATIENCE),
+        machine.exclusive(progress, _SUBJECT, _PATIENCE),
     ):
         ends = _ends(aside, winners, tip)
         if ends is None:

@@ -12,7 +12,7 @@ from autoresearchd.log.fold import watch
 from autoresearchd.log.progress import Progress
 from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.log.words import Alarm, Observed, Side
-from autoresearchd.measure import commits
+from autoresearchd.measure import commits, machine
 from autoresearchd.measure.runner import RunFailed
 from autoresearchd.measure.sides import Sides
 from autoresearchd.stats.comparison import Direction, Outcome
@@ -74,7 +74,7 @@ class Watcher:
         )
         subject = f"watching {tip[:7]}"
         try:
-            with commits.alone(self._progress, subject):
+            with machine.exclusive(self._progress, subject):
                 self._compare(seen, subject)
         except RunFailed as failure:
             detail = f"{seen.base[:7]} cannot be measured in the same way: {failure}"

@@ -153,7 +153,7 @@ def test_projects_take_turns_to_measure_while_agents_go_on(world):
     first = world.spawn("run", "one", "-n", 1)
     world.wait_at()
     second = world.spawn("run", "two", "-n", 1)
-    wait_for(lambda: world.status("two")["detail"] == "waiting for its turn")
+    wait_for(lambda: world.status("two")["detail"] == "waiting for the machine")
     assert len(runs(world)) == before
     world.release()
     assert (first.wait(), second.wait(), two.read("value.txt")) == (0, 0, "90\n")

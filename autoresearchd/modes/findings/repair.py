@@ -1,6 +1,5 @@
 """What `run --fix` makes of a finding: an experiment that must repair it."""
 
-from autoresearchd.base import locks
 from autoresearchd.base.text import bullets, listing, one_line, quoted
 from autoresearchd.experiment.bench import Bench
 from autoresearchd.experiment.checks import commands, critic, limits
@@ -11,6 +10,7 @@ from autoresearchd.log import rows, wording
 from autoresearchd.log.fold.findings import KnownFinding
 from autoresearchd.log.fold.past import Past
 from autoresearchd.log.words import Basis, FindingStatus, Reason, Series
+from autoresearchd.measure import machine
 from autoresearchd.measure.count_errors import ErrorCount
 from autoresearchd.measure.sides import BASE_FIRST
 from autoresearchd.modes.findings.reproduction import RUNS, Reproduction
@@ -112,9 +112,10 @@ class Repair(Mode):
             return self._is_still_quoted(known.finding)
         reproduction = _reproduction(known, self._workspace)
         try:
-            with locks.hold(locks.MEASURE), reproduction.set_up_on(base) as worktree:
+            with machine.exclusive(self._progress, "reproduction"):
                 self._progress.measuring("running the reproduction")
-                return worktree is None or any(reproduction.failure_in(worktree) for _ in range(RUNS))
+                with reproduction.set_up_on(base) as worktree:
+                    return worktree is None or any(reproduction.failure_in(worktree) for _ in range(RUNS))
         except CommandFailed:  # The set-up fails. The baseline comes next, and says so.
             return True
 

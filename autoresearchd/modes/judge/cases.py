@@ -62,5 +62,5 @@ class Cases(Judge):
         seen = [f"{number}: {one_line(case.prompt, 400)}" for number, case in numbered if not case.holdout]
         return [Section(lead, bullets(seen), 2), self._checks_section()]
 
-    def measures_alone(self) -> bool:
+    def needs_the_machine(self) -> bool:
         return False  # Its runs mostly wait for a model.

@@ -48,7 +48,7 @@ class Judge(Mode):
         )
         return [Section(lead, bullets(votes.criteria(self.project)), 2), self._checks_section()]
 
-    def measures_alone(self) -> bool:
+    def needs_the_machine(self) -> bool:
         return self.project.runs_commands
 
     def checks_not_previewed(self) -> dict[str, list[Check]]:

@@ -8,7 +8,7 @@ from autoresearchd.log import rows
 from autoresearchd.log.fold.segment import Segment
 from autoresearchd.log.progress import Progress
 from autoresearchd.log.words import Side
-from autoresearchd.measure import commits, count_errors
+from autoresearchd.measure import commits, count_errors, machine
 from autoresearchd.measure.count_errors import ErrorCount
 from autoresearchd.measure.runner import RunFailed
 from autoresearchd.measure.sides import BASE_FIRST, Sides
@@ -37,7 +37,7 @@ class BranchCheck:
     def run(self, branch: Branch) -> rows.Measurement | None:
         """Check a branch, and measure it against its base if that is wanted. Raises BranchFails."""
         try:
-            with commits.alone(self.progress, branch.name):
+            with machine.exclusive(self.progress, branch.name):
                 return self._run(branch)
         except RunFailed as failure:
             raise BranchFails(str(failure), is_the_bases_fault=failure.side == Side.BASE) from None

@@ -15,7 +15,7 @@ from autoresearchd.log import reader, rows
 from autoresearchd.log.progress import Progress
 from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.log.words import Reason, Status
-from autoresearchd.measure import commits
+from autoresearchd.measure import commits, machine
 from autoresearchd.measure.runner import RunFailed
 from autoresearchd.worker.winners import resolutions
 from autoresearchd.workspace.workspace import Workspace
@@ -123,7 +123,7 @@ class OwnBranch:
     def _failure(self, commit: str) -> str | None:
         subject = f"following {self._workspace.source}"
         try:
-            with commits.alone(self._progress, subject):
+            with machine.exclusive(self._progress, subject):
                 self._progress.measuring(f"{subject}: checks on {commit[:7]}")
                 commits.require_passing(self._workspace, commit)
         except RunFailed as failure:
