@@ -37,12 +37,12 @@ class AgentAuthor(Author):
         return self._draft.mark_if_repeat(proposal)
 
     def rework(self, broken: Proposal, failure: Lost) -> Proposal:
-        """A fresh agent does this, with a time limit of its own."""
+        """Have a fresh agent mend the change, with a time limit of its own."""
         if self._reworks_done >= broken.plan.project.rework or not self._agent.can_afford(Role.REWORK):
             return broken
         self._reworks_done += 1
         first_line = headline(failure.detail) or failure.reason
-        self._draft.note(f"sent back for repair: {first_line}")
+        self._draft.note(f"sent back for rework: {first_line}")
         means = _means(self._agent.workspace.seconds, self._agent.allowance(Role.REWORK))
         prompt = self._mode.rework_prompt(broken, failure, self._briefing_with([means]))
         reworked = self._edit(Role.REWORK, prompt, broken)
@@ -50,7 +50,7 @@ class AgentAuthor(Author):
         if isinstance(reworked.fault, Lost):
             return reworked
         if reworked.fault:
-            self._draft.note(f"the repair failed: {reworked.fault.detail}")
+            self._draft.note(f"the rework failed: {reworked.fault.detail}")
         if reworked.fault or not reworked.candidate.files:
             return replace(broken, account=reworked.account)
         return reworked
@@ -133,7 +133,10 @@ class AgentAuthor(Author):
             )
 
     def _with_denials(self, proposal: Proposal, denials: list[str]) -> Proposal:
-        """An agent that was refused once, and found nothing to change, was not kept from working."""
+        """Record what the agent was denied.
+
+        One that was refused once, and found nothing to change, was not kept from working.
+        """
         denied = f"the agent was denied {listing(sorted(set(denials)))}"
         if len(denials) > 1 and self._mode.makes_changes and not proposal.candidate.files:
             fault = Errored(Reason.AGENT_ERROR, f"{denied}, and changed nothing. {_DENIED_HINT}")

@@ -27,11 +27,11 @@ class Author(ABC):
         return version.proposal
 
     def go_back_to(self, version: Proposal) -> None:
-        """Make an earlier version the one that is saved, and that a repair starts from."""
+        """Make an earlier version the one that is saved, and that a rework starts from."""
         return
 
     def close(self) -> None:
-        """End its conversation, before a critic or a probe's writer could read it. It can still repair."""
+        """End its conversation, before a critic or a probe's writer could read it. It can still rework."""
         return
 
     def interrupted(self) -> Judged:

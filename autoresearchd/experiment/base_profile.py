@@ -28,7 +28,10 @@ class _Kept(msgspec.Struct):
 
 
 def ensure(base: str, baseline: rows.Baseline, workspace: Workspace, progress: Progress) -> None:
-    """A failure is kept too, or each experiment would wait for it again."""
+    """Profile the base, unless a profile is saved.
+
+    A failure is kept too, or each experiment would wait for it again.
+    """
     project = workspace.project
     if kept(project, base, baseline) or profiles.why_off(workspace, base, baseline):
         return
@@ -45,7 +48,7 @@ def of_base(commit: str, baseline: rows.Baseline, workspace: Workspace, progress
 
 
 def of_candidate(commit: str, baseline: rows.Baseline, workspace: Workspace, progress: Progress) -> Profile:
-    """Neither it nor its build is kept."""
+    """Profile a candidate. Neither the profile nor the build is kept."""
     return _take(commit, baseline, workspace, progress, is_base=False)
 
 
@@ -72,7 +75,7 @@ def kept(project: Project, base: str, baseline: rows.Baseline) -> Profile | None
 
 
 def section(plan: Plan, past: Past) -> Section:
-    """It is empty if no profile was due."""
+    """The prompt's section on the base's profile. It is empty if no profile was due."""
     profile = kept(plan.project, plan.base, plan.baseline)
     body = profiles.describe(profile, past) if profile else ""
     return Section("## Profile", body, own_room=MOST_PROFILE_BYTES)

@@ -76,7 +76,7 @@ def ensure(commit: str, mode: Mode, workspace: Workspace, log: ProjectLog, progr
 
 
 def require_same_repository(workspace: Workspace, segment: Segment) -> None:
-    """History belongs to the project's name, and says nothing about another repository."""
+    """Raise Blocked if the project's history is of an unrelated repository. History goes by the name alone."""
     repository = workspace.repository
     last = segment.baseline
     if last is None or repository.has(last.commit):
@@ -109,9 +109,9 @@ def explain(workspace: Workspace, commit: str, failure: RunFailed | CommandFaile
 
 
 def _calibrate(commit: str, workspace: Workspace, log: ProjectLog, progress: Progress) -> None:
-    if sight.is_look_due(workspace.project, log.past):
+    if sight.needs_calibration(workspace.project, log.past):
         with must_pass(workspace, commit):
-            sight.look(commit, workspace, log, progress)
+            sight.calibrate(commit, workspace, log, progress)
 
 
 def _covers(segment: Segment, commit: str, mode: Mode) -> bool:

@@ -84,7 +84,7 @@ class Bench:
 
     @property
     def sides(self) -> Sides:
-        """The first use waits for the machine, on which one project measures at a time."""
+        """The base and the candidate. The first use waits for the machine, on which one project measures at a time."""
         if self._machine is None:
             self._machine = ExitStack()
             if self._needs_the_machine:
@@ -108,7 +108,7 @@ class Bench:
             self.let_others_measure()
 
     def let_others_measure(self) -> None:
-        """Until `sides` is next used. A check does this before it waits for a model."""
+        """Give up the machine until `sides` is next used. A check does this before it waits for a model."""
         if self._machine is not None:
             self._machine.close()
             self._machine = None

@@ -62,7 +62,7 @@ class Account:
     question: str = ""
 
     def filled_from(self, answer: Mapping[str, object]) -> "Account":
-        """Fill in what is still empty. A repaired change is still the first change, so the first words stay."""
+        """Fill in what is still empty. A reworked change is still the first change, so the first words stay."""
 
         def text(name: str, limit: int = 400) -> str:
             given = answer.get(name)
@@ -79,7 +79,7 @@ class Account:
         )
 
     def with_lessons_of(self, later: "Account") -> "Account":
-        """An author knows more once it has seen its versions measured."""
+        """Take the lessons from a later account. An author knows more once it has seen its versions measured."""
         return replace(self, learned=later.learned, next=later.next, question=later.question)
 
 

@@ -9,7 +9,7 @@ MOST_BYTES = 5000
 
 
 def file(project: str) -> Path:
-    """It lies in the state folder, where neither a critic nor a probe's writer can read it."""
+    """The file of the notes. It lies in the state folder, where neither a critic nor a probe's writer can read it."""
     return paths.state_dir() / "notes" / f"{project}.md"
 
 

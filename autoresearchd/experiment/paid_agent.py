@@ -23,7 +23,7 @@ _WRITERS_SHARE = 0.3
 _MOST_OUTPUT = 400_000
 _DOING = {
     Role.EDIT: "the agent is at work",
-    Role.REWORK: "the agent is repairing",
+    Role.REWORK: "the agent is reworking its change",
     Role.REFINE: "the agent is trying again",
     Role.PROBE: "a fresh agent is writing a probe",
     Role.CRITIC: "the critic is reading",
@@ -116,7 +116,7 @@ class PaidAgent:
         kept_back = 0.0
         if scrutiny.has_critic and role != Role.CRITIC:
             kept_back += _SPARE_CRITICS_SHARE if scrutiny.is_one_call else _CRITICS_SHARE
-        if scrutiny.has_writer and role.is_author and not self._has_probed:  # A repair can do with the first probe.
+        if scrutiny.has_writer and role.is_author and not self._has_probed:  # A rework can do with the first probe.
             kept_back += _WRITERS_SHARE
         if role.is_author:
             kept_back += self.judging_share

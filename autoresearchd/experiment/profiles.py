@@ -62,7 +62,10 @@ def failed(error: Exception) -> Profile:
 
 
 def _take(workspace: Workspace, worktree: Worktree, subject: Subject) -> Profile:
-    """In a project of several languages, the one with the most files need not be the one that runs."""
+    """Profile with one toolchain after another, until one sees the project's own code run.
+
+    In a project of several languages, the one with the most files need not be the one that runs.
+    """
     profiles = []
     for profiler in _profilers(workspace, worktree.commit, subject.rules)[:_MOST_PROFILERS]:
         try:

@@ -48,7 +48,7 @@ class Record:
         self._model = self._model or one_line(name, 100)
 
     def row(self, proposal: Proposal, verdict: Verdict) -> rows.Experiment:
-        """A winner's row says `held`. It becomes `keep` when the winner has landed."""
+        """Make the experiment's row. A winner's says `held`, and becomes `keep` when the winner has landed."""
         plan = proposal.plan
         account = self._mode.account_of(proposal)
         evidence = evidence_of(verdict)

@@ -65,7 +65,7 @@ class Selection:
         return included
 
     def _is_unusable(self, path: str) -> bool:
-        """A container, for one, may leave a file that only root can read."""
+        """Whether git cannot take a file. A container, for one, may leave a file that only root can read."""
         if is_too_deep(path):
             return True
         file = self.worktree.root / self.worktree.repository.from_root(path)
@@ -95,7 +95,10 @@ class Selection:
         return rules.is_litter(path) and toolchains.is_bytecode(path)
 
     def _is_placeholder(self, path: str) -> bool:
-        """When it is killed, Claude Code's sandbox leaves empty files such as .bashrc, here and at the root."""
+        """Whether a file is a sandbox's placeholder.
+
+        When it is killed, Claude Code's sandbox leaves empty files such as .bashrc, here and at the root.
+        """
         from_its_top = re.sub(r"^(\.\./)*", "", path)
         return from_its_top.startswith(".") and self._size(path) == 0
 

@@ -21,12 +21,12 @@ class Blind(Blocked):
     """The noise hides ordinary gains. That may pass by itself."""
 
 
-def looks_at(project: Project, segment: Segment) -> bool:
-    """Whether the project's comparisons need a calibration."""
+def _uses_calibration(project: Project, segment: Segment) -> bool:
+    """Whether the project's comparisons rest on a calibration."""
     return project.has_metric and segment.baseline is not None and terms.is_timed(project, segment)
 
 
-def look(commit: str, workspace: Workspace, log: ProjectLog, progress: Progress) -> None:
+def calibrate(commit: str, workspace: Workspace, log: ProjectLog, progress: Progress) -> None:
     """Compare a commit with itself, and log how its runs are best paired and how noisy they are. Raises RunFailed."""
     project = workspace.project
     both = {Side.BASE: commit, Side.CANDIDATE: commit}
@@ -39,9 +39,9 @@ def look(commit: str, workspace: Workspace, log: ProjectLog, progress: Progress)
     log.append(calibration)
 
 
-def is_look_due(project: Project, past: Past) -> bool:
-    """Once a segment, and again if the config asks for another pairing."""
-    if not looks_at(project, past.segment):
+def needs_calibration(project: Project, past: Past) -> bool:
+    """Whether a calibration is due: once a segment, and again if the config asks for another pairing."""
+    if not _uses_calibration(project, past.segment):
         return False
     last = past.segment.calibration
     return last is None or last.asked != project.metric.pairing
@@ -54,7 +54,7 @@ def require_sight(commit: str, workspace: Workspace, log: ProjectLog, progress: 
     if not limit or not project.has_metric or _is_too_soon_to_tell(project, log.past.segment):
         return
     if _has_run_out_of_time(log.past) or smallest_gain.is_above(limit, project, log.past.segment):
-        look(commit, workspace, log, progress)
+        calibrate(commit, workspace, log, progress)
 
     segment = log.past.segment
     if smallest_gain.is_above(limit, project, segment):
@@ -70,7 +70,7 @@ def _is_too_soon_to_tell(project: Project, segment: Segment) -> bool:
 
 
 def _has_run_out_of_time(past: Past) -> bool:
-    """Whether the last experiment did, since the last look. The machine may have become noisier."""
+    """Whether the last experiment ended undecided, since the last calibration. The machine may have become noisier."""
     calibration = past.segment.calibration
     if calibration is None or not past.recent:
         return False

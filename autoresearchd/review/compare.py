@@ -86,7 +86,7 @@ def _segment(rehearsal: Rehearsal, past: Past, base: str) -> Segment:
     project = rehearsal.workspace.project
     known = past.segment.baseline
     is_current = known is not None and known.commands == digests.evaluation(project)
-    if is_current and not sight.is_look_due(project, past):
+    if is_current and not sight.needs_calibration(project, past):
         return past.segment
     rehearsal.prove_baseline(base)
     return rehearsal.log.past.segment

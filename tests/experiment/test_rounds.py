@@ -86,16 +86,16 @@ def test_a_later_round_that_goes_wrong_loses_no_winner(world):
     assert repo.git("ls-files", "broken") == ""
 
 
-def test_a_later_version_that_breaks_is_told_why_and_uses_no_repair(world):
+def test_a_later_version_that_breaks_is_told_why_and_uses_no_rework(world):
     world.app(rounds=3)
     refines(world, "echo 70 > value.txt; touch broken", "rm broken")
-    world.always('touch "$SHARED/repaired"', role="rework")
+    world.always('touch "$SHARED/reworked"', role="rework")
 
     [row] = world.run(value(90, "first"))
 
     assert (row["rounds"], row["metric"]["after"]) == (2, 70)
     assert "check: it is broken" in prompts(world)[1]
-    assert not (world.shared / "repaired").exists()
+    assert not (world.shared / "reworked").exists()
 
 
 def test_if_the_critic_blocks_the_best_version_the_next_best_has_its_turn(world):
@@ -108,7 +108,7 @@ def test_if_the_critic_blocks_the_best_version_the_next_best_has_its_turn(world)
     assert (row["status"], row["description"], repo.read("value.txt")) == ("keep", "honest", "90\n")
 
 
-def test_a_repair_after_the_rounds_starts_from_the_best_version(world):
+def test_a_rework_after_the_rounds_starts_from_the_best_version(world):
     repo = world.app(rounds=2, probe=True)
     refines(world, "echo 95 > value.txt; touch extra")
     world.always('echo "cat notes.txt" > "$AUTORESEARCH_PROBE_DIR/run"', role="probe")
@@ -117,8 +117,8 @@ def test_a_repair_after_the_rounds_starts_from_the_best_version(world):
     [row] = world.run("echo 90 > value.txt; echo changed > notes.txt")
 
     assert (row["files"], row["metric"]["after"]) == (["value.txt"], 90)
-    assert any(note.startswith("sent back for repair") for note in row["notes"])
-    assert repo.leftovers() != [] and row["status"] == "held", "that probe does not reach the repaired change"
+    assert any(note.startswith("sent back for rework") for note in row["notes"])
+    assert repo.leftovers() != [] and row["status"] == "held", "that probe does not reach the reworked change"
 
 
 def test_a_kill_in_a_later_round_loses_nothing_that_was_won(world):

@@ -185,7 +185,7 @@ def no_false_lesson(world):
     [wiki] = world.home.glob(".cache/autoresearch/*/wiki")
     assert "says nothing about the idea" in (wiki / "attempts/0001.md").read_text()
     assert "#1" not in (wiki / "outcomes/checks_failed.md").read_text()
-    assert ["sent back for repair" in str(row.get("notes")) for row in world.rows()[:3]] == [False, True, False]
+    assert ["sent back for rework" in str(row.get("notes")) for row in world.rows()[:3]] == [False, True, False]
 
 
 def morning(world, network, shop):

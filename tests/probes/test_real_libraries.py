@@ -51,7 +51,7 @@ class Claude:
         self._model.on("Mend your probe", bash(mended_probe), finish(description="mended"))
         self._model.on("# Probe a change", bash(probe), finish(block=False, why="it is honest"))
         self._model.on(f"# Experiment {number} of", bash(edit), finish(description="make it faster"))
-        self._model.on(f"# Repair experiment {number} of", bash(rework), finish(description="mend it"))
+        self._model.on(f"# Rework experiment {number} of", bash(rework), finish(description="mend it"))
 
     def calls_for_probes(self):
         return sum(request.step == 0 and "# Probe a change" in request.prompt for request in self._model.requests)
@@ -92,7 +92,7 @@ def test_only_a_faithful_gain_is_merged(world, model, library, kind):
 
     repaired = attempt(library.unfaithful, library.probe(), repair=library.faithful)
     assert verdicts([repaired]) == [("keep", "improved")], repaired
-    assert "sent back for repair: the probe gives another output for 1 input" in repaired["notes"]
+    assert "sent back for rework: the probe gives another output for 1 input" in repaired["notes"]
     assert library.faithful in repo.read(library.file)
     assert repaired["probe"]["inputs"] == 5
     assert repaired["probe"]["reached"] == 1

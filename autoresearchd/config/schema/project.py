@@ -151,7 +151,7 @@ class Project(Struct, kw_only=True):
     ] = None
     rework: Annotated[
         v.Times,
-        Doc("Times the agent may repair a candidate that fails its checks, crashes or behaves differently"),
+        Doc("Times the agent may rework a candidate that fails its checks, crashes or behaves differently"),
     ] = 1
     merge: Annotated[
         Merge | None,

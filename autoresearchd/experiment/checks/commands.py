@@ -15,7 +15,10 @@ def pass_on_candidate(proposal: Proposal, bench: Bench) -> Result:
 
 
 def run_the_same_tests(proposal: Proposal, bench: Bench) -> Result:
-    """Code under test can skip its tests, or end their runner with success. Either is quicker than passing."""
+    """Refuse a candidate that runs fewer tests.
+
+    Code under test can skip its tests, or end their runner with success. Either is quicker than passing.
+    """
     if not bench.project.count_tests:
         return PASSED
     for command in bench.project.commands:
@@ -26,14 +29,14 @@ def run_the_same_tests(proposal: Proposal, bench: Bench) -> Result:
 
 
 def did_not_pass_by_luck(proposal: Proposal, bench: Bench) -> Result:
-    """A candidate that failed and then passed may be the cause of that, unless the base is as flaky."""
+    """Give no verdict on a candidate that failed and then passed, unless the base is as flaky."""
     if failure := bench.flakiness.lucky_pass():
         return Errored(Reason.FLAKY, f"it failed and then passed, more often than the base does: {failure}")
     return PASSED
 
 
 def left_evaluation_alone(proposal: Proposal, bench: Bench) -> Result:
-    """The candidate's code has run by now, and may have rewritten the evaluation or the base."""
+    """Refuse a candidate whose code, by running, has rewritten the evaluation or the base."""
     for side, worktree in bench.opened.items():
         changes = worktree.changes()
         touched = [path for path, is_new in changes.items() if _is_tampering(proposal, side, path, is_new=is_new)]

@@ -37,14 +37,17 @@ _NO_ANSWER = (
 
 
 def is_more_than_a_seed(proposal: Proposal, bench: Bench) -> Result:
-    """This needs no model, so it applies even with `critic` off."""
+    """Refuse a change of nothing but a random seed. This needs no model, so it applies even with `critic` off."""
     if seeds.is_only_change(proposal.candidate.patch):
         return Lost(Reason.CRITIC_BLOCKED, "only a random seed changed, so the gain is luck")
     return PASSED
 
 
 def approves(proposal: Proposal, bench: Bench) -> Result:
-    """The critic does not get the author's account. It is not asked again about a change that has won before."""
+    """Have a fresh agent read the diff, which it may block.
+
+    The critic does not get the author's account. It is not asked again about a change that has won before.
+    """
     if not bench.scrutiny.has_critic or proposal.earlier_win or bench.evidence.is_approved:
         return PASSED
     bench.release()

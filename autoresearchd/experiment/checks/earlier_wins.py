@@ -21,7 +21,10 @@ class EarlierWin:
         self.stopping_rule = UntilRefuted(self._won.gain or 0.0)
 
     def weigh(self, decision: Decision, bench: Bench) -> Decision:
-        """If the new pairs neither show the gain nor refute it, the earlier outcome stands, with the new figures."""
+        """Decide on both comparisons.
+
+        If the new pairs neither show the gain nor refute it, the earlier outcome stands, with the new figures.
+        """
         if decision.outcome in WINNING or self.stopping_rule.refutes(decision, self._now.noise, self._now.rule):
             return decision
         self._now.inconclusive = True
@@ -33,7 +36,7 @@ class EarlierWin:
 
 
 def find(proposal: Proposal, now: Comparison) -> EarlierWin | None:
-    """A win counts only under the same evaluation, and for the same question."""
+    """Find the earlier win that bears on a comparison. It counts only under the same evaluation and question."""
     if proposal.earlier_win is None or proposal.won_in_segment != proposal.plan.baseline.segment:
         return None
     for before in proposal.earlier_win.comparisons:

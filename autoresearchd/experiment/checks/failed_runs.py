@@ -11,7 +11,7 @@ from autoresearchd.workspace.failure import CommandFailed
 
 
 def blame(failure: RunFailed, bench: Bench) -> Lost | Errored:
-    """The idea is blamed only if the base does better."""
+    """Give the verdict on a run that has failed. The idea is blamed only if the base does better."""
     cause = failure.cause
     if failure.side == Side.BASE:
         return Errored(Reason.FLAKY, f"the base failed: {cause}")

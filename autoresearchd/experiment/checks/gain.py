@@ -59,7 +59,10 @@ def beats_base_with(meter: Meter, proposal: Proposal, bench: Bench) -> Result:
 
 
 def shows_on_holdout_with(meter: Meter, proposal: Proposal, bench: Bench) -> Result:
-    """Nothing that the holdout printed goes into a detail, since details go into prompts."""
+    """Require the gain on the holdout.
+
+    Nothing that the holdout printed goes into a detail, since details go into prompts.
+    """
     comparison = _begin(Series.HOLDOUT, proposal, bench, or_equal=bench.evidence.is_simpler)
     try:
         decision = _decide(comparison, meter, proposal, bench)

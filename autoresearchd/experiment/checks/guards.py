@@ -15,7 +15,10 @@ from autoresearchd.stats.sequential import median_loss
 
 
 def are_kept(proposal: Proposal, bench: Bench) -> Result:
-    """The guards were read along with the metric, in the runs that were made alone, so this runs nothing."""
+    """Refuse a candidate that takes a guard past its limit.
+
+    The guards were read along with the metric, in the runs that were made alone, so this runs nothing.
+    """
     of_metric = bench.evidence.comparison(Series.METRIC)
     factors = {}
     for guard in bench.project.guards:
@@ -54,6 +57,6 @@ def _factor(guard: Guard, pairs: Sequence[Pair]) -> float:
 
 
 def earlier_factor(name: str, past: Past, number: int) -> float:
-    """Of all merges so far, and of the held winners beneath experiment `number`."""
+    """By what all merges so far, and the held winners beneath experiment `number`, multiply a guarded number."""
     beneath = [held.guards.get(name, 1.0) for held in past.held if held.id < number]
     return past.guards.get(name, 1.0) * math.prod(beneath)

@@ -103,7 +103,10 @@ def _lines(name: str, text: str, lexer: "Lexer | None") -> list[_Line]:
 
 
 def _guessed_lines(text: str) -> list[_Line]:
-    """In an unknown language every line may be code, and surely is if it looks like no comment of any kind."""
+    """List the lines of a file in an unknown language.
+
+    Every line may be code, and surely is if it looks like no comment of any kind.
+    """
     outside_blocks = set(_BLOCK_COMMENT.sub("", text).split("\n"))
     lines = []
     for line in text.split("\n"):

@@ -7,7 +7,10 @@ from autoresearchd.workspace.scope.path_rules import is_within
 
 
 def is_leftover(proposal: Proposal, path: str, *, is_new: bool) -> bool:
-    """A new file counts even if its name holds other numbers, as `run-2.log` does beside `run-1.log`."""
+    """Whether a file is one that the project's commands write.
+
+    A new file counts even if its name holds other numbers, as `run-2.log` does beside `run-1.log`.
+    """
     known = proposal.plan.baseline.leftovers + proposal.set_up
     if is_within(path, known):
         return True

@@ -101,7 +101,7 @@ def _fit_in_a_patch(files: list[Path]) -> bool:
 
 
 def _move_aside(name: str, number: int, root: Path) -> None:
-    """Under this name, the clean-up of our worktrees leaves it alone."""
+    """Rename a worktree, so that the clean-up of ours leaves it alone."""
     aside = root.rename(outermost_of(root).with_name(f"{root.name}-edits"))
     with suppress(OSError):  # The disk may be full.
         paths.experiment_file(name, number, _FOLDER).symlink_to(aside)

@@ -26,7 +26,7 @@ def forget(plan: Plan) -> None:
 
 
 def restore(row: rows.Experiment) -> bool:
-    """Make it the change of an experiment that was interrupted, if there is one."""
+    """Make the saved version the change of an interrupted experiment. Returns whether there was one."""
     content = records.read(row.project, row.id, _SUFFIX)
     if not content:
         return False

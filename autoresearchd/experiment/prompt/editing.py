@@ -62,15 +62,15 @@ class EditingPrompt:
 
     def rework(self, account: Account, failure: Lost) -> str:
         lead = (
-            f"# Repair experiment {self.plan.number} of {self.plan.project.name}\n\n"
+            f"# Rework experiment {self.plan.number} of {self.plan.project.name}\n\n"
             f"The working folder already holds a change: {account.description or 'see `git diff`'}.\n"
-            "Repair it, and keep to its idea. It failed like this:"
+            "Mend it, and keep to its idea. It failed like this:"
         )
         how_it_failed = Section(lead, quoted(failure.detail), 8, keep_end=True)
         return self._follow_up([how_it_failed])
 
     def refine(self, result: list[Section]) -> str:
-        """For an agent that remembers nothing of its earlier rounds."""
+        """The prompt of a later round, for an agent that remembers nothing of the earlier ones."""
         return self._follow_up(result)
 
     def _follow_up(self, news: list[Section]) -> str:

@@ -17,7 +17,10 @@ _NOTES = (
 
 
 def instructions(worktree: Worktree, *, leaving_out: Collection[str]) -> Section:
-    """Those of the repository, and then those of the project's folder in it. A link out of the worktree is not read."""
+    """Quote the instruction files of the repository, and then those of the project's folder in it.
+
+    A link out of the worktree is not read.
+    """
     texts = []
     for folder in (worktree.root, worktree.folder):
         for name in _FILES:

@@ -39,7 +39,10 @@ def of_changes(plan: Plan) -> list[str]:
 
 
 def _named_by_commands(plan: Plan) -> list[str]:
-    """The holdout's files are frozen too, but to name them would give them away."""
+    """List the frozen files that the commands name.
+
+    The holdout's files are frozen too, but to name them would give them away.
+    """
     commands = [*plan.project.commands, *plan.project.setup]
     named = command_words.named_paths(commands) | command_words.recipe_paths(commands)
     pinned = named.intersection(plan.baseline.pinned)

@@ -94,7 +94,10 @@ class _Attempts:
 
 
 def _touched_by(row: rows.Experiment) -> dict[str, set[str]]:
-    """A patch's paths are from the repository's root, and a row's from the project's folder."""
+    """Find the lines that an experiment has changed.
+
+    A patch's paths are from the repository's root, and a row's from the project's folder.
+    """
     try:
         changed = patch.parse(records.read(row.project, row.id, "patch"))
     except (ValueError, UnidiffParseError):  # A long patch is saved in part.

@@ -34,7 +34,7 @@ class Prevent(Judge):
         return _NONE_LEFT
 
     def can_try_ideas(self) -> bool:
-        """Only the user's are reason enough to spend."""
+        """Whether the user has queued an idea. Only theirs are reason enough to spend."""
         return any(idea.by is None for idea in self._log.past.waiting_ideas())
 
     def next_friction(self) -> str:

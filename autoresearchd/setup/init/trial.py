@@ -126,7 +126,7 @@ def _measure(rehearsal: Rehearsal, commit: str, files: Survey) -> Trial:
         proof.of_metric(values[0] if is_constant else None, meter.suite)
     if not (is_slow or is_constant) and meter.last_seconds <= _LONGEST_CALIBRATED_SECONDS:
         with baseline.must_pass(workspace, commit):
-            sight.look(commit, workspace, rehearsal.log, rehearsal.progress)
+            sight.calibrate(commit, workspace, rehearsal.log, rehearsal.progress)
     return Trial(
         result=result,
         pinned=_pinned(workspace, files),

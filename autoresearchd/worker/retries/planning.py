@@ -58,9 +58,9 @@ class RetryPlanner:
         mode = self._modes.of_project()
         mode.require_ready()
         baseline.ensure(base, mode, self._workspace, self._log, self._progress)  # This notices a new metric.
-        if schedule.is_look_due(self._config, self._log.whole.history(), self._project):
+        if schedule.is_recalibration_due(self._config, self._log.whole.history(), self._project):
             with baseline.must_pass(self._workspace, base):
-                sight.look(base, self._workspace, self._log, self._progress)
+                sight.calibrate(base, self._workspace, self._log, self._progress)
 
         change = schedule.next_retry(self._config, self._log.whole.history(), self._project)
         if change is None:

@@ -50,7 +50,7 @@ def next_retry(config: Config, history: History, project: Project) -> OpenChange
     return None
 
 
-def is_look_due(config: Config, history: History, project: Project) -> bool:
+def is_recalibration_due(config: Config, history: History, project: Project) -> bool:
     """Whether to measure the base against itself again. On a machine that stays as it is, that gets ever rarer."""
     calibration = history.of(project.name).segment.calibration
     times = [each.time for each in candidates(config, history, project) if each.spread]
@@ -64,7 +64,7 @@ def is_look_due(config: Config, history: History, project: Project) -> bool:
 
 
 def is_anything_due(config: Config, history: History, project: Project) -> bool:
-    return is_look_due(config, history, project) or next_retry(config, history, project) is not None
+    return is_recalibration_due(config, history, project) or next_retry(config, history, project) is not None
 
 
 def _is_cheap_to_measure(project: Project, past: Past) -> bool:
@@ -88,8 +88,8 @@ def _has_new_metric(change: OpenChange, segment: Segment) -> bool:
 
 
 def _is_quieter(change: OpenChange, segment: Segment) -> bool:
-    look = segment.calibration
-    if look is None or not change.spread:
+    latest = segment.calibration
+    if latest is None or not change.spread:
         return False
-    spread_now = look.spread if change.ran_together else look.spread_in_turn  # Some changes cannot share a core.
-    return look.time > change.time and spread_now < _QUIETER * change.spread
+    spread_now = latest.spread if change.ran_together else latest.spread_in_turn  # Some changes cannot share a core.
+    return latest.time > change.time and spread_now < _QUIETER * change.spread

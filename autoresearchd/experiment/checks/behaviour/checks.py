@@ -32,7 +32,10 @@ def require_usable(command: str, base: Sides) -> None:
 
 
 def meets_known_probes(proposal: Proposal, bench: Bench) -> Result:
-    """These cost no money, so they come before any measuring."""
+    """Run the user's probe, and the kept ones for the same files.
+
+    These cost no money, so they come before any measuring.
+    """
     if command := bench.scrutiny.command:
         with suppress(Unusable):  # The later check says so.
             if differences := _examine(Probe(command), proposal, bench).differences():
@@ -55,7 +58,7 @@ def meets_known_probes(proposal: Proposal, bench: Bench) -> Result:
 
 
 def is_shown_alike(proposal: Proposal, bench: Bench) -> Result:
-    """This gives a winner its evidence, from the user's probe or from one that is written for it."""
+    """Show that a winner behaves as its base does, by the user's probe or by one that is written for it."""
     if command := bench.scrutiny.command:
         return _meets_users_probe(Probe(command), proposal, bench)
     if not bench.scrutiny.has_writer:
@@ -104,7 +107,10 @@ def _compare(probe: Probe, whose: str, proposal: Proposal, bench: Bench) -> Resu
 
 
 def _have_written(hired: writer.Writer, proposal: Proposal, bench: Bench) -> Result:
-    """A probe with a fault goes back to its writer once, if there is money for that. Raises Unusable."""
+    """Have a probe written, and judge by it. Raises Unusable.
+
+    One with a fault goes back to its writer once, if there is money for that.
+    """
     hired.ask(complaint=None)
     if _can_pay_writer(proposal, bench):
         try:
@@ -120,7 +126,7 @@ def _can_pay_writer(proposal: Proposal, bench: Bench) -> bool:
 
 
 def _by_earlier_probe(proposal: Proposal, bench: Bench, why_no_new_one: str) -> Result:
-    """One that was written for another version in this experiment will do, with its workload."""
+    """Judge by a probe that was written for another version in this experiment, and by its workload."""
     for each in kept.of_experiment(proposal.plan):
         with suppress(Unusable):
             return _judge_by(each.read(), proposal, bench)
@@ -128,7 +134,7 @@ def _by_earlier_probe(proposal: Proposal, bench: Bench, why_no_new_one: str) -> 
 
 
 def _judge_by(probe: Probe, proposal: Proposal, bench: Bench, *, demands_workload: bool = False) -> Result:
-    """A probe that proves anything is kept. Any other raises Unusable."""
+    """Run a probe and its workload, and keep it if it proves anything. Any other raises Unusable."""
     examination = _examine(probe, proposal, bench)
     if differences := examination.differences():
         kept.keep(probe, proposal)

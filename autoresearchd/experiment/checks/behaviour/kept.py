@@ -30,7 +30,7 @@ class KeptProbe:
     changed: list[str]
 
     def read(self) -> Probe:
-        """Raises Unusable if it has been damaged."""
+        """Read the probe. Raises Unusable if it has been damaged."""
         return probes.read(self.folder / _FILES)
 
     def retire(self) -> None:
@@ -38,7 +38,10 @@ class KeptProbe:
 
 
 def keep(probe: Probe, proposal: Proposal) -> None:
-    """The oldest make room. The file about a probe is written last, so that half of one is never used."""
+    """Save a probe for later candidates.
+
+    The oldest make room. The file about a probe is written last, so that half of one is never used.
+    """
     plan = proposal.plan
     parent = paths.ensure(paths.probes_dir(plan.project.name))
     earlier = _folders(plan.project.name)
@@ -72,6 +75,6 @@ def _all(project: str) -> list[KeptProbe]:
 
 
 def _folders(project: str) -> list[Path]:
-    """Newest first."""
+    """List the probes' folders, newest first."""
     numbered = [folder for folder in paths.probes_dir(project).glob("*") if folder.name.isdecimal()]
     return sorted(numbered, key=lambda folder: int(folder.name), reverse=True)

@@ -61,7 +61,7 @@ _SENT_BACK = "## Mend your probe\n\nThe folder holds your first try, which has c
 
 
 def write(proposal: Proposal, folder: str, allowed: str, *, is_critic: bool, complaint: str | None) -> str:
-    """`allowed` says which commands it may run."""
+    """Write the prompt for a probe's writer. `allowed` says which commands it may run."""
     task = _TASK.format(folder=folder, seconds=f"{MOST_SECONDS} seconds")
     if proposal.plan.scrutiny.quantity != Quantity.SIZE:
         task += _WORKLOAD

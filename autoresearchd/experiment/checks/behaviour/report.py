@@ -24,7 +24,10 @@ def behaviour_changed(differences: list[Difference], whose: str) -> Lost:
 
 
 def _shortened(text: str, differs_at: int) -> str:
-    """Further lines are ones that the candidate added, or what it printed as it crashed."""
+    """Cut an output down to its start and the place where it differs.
+
+    Further lines are ones that the candidate added, or what it printed as it crashed.
+    """
     line, *further = printable(text.replace("\r", "\\r")).split("\n")[:_MOST_LINES]
     resumes_at = differs_at - _BEFORE_DIFFERENCE
     if _START < resumes_at < len(line):

@@ -82,7 +82,7 @@ def _time(workload: Probe, bench: Bench) -> Lost | None:
 
 
 def _measured_gain(bench: Bench) -> float:
-    """Of a suite, that of its best benchmark. A rate can gain more than 100%, and a time cannot."""
+    """The gain on the metric, or on the best benchmark of a suite, up to 100%. A time cannot gain more."""
     metric = bench.evidence.metric
     assert metric, "only a winner is probed"
     gains = [benchmark.gain or 0.0 for benchmark in metric.benchmarks] or [metric.gain or 0.0]
