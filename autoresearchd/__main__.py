@@ -1,4 +1,7 @@
-"""The entry point. Claude Code waits for `hook` and `statusline`, and people for `status`, so these skip click."""
+"""The entry point. What must be quick or small is run from here, with click left unloaded.
+
+Claude Code waits for `hook` and `statusline`, and people for `status`. A `pane` stays all night, one for each project.
+"""
 
 import os
 import sys
@@ -18,6 +21,10 @@ def main() -> None:
             _run_status(as_json=False)
         case ["status", "--json"]:
             _run_status(as_json=True)
+        case ["pane", daemon_pid, kind]:
+            _run_pane(daemon_pid, kind, tag=None)
+        case ["pane", daemon_pid, kind, tag]:
+            _run_pane(daemon_pid, kind, tag)
         case _:
             _run_command_line()
 
@@ -48,6 +55,15 @@ def _run_status(*, as_json: bool) -> None:
     with failures.reported():
         status.show(as_json=as_json)
     os._exit(0)
+
+
+def _run_pane(daemon_pid: str, kind: str, tag: str | None) -> None:
+    from autoresearchd.cli import failures
+    from autoresearchd.daemon import pane
+    from autoresearchd.daemon.pane_kind import PaneKind
+
+    with failures.reported():
+        pane.main(int(daemon_pid), PaneKind(kind), tag)
 
 
 def _run_command_line() -> None:

@@ -10,7 +10,6 @@ from autoresearchd.base import live, locks
 from autoresearchd.base.errors import Failure
 from autoresearchd.base.text import printable
 from autoresearchd.cli import common
-from autoresearchd.daemon.pane_kind import PaneKind
 from autoresearchd.demo.agent import DemoAgent
 
 if TYPE_CHECKING:
@@ -106,14 +105,3 @@ def demo(agent: str) -> None:
     from autoresearchd.demo import tour
 
     tour.main(DemoAgent(agent))
-
-
-@click.command(hidden=True)
-@click.argument("daemon_pid", type=int)
-@click.argument("kind", type=common.one_of(PaneKind))
-@click.argument("tag", required=False)
-def pane(daemon_pid: int, kind: str, tag: str | None) -> None:
-    """What the daemon runs in each pane."""
-    from autoresearchd.daemon import pane
-
-    pane.main(daemon_pid, PaneKind(kind), tag)

@@ -42,7 +42,7 @@ _SECTIONS: dict[str, list[click.Command]] = {
         install.statusline,
         install.clear_away,
     ],
-    "Run": [control.demo, control.start, control.stop, control.attach, run.run, control.daemon, control.pane],
+    "Run": [control.demo, control.start, control.stop, control.attach, run.run, control.daemon],
     "See": [
         results.status,
         report.report,

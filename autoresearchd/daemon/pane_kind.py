@@ -1,4 +1,4 @@
-"""The kinds of pane. They are apart from `pane.py` since the command line loads them for every command."""
+"""The kinds of pane."""
 
 from enum import StrEnum
 

@@ -13,7 +13,6 @@ from autoresearchd.experiment.paid_agent import PaidAgent
 from autoresearchd.log.progress import Progress
 from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.modes.findings.repair import Repair
-from autoresearchd.modes.friction.mode import Prevent
 from autoresearchd.modes.judge.cases import Cases
 from autoresearchd.modes.sweep.mode import Sweep, SweepAuthor
 from autoresearchd.workspace.workspace import Workspace
@@ -61,7 +60,9 @@ def _class_of(name: str, project: Project) -> type[Mode]:
         return Repair
     if name == Cases.name:
         return Cases
-    if name == Prevent.name:
+    if name == "friction":
+        from autoresearchd.modes.friction.mode import Prevent  # It is large, and one project at most has it.
+
         return Prevent
     if name == Sweep.name and project.is_sweep:
         return Sweep

@@ -7,7 +7,6 @@ from pathlib import Path
 from autoresearchd.base import locks, switch
 from autoresearchd.base.errors import Blocked, Failure, UsageError
 from autoresearchd.config import snapshot
-from autoresearchd.config.load import load
 from autoresearchd.config.resolving.resolve import protect_keys
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.experiment.mode import NO_FLAGS, Mode, RunFlags
@@ -173,6 +172,8 @@ class ForegroundWorker(Worker):
 
     def _read_config_again(self) -> bool:
         """Returns whether the project is still in the config. As for the daemon, a broken save changes nothing."""
+        from autoresearchd.config.load import load  # The daemon's workers have no need of the YAML parser.
+
         try:
             config = load(self._config_file)
         except UsageError as error:
