@@ -153,3 +153,18 @@ def test_a_cherry_picked_winner_can_be_reverted(world):
     world.cli("revert", "app", 1)
     assert (repo.read("a"), copy in repo.git("log", "-1", "--format=%b")) == ("10\n", True)
     world.cli("audit")
+
+
+def test_a_winner_that_needs_review_once_it_is_judged_again_stays_held(world):
+    repo = world.app()
+    (repo.path / "value.txt").write_text("mine\n")
+    assert verdicts(world.run(WIN)) == [("held", "improved")]
+    repo.git("checkout", "value.txt")
+    repo.commit({"notes.txt": "more\n"})
+    world.configure(world.project(repo, probe=True))
+
+    world.run("true")
+
+    assert (outcomes(world)[0], repo.read("value.txt")) == (("held", "improved"), "100\n")
+    world.cli("accept", "app", 1)
+    assert repo.read("value.txt") == "90\n"

@@ -44,11 +44,7 @@ class Settler:
             obstacle = self._revert(reader.find(self._log.name, number)) or obstacle
         obstacle = self._bring_branch_up_to_date() or obstacle
 
-        to_land = self._asked_to(Action.ACCEPT)
-        if lands_unasked:
-            to_land += self._free_to_land()
-        if to_land:
-            obstacle = self._land_through(max(to_land)) or obstacle
+        obstacle = self._land(self._asked_to(Action.ACCEPT), lands_unasked=lands_unasked) or obstacle
         if rejected:
             obstacle = self._held.restack() or obstacle
 
@@ -72,13 +68,22 @@ class Settler:
             return []
         return [row.id for row in takewhile(_needs_no_review, self._log.past.held)]
 
-    def _land_through(self, number: int) -> str | None:
-        """Land a held winner and those beneath it."""
+    def _last_to_land(self, accepted: list[int], *, lands_unasked: bool) -> int:
+        """The id of the topmost winner that may land now, or 0."""
+        if lands_unasked:
+            return max(accepted + self._free_to_land(), default=0)
+        return max(accepted, default=0)
+
+    def _land(self, accepted: list[int], *, lands_unasked: bool) -> str | None:
+        """Land the winners that may land, and those beneath them."""
+        last = self._last_to_land(accepted, lands_unasked=lands_unasked)
         rebases_left = winners.MOST_REBASES
         while True:
-            if problem := self._held.restack(through=number):
+            if problem := self._held.restack(through=last):
                 return problem
-            obstacle = self._land_in_order(number)
+            # One that was judged again may have come to need review.
+            last = min(last, self._last_to_land(accepted, lands_unasked=lands_unasked))
+            obstacle = self._land_in_order(last)
             if obstacle is None:
                 return None
             if not (obstacle.has_branch_moved and rebases_left):
