@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from autoresearchd.agents import registry
 from autoresearchd.config import digests
-from autoresearchd.config.choices import StuckAction
+from autoresearchd.config.choices import Integrity, StuckAction
 from autoresearchd.config.schema import Config
 from autoresearchd.experiment import baseline, sight
 from autoresearchd.experiment.mode import Mode
@@ -195,6 +195,9 @@ class Policy:
             path=self._project.path,
             base=plan.base,
             reserved_usd=plan.allowance_usd,
+            mode=plan.mode,
+            friction=plan.friction,
+            exploratory=self._project.integrity == Integrity.EXPLORATORY,
             idea=plan.idea,
             review=plan.is_advance,
             repairs=plan.finding,

@@ -18,7 +18,7 @@ from autoresearchd.git.repository import Repository
 from autoresearchd.log import records, rows
 from autoresearchd.log.log import Log
 from autoresearchd.log.situation import State
-from autoresearchd.log.words import Action, Reason, Status
+from autoresearchd.log.words import Reason, Status
 from autoresearchd.process import strays
 from autoresearchd.worker.winners import own_branch, resolutions
 from autoresearchd.workspace import worktrees
@@ -87,7 +87,7 @@ def recover(name: str, project: Project | None, log: Log, cause: str = "its work
             _report_tear(row, repositories, log)
         if row.reason == Reason.INTERRUPTED and won_version.restore(row):
             row.detail += ". A version had won its round, and is judged again"
-            log.append(rows.Request(project=name, id=row.id, action=Action.RETRY))
+            row.has_won_round = True
         records.close_experiment(log, row, records.comparisons(name, start.id))
     for repository in repositories:
         _settle_winners(name, repository, log)
@@ -105,6 +105,12 @@ def _closing_row(
             status=Status.ERROR,
             reason=Reason.INTERRUPTED,
             base=start.base,
+            mode=start.mode,
+            friction=start.friction,
+            exploratory=start.exploratory,
+            idea=start.idea,
+            review=start.review,
+            repairs=start.repairs,
             retry=start.retry,
             revisits=start.revisits,
             cost_usd=cost_usd,

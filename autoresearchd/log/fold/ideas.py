@@ -70,11 +70,11 @@ class Ideas(Struct):
             idea.status = _status_after(row)
 
     def follow_retry(self, row: rows.Experiment) -> None:
-        """Let a retry settle an idea that was only tried, or accept one that had lost."""
+        """Let a retry settle an idea that was only tried, or accept one that had lost or was cut short."""
         idea = self.known.get(row.idea or 0)
         if idea is None or row.status == Status.ERROR:
             return
-        is_vindicated = idea.status == IdeaStatus.REJECTED and row.status.is_win
+        is_vindicated = idea.status in (IdeaStatus.REJECTED, IdeaStatus.PROPOSED) and row.status.is_win
         if idea.status == IdeaStatus.TRIED or is_vindicated:
             idea.experiment = row.id
             idea.status = _status_after(row)

@@ -1,6 +1,6 @@
 """The changes whose measuring ran out of time with a gain still possible, and that no later try has decided.
 
-A change that won its measurement, and then met a rate limit before its probe or its critic, waits among them.
+A change that won its measurement and then got no verdict, as its worker died or a model failed, waits among them.
 """
 
 from datetime import datetime
@@ -12,6 +12,7 @@ from autoresearchd.log.fold import bounded
 from autoresearchd.log.words import Pairing, Reason, Retry, Status
 
 _MOST_WAITING = 50  # An older one can still be retried by its id.
+_MODEL_FAILED = (Reason.RATE_LIMITED, Reason.AGENT_ERROR)
 
 
 class OpenChange(Struct):
@@ -27,7 +28,7 @@ class OpenChange(Struct):
     spread: float | None  # The noise that it was measured in.
     ran_together: bool
     exploratory: bool
-    was_rate_limited: bool
+    has_won: bool  # Its measurement. Only the later checks are missing.
     automatic_retries: int  # Of this change, under any id.
 
 
@@ -45,16 +46,20 @@ class Undecided(Struct):
 
     def close(self, row: rows.Experiment) -> None:
         """Let a verdict take the place of earlier ones on the same change. An error is no verdict."""
-        if row.reason == Reason.RATE_LIMITED and row.metric and not row.retry:
-            bounded.push(self.waiting, _open_change(row, automatic_retries=0), _MOST_WAITING)
-        if row.status == Status.ERROR:
+        has_won = _is_unfinished_win(row)
+        if row.status == Status.ERROR and not has_won:
             return
         earlier = [each for each in self.waiting if _is_replaced(each, row)]
         for each in earlier:
             self.waiting.remove(each)
-        if row.reason == Reason.UNDECIDED:
+        if has_won or row.reason == Reason.UNDECIDED:
             retries = max((each.automatic_retries for each in earlier), default=0)
             bounded.push(self.waiting, _open_change(row, retries), _MOST_WAITING)
+
+
+def _is_unfinished_win(row: rows.Experiment) -> bool:
+    """Models are asked only about a change that has won, so a row with their failure and a metric is of a winner."""
+    return row.has_won_round or (row.reason in _MODEL_FAILED and row.metric is not None)
 
 
 def _is_replaced(earlier: OpenChange, row: rows.Experiment) -> bool:
@@ -76,6 +81,6 @@ def _open_change(row: rows.Experiment, automatic_retries: int) -> OpenChange:
         spread=row.metric.spread if row.metric else None,
         ran_together=row.metric is not None and row.metric.pairing == Pairing.TOGETHER,
         exploratory=row.exploratory,
-        was_rate_limited=row.reason == Reason.RATE_LIMITED,
+        has_won=_is_unfinished_win(row),
         automatic_retries=automatic_retries,
     )

@@ -95,6 +95,9 @@ class Start(Row, kw_only=True, tag="start"):
     path: str = ""
     base: str = ""
     reserved_usd: float = 0.0
+    mode: str = "improve"
+    friction: str = ""
+    exploratory: bool = False
     idea: int | None = None
     review: bool = False  # Started by `auto_advance`, so its winner waits for the user.
     repairs: int | None = None  # The finding that it sets out to repair.
@@ -126,6 +129,7 @@ class Outcome(Row, kw_only=True):
     change: str = ""  # The fingerprint of the change.
     guards: dict[str, float] = {}
     rounds: int = 0  # The versions that were measured.
+    has_won_round: bool = False  # It was interrupted after a version had won. Its saved patch is that version.
     probe: Probed | None = None
     not_probed: str = ""  # Why not, if it should have been.
     hypothesis: str = ""

@@ -51,7 +51,7 @@ class RetryPlanner:
         return None
 
     def due(self) -> PlannedRetry | None:
-        """Plan a retry of an undecided change, if the metric has changed or the machine is quieter."""
+        """Plan a retry of a change with no verdict, if it had won, the metric has changed or the machine is quieter."""
         if not schedule.candidates(self._config, self._log.whole.history(), self._project):
             return None
         base = self._held.next_base()

@@ -36,7 +36,9 @@ def candidates(config: Config, history: History, project: Project) -> list[OpenC
     """List those that the worker would retry now, if only the machine were quieter or the metric another."""
     past = history.of(project.name)
     found = [each for each in undecided(project, past) if each.automatic_retries < _MOST_RETRIES]
-    if found and _is_cheap_to_measure(project, past) and _may_start(config, history, project):
+    if past.segment.is_slow:  # Only a winner is worth that time.
+        found = [each for each in found if each.has_won]
+    if found and project.measured and not project.runs_are_dear and _may_start(config, history, project):
         return found
     return []
 
@@ -45,7 +47,7 @@ def next_retry(config: Config, history: History, project: Project) -> OpenChange
     """Give the best change whose chances of a verdict have risen since it was measured."""
     segment = history.of(project.name).segment
     for each in candidates(config, history, project):
-        if each.was_rate_limited or _has_new_metric(each, segment) or _is_quieter(each, segment):
+        if each.has_won or _has_new_metric(each, segment) or _is_quieter(each, segment):
             return each
     return None
 
@@ -53,7 +55,7 @@ def next_retry(config: Config, history: History, project: Project) -> OpenChange
 def is_recalibration_due(config: Config, history: History, project: Project) -> bool:
     """Whether to measure the base against itself again. On a machine that stays as it is, that gets ever rarer."""
     calibration = history.of(project.name).segment.calibration
-    times = [each.time for each in candidates(config, history, project) if each.spread]
+    times = [each.time for each in candidates(config, history, project) if each.spread and not each.has_won]
     if calibration is None or not times:
         return False
     now = rows.now()
@@ -65,10 +67,6 @@ def is_recalibration_due(config: Config, history: History, project: Project) -> 
 
 def is_anything_due(config: Config, history: History, project: Project) -> bool:
     return is_recalibration_due(config, history, project) or next_retry(config, history, project) is not None
-
-
-def _is_cheap_to_measure(project: Project, past: Past) -> bool:
-    return bool(project.measured) and not (project.runs_are_dear or past.segment.is_slow)
 
 
 def _may_start(config: Config, history: History, project: Project) -> bool:
