@@ -35,13 +35,15 @@ def _print_schema() -> None:
 def _resolved() -> "Config":
     from autoresearchd.config import scrutiny
     from autoresearchd.config.load import load
+    from autoresearchd.log.log import Log
     from autoresearchd.workspace.scope import survey
 
     resolved = load(common.config_file())
     survey.check_scopes(resolved)
     resolved.budget.daily_usd = resolved.daily_usd
+    log = Log()
     for project in resolved.projects:
-        project.critic = scrutiny.of(project, unit="").has_critic
+        project.critic = scrutiny.of(project, log.past(project.name).segment.unit).has_critic
         project.rounds = project.most_rounds(is_slow=project.metric.slow is True)
     return resolved
 

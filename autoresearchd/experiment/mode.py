@@ -100,10 +100,9 @@ class Mode(ABC):
     def scrutiny(self) -> Scrutiny:
         return scrutiny.of(self.project, self._log.past.segment.unit)
 
-    @property
-    def pays_for_checks(self) -> bool:
+    def pays_for_checks(self, baseline: rows.Baseline) -> bool:
         """Whether judging a change asks a model, so that it takes money even with no author to pay."""
-        return self.scrutiny.asks_model or bool(self.judging_share)
+        return scrutiny.of(self.project, baseline.unit).asks_model or bool(self.judging_share)
 
     # Before an experiment
 

@@ -62,7 +62,7 @@ class Policy:
             is_advance = halts.is_advancing(self._project, past)
             return self._start(replace(plan, idea=idea, finding=finding, is_advance=is_advance))
 
-    def plan_by_hand(self, base: str, *, pays: bool, takes_idea: bool) -> Plan:
+    def plan_by_hand(self, base: str, *, takes_idea: bool) -> Plan:
         """A plan for a person's own agent. The stop and stuck rules do not bind that."""
         self._require_room_for_a_winner()
         mode = self._modes.of_project()
@@ -71,6 +71,7 @@ class Policy:
         if not mode.finishes_for_now and (nothing_left := mode.why_finished(base, proved)):
             raise gate.Closed([f"{nothing_left}, so no change could win. Try again when the branch has moved"])
 
+        pays = self._pays_for_checks(mode, proved)
         plan = self._unreserved_plan(mode, base, proved, pays=pays)
         with gate.passing_by_hand(self._config, self._log.whole, self._project, pays=pays):
             idea = None
@@ -81,12 +82,10 @@ class Policy:
     def plan_retry(self, base: str, mode: Mode, earlier: rows.Experiment, retry: Retry) -> Plan:
         """A plan to judge an earlier experiment's patch again. It needs money only if a check asks a model."""
         self._require_room_for_a_winner()
-        pays = mode.pays_for_checks
-        if pays and (agent := registry.create(self._project)):
-            agent.check(self._workspace)
         proved = baseline.ensure(base, mode, self._workspace, self._log, self._progress)
         mode.prepare(base)
 
+        pays = self._pays_for_checks(mode, proved)
         plan = self._unreserved_plan(mode, base, proved, pays=pays)
         plan = replace(plan, retry=retry, idea=earlier.idea, finding=earlier.repairs, is_advance=earlier.review)
         plan = replace(plan, friction=earlier.friction)
@@ -130,6 +129,13 @@ class Policy:
     def _require_room_for_a_winner(self) -> None:
         if full := halts.too_many_held(self._project, self._log.past):
             raise gate.Closed([f"{full.detail}. Review them: `{full.command}`"])
+
+    def _pays_for_checks(self, mode: Mode, proved: rows.Baseline) -> bool:
+        """Whether a plan with no author takes money. If so, raises Blocked unless the agent is fit to run."""
+        pays = mode.pays_for_checks(proved)
+        if pays and (agent := registry.create(self._project)):
+            agent.check(self._workspace)
+        return pays
 
     def _mode(self, finding: int | None) -> Mode:
         past = self._log.past

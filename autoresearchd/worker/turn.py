@@ -122,10 +122,7 @@ class Turn:
     def plan_by_hand(self, *, takes_idea: bool) -> Plan:
         """Plan an experiment whose edits come from a person's own agent. Raises gate.Closed."""
         self.settle_branch(lands_unasked=True)
-        pays = self._modes.of_project().pays_for_checks
-        if pays and self._agent:
-            self._agent.check(self._workspace)
-        return self._policy.plan_by_hand(self._held.next_base(), pays=pays, takes_idea=takes_idea)
+        return self._policy.plan_by_hand(self._held.next_base(), takes_idea=takes_idea)
 
     def retry_as_asked(self) -> rows.Experiment | None:
         """Run the next retry that the user has asked for, if there is one."""

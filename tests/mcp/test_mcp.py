@@ -153,6 +153,16 @@ def test_the_lock_is_held_from_init_until_log_and_a_review_waits_for_it(world):
 
 
 @pytest.mark.slow
+@needs.agent("claude")
+def test_money_is_reserved_for_a_critic_that_only_the_baselines_unit_turns_on(world, model):
+    in_ms = {"bench.sh": 'echo "METRIC parse=$(cat value.txt) ms"'}
+    world.app(in_ms, metric=METRIC | {"name": "parse"}, agent={"kind": "claude"})
+    with connected(world) as agent:
+        agent.call("init_experiment", project="app")
+        assert agent.call("status")["budget"]["reserved_usd"] == 2
+    assert world.json("config")["projects"][0]["critic"] is True
+
+
 def test_money_is_reserved_only_for_a_critic_or_a_judge_which_advice_never_calls(world):
     app, paper = world.repo(), world.repo("paper", {"paper.md": "A draft.\n"})
     projects = [

@@ -20,7 +20,8 @@ from autoresearchd.workspace.workspace import Workspace
 _MOST_FROZEN_LISTED = 8
 
 
-def check_files(workspace: Workspace, files: Survey, commit: str) -> Iterator[Diagnosis]:
+def check_files(workspace: Workspace, files: Survey, commit: str, unit: str) -> Iterator[Diagnosis]:
+    """`unit` is the metric's, as far as the log knows it."""
     project = workspace.project
     tracked = list(workspace.repository.entries(commit))
     yield _check_frozen(project, files, tracked)
@@ -28,7 +29,7 @@ def check_files(workspace: Workspace, files: Survey, commit: str) -> Iterator[Di
         yield Diagnosis("links", Level.WARNING, explain_links(files.links_out))
     if uncommitted := config_checks.uncommitted(project, workspace.repository):
         yield Diagnosis("commits", Level.WARNING, uncommitted)
-    yield from _check_metric(workspace, files, commit)
+    yield from _check_metric(workspace, files, commit, unit)
     yield from _check_inputs(workspace, files, commit)
     yield from _check_holdout(project, tracked)
 
@@ -58,7 +59,7 @@ def _matches_any(pattern: str, paths: list[str]) -> bool:
     return any(spec.match_files(paths))
 
 
-def _check_metric(workspace: Workspace, files: Survey, commit: str) -> Iterator[Diagnosis]:
+def _check_metric(workspace: Workspace, files: Survey, commit: str, unit: str) -> Iterator[Diagnosis]:
     """Warn if the agent may edit a file that prints the metric."""
     project = workspace.project
     editable = set(files.editable)
@@ -66,16 +67,16 @@ def _check_metric(workspace: Workspace, files: Survey, commit: str) -> Iterator[
     if not exposed:
         return
     problem = f"{listing(exposed)} seems to print the metric, and the agent may edit it, so it could print any number."
-    advice = _metric_advice(project, can_freeze=len(exposed) < len(editable))
+    advice = _metric_advice(project, unit, can_freeze=len(exposed) < len(editable))
     yield Diagnosis("metric", Level.WARNING, f"{problem} {advice}", {"files": _printable(exposed)})
 
 
-def _metric_advice(project: Project, *, can_freeze: bool) -> str:
+def _metric_advice(project: Project, unit: str, *, can_freeze: bool) -> str:
     """Say what to do about it. Files cannot be frozen if that would leave nothing to edit."""
     if can_freeze:
         return "Add it to `frozen`, or move the printing to a file that is."
     advice = "read the diffs of winners, or have a frozen file print the metric."
-    if scrutiny.of(project, unit="").has_critic:
+    if scrutiny.of(project, unit).has_critic:
         return f"Only the critic looks for that: {advice}"
     return f"Set `critic: true`: {advice}"
 

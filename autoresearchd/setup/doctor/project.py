@@ -46,7 +46,7 @@ def _run_checks(config: Config, file: Path, project: Project, on_phase: Callable
 
             current = "frozen"
             files = survey(workspace.repository, project, commit)
-            yield from check_files(workspace, files, commit)
+            yield from check_files(workspace, files, commit, past.segment.unit)
 
             current = "baseline"
             yield from check_baseline(workspace, rehearsal, past.segment, files, commit)
