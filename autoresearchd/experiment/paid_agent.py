@@ -41,6 +41,14 @@ class AgentFailed(Exception):
         self.verdict = Errored(reason, detail)
 
 
+def run_paid(agent: Agent, task: Task) -> Reply:
+    """Run an agent, unless the plan has been used up since the gate opened. More could be paid overage."""
+    if used_up := quota.why_used_up(task.workspace.project.agent):
+        task.on_cost(0.0)
+        return Reply(Ending.RATE_LIMITED, message=used_up)
+    return agent.run(task)
+
+
 @dataclass(kw_only=True)
 class PaidAgent:
     agent: Agent
@@ -69,8 +77,6 @@ class PaidAgent:
         probe_dir: Path | None = None,
     ) -> Reply:
         """Run the agent once. With no `terms`, it may spend that `part` of its role's allowance. Raises AgentFailed."""
-        if used_up := quota.why_used_up(self.plan.project.agent):  # Since the gate opened. This could be paid overage.
-            raise AgentFailed(Reason.RATE_LIMITED, used_up)
         self._announce(role)
         terms = terms or Terms(self.allowance(role) * part, self.workspace.seconds)
         budget_usd = max(terms.usd, _LEAST_USD)
@@ -93,7 +99,7 @@ class PaidAgent:
             wiki=self.plan.wiki if role.is_author else None,  # It holds the accounts of authors.
         )
         self._has_probed |= role == Role.PROBE
-        reply = self.agent.run(task)
+        reply = run_paid(self.agent, task)
         self._save_output(role, reply.output)
         self.note_model(reply.model or self.plan.project.agent.model or "")
         self._require_usable(reply)

@@ -196,6 +196,18 @@ def test_no_critic_is_asked_once_the_plan_is_used_up(world, model, app):
     assert len(model.requests) == 3
 
 
+def test_no_workload_is_sent_back_once_the_plan_is_used_up(world, model, app):
+    app({"metric": None})
+    log_in(world)
+    model.on("Write a workload", on_plan(finish(description="none"), in_an_hour(), used=1, status="rejected"))
+
+    said = world.cli("workload", "app", "Anything", code=1)
+
+    assert len(model.requests) == 1
+    assert "the plan is used up" in said.stderr
+    assert 0 < world.status()["spent_usd"] < 0.1
+
+
 @pytest.mark.slow
 def test_a_used_up_plan_is_waited_out_and_work_goes_on_by_itself(world, model, app):
     app({"stop": {"experiments": 1}})

@@ -9,6 +9,7 @@ from autoresearchd.base import labels
 from autoresearchd.base.errors import Failure
 from autoresearchd.base.text import one_line, quoted
 from autoresearchd.config.schema import Config, Project
+from autoresearchd.experiment.paid_agent import run_paid
 from autoresearchd.gate import gate
 from autoresearchd.log import rows, wording
 from autoresearchd.log.log import Log
@@ -88,7 +89,7 @@ class Writer:
             schema=object_of({"description": TEXT}),
             probe_dir=self._folder,
         )
-        reply = self._agent.run(task)
+        reply = run_paid(self._agent, task)
         if reply.ending not in (Ending.FINISHED, Ending.LIMIT):
             raise Failure(f"The agent failed: {reply.message}")
         return probes.read(self._folder)
