@@ -83,6 +83,7 @@ class Task:
     seconds: float
     on_activity: Callable[[str], None]
     on_cost: Callable[[float], None]  # Never called if the cost stays unknown, and then the whole cap is charged.
+    on_session: Callable[[str], None] = lambda _id: None  # Gets the id of what `forget` must delete after a crash.
     schema: Schema | None = None  # Of the answer that it must end with.
     session: Session | None = None
     mode: str = ""

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
+from autoresearchd.agents import stored_sessions
 from autoresearchd.agents.protocol import Agent, Ending, Reply, Role, Schema, Task, Terms
 from autoresearchd.base.text import printable, tail
 from autoresearchd.experiment.model import Errored, Plan
@@ -92,6 +94,7 @@ class PaidAgent:
             session=terms.session,
             on_activity=self.progress.note,
             on_cost=self.wallet.open_call(budget_usd),
+            on_session=partial(stored_sessions.note, self.plan.project, self.plan.number),
             schema=schema,
             read_only=read_only,
             research=research,

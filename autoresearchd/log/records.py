@@ -149,5 +149,6 @@ def _prune(project: str, closed: int) -> None:
     """Drop what is no longer needed now that experiment `closed` is in the log."""
     remove(project, closed, "cost")
     remove(project, closed, "won")
+    remove(project, closed, "sessions")
     remove(project, closed - KEEP_OUTPUT_OF, "prompt.md")
     remove(project, closed - KEEP_OUTPUT_OF, "output.txt")

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from msgspec import structs
 
-from autoresearchd.agents.claude import transcripts
+from autoresearchd.agents import stored_sessions
 from autoresearchd.base import live, locks, paths
 from autoresearchd.base.errors import Failure
 from autoresearchd.config.schema import Config, Project
@@ -78,8 +78,8 @@ def recover(name: str, project: Project | None, log: Log, cause: str = "its work
     for number in past.open:
         saved_edits.save(name, number)
     worktrees.remove_all(repositories, name, project)
-    if past.open:
-        transcripts.remove_all(name)
+    for number in past.open:
+        stored_sessions.forget_all(name, number)
 
     for start in list(past.open.values()):
         row = _closing_row(start, log.past(name).landing, repositories, cause)

@@ -63,7 +63,7 @@ CODEX_EVENTS = st.fixed_dictionaries(
 
 @given(st.lists(CODEX_EVENTS.map(json.dumps) | st.text(max_size=20), max_size=5))
 def test_no_event_keeps_codexs_stream_from_reading_its_usage(lines):
-    stream = codex_stream.Stream(Path("/w"), lambda _: None)
+    stream = codex_stream.Stream(Path("/w"), lambda _: None, lambda _: None)
     for each in [*lines, '{"type":"turn.completed","usage":{"input_tokens":7}}']:
         stream.feed(each)
     assert (stream.completed, stream.usage.input_tokens) == (True, 7)

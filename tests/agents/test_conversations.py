@@ -26,6 +26,7 @@ class Claude:
     shell = staticmethod(bash)
     usd_a_turn = 0.008
     stored = ".claude/projects/*"
+    of_the_user = ".claude/projects/-home-work/mine.jsonl"
 
     def __init__(self, _world, model):
         self.model = model
@@ -42,6 +43,7 @@ class Codex(Claude):
     shell = staticmethod(codex_model.shell)
     usd_a_turn = 0.03
     stored = ".codex/sessions/**/*.jsonl"
+    of_the_user = ".codex/sessions/2025/01/01/mine.jsonl"
 
     def __init__(self, world, _model):
         self.model = codex_model.CodexModel(world)
@@ -104,19 +106,22 @@ def test_an_agent_that_runs_out_of_time_is_asked_for_its_account(world, agent):
     assert "the agent reached its time limit" in row["notes"]
 
 
-def test_a_killed_conversation_is_not_left_among_the_users(world, model):
-    world.app(agent=Claude.config)
-    (world.claude_dir / "projects/-home-work").mkdir(parents=True)
-    model.on(AUTHOR, bash(until_released()))
+def test_a_killed_conversation_is_not_left_among_the_users(world, agent):
+    repo = world.app(agent=agent.config)
+    users = world.home / agent.of_the_user
+    users.parent.mkdir(parents=True, exist_ok=True)
+    users.write_text("{}\n")
+    agent.model.on(AUTHOR, agent.shell(until_released()))
     worker = world.spawn("run", "app", "-n", 1)
     world.wait_at()
-    assert len(list(world.home.glob(Claude.stored))) == 2
+    assert len(list(world.home.glob(agent.stored))) == 2
     worker.kill()
     worker.communicate()
+    world.configure(world.project(repo))  # The agent that ran need not be the config's any more.
 
     world.cli("stop")
 
-    assert [folder.name for folder in world.home.glob(Claude.stored)] == ["-home-work"]
+    assert (len(list(world.home.glob(agent.stored))), users.exists()) == (1, True)
 
 
 def test_in_the_sandbox_tests_can_serve_and_take_their_time_but_not_reach_tmux(world, model):

@@ -67,6 +67,8 @@ class Claude:
         settings_file = task.worktree.scratch / "settings.json"
         settings_file.write_text(json.dumps(run_settings))
         argv = [program(self._config), *arguments.for_task(task, self._config, settings_file)]
+        if task.session:  # The arguments have given it an id.
+            task.on_session(task.session.id)
         stream = Stream(task.worktree.folder, task.on_activity, task.on_cost, model_choice.chosen(self._config))
         confinement.hide_placeholders(task.worktree)
         # Bash may write to Claude Code's temporary folder, which the user's sessions would share. Its path must be

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from autoresearchd.base import files, labels, paths
+from autoresearchd.base import files, paths
 from autoresearchd.base.text import json_object
 from autoresearchd.workspace.removal import remove_tree
 
@@ -30,18 +30,5 @@ def remove(session: str) -> None:
     remove_tree(paths.claude_dir() / "session-env" / session)
 
 
-def remove_all(project: str) -> None:
-    """Delete the transcripts that a project's agents left in a crash.
-
-    A folder is named after its worktree, whose name holds the project's tag.
-    """
-    for folder in _projects().glob(f"*-{labels.AGENTS_GLOB}-{paths.tag(project)}*"):
-        remove_tree(folder)
-
-
 def _find(session: str) -> list[Path]:
-    return list(_projects().glob(f"*/{session}.jsonl"))
-
-
-def _projects() -> Path:
-    return paths.claude_dir() / "projects"
+    return list(paths.claude_dir().glob(f"projects/*/{session}.jsonl"))

@@ -36,7 +36,7 @@ class Codex:
         access = task.access(AgentKind.CODEX)
         session = task.session or Session()
         cap_usd = session.cost_usd + task.budget_usd  # Its counts are those of the whole conversation.
-        stream = Stream(task.worktree.folder, task.on_activity)
+        stream = Stream(task.worktree.folder, task.on_activity, task.on_session)
         counter = TokenCounter(codex_home.folder() / "sessions")
         result = child.run(
             self._arguments(task, access),

@@ -40,9 +40,10 @@ class _Event(Struct):
 class Stream:
     """Follows the events of one run, and passes on its activity as it comes."""
 
-    def __init__(self, folder: Path, on_activity: Callable[[str], None]) -> None:
+    def __init__(self, folder: Path, on_activity: Callable[[str], None], on_session: Callable[[str], None]) -> None:
         self._folder = folder
         self._on_activity = on_activity
+        self._on_session = on_session
         self.session = ""
         self.completed = False
         self.usage: Usage | None = None  # It comes once, and only if the run completes.
@@ -58,6 +59,7 @@ class Stream:
             return
         if event.type == "thread.started" and _SESSION_ID.fullmatch(event.thread_id):
             self.session = event.thread_id
+            self._on_session(self.session)
         elif event.type == "turn.completed":
             self.completed = True
             self.usage = event.usage
