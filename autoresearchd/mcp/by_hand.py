@@ -119,7 +119,6 @@ class ByHand:
             return ClientAuthor(client, draft, mode, Previewer(draft, workspace, log, self._progress), self._progress)
 
         row = turn.conduct(plan, make_author)
-        turn.follow_up(row)
         if log.past.requests:  # They were left for the lock's holder, and no next turn is coming.
             turn.settle_branch(lands_unasked=False)
         return row

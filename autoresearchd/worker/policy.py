@@ -64,10 +64,8 @@ class Policy:
 
     def plan_by_hand(self, base: str, *, takes_idea: bool) -> Plan:
         """A plan for a person's own agent. The stop and stuck rules do not bind that."""
-        self._require_room_for_a_winner()
         mode = self._modes.of_project()
-        proved = baseline.ensure(base, mode, self._workspace, self._log, self._progress)
-        mode.prepare(base)
+        proved = self._prepare_for_unpaid_author(base, mode)
         if not mode.finishes_for_now and (nothing_left := mode.why_finished(base, proved)):
             raise gate.Closed([f"{nothing_left}, so no change could win. Try again when the branch has moved"])
 
@@ -81,10 +79,7 @@ class Policy:
 
     def plan_retry(self, base: str, mode: Mode, earlier: rows.Experiment, retry: Retry) -> Plan:
         """A plan to judge an earlier experiment's patch again. It needs money only if a check asks a model."""
-        self._require_room_for_a_winner()
-        proved = baseline.ensure(base, mode, self._workspace, self._log, self._progress)
-        mode.prepare(base)
-
+        proved = self._prepare_for_unpaid_author(base, mode)
         pays = self._pays_for_checks(mode, proved)
         plan = self._unreserved_plan(mode, base, proved, pays=pays)
         plan = replace(plan, retry=retry, idea=earlier.idea, finding=earlier.repairs, is_advance=earlier.review)
@@ -126,9 +121,13 @@ class Policy:
         if action != StuckAction.ASK and halts.is_stuck(self._project, self._log.past):
             self._log.append(rows.Answer(project=self._project.name, choice=Choice(action)))
 
-    def _require_room_for_a_winner(self) -> None:
+    def _prepare_for_unpaid_author(self, base: str, mode: Mode) -> rows.Baseline:
+        """Prove the base, and get the mode ready. Of the halts, only a full stack of held winners is in the way."""
         if full := halts.too_many_held(self._project, self._log.past):
             raise gate.Closed([f"{full.detail}. Review them: `{full.command}`"])
+        proved = baseline.ensure(base, mode, self._workspace, self._log, self._progress)
+        mode.prepare(base)
+        return proved
 
     def _pays_for_checks(self, mode: Mode, proved: rows.Baseline) -> bool:
         """Whether a plan with no author takes money. If so, raises Blocked unless the agent is fit to run."""

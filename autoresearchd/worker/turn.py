@@ -1,46 +1,33 @@
 """One turn of a project's loop: an experiment, or the reason why there is none.
 
-To follow an experiment, begin at `Turn.take`, and go on to `experiment/run.py`.
+To follow an experiment, begin at `Turn.take`, and go on to `conducting.py` and `experiment/run.py`.
 """
 
 from collections.abc import Callable
-from contextlib import closing
-from dataclasses import replace
 
 from autoresearchd.agents import registry
-from autoresearchd.base.signals import Ended
 from autoresearchd.config.schema import Config
 from autoresearchd.experiment import baseline
-from autoresearchd.experiment.author import Author
-from autoresearchd.experiment.checks.failed_runs import setup_failed
-from autoresearchd.experiment.draft import Draft
-from autoresearchd.experiment.mode import NO_FLAGS, Mode, RunFlags
-from autoresearchd.experiment.model import Judged, Plan, Proposal
-from autoresearchd.experiment.paid_agent import PaidAgent
-from autoresearchd.experiment.record import Record
-from autoresearchd.experiment.run import run
-from autoresearchd.experiment.saved_patch import SavedPatch
-from autoresearchd.experiment.winners import Conclusion
+from autoresearchd.experiment.mode import NO_FLAGS, RunFlags
+from autoresearchd.experiment.model import Plan
 from autoresearchd.gate import gate
-from autoresearchd.gate.wallet import Wallet
 from autoresearchd.log import rows
 from autoresearchd.log.progress import Progress
 from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.log.situation import Situation, State
 from autoresearchd.modes.choice import Modes, author_of
 from autoresearchd.worker import blocks, halts, learning
+from autoresearchd.worker.conducting import Conductor, MakeAuthor
 from autoresearchd.worker.hooks import Hooks
 from autoresearchd.worker.policy import Policy
 from autoresearchd.worker.regressions import Watcher
 from autoresearchd.worker.retries.planning import PlannedRetry, RetryPlanner
 from autoresearchd.worker.winners.settling import Settler
 from autoresearchd.worker.winners.stack import HeldWinners
-from autoresearchd.workspace.failure import CommandFailed
 from autoresearchd.workspace.workspace import Workspace
 
 _MOST_AGENT_ERRORS = 3
 
-MakeAuthor = Callable[[Mode, Draft, PaidAgent | None], Author]
 Hindrance = Callable[[], Situation | None]
 
 
@@ -62,6 +49,15 @@ class Turn:
         self._held = HeldWinners(workspace, log, progress, self._modes)
         self._settler = Settler(workspace, log, progress, self._modes)
         self._retries = RetryPlanner(config, workspace, log, progress, self._modes, self._policy)
+        self._conductor = Conductor(
+            workspace=workspace,
+            log=log,
+            progress=progress,
+            modes=self._modes,
+            hooks=self._hooks,
+            agent=self._agent,
+            block_project=self._block,
+        )
 
     def take(self, hindrance: Hindrance = lambda: None) -> rows.Experiment | Situation:
         """`hindrance` may give a further reason not to experiment."""
@@ -76,48 +72,13 @@ class Turn:
             return Situation(State.WAITING, str(closed))
         if isinstance(plan, Situation):
             return plan
-        row = self.conduct(plan, author_of)
-        self.follow_up(row)
-        return row
+        return self.conduct(plan, author_of)
 
     def conduct(self, plan: Plan, make_author: MakeAuthor) -> rows.Experiment:
-        """Take one experiment from its plan to its row in the log."""
-        mode = self._modes.named(plan.mode)
-        wallet = Wallet(self._project.name, plan.number, plan.allowance_usd)
-        record = Record(mode, self._workspace.branch, self._progress, wallet)
-        self._announce(plan)
-        plan = replace(plan, advice=self._hooks.before(plan.number), wiki=learning.publish(self._log, self._progress))
-        agent = self._paid_agent(plan, mode, wallet, record)
-        conclusion = Conclusion(mode, record, self._workspace, self._log, self._progress)
-
-        try:
-            draft = Draft(plan, mode, self._workspace, self._log.past, note=record.note, block_project=self._block)
-        except CommandFailed as failure:
-            return conclusion.conclude(Judged(Proposal(plan, plan.no_change), setup_failed(failure)))
-        with closing(draft):
-            author = make_author(mode, draft, agent)
-            try:
-                judged = run(plan, author, mode, record.note, agent)
-            except Ended:
-                judged = author.interrupted()
-        return conclusion.conclude(judged)
-
-    def follow_up(self, row: rows.Experiment) -> None:
-        """Tell of an experiment that has ended, and act on it."""
-        self._progress.listener.verdict(row)
-        self._hooks.notify_of(row)
-        past = self._log.past
-        if row.status.is_win and (len(past.held) > 1 or past.requests):
-            is_retry_at_rest = bool(row.retry) and past.is_resting  # The user has asked for that, and no more.
-            self._settler.settle(lands_unasked=not is_retry_at_rest)  # What was beneath it may be free to land by now.
-        if past.agent_errors >= _MOST_AGENT_ERRORS:
-            self._block(f"The agent failed {_MOST_AGENT_ERRORS} times in a row, last with: {row.detail}")
-        self._policy.answer_if_stuck()
-        if self._modes.named(row.mode).queues_next_ideas:
-            learning.queue_next_idea(self._log, row)
-        self._policy.record_if_done()
-        learning.publish(self._log, self._progress)
-        self._hooks.after(row)
+        """Run an experiment, and follow it up."""
+        row = self._conductor.conduct(plan, make_author)
+        self._follow_up(row)
+        return row
 
     def plan_by_hand(self, *, takes_idea: bool) -> Plan:
         """Plan an experiment whose edits come from a person's own agent. Raises gate.Closed."""
@@ -153,20 +114,26 @@ class Turn:
             self._policy.record_if_done()
 
     def _retry(self, retry: PlannedRetry) -> rows.Experiment:
-        """A retry is an experiment like any other, but needs no worktree for an author."""
-        plan, earlier = retry
-        mode = self._modes.named(plan.mode)
-        wallet = Wallet(self._project.name, plan.number, plan.allowance_usd)
-        record = Record(mode, self._workspace.branch, self._progress, wallet)
-        self._progress.listener.heading(f"#{plan.number} on {plan.base[:7]}, a retry of #{earlier.id}")
-        self._progress.measuring(f"#{plan.number}: applying the patch of #{earlier.id}")
-        self._hooks.before(plan.number)
-
-        agent = self._paid_agent(plan, mode, wallet, record)
-        judged = run(plan, SavedPatch(earlier, self._workspace), mode, record.note, agent)
-        row = Conclusion(mode, record, self._workspace, self._log, self._progress).conclude(judged)
-        self.follow_up(row)
+        row = self._conductor.retry(retry.plan, retry.earlier)
+        self._follow_up(row)
         return row
+
+    def _follow_up(self, row: rows.Experiment) -> None:
+        """Tell of an experiment that has ended, and act on it."""
+        self._progress.listener.verdict(row)
+        self._hooks.notify_of(row)
+        past = self._log.past
+        if row.status.is_win and (len(past.held) > 1 or past.requests):
+            is_retry_at_rest = bool(row.retry) and past.is_resting  # The user has asked for that, and no more.
+            self._settler.settle(lands_unasked=not is_retry_at_rest)  # What was beneath it may be free to land by now.
+        if past.agent_errors >= _MOST_AGENT_ERRORS:
+            self._block(f"The agent failed {_MOST_AGENT_ERRORS} times in a row, last with: {row.detail}")
+        self._policy.answer_if_stuck()
+        if self._modes.named(row.mode).queues_next_ideas:
+            learning.queue_next_idea(self._log, row)
+        self._policy.record_if_done()
+        learning.publish(self._log, self._progress)
+        self._hooks.after(row)
 
     def _plan(self) -> Plan | Situation:
         gate.require_open(self._config, self._log.whole, self._project)
@@ -174,31 +141,6 @@ class Turn:
         if self._agent:
             self._agent.check(self._workspace)
         return self._policy.next_plan(self._held.next_base())
-
-    def _announce(self, plan: Plan) -> None:
-        past = self._log.past
-        heading = f"#{plan.number} on {plan.base[:7]}"
-        if idea := past.ideas.known.get(plan.idea or 0):
-            heading += f", idea {idea.id}: {idea.text}"
-        self._progress.listener.heading(heading)
-        self._progress.editing(f"#{plan.number}: preparing the worktree")
-        if self._agent:  # A sweep does not change course.
-            self._progress.note(past.memory.reason_to_change_course())
-
-    def _paid_agent(self, plan: Plan, mode: Mode, wallet: Wallet, record: Record) -> PaidAgent | None:
-        if self._agent is None:
-            return None
-        return PaidAgent(
-            agent=self._agent,
-            plan=plan,
-            wallet=wallet,
-            judging_share=mode.judging_share,
-            workspace=self._workspace,
-            progress=self._progress,
-            note=record.note,
-            note_model=record.note_model,
-            block_project=self._block,
-        )
 
     def _block(self, detail: str) -> None:
         blocks.block(self._config, self._project, self._log, detail)
