@@ -135,8 +135,8 @@ class Mode(ABC):
         """Whether the next experiment can be given a queued idea."""
         return True
 
-    def next_friction(self) -> str:
-        """The key of the friction that the next experiment is to prevent, in a mode that works from those."""
+    def next_subject(self) -> str:
+        """The key of what the next experiment is to work on if it has no idea, in a mode that finds its own work."""
         return ""
 
     # The prompt

@@ -30,7 +30,7 @@ class Plan:
     allowance_usd: float = 0.0
     idea: int | None = None
     finding: int | None = None  # The id of the one that it is to repair.
-    friction: str = ""  # The key of the one that it is to prevent.
+    subject: str = ""  # Which piece of its own work the mode has chosen. The log calls it `friction`.
     is_advance: bool = False  # `auto_advance` started it, so its winner waits for the user.
     retry: Retry | None = None  # Set if it has no author, and judges an earlier experiment's patch again.
     narrowed: str | None = None  # The folder to which the user has narrowed the scope.

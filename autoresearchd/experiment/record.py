@@ -62,7 +62,7 @@ class Record:
             segment=plan.baseline.segment,
             idea=plan.idea,
             repairs=plan.finding,
-            friction=plan.friction,
+            friction=plan.subject,
             tokens_added=evidence.tokens_added,
             review=plan.is_advance,
             exploratory=plan.project.integrity == Integrity.EXPLORATORY,

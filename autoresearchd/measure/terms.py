@@ -78,7 +78,7 @@ def set_workload_terms(comparison: Comparison, project: Project, least_gain: flo
 
 def noise_of(project: Project, segment: Segment, series: Series = Series.METRIC) -> Noise:
     """The noise that a segment's readings have shown so far."""
-    if project.learns_from_transcripts:  # Each experiment replays other requests.
+    if not project.noise_carries_over:
         return Noise()
     logged = segment.readings.get(series, [])
     noise = learn_noise([Readings(row.tree, tuple(row.base), tuple(row.candidate), row.same) for row in logged])

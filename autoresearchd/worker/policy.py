@@ -51,14 +51,14 @@ class Policy:
                 sight.require_sight(base, self._workspace, self._log, self._progress)
 
         plan = self._unreserved_plan(mode, base, proved, pays=gate.is_paid(self._project.agent))
-        friction = mode.next_friction()
+        subject = mode.next_subject()
         with gate.passing(self._config, self._log.whole, self._project):
             past = self._log.past
             idea = None
             if not past.watch.is_failing:
                 idea = self._next_idea(mode)
             if idea is None:
-                plan = replace(plan, friction=friction)
+                plan = replace(plan, subject=subject)
             is_advance = halts.is_advancing(self._project, past)
             return self._start(replace(plan, idea=idea, finding=finding, is_advance=is_advance))
 
@@ -83,7 +83,7 @@ class Policy:
         pays = self._pays_for_checks(mode, proved)
         plan = self._unreserved_plan(mode, base, proved, pays=pays)
         plan = replace(plan, retry=retry, idea=earlier.idea, finding=earlier.repairs, is_advance=earlier.review)
-        plan = replace(plan, friction=earlier.friction)
+        plan = replace(plan, subject=earlier.friction)
         passing = gate.passing_by_hand(self._config, self._log.whole, self._project, pays=pays)
         if pays and retry == Retry.AUTOMATIC:
             passing = gate.passing(self._config, self._log.whole, self._project)
@@ -201,7 +201,7 @@ class Policy:
             base=plan.base,
             reserved_usd=plan.allowance_usd,
             mode=plan.mode,
-            friction=plan.friction,
+            friction=plan.subject,
             exploratory=self._project.integrity == Integrity.EXPLORATORY,
             idea=plan.idea,
             review=plan.is_advance,

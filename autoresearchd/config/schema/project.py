@@ -265,6 +265,11 @@ class Project(Struct, kw_only=True):
         return self.is_sweep or self.learns_from_transcripts
 
     @property
+    def noise_carries_over(self) -> bool:
+        """Whether one experiment's readings tell of the next one's noise. Not so if each replays other requests."""
+        return not self.learns_from_transcripts
+
+    @property
     def runs_are_dear(self) -> bool:
         """Whether measuring is what its experiments cost, so that runs are counted."""
         return self.is_sweep or self.measures_a_model

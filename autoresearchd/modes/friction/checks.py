@@ -47,7 +47,7 @@ _FrictionCheck = Callable[[Friction, Proposal, Bench], Result]
 def adds_few_tokens(proposal: Proposal, bench: Bench) -> Result:
     added = _tokens(bench, Side.CANDIDATE) - _tokens(bench, Side.BASE)
     evidence = Evidence(tokens_added=added)
-    if proposal.plan.friction and added > briefing.MOST_TOKENS:
+    if proposal.plan.subject and added > briefing.MOST_TOKENS:
         detail = (
             f"it adds about {added} tokens to every session, and the limit is {briefing.MOST_TOKENS}. "
             "Shorten it, or move the detail into a skill"
@@ -58,7 +58,7 @@ def adds_few_tokens(proposal: Proposal, bench: Bench) -> Result:
 
 def prevents_its_friction(proposal: Proposal, bench: Bench) -> Result:
     """An idea of the user's, or a change made by hand, has no friction, and is judged as any other config is."""
-    friction = choosing.by_key(bench.project, proposal.plan.friction)
+    friction = choosing.by_key(bench.project, proposal.plan.subject)
     if proposal.earlier_win or friction is None:
         return votes.is_preferred(proposal, bench)
     steps: list[_FrictionCheck] = [_is_not_vetoed]

@@ -27,7 +27,7 @@ class Prevent(Judge):
     finishes_for_now = True
 
     def why_finished(self, base: str, baseline: rows.Baseline) -> str | None:
-        if self.can_try_ideas() or self.next_friction():
+        if self.can_try_ideas() or self.next_subject():
             return None
         if self._open_frictions():
             return f"{_NONE_LEFT}. `autoresearchd friction` has suggestions for single repositories"
@@ -37,11 +37,12 @@ class Prevent(Judge):
         """Whether the user has queued an idea. Only theirs are reason enough to spend."""
         return any(idea.by is None for idea in self._log.past.waiting_ideas())
 
-    def next_friction(self) -> str:
+    def next_subject(self) -> str:
+        """The key of the next friction to prevent."""
         return next((friction.key for friction in self._open_frictions() if friction.repository is None), "")
 
     def brief(self, plan: Plan) -> list[Section]:
-        friction = choosing.by_key(self.project, plan.friction)
+        friction = choosing.by_key(self.project, plan.subject)
         if friction is None:
             return super().brief(plan)
         is_replayed = replay.is_possible(friction, self.project)
@@ -54,7 +55,7 @@ class Prevent(Judge):
     def account_of(self, proposal: Proposal) -> Account:
         """The author may quote the user, so the description is ours, and the author's joins the hypothesis."""
         account = proposal.account
-        if not proposal.plan.friction or proposal.earlier_win:
+        if not proposal.plan.subject or proposal.earlier_win:
             return account
         description = "leave a recurring friction as it is"
         if files := sorted(proposal.candidate.files):

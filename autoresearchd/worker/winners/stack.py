@@ -120,7 +120,7 @@ class HeldWinners:
             baseline=structs.replace(baseline, segment=row.segment),
             idea=row.idea,
             finding=row.repairs,
-            friction=row.friction,
+            subject=row.friction,
             is_advance=row.review,
             retry=row.retry,
         )
