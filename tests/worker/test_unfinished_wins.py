@@ -29,6 +29,7 @@ def kill_when_it_waits(world):
     worker.communicate()
 
 
+@pytest.mark.slow
 def test_what_auto_advance_won_before_a_kill_still_waits_for_review(world):
     repo = world.app(metric=METRIC | {"target": 100}, auto_advance=True, rounds=2)
     world.cli("run", "app")
@@ -75,6 +76,7 @@ def test_a_critic_that_fails_is_asked_again(world):
     assert (repo.read("value.txt"), world.status()["undecided"]) == ("90\n", [])
 
 
+@pytest.mark.slow
 def test_a_critic_that_goes_on_failing_leaves_the_change_for_the_user(world):
     repo = with_a_critic(world)
     world.always("echo no answer", role="critic")
