@@ -1,6 +1,7 @@
 """Commands that exchange results with other tools."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -8,6 +9,9 @@ from autoresearchd.base import paths
 from autoresearchd.base.text import printable
 from autoresearchd.cli import common
 from autoresearchd.exchange.formats import Format
+
+if TYPE_CHECKING:
+    from autoresearchd.config.schema import Project
 
 
 @click.command("import")
@@ -19,31 +23,34 @@ def import_(path: Path, name: str | None, as_json: bool) -> None:
     """Add another tool's log to a project's memory, as unverified.
 
     PATH is a project's folder, or a log in it: the JSONL of pi-autoresearch or its ZCode port, or the results table of
-    karpathy/autoresearch or maxsim. Runs that were imported before are not added again.
+    karpathy/autoresearch or maxsim. A list of ideas, in ideas.md, is read too. Nothing is added twice.
     """
-    from autoresearchd.exchange import importing
+    from autoresearchd.exchange import ideas, importing
     from autoresearchd.log.log import Log
 
     path = paths.typed(path)
     logs = importing.logs_at(path)
     project = _receiving_project(name, path)
-    results = importing.import_logs(Log(), project, logs)
+    results = importing.import_logs(Log(), project.name, logs)
+    taken = ideas.Taken()
+    if file := importing.ideas_at(path):
+        taken = ideas.take_over(Log(), project, file)
     if as_json:
         added = sum(result.added for result in results)
-        common.print_json({"project": project, "added": added, "logs": results})
+        common.print_json({"project": project.name, "added": added, "logs": results, "ideas": taken})
     for result in results:
         if not as_json:
-            click.echo(printable(result.summary(project)))
+            click.echo(printable(result.summary(project.name)))
         for warning in result.warnings():
             click.echo(printable(warning), err=True)
+    if file and not as_json:
+        click.echo(printable(f"{paths.shorten(file)}: {taken.summary(project) or 'no new ideas.'}"))
 
 
-def _receiving_project(name: str | None, path: Path) -> str:
+def _receiving_project(name: str | None, path: Path) -> "Project":
     from autoresearchd.exchange import importing
 
-    if name:
-        return common.project_named(name).name
-    return importing.project_holding(common.config_in_force(), path)
+    return common.project_named(name or importing.project_holding(common.config_in_force(), path))
 
 
 @click.command()

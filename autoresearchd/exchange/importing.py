@@ -27,9 +27,12 @@ class Result(Struct):
     added: int
     known: int  # Runs that had been imported before.
     skipped: list[Skipped]
+    metric: str  # Empty if the log names none.
 
     def summary(self, project: str) -> str:
         text = f"{paths.shorten(self.file)}: added {count(self.added, 'run')} to {project}, as unverified."
+        if self.metric and self.added:
+            text += f" Their metric is {self.metric}."
         if self.known:
             text += f" {self.known} had been imported before."
         return text
@@ -81,14 +84,24 @@ def read(file: Path) -> Runs:
 def logs_at(path: Path) -> list[Path]:
     """List the logs that the user means by a path: that file, or those in that folder."""
     if path.is_file():
-        return [path]
+        return [] if ideas_at(path) else [path]
     if not path.is_dir():
         raise Failure(f"{paths.shorten(path)} is no file or folder. Give a project's folder, or a log in it.")
-    if logs := layouts.locate(path).logs:
+    logs = layouts.locate(path).logs
+    if logs or ideas_at(path):
         return logs
     raise Failure(
         f"{paths.shorten(path)} has no .auto/log.jsonl, autoresearch.jsonl or results.tsv. Give the log's own path."
     )
+
+
+def ideas_at(path: Path) -> Path | None:
+    """Find the list of ideas that the user means by a path: that file, or the one in that folder."""
+    if path.is_dir():
+        return layouts.locate(path).find("ideas.md")
+    if path.name.lower().endswith("ideas.md"):
+        return path
+    return None
 
 
 def project_holding(config: Config, path: Path) -> str:
@@ -122,4 +135,5 @@ def _result(file: Path, runs: Runs, added: int) -> Result:
         added=added,
         known=len(runs.found) - added,
         skipped=runs.skipped,
+        metric=runs.metric_name,
     )

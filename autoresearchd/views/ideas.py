@@ -39,6 +39,8 @@ def _line(idea: Idea, id_width: int) -> Text:
 
 
 def _history(idea: Idea) -> str:
+    if idea.source:
+        return f"as {idea.source} has it"
     author = f"#{idea.by}" if idea.by else "you"
     if idea.experiment:
         return f"from {author}, tried in #{idea.experiment}"

@@ -38,7 +38,7 @@ def add(log: Log, project: Project, text: str) -> str:
     with log.exclusive() as history:
         known = history.of(project.name).ideas
         open_ideas = known.having(*ideas.OPEN)
-        same = _with_text(open_ideas, text)
+        same = with_text(open_ideas, text)
         if same and same.status == IdeaStatus.SELECTED:
             return f"That is idea {same.id}, which is being tried now."
         if len(open_ideas) >= _MOST_OPEN:
@@ -69,7 +69,7 @@ def change(log: Log, project: Project, action: Change, number: int) -> str:
     return f"Idea {number} is {status}."
 
 
-def _with_text(candidates: list[Idea], text: str) -> Idea | None:
+def with_text(candidates: list[Idea], text: str) -> Idea | None:
     for idea in candidates:
         if idea.text.casefold() == text.casefold():
             return idea

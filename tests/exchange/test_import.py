@@ -159,3 +159,38 @@ def test_what_cannot_be_imported_says_why_and_adds_nothing(world):
     ]:
         assert message in world.cli("import", *arguments, code=code).stderr
     assert world.rows(None) == []
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells", "expected"),
+    [
+        ("commit model loss", ["a1 small 1.5", "b2 7b 1.25"], [("loss", 1.5), ("loss", 1.25)]),
+        ("commit metric value", ["a1 loss 1.5", "b2 loss 1.25"], [("value", 1.5), ("value", 1.25)]),
+        ("run loss commit when", ["1 1.5 a1 2026-01-01", "2 - b2 2026-01-02"], [("loss", 1.5), ("loss", None)]),
+        ("commit result", ["a1 good", "b2 poor"], [("", None), ("", None)]),
+        ("commit loss memory_gb", ["a1 1,234 44", "b2 - 45"], [("loss", None)]),  # Unclear, and so skipped.
+    ],
+)
+def test_a_column_of_text_is_not_taken_for_the_metric(world, columns, cells, expected):
+    lines = [f"{columns} status description notes", *(f"{each} discard widen spills" for each in cells)]
+    world.app().write({"results.tsv": "\n".join(lines).replace(" ", "\t")})
+    [result] = world.json("import", "app")["logs"]
+    assert imported(world, "metric_name", "value") == expected
+    assert (result["metric"], imported(world, "description", "learned")[-1]) == (expected[0][0], ("widen", "spills"))
+
+
+def test_a_log_reads_the_same_however_its_keys_are_spelled(world):
+    respelled = PI.replace('"type":"config",', "")
+    for usual, other in {
+        "metricName": "metric_name",
+        "metricUnit": "metric_unit",
+        "bestDirection": "best_direction",
+        '"run"': '"run_number"',
+        '"metric"': '"metric_value"',
+        "next_action_hint": "nextActionHint",
+    }.items():
+        respelled = respelled.replace(usual, other)
+    world.app().write({"autoresearch.jsonl": respelled})
+    assert world.cli("import", "app").stderr == ""
+    assert imported(world) == RUNS["pi.jsonl"]
+    assert imported(world, "metric_name", "unit", "direction", "next")[1] == ("score", "ms", "lower", "intern the keys")

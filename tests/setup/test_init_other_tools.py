@@ -52,6 +52,7 @@ def test_a_pi_project_runs_as_it_is(world, is_flat, is_tracked):
     first, second = world.saved(1, "prompt.md"), world.saved(2, "prompt.md")
     assert "Keep the grammar: as it is." in section(first, "Goal") and "advice for 2" in second
     assert "intern the keys - in the lexer too" in section(first, "The idea to try")
+    assert "- cache it\n- mmap" in section(first, "Tried with another tool")
     assert "batch the reads" in section(second, "The idea to try")
     assert json.loads((world.shared / "after.jsonl").read_text().splitlines()[0])["run_entry"]["metric"] == 80
     assert {name: repo.read(name) for name in theirs} == theirs and repo.git("status", "--porcelain") == before

@@ -1,14 +1,16 @@
 """Reading the log of pi-autoresearch, and that of its ZCode port."""
 
+import re
 from datetime import UTC, datetime
 from typing import Any
 
 from autoresearchd.base.text import json_object, one_line
 from autoresearchd.exchange.other_tools.runs import MOST_NAME, BadLine, Run, Runs, direction, run_number, word
 
-_Row = dict[str, Any]
+_Row = dict[str, Any]  # With its keys in snake_case, however the log spells them.
 
 _FIELDS_OF_A_RUN = {"run", "status", "metric"}
+_START_OF_A_WORD = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _MOST_UNIT = 20
 _FIRST_MILLISECONDS = 1e11  # In 1973. As seconds, it would be in the year 5138.
 
@@ -34,18 +36,19 @@ class _Log:
 
     def take(self, row: _Row) -> None:
         kind = word(_text(row, "type"))
-        if kind == "config":
+        names_only_the_metric = not kind and "metric_name" in row and "status" not in row
+        if kind == "config" or names_only_the_metric:
             self._configure(row)
         elif kind in ("", "run") or row.keys() >= _FIELDS_OF_A_RUN:
             self._add(row)
 
     def _configure(self, row: _Row) -> None:
-        name = one_line(_text(row, "metricName"), MOST_NAME)
+        name = one_line(_text(row, "metric_name"), MOST_NAME)
         if not name:
             raise BadLine("the config row has no `metricName`")
         self._runs.metric_name = name
-        self._runs.unit = one_line(_text(row, "metricUnit"), _MOST_UNIT)
-        self._runs.direction = direction(_text(row, "bestDirection", "direction"))
+        self._runs.unit = one_line(_text(row, "metric_unit"), _MOST_UNIT)
+        self._runs.direction = direction(_text(row, "best_direction", "direction", "metric_direction"))
         self._runs.format = "zcode" if "direction" in row else "pi"
         self._runs.begin_segment()
         self._segment = None
@@ -63,20 +66,25 @@ def _object(line: str) -> _Row:
     row = json_object(line)
     if not row:
         raise BadLine("it is not a JSON object with fields")
-    return row
+    return _in_snake_case(row)
+
+
+def _in_snake_case(fields: dict[str, Any]) -> _Row:
+    return {word(_START_OF_A_WORD.sub("_", key)): value for key, value in fields.items()}
 
 
 def _run(row: _Row) -> Run:
-    number = run_number(row.get("run"))
+    number = run_number(_first(row, "run", "run_number", "run_id", "iteration"))
     if number is None:
         raise BadLine("it has no `run` number")
     notes = row.get("asi")
     if not isinstance(notes, dict):
         notes = {}
+    notes = _in_snake_case(notes)
     return Run(
         number=number,
         status=_text(row, "status"),
-        metric=row.get("metric"),
+        metric=_first(row, "metric", "metric_value"),
         description=_text(row, "description"),
         commit=_text(row, "commit"),
         ran=_time(row.get("timestamp")),
@@ -84,6 +92,14 @@ def _run(row: _Row) -> Run:
         learned=_text(notes, "learned", "rollback_reason", "rollback"),
         next=_text(notes, "next_action_hint"),
     )
+
+
+def _first(row: _Row, *keys: str) -> object:
+    """Return the value of the first of these fields that the row has."""
+    for key in keys:
+        if key in row:
+            return row[key]
+    return None
 
 
 def _text(row: _Row, *keys: str) -> str:

@@ -151,6 +151,10 @@ def run_number(given: object) -> int | None:
     return None
 
 
+def is_no_reading(text: str) -> bool:
+    return text.lower() in _NO_READING
+
+
 def word(text: str) -> str:
     """Spell a name in one way, however it was spaced and capitalised: `Keep (reworked)` is `keep_reworked`."""
     return re.sub(r"[\W_]+", "_", text.lower()).strip("_")
@@ -178,7 +182,7 @@ def _number(metric: object) -> float | None:
     if isinstance(metric, float) and not math.isfinite(metric):
         return None
     text = str(metric).strip()
-    if text.lower() in _NO_READING:
+    if is_no_reading(text):
         return None
     if _DECIMAL_COMMA.fullmatch(text):
         text = text.replace(",", ".")

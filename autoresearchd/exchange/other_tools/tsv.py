@@ -3,10 +3,11 @@
 import csv
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from autoresearchd.base.text import one_line
-from autoresearchd.exchange.other_tools import spreadsheets
+from autoresearchd.exchange.other_tools import metric_column, spreadsheets
 from autoresearchd.exchange.other_tools.runs import MOST_NAME, BadLine, Run, Runs, direction, run_number, word
 from autoresearchd.stats.comparison import Direction
 
@@ -14,6 +15,7 @@ _NEEDED_COLUMNS = {"commit", "status", "description"}
 _SEPARATORS = "\t;,"  # A spreadsheet may have saved it with either of the others.
 _FEWEST_SEPARATORS = 3  # In a row: between the needed columns and the metric.
 _MOST_RECORD_LINES = 21
+_ROWS_TO_FIND_THE_METRIC = 50
 _DIRECTION_COMMENT = re.compile(r"\W*metric_direction\s*:([\w -]*)", re.IGNORECASE)
 
 
@@ -21,17 +23,19 @@ _DIRECTION_COMMENT = re.compile(r"\W*metric_direction\s*:([\w -]*)", re.IGNORECA
 class _Header:
     separator: str
     columns: list[str]
-    metric_column: str
+    metric_column: str | None = None  # None if no column has numbers.
 
 
 def read(lines: list[str], runs: Runs) -> None:
     """Add the table's runs to `runs`. Whatever is above the header, such as a title, is passed over."""
     header = None
-    for number, line in _records(lines):
+    records = list(_records(lines))
+    for seen, (number, line) in enumerate(records, 1):
         if comment := _DIRECTION_COMMENT.match(line):
             runs.direction = direction(comment[1])
         elif new_header := _as_header(line):
-            header = new_header
+            below = [line for _, line in records[seen : seen + _ROWS_TO_FIND_THE_METRIC]]
+            header = _with_metric(new_header, below)
             _configure(header, runs)
         elif header and _has_content(line, header.separator):
             try:
@@ -81,29 +85,27 @@ def _as_header(line: str) -> _Header | None:
         return None
     for separator in _SEPARATORS:
         columns = [word(cell) for cell in _cells(line, separator)]
-        if not _NEEDED_COLUMNS.issubset(columns):
-            continue
-        if metric_column := _metric_column(columns):
+        if _NEEDED_COLUMNS.issubset(columns) and metric_column.candidates(columns):
             while not columns[-1]:
                 columns.pop()
-            return _Header(separator, columns, metric_column)
+            return _Header(separator, columns)
     return None
 
 
-def _metric_column(columns: list[str]) -> str | None:
-    for usual in ("metric", "val_bpb"):
-        if usual in columns:
-            return usual
-    # Forks of karpathy's have a metric of their own in the place of val_bpb.
-    after_commit = columns[columns.index("commit") + 1 :]
-    if after_commit and after_commit[0] not in _NEEDED_COLUMNS:
-        return after_commit[0]
-    return None
+def _with_metric(header: _Header, below: list[str]) -> _Header:
+    """Choose the metric's column by what the table's first rows hold."""
+    table = []
+    for line in below:
+        if _as_header(line):
+            break
+        with suppress(BadLine):  # It is reported when its turn comes.
+            table.append(_by_column(header, _cells(line, header.separator)))
+    return replace(header, metric_column=metric_column.choose(header.columns, table))
 
 
 def _configure(header: _Header, runs: Runs) -> None:
     runs.format = "maxsim" if "iteration" in header.columns else "karpathy"
-    if header.metric_column == "metric":
+    if header.metric_column is None or header.metric_column == "metric":
         runs.metric_name = ""
     else:
         runs.metric_name = one_line(header.metric_column, MOST_NAME)
@@ -125,9 +127,11 @@ def _add(header: _Header, line: str, runs: Runs) -> None:
     run = Run(
         number=number,
         status=row["status"],
-        metric=row[header.metric_column],
-        description=_description(row["description"]),
+        metric=row[header.metric_column] if header.metric_column else None,
+        description=_text(row["description"]),
         commit=row["commit"],
+        hypothesis=_text(row.get("hypothesis", "")),
+        learned=_text(row.get("learned") or row.get("notes", "")),
     )
     runs.add(run)
 
@@ -143,7 +147,7 @@ def _by_column(header: _Header, cells: list[str]) -> dict[str, str]:
     return dict(zip(header.columns, cells, strict=False))
 
 
-def _description(cell: str) -> str:
+def _text(cell: str) -> str:
     if cell == "-":
         return ""
     return spreadsheets.unmark(cell)

@@ -34,6 +34,7 @@ def sections(past: Past, wiki: Path | None) -> list[Section]:
         _last_output(past),
         _undecided(past, segment),
         _near_misses(past.memory, segment),
+        _ended_elsewhere(past),
         _imported(past, wiki),
         Section("## All the work so far", _overview(past, wiki), weight=1.5),
     ]
@@ -94,6 +95,11 @@ def _near_misses(memory: Memory, segment: int) -> Section:
     best = memory.near_misses(segment)[:_MOST_NEAR_MISSES]
     lines = [f"#{lesson.id}: {lesson.description}{_gain(lesson.gain, lesson.interval)}" for lesson in best]
     return Section(lead, bullets(lines))
+
+
+def _ended_elsewhere(past: Past) -> Section:
+    lead = "## Tried with another tool\n\nThe owner's list of ideas has these as done or failed. Do not repeat them."
+    return Section(lead, bullets([idea.text for idea in past.ideas.ended_elsewhere()]), weight=2)
 
 
 def _imported(past: Past, wiki: Path | None) -> Section:

@@ -27,6 +27,7 @@ class Idea(Struct):
     status: IdeaStatus
     by: int | None  # The experiment whose agent proposed it. None: the user.
     experiment: int | None = None  # The last that tried it.
+    source: str = ""  # The file of another tool, if that has it as done or failed.
 
 
 class Ideas(Struct):
@@ -38,6 +39,9 @@ class Ideas(Struct):
         found = [idea for idea in self.known.values() if idea.status in statuses]
         return sorted(found, key=lambda idea: (idea.by is not None, idea.id))
 
+    def ended_elsewhere(self) -> list[Idea]:
+        return [idea for idea in self.known.values() if idea.source]
+
     def like(self, text: str) -> Idea | None:
         """Find an idea that says the same as the text."""
         for idea in self.known.values():
@@ -47,7 +51,7 @@ class Ideas(Struct):
 
     def put(self, row: rows.Idea) -> None:
         """Add an idea, or change a known one."""
-        idea = Idea(row.id, row.text, row.status, row.by)
+        idea = Idea(row.id, row.text, row.status, row.by, source=row.source)
         if old := self.known.get(row.id):
             idea.experiment = old.experiment
         self.known[row.id] = idea
@@ -80,9 +84,10 @@ class Ideas(Struct):
             idea.status = _status_after(row)
 
     def _forget_oldest_ended(self) -> None:
-        ended = [idea.id for idea in self.known.values() if idea.status not in OPEN]
-        for number in ended[:-_MOST_ENDED]:
-            del self.known[number]
+        """Those from another tool are counted apart, since no lesson stands in for one that is forgotten."""
+        ended_here = [idea for idea in self.known.values() if idea.status not in OPEN and not idea.source]
+        for idea in ended_here[:-_MOST_ENDED] + self.ended_elsewhere()[:-_MOST_ENDED]:
+            del self.known[idea.id]
 
 
 def _status_after(row: rows.Experiment) -> IdeaStatus:

@@ -63,3 +63,4 @@ class Idea(Row, kw_only=True, tag="idea"):
     text: str
     status: IdeaStatus = IdeaStatus.PROPOSED
     by: int | None = None  # The experiment whose agent proposed it. None: the user.
+    source: str = ""  # The file of another tool, if that has it as done or failed.

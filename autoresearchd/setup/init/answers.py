@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import click
 
@@ -100,7 +101,7 @@ class Found:
     """What a folder's files suggest."""
 
     answers: Answers
-    ideas: list[str] = field(default_factory=list)
+    ideas: Path | None = None  # Another tool's list of them.
     advice: list[str] = field(default_factory=list)  # Lines to show once the project has been added.
 
 

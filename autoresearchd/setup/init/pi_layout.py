@@ -11,7 +11,7 @@ from autoresearchd.base.text import printable
 from autoresearchd.exchange.other_tools import layouts
 from autoresearchd.exchange.other_tools.layouts import FLAT_NAMES, FOLDER, VISIBLE_FOLDER, ToolFiles
 from autoresearchd.setup.config_edit import Keys
-from autoresearchd.setup.init import pi_ideas, pi_prompt
+from autoresearchd.setup.init import pi_prompt
 from autoresearchd.setup.init.answers import Answers, Found
 from autoresearchd.setup.terminal import say
 from autoresearchd.workspace.toolchains import table
@@ -50,7 +50,7 @@ def propose(files: ProjectFiles, theirs: ToolFiles, branch: str) -> Found | None
         answers.benchmarks.append(command(checks))
     if answers.further["hooks"]:
         say("Its hooks will run in your checkout, outside the sandbox.")
-    return Found(answers, ideas=pi_ideas.parse(_text(theirs.find("ideas.md"))))
+    return Found(answers, ideas=theirs.find("ideas.md"))
 
 
 def _goal(theirs: ToolFiles, files: ProjectFiles) -> str:

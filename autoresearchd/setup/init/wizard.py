@@ -14,12 +14,14 @@ from autoresearchd.base.text import listing, printable
 from autoresearchd.config.choices import Merge, Suite
 from autoresearchd.config.mode_needs import MODE_FOR_CLAUDE_FOLDER, needs_of
 from autoresearchd.config.schema import Config, Project
+from autoresearchd.exchange import ideas
 from autoresearchd.exchange.other_tools import layouts
 from autoresearchd.exchange.other_tools.layouts import ToolFiles
 from autoresearchd.git.repository import Repository, folder_problem
 from autoresearchd.log import wording
+from autoresearchd.log.log import Log
 from autoresearchd.setup import config_edit
-from autoresearchd.setup.init import builds, claude_repo, detect, estimate, pi_ideas, pi_prompt, questions, team
+from autoresearchd.setup.init import builds, claude_repo, detect, estimate, pi_prompt, questions, team
 from autoresearchd.setup.init.answers import Answers, Found
 from autoresearchd.setup.init.new_project import NewProject, Tried, times_only_checks
 from autoresearchd.setup.terminal import confirm, is_attended, say
@@ -61,11 +63,17 @@ def add(folder: Path, file: Path, flags: Flags, *, assume_yes: bool) -> None:
         raise
     new_project.save()
     say(f"Added {tried.project.name} to {paths.shorten(file)}.")
-    pi_ideas.queue(tried.project, found.ideas)
+    if found.ideas:
+        _take_over_ideas(tried.project, found.ideas)
     _say_next_steps(tried.project, theirs)
     say("\n".join(estimate.describe(tried.config, tried.project, tried.trial) + found.advice))
     if times_only_checks(tried.project, tried.trial.segment.suite) and tried.project.has_prompt:
         _offer_workload(tried, file, is_asking=is_asking)
+
+
+def _take_over_ideas(project: Project, file: Path) -> None:
+    if summary := ideas.take_over(Log(), project, file).summary(project):
+        say(summary)
 
 
 def _offer_workload(tried: Tried, file: Path, *, is_asking: bool) -> None:
