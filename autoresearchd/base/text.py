@@ -7,7 +7,6 @@ from typing import Any
 _ELLIPSIS = "…"
 _REPLACEMENT = "\ufffd"
 _BYTE_ORDER_MARK = "\ufeff"
-_LONGEST_MARKDOWN_LINE = 3000
 
 _TERMINAL_ESCAPE = re.compile(
     r"\x1b(?:"
@@ -19,11 +18,8 @@ _TERMINAL_ESCAPE = re.compile(
 # Control characters, the marks that reorder text, and surrogates, which stand for bytes that are not UTF-8.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
-# These are compiled on first use, since the hook loads this module and Claude Code waits for the hook.
+# This is compiled on first use, since the hook loads this module and Claude Code waits for the hook.
 _NOT_IN_SLUG = r"[^a-z0-9]+"
-_MARKDOWN_CODE = r"(`[^`]*`)"
-_MARKDOWN_STRUCTURE = r"[][<|\\]"
-_MARKDOWN_EMPHASIS = r"\*|(?<![^\W_])_"  # An underscore after a letter or a digit starts none.
 
 
 def uncoloured(text: str) -> str:
@@ -110,15 +106,6 @@ def slug(text: str, limit: int) -> str:
     return dashed[:limit].strip("-")
 
 
-def plain(text: str) -> str:
-    """One line that a Markdown viewer does not take for a link, an image, HTML, emphasis or a table's cells."""
-    line = _escape(_MARKDOWN_STRUCTURE, one_line(text, _LONGEST_MARKDOWN_LINE))
-    parts = re.split(_MARKDOWN_CODE, line)  # Prose and code by turns, beginning with prose.
-    for index in range(0, len(parts), 2):
-        parts[index] = _escape(_MARKDOWN_EMPHASIS, parts[index])
-    return "".join(parts)
-
-
 def json_object(text: str) -> dict[str, Any]:
     """The object that `text` holds, or an empty one."""
     try:
@@ -129,8 +116,3 @@ def json_object(text: str) -> dict[str, Any]:
     if not isinstance(value, dict):
         return {}
     return value
-
-
-def _escape(pattern: str, text: str) -> str:
-    """Put a backslash before each match."""
-    return re.sub(pattern, r"\\\g<0>", text)

@@ -1,7 +1,7 @@
 """`multiverse.md`: every variant of an analysis that was tried, whatever came of it."""
 
 from autoresearchd.base import files, paths
-from autoresearchd.base.text import plain
+from autoresearchd.base.markdown import plain, table_row
 from autoresearchd.log import reader, rows, wording
 
 _PREFACE = (
@@ -35,4 +35,4 @@ def _table_row(row: rows.Experiment) -> str:
         wording.grounds(row) or "not measured",
         f"{row.status} ({row.reason})",
     ]
-    return "| " + " | ".join(plain(cell) for cell in cells) + " |"
+    return table_row([plain(cell) for cell in cells])

@@ -1,9 +1,11 @@
 """What a prompt tells of earlier experiments, and the wiki that holds the rest."""
 
 import json
+import os
 import re
 import shutil
 import sys
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -97,6 +99,40 @@ def test_a_failed_idea_may_be_revisited_after_a_win(world):
     assert "revisits #1" in world.cli("show", "app", 6).stdout
 
 
+def test_a_revisit_is_of_the_experiment_that_is_named_and_not_of_a_later_one_that_sounds_alike(world):
+    world.app(**GO_ON)
+    world.run(value(110, "widen the table"), value(120, "cache the keys"), value(90, "a win"))
+    [row] = world.run(value(80, "cache the keys", revisits=1))
+    assert row["revisits"] == 1
+
+
+def test_the_wiki_writes_only_the_pages_that_change(world):
+    def lost(number, file):
+        return line("experiment", id=number, status="discard", reason="worse", files=[file], time=long_ago)
+
+    def written_for(log):
+        for page in wiki.rglob("*.md"):
+            os.utime(page, (0, 0))
+        seed(world, log)
+        world.cli("wiki", "app")
+        return {str(page.relative_to(wiki)) for page in wiki.rglob("*.md") if page.stat().st_mtime}
+
+    long_ago = datetime(2026, 1, 1)
+    world.app()
+    log = lost(1, "a") + line("experiment", id=2, status="held", reason="improved", files=["b"])
+    seed(world, log)
+    wiki = Path(world.cli("wiki", "app").stdout.strip()).parent
+
+    assert written_for(log) == set()
+    longer = log + lost(3, "a")
+    assert written_for(longer) == {"index.md", "attempts/0003.md", "files/a.md", "outcomes/worse.md"}
+    rejected = written_for(longer + line("resolution", id=2, status="rejected"))
+    assert rejected == {"index.md", "attempts/0002.md", "files/b.md", "outcomes/held.md", "outcomes/rejected.md"}
+    # With another log, as after an upgrade or a crash, no page can be trusted.
+    assert written_for(lost(1, "a") + lost(3, "a")) == {"index.md"}
+    assert sorted(page.name for page in wiki.rglob("*.md")) == ["0001.md", "0003.md", "a.md", "index.md", "worse.md"]
+
+
 def test_the_wiki_has_a_page_for_each_attempt_and_follows_reviews(world):
     secret = "the-hidden-case"
     (world.shared / "holdout.sh").write_text(f'echo {secret}; [ ! -e overfit ] && echo "score=$(cat value.txt)"')
@@ -115,7 +151,7 @@ def test_the_wiki_has_a_page_for_each_attempt_and_follows_reviews(world):
 
     assert "[held](outcomes/held.md): 1" in (world.shared / "seen").read_text()
     first = pages()["attempts/0001.md"]
-    assert all(part in first for part in (r"cache \<b>the", "it is hot", "score 100 -> 80", "+80"))
+    assert all(part in first for part in ("cache `<b>the</b>` table", "it is hot", "score 100 -> 80", "+80"))
     assert "````diff" in pages()["attempts/0002.md"]
     assert secret not in "".join(pages().values()) + world.saved(4, "prompt.md")
 

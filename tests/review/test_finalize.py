@@ -152,7 +152,7 @@ def test_the_description_stands_alone_and_its_commands_work(world):
     (made,) = world.json("finalize", "app")
     text = Path(made["description"]).read_text()
 
-    assert "- **Lower a.** (`a`) A is summed by `__add__`; ask `@someone` about `#12` \\<b\\>." in text
+    assert "- **Lower a.** (`a`) A is summed by `__add__`; ask `@someone` about `#12` `<b>`." in text
     assert "| `score` | 30 | 25 | +16.7% |" in text
     assert all(part in text for part in ("Machine: ", "same output on 2 inputs", "A language model wrote this"))
     assert str(world.home) not in text

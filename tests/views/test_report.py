@@ -47,7 +47,7 @@ def test_what_needs_the_user_comes_first_then_the_gain_the_wins_the_failures_and
         "**Cost.** $1.50 spent, $0.75 for each win",
     ]
     assert [text.index(each) for each in order] == sorted(text.index(each) for each in order)
-    assert "\\<script>" in text
+    assert "`</summary><script>document.title`" in text
     assert (world.status()["gain_is_measured"], len(repo.leftovers())) == (True, 1)  # The held winner's ref.
 
 
@@ -132,7 +132,7 @@ def test_a_log_with_only_the_documented_fields_is_shown_and_exported(world):
     assert "+20.0%" in world.cli("log").stdout
     assert world.status()["gain"] == 0.2
     assert total(world)["metric"]["after"] == 80
-    assert r"use \_\_slots_\_" in world.cli("report").stdout
+    assert "use `__slots__`" in world.cli("report").stdout
     assert "use __slots__" in world.cli("export", "app", "--format", "tsv").stdout
     world.cli("report", "--html", "~report.html")
     assert '<circle class="point"' in (world.home / "~report.html").read_text()

@@ -29,22 +29,20 @@ def same_edits(proposal: Proposal, repository: Repository, alike: Iterable[int])
 
 
 def earlier_try(proposal: Proposal, memory: Memory, repository: Repository, *, by_description: bool) -> Lesson | None:
-    """The last lesson that is of the same edit or the same idea, or that the author itself has named."""
+    """The last lesson of the same edit. Failing that, the one that the author names, or the last of the same idea."""
     fingerprint = proposal.candidate.fingerprint
     alike = [lesson.id for lesson in memory.lessons if lesson.change == fingerprint]
-    known = same_edits(proposal, repository, alike)
-    known += _named(proposal)
-    description = ""
-    if by_description:
-        description = proposal.account.description
-    return memory.earlier_try(description, known)
+    lesson = memory.last_lesson_of(same_edits(proposal, repository, alike)) or memory.last_lesson_of(_named(proposal))
+    if lesson is None and by_description:
+        return memory.earlier_try(proposal.account.description)
+    return lesson
 
 
 def undecided_try(proposal: Proposal, undecided: Undecided, repository: Repository) -> int | None:
-    """The last undecided experiment that made the same edit, or that the author itself has named."""
+    """The last undecided experiment that made the same edit, or else that the author itself has named."""
     waiting = undecided.waiting
     alike = [each.id for each in waiting if each.change == proposal.candidate.fingerprint]
-    known = same_edits(proposal, repository, alike) + _named(proposal)
+    known = same_edits(proposal, repository, alike) or _named(proposal)
     return max((each.id for each in waiting if each.id in known), default=None)
 
 

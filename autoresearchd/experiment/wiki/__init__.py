@@ -3,21 +3,25 @@
 from pathlib import Path
 
 from autoresearchd.base import locks, paths
-from autoresearchd.experiment.wiki import bookmark, pages
+from autoresearchd.experiment.wiki import bookmark
+from autoresearchd.experiment.wiki.folder import Folder
 from autoresearchd.experiment.wiki.writer import Writer
 from autoresearchd.log import reader, rows
 
 
 def update(project: str) -> Path:
-    """Bring the wiki up to date, and return its folder. One that was left half written is made anew."""
+    """Bring the wiki up to date, and return its folder. Without a bookmark, every page is checked."""
     folder = paths.wiki_dir(project)
     with locks.hold(f"wiki-{paths.tag(project)}"):
         mark = bookmark.take(folder)
+        is_from_the_start = not mark.cursor.offset
         new = [row for row in mark.cursor.advance() if row.project == project]
         experiments = _revised(project, new, mark.last_id) + reader.fold_experiments(new)
         imported = [row for row in new if isinstance(row, rows.Imported)]
-        if experiments or imported or not (folder / pages.HOME).exists():
-            Writer(folder, mark).write(project, experiments, imported)
+        files = Folder(folder)
+        Writer(files, mark).write(project, experiments, imported)
+        if is_from_the_start:
+            files.remove_all_but_saved()
         bookmark.put_back(folder, mark)
     return folder
 

@@ -5,7 +5,6 @@ from pathlib import Path
 import msgspec
 
 from autoresearchd.log import log, reader
-from autoresearchd.workspace.removal import remove_tree
 
 _FILE = ".progress.json"
 
@@ -20,14 +19,13 @@ class Bookmark(msgspec.Struct):
 
 
 def take(folder: Path) -> Bookmark:
-    """Take the bookmark out of a wiki. If it has none that fits the log, empty the wiki and begin again.
+    """Take the bookmark out of a wiki. If it has none that fits the log, give one at the log's start.
 
     So an update that dies before `put_back` leaves no bookmark, and the next one does not trust its pages.
     """
     bookmark = _remove(folder / _FILE)
     if bookmark and bookmark.seal == log.seal(bookmark.cursor.offset):
         return bookmark
-    remove_tree(folder)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return Bookmark()
 

@@ -4,8 +4,10 @@ import hashlib
 import re
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 
-from autoresearchd.base.text import count, head, plain, printable
+from autoresearchd.base.markdown import longest_backticks, plain
+from autoresearchd.base.text import count, head, printable
 from autoresearchd.experiment.wiki.bookmark import Bookmark
 from autoresearchd.log import records, rows, wording
 from autoresearchd.log.fold import memory
@@ -137,6 +139,7 @@ def _facts(row: rows.Experiment) -> dict[str, str]:
     return facts
 
 
+@lru_cache(maxsize=1024)
 def _link_to_file(path: str) -> str:
     index = Index(IndexKind.FILES, path)
     return f"[{plain(path)}](../{index.path})"
@@ -145,7 +148,5 @@ def _link_to_file(path: str) -> str:
 def _code_block(heading: str, language: str, text: str) -> list[str]:
     if not text:
         return []
-    # The fence must be longer than any run of backticks inside it.
-    longest = max((len(run) for run in re.findall("`+", text)), default=0)
-    fence = "`" * max(3, longest + 1)
+    fence = "`" * max(3, longest_backticks(text) + 1)
     return ["", f"## {heading}", "", fence + language, printable(text).rstrip("\n"), fence]

@@ -1,17 +1,17 @@
 """Adding new rows to a wiki's files, and counting them in its bookmark."""
 
 from collections import defaultdict
-from pathlib import Path
 
-from autoresearchd.base.text import plain
+from autoresearchd.base.markdown import plain
 from autoresearchd.experiment.wiki import pages
 from autoresearchd.experiment.wiki.bookmark import Bookmark
+from autoresearchd.experiment.wiki.folder import Folder
 from autoresearchd.experiment.wiki.pages import Index, IndexKind
 from autoresearchd.log import rows
 
 
 class Writer:
-    def __init__(self, folder: Path, bookmark: Bookmark) -> None:
+    def __init__(self, folder: Folder, bookmark: Bookmark) -> None:
         self._folder = folder
         self._bookmark = bookmark
 
@@ -24,10 +24,10 @@ class Writer:
         self._add_to_indexes(experiments)
         if imported:
             self._add_imported(imported)
-        self._save(pages.HOME, pages.home(project, self._bookmark))
+        self._folder.save(pages.HOME, pages.home(project, self._bookmark))
 
     def _write_attempt(self, row: rows.Experiment) -> None:
-        self._save(pages.attempt_path(row.id), pages.attempt(row))
+        self._folder.save(pages.attempt_path(row.id), pages.attempt(row))
         if row.id > self._bookmark.last_id:
             self._bookmark.last_id = row.id
             if row.is_specification:
@@ -36,18 +36,19 @@ class Writer:
     def _add_to_indexes(self, experiments: list[rows.Experiment]) -> None:
         entries: dict[Index, list[str]] = defaultdict(list)
         for row in experiments:
+            entry = pages.entry(row)
             for index in pages.indexes_of(row):
-                entries[index].append(pages.entry(row))
+                entries[index].append(entry)
         for index, lines in entries.items():
             self._extend(index, lines)
 
     def _extend(self, index: Index, entries: list[str]) -> None:
         sizes = self._bookmark.indexes.setdefault(index.kind, {})
-        if index.title not in sizes:
-            self._append(index.path, [f"# {plain(index.title)}", ""])
-            sizes[index.title] = 0
-        self._append(index.path, entries)
-        sizes[index.title] += len(entries)
+        if index.title in sizes:
+            self._folder.append(index.path, entries)
+        else:
+            self._folder.save(index.path, [f"# {plain(index.title)}", "", *entries])
+        sizes[index.title] = sizes.get(index.title, 0) + len(entries)
 
     def _remove_from_indexes(self, revised: list[rows.Experiment]) -> None:
         ids = {row.id for row in revised}
@@ -59,28 +60,15 @@ class Writer:
                 self._remove_entries(Index(IndexKind.FILES, path), ids)
 
     def _remove_entries(self, index: Index, ids: set[int]) -> None:
-        old = self._read(index.path)
+        old = self._folder.read(index.path)
         kept = [line for line in old if pages.id_in_entry(line) not in ids]
-        self._save(index.path, kept)
+        self._folder.save(index.path, kept)
         self._bookmark.indexes[index.kind][index.title] -= len(old) - len(kept)
 
     def _add_imported(self, imported: list[rows.Imported]) -> None:
-        if not self._bookmark.imported:
-            self._append(pages.IMPORTED, pages.IMPORTED_HEADING)
-        self._append(pages.IMPORTED, [pages.imported_run(row) for row in imported])
+        lines = [pages.imported_run(row) for row in imported]
+        if self._bookmark.imported:
+            self._folder.append(pages.IMPORTED, lines)
+        else:
+            self._folder.save(pages.IMPORTED, pages.IMPORTED_HEADING + lines)
         self._bookmark.imported += len(imported)
-
-    def _read(self, page: str) -> list[str]:
-        file = self._folder / page
-        if not file.exists():
-            return []
-        return file.read_text(encoding="utf-8").splitlines()
-
-    def _append(self, page: str, lines: list[str]) -> None:
-        self._save(page, lines, mode="a")
-
-    def _save(self, page: str, lines: list[str], mode: str = "w") -> None:
-        path = self._folder / page
-        path.parent.mkdir(exist_ok=True)
-        with path.open(mode, encoding="utf-8") as file:
-            file.writelines(line + "\n" for line in lines)

@@ -77,10 +77,16 @@ class Memory(Struct):
         found = [lesson for lesson in self.lessons if lesson.segment == segment and _is_near_miss(lesson)]
         return sorted(found, key=lambda lesson: lesson.gain or 0, reverse=True)
 
-    def earlier_try(self, text: str, known: Collection[int] = ()) -> Lesson | None:
-        """Find the last lesson that is of the same idea as `text`, or is among those `known` to be the same."""
+    def earlier_try(self, text: str) -> Lesson | None:
+        """Find the last lesson that is of the same idea as `text`."""
         for lesson in reversed(self.lessons):
-            if lesson.id in known or likeness.overlap(text, lesson.account) >= likeness.SAME:
+            if likeness.overlap(text, lesson.account) >= likeness.SAME:
+                return lesson
+        return None
+
+    def last_lesson_of(self, ids: Collection[int]) -> Lesson | None:
+        for lesson in reversed(self.lessons):
+            if lesson.id in ids:
                 return lesson
         return None
 
@@ -134,7 +140,7 @@ class Memory(Struct):
         if row.metric:
             self.gains[row.id] = row.metric
             bounded.trim(self.gains, _MOST_GAINS)
-        self._forget_lesson(row.revisits)
+        self._forget_earlier_tries(row)
 
     def _bring_back(self, row: rows.Experiment) -> None:
         """A winner that was dropped has reached the branch after all."""
@@ -156,8 +162,14 @@ class Memory(Struct):
     def _revise_lesson(self, retry: rows.Experiment) -> None:
         """Let a retry's verdict replace the earlier one. A patch that no longer fits says nothing of its idea."""
         if retry.reason not in _NOT_JUDGED:
-            self._forget_lesson(retry.revisits)
+            self._forget_earlier_tries(retry)
             self._add_lesson(retry)
+
+    def _forget_earlier_tries(self, row: rows.Experiment) -> None:
+        """An earlier retry of the same patch has left its lesson under another id than the one that is revisited."""
+        self._forget_lesson(row.revisits)
+        if row.retry:
+            self.lessons = [lesson for lesson in self.lessons if not _is_loss_of_same_patch(lesson, row)]
 
     def _forget_lesson(self, number: int | None) -> None:
         if number is not None:
@@ -226,6 +238,11 @@ def _lesson_of(row: rows.Experiment) -> Lesson:
         interval=row.metric.interval if row.metric else None,
         segment=row.segment,
     )
+
+
+def _is_loss_of_same_patch(lesson: Lesson, retry: rows.Experiment) -> bool:
+    is_same = (lesson.change, lesson.description) == (retry.change, retry.description)
+    return is_same and lesson.status == Status.DISCARD
 
 
 def _is_near_miss(lesson: Lesson) -> bool:

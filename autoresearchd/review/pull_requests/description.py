@@ -1,9 +1,9 @@
 """The description of a pull request, for a maintainer who has never heard of autoresearchd."""
 
-import re
 from collections.abc import Iterator
 
 from autoresearchd.base import machine
+from autoresearchd.base.markdown import code, plain, table_row
 from autoresearchd.base.text import count, listing, one_line, printable
 from autoresearchd.config.schema import Project
 from autoresearchd.experiment import commit_message
@@ -18,7 +18,6 @@ from autoresearchd.workspace.workspace import Workspace
 
 _LONGEST_TITLE = 100
 _MOST_BENCHMARKS = 40
-_CODE_OR_MARKUP = re.compile(r"(`[^`]*`)|[<>*_\[\]|]|[@#]\w[\w-]*")
 
 
 def title(group: Group) -> str:
@@ -47,7 +46,7 @@ def write(workspace: Workspace, past: Past, branch: Branch, group: Group, *, com
 
 def _changes(group: Group) -> Iterator[str]:
     for row in group:
-        files = listing([f"`{path}`" for path in row.files])
+        files = listing([code(path) for path in row.files])
         line = f"- **{_plain(_sentence(row.description))}** ({files})"
         if row.hypothesis and not row.friction:  # That may quote the user's sessions.
             line += f" {_plain(_sentence(row.hypothesis))}"
@@ -84,16 +83,12 @@ def _as_it_won(row: rows.Experiment) -> Iterator[str]:
 def _figures(metric: rows.Measurement) -> Iterator[str]:
     heading, *body = benchmark_table.cells(metric.as_suite(), _MOST_BENCHMARKS)
     yield ""
-    yield _table_row(heading)
-    yield _table_row(["---"] + ["---:"] * (len(heading) - 1))
+    yield table_row(heading)
+    yield table_row(["---"] + ["---:"] * (len(heading) - 1))
     for name, *figures in body:
-        yield _table_row([f"`{name}`".replace("|", "\\|"), *figures])
+        yield table_row([code(name), *figures])
     yield ""
     yield _method(metric)
-
-
-def _table_row(cells: list[str]) -> str:
-    return "| " + " | ".join(cells) + " |"
 
 
 def _method(metric: rows.Measurement) -> str:
@@ -147,13 +142,4 @@ def _sentence(text: str) -> str:
 
 def _plain(text: str) -> str:
     """A model's words must not format the page, notify a person or link to an issue. Code stays code."""
-
-    def harmless(match: re.Match[str]) -> str:
-        found = match[0]
-        if match[1]:
-            return found
-        if len(found) > 1:
-            return f"`{found}`"
-        return f"\\{found}"
-
-    return _CODE_OR_MARKUP.sub(harmless, text)
+    return plain(text, quotes_mentions=True)

@@ -14,6 +14,8 @@ from autoresearchd.log.log import Log
 from autoresearchd.log.words import Reason, Status
 from autoresearchd.review import saved_total
 from autoresearchd.review.saved_total import Total
+from autoresearchd.views.report import second_tries
+from autoresearchd.views.report.second_tries import Superseded
 from autoresearchd.views.status import status
 from autoresearchd.views.status.needs import Need
 from autoresearchd.views.status.project import ProjectStatus
@@ -69,6 +71,7 @@ class Chapter(Struct):
     held: list[rows.Experiment]
     wins: list[rows.Experiment]
     failures: list[Failures]
+    superseded: list[Superseded]  # These are not among the failures.
     follow_ups: list[str]
     coverage: list[str]
     findings: list[rows.Finding]
@@ -147,6 +150,8 @@ def _mark_as_removed(digest: Digest) -> None:
 def _chapter(
     project: Project, past: Past, shown: ProjectStatus, experiments: list[rows.Experiment], fresh: Total | None
 ) -> Chapter:
+    superseded = second_tries.superseded(experiments)
+    replaced = {each.id for each in superseded}
     chapter = Chapter(
         name=project.name,
         mode=shown.mode,
@@ -159,7 +164,8 @@ def _chapter(
         unpushed=shown.unpushed,
         held=[row for row in experiments if row.status == Status.HELD],
         wins=[row for row in experiments if row.status == Status.KEEP],
-        failures=_failures(experiments),
+        failures=_failures([row for row in experiments if row.id not in replaced]),
+        superseded=superseded,
         follow_ups=shown.follow_ups,
         coverage=past.findings.summary() if project.makes_findings else [],
         findings=[known.finding for known in past.findings.unresolved()],

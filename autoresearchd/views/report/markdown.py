@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from autoresearchd.base.text import count, headline, one_line, plain
+from autoresearchd.base.markdown import plain
+from autoresearchd.base.text import count, headline, one_line
 from autoresearchd.log import benchmark_table, rows, wording
 from autoresearchd.log.words import Status
 from autoresearchd.views.report import sentences
@@ -58,6 +59,8 @@ def _chapter(chapter: Chapter) -> list[str]:
     lines += _section(_merged_heading(chapter), _merged(chapter.wins))
     lines += _section("### Did it help?", (f"- {line[0].upper()}{line[1:]}." for line in chapter.follow_ups))
     lines += _section("### What failed", _failures(chapter))
+    if second_tries := sentences.second_tries(chapter):
+        lines += ["", second_tries]
     lines += _section("### Findings", _findings(chapter))
     lines += ["", f"**Cost.** {sentences.cost(chapter.cost_usd, chapter.won)}."]
     return lines
@@ -78,7 +81,7 @@ def _merged_heading(chapter: Chapter) -> str:
 
 def _merged(wins: list[rows.Experiment]) -> Iterator[str]:
     if earlier := wins[:-_MOST_WINS]:
-        yield f"- {len(earlier)} earlier ones: see `autoresearchd log`"
+        yield f"- {count(len(earlier), 'earlier one')}: see `autoresearchd log`"
     for row in wins[-_MOST_WINS:]:
         yield f"- {_win(row)}"
         yield from _benchmarks(row, indent="  ")
@@ -109,9 +112,11 @@ def _win(row: rows.Experiment) -> str:
 def _failures(chapter: Chapter) -> Iterator[str]:
     for group in chapter.failures:
         yield f"- **{group.count} {plain(group.reason)}**: {group.meaning}"
+        if earlier := group.count - len(group.latest):
+            yield f"  - {count(earlier, 'earlier one')}: see `autoresearchd log`"
         for row in group.latest:
-            if example := ": ".join(filter(None, [row.description, _cause(row)])):
-                yield f"  - #{row.id} {plain(example)}"
+            example = ": ".join(filter(None, [wording.title(row), _cause(row)]))
+            yield f"  - #{row.id} {plain(example)}".rstrip()
 
 
 def _cause(row: rows.Experiment) -> str:

@@ -4,6 +4,7 @@ from autoresearchd.base.text import count, listing
 from autoresearchd.log import wording
 from autoresearchd.review.saved_total import Total
 from autoresearchd.views.report.digest import Chapter, Digest
+from autoresearchd.views.report.second_tries import Superseded
 
 
 def headline(digest: Digest) -> str:
@@ -33,6 +34,19 @@ def total(found: Total) -> str:
     if found.time:
         measured += f" on {found.time.astimezone():%Y-%m-%d at %H:%M}"
     return f"{wording.evidence(found.metric)}. {measured}: {found.detail}."
+
+
+def second_tries(chapter: Chapter) -> str:
+    """Account for the experiments that are neither wins nor failures. It is empty if there are none."""
+    if not chapter.superseded:
+        return ""
+    return f"Tried again: {listing([_second_try(each) for each in reversed(chapter.superseded)])}."
+
+
+def _second_try(earlier: Superseded) -> str:
+    if earlier.has_won:
+        return f"#{earlier.id} won as #{earlier.by}"
+    return f"#{earlier.id} was measured again as #{earlier.by}"
 
 
 def _tally(chapters: list[Chapter]) -> str:
