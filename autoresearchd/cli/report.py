@@ -91,7 +91,7 @@ def _measure_totals(config: "Config", only: str | None, measure: bool | None) ->
     from autoresearchd.log.log import Log
     from autoresearchd.log.project_log import ProjectLog
     from autoresearchd.review import total
-    from autoresearchd.views.panes.worker import Display
+    from autoresearchd.views.panes.steps import Steps
     from autoresearchd.workspace.workspace import Workspace
 
     log = Log()
@@ -100,8 +100,8 @@ def _measure_totals(config: "Config", only: str | None, measure: bool | None) ->
         if only not in (None, project.name):
             continue
         open_workspace = partial(Workspace, config, common.config_file(), project)
-        with Display(stderr=True).showing() as display:
-            measured = total.update(project, ProjectLog(log, project.name), display, open_workspace, measure)
+        with Steps().showing() as steps:
+            measured = total.update(project, ProjectLog(log, project.name), steps, open_workspace, measure)
         if measured:
             totals[project.name] = measured
     return totals

@@ -81,16 +81,16 @@ def finalize(name: str, base: str | None, joins: tuple[set[int], ...], measure: 
     from autoresearchd.log.project_log import ProjectLog
     from autoresearchd.review.pull_requests.finalize import Finalizer
     from autoresearchd.views.branches import describe, next_steps
-    from autoresearchd.views.panes.worker import Display
+    from autoresearchd.views.panes.steps import Steps
     from autoresearchd.workspace.workspace import Workspace
 
     config = common.config_in_force()
     project = configs.find_project(config, name)
     log = ProjectLog(Log(), project.name)
     signals.raise_on_end()
-    with Display(stderr=True).showing() as display:
+    with Steps().showing() as steps:
         workspace = Workspace(config, common.config_file(), project)
-        finalizer = Finalizer(workspace, log, Progress(project.name, display))
+        finalizer = Finalizer(workspace, log, Progress(project.name, steps))
         branches = finalizer.make_branches(base, list(joins), measure=measure)
     if as_json:
         common.print_json(branches)

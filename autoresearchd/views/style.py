@@ -45,6 +45,15 @@ def cell(words: str, width: int) -> str:
     return set_cell_size(words, max(width - 1, 0)) + "…"
 
 
+def name_cell(name: str, width: int) -> str:
+    """Like `cell`, but a name that is too long loses its middle, as the names of projects often begin alike."""
+    name = one_line(name)
+    if cell_len(name) <= width:
+        return set_cell_size(name, width)
+    ending = set_cell_size(name[::-1], max(width - 1, 0) // 2)[::-1]
+    return cell(name, width - cell_len(ending)) + ending
+
+
 def cut(line: Text, width: int | None) -> Text:
     """Copy a line, without spaces at its end. If it is then longer than `width`, it ends in an ellipsis."""
     line = line.copy()

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import pytest
 from harness import logs
 from harness.world import says
 from hypothesis import given
@@ -62,6 +63,7 @@ def test_every_failure_is_listed_or_counted_and_an_undecided_one_gives_way_to_it
     ]
 
 
+@pytest.mark.slow
 def test_a_change_that_wins_at_its_second_retry_has_failed_nowhere_until_it_is_reverted(world):
     world.app({"check.sh": '[ $(cat value.txt) = 100 ] || [ -e "$SHARED/mended" ]'}, rework=0)
     world.run(f"echo 80 > value.txt\n{says(description='cache the table')}")

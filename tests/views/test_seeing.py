@@ -96,13 +96,17 @@ def test_twelve_projects_fit_a_small_screen_and_spread_out_on_a_large_one(world)
     assert len({cell_len(line.partition("cache")[0]) for line in log if "cache" in line}) == 1
     assert summary[0] == "web is blocked"
     assert any(re.fullmatch("█{7}░{17}", line) for line in summary)
-    assert sum(bool(re.search("done +~20% ▁█", line)) for line in summary) == 11
+    assert sum(bool(re.search("done +~20% ▁█", line)) for line in summary) == 10
+    assert "a-project…long-name done" in summary
     assert COLOUR.search(small.text(colour=True).split("\n")[0])
     small.press("C-b", "d")
 
     large = Terminal(world, ["autoresearchd", "attach"], 200, 50)
     large.wait_for(
-        "The baseline fails on main", "a-project-with-a-very-long… done", "keep     improved        +20.0%", "12:web !"
+        "The baseline fails on main",
+        "a-project-with-a-very-long-name done",
+        "keep     improved        +20.0%",
+        "12:web !",
     )
 
     status = Terminal(world, ["env", "NO_COLOR=1", "autoresearchd", "status"], 80, 20)
@@ -111,6 +115,23 @@ def test_twelve_projects_fit_a_small_screen_and_spread_out_on_a_large_one(world)
     assert "more: `autoresearchd status | cat` lists all" in text
     assert not COLOUR.search(status.text(colour=True))
     assert all(name in world.cli("status").stdout for name in names)
+
+
+@pytest.mark.slow
+def test_at_80_columns_the_overview_shows_whole_names_and_descriptions(world):
+    names = ["billing-service", "billing-gateway", "payments-api-server", *(f"log-parser-{n}" for n in range(6))]
+    world.configure(*(world.project(world.repo(name), stop={"experiments": 1}) for name in names))
+    lost = {"id": 1, "status": "discard", "reason": "checks_failed", "description": "cache the lexer's lookup table"}
+    logs.seed(world, "".join(logs.line("experiment", project=name, **lost) for name in names))
+    world.cli("start")
+
+    terminal = Terminal(world, ["autoresearchd", "attach"], 80, 24)
+    screen = terminal.wait_for("│payments-api-server done", "payments-api-server #1 checks_failed  ", "\n      cache")
+
+    log, summary = zip(*(line.split("│") for line in screen.splitlines()[:-1]), strict=True)
+    for pane in (log, summary):
+        assert [name for name in names if name not in "".join(pane)] == []
+    assert "".join(log).count(lost["description"]) == len(names)
 
 
 def test_panes_are_redrawn_in_place_and_survive_ctrl_c(world):

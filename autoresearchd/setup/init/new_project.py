@@ -18,6 +18,7 @@ from autoresearchd.setup.config_edit import Keys
 from autoresearchd.setup.init import builds, trial
 from autoresearchd.setup.init.answers import Answers
 from autoresearchd.setup.terminal import say
+from autoresearchd.views.panes.steps import Steps
 from autoresearchd.worker.rehearsal import rehearse
 
 _SHOWN_GOAL_LENGTH = 100
@@ -50,7 +51,8 @@ class NewProject:
         self._show()
         config = self._config(self.answers.budget())
         project = config.projects[-1]
-        with rehearse(config, self.file, project, _say_phase) as rehearsal:
+        say("Trying this in a fresh worktree. A first build may take minutes.")
+        with Steps().showing() as steps, rehearse(config, self.file, project, steps.step) as rehearsal:
             result = trial.conduct(rehearsal)
             builds.hand_over(rehearsal.workspace.project, project)
         _report(project, result)
@@ -61,7 +63,7 @@ class NewProject:
     def printed_metrics(self) -> list[str]:
         """Run the measured command once, and list the metrics that it prints."""
         config = self._config(budget={})
-        with rehearse(config, self.file, config.projects[-1], _say_phase) as rehearsal:
+        with Steps().showing() as steps, rehearse(config, self.file, config.projects[-1], steps.step) as rehearsal:
             return trial.printed_metrics(rehearsal)
 
     def save(self) -> None:
@@ -98,10 +100,6 @@ def _require_complete(answers: Answers) -> None:
         )
     if answers.needs_direction and not answers.direction:
         raise UsageError(f"Say whether a lower or a higher {answers.metric or 'number'} is better, with --direction.")
-
-
-def _say_phase(phase: str) -> None:
-    say(f"Trial: {phase}")
 
 
 def _report(project: Project, result: trial.Trial) -> None:

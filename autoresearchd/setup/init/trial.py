@@ -102,13 +102,13 @@ def _measure(rehearsal: Rehearsal, commit: str, files: Survey) -> Trial:
         return runner.repeating(Side.BASE, lambda: meter.read(worktree, new_seed())).metric
 
     began = time.monotonic()
-    rehearsal.progress.measuring("making a fresh worktree")
+    rehearsal.progress.measuring(_making_a_worktree(project))
     with _fresh_worktree(workspace, commit) as worktree:
         set_up = time.monotonic()
-        rehearsal.progress.measuring("running the commands")
+        rehearsal.progress.measuring(f"running {wording.commands(project.unmeasured)}")
         runner.check(Side.BASE, worktree, project.unmeasured)
         checked = time.monotonic()
-        rehearsal.progress.measuring("building and running what is measured")
+        rehearsal.progress.measuring(f"building and measuring {wording.commands(project.measured)}")
         meter, first = meters.create_by_trying(runner, project, partial(read, worktree=worktree))
         values = [first]
         is_slow = project.metric.slow is True or meter.last_seconds >= SLOW_SECONDS
@@ -138,6 +138,12 @@ def _measure(rehearsal: Rehearsal, commit: str, files: Survey) -> Trial:
         is_constant=is_constant and not is_slow,
         segment=rehearsal.log.past.segment,
     )
+
+
+def _making_a_worktree(project: Project) -> str:
+    if project.setup:
+        return f"making a fresh worktree, with {wording.commands(project.setup)}"
+    return "making a fresh worktree"
 
 
 def _baseline_of_suite(project: Project, commit: str, meter: CommandMeter) -> rows.Baseline:

@@ -26,6 +26,7 @@ from autoresearchd.setup.init.answers import Answers, Found
 from autoresearchd.setup.init.new_project import NewProject, Tried, times_only_checks
 from autoresearchd.setup.terminal import confirm, is_attended, say
 from autoresearchd.setup.workload import offer
+from autoresearchd.views.panes.steps import Steps
 
 Flags = dict[str, Any]  # The fields of Answers that the command line gave.
 
@@ -83,7 +84,8 @@ def _offer_workload(tried: Tried, file: Path, *, is_asking: bool) -> None:
         return
     wish = click.prompt("To do so now, say what it should measure", "", show_default=False).strip()
     if wish:
-        written = offer.offer(tried.config, file, tried.project, wish, on_phase=lambda _phase: None)
+        with Steps().showing() as steps:
+            written = offer.offer(tried.config, file, tried.project, wish, steps.step)
         offer.adopt(file, tried.project, written, assume_yes=False)
 
 

@@ -24,6 +24,7 @@ _SHORTEST_WAIT_SECONDS = 2
 _LONGEST_WAIT_SECONDS = 20
 _REST_SECONDS = 0.2  # After each look, so that many busy workers do not keep a core busy with drawing.
 
+_SHORTEST_SUBJECT = 20  # Columns. With fewer, an experiment's description gets a line of its own.
 _EMPTY_LOG = "Each experiment gets a line here when it ends.\nCtrl-b n shows the next window."
 
 
@@ -47,7 +48,11 @@ def _draw_log(log: Log, screen: Console) -> RenderableType:
     if not shown:
         return style.text((_EMPTY_LOG, "dim"))
     columns = Columns(screen, shown)
-    lines = [columns.line(row) for row in shown]
+    if columns.subject_width >= _SHORTEST_SUBJECT:
+        return Group(*(columns.line(row) for row in shown))
+    lines = []
+    for row in shown[-(screen.height // 2) :]:
+        lines += columns.two_lines(row)
     return Group(*lines)
 
 

@@ -27,6 +27,7 @@ _SHORT_STATES = {
 }
 _SPACES_IN_A_LINE = 3  # Between a project's name, state, figure and curve.
 _SHORTEST_NAME = 6
+_EXPLORATORY = "explor."
 
 _MOST_MESSAGE_LINES = 4
 _MOST_EXPLANATION_LINES = 3
@@ -101,7 +102,7 @@ def _needs(needs: list[Need], screen: Console, layout: _Layout) -> list[Text]:
     lines = []
     for need in needs:
         name_width = max(screen.width - cell_len(need.brief) - 1, _SHORTEST_NAME)
-        name = style.cell(need.project, name_width).rstrip()
+        name = style.name_cell(need.project, name_width).rstrip()
         subject = style.text((f"{name} {need.brief}", needs_section.colour(need)))
         lines += widgets.wrapped(subject, screen, most_lines=1)
         if layout == _Layout.SPACIOUS:
@@ -172,9 +173,11 @@ def _widths(projects: list[ProjectStatus], width: int) -> _Widths:
     else:
         state = len("block")
         figure = len("~100%")
-    longest_name = max((cell_len(project.name) for project in projects), default=0)
-    for_name_and_curve = width - state - figure - _SPACES_IN_A_LINE
-    return _Widths(line=width, name=min(longest_name, for_name_and_curve * 2 // 3), state=state, figure=figure)
+    room = width - state - figure - _SPACES_IN_A_LINE + 1  # Names come before curves.
+    fitting = [cell_len(project.name) for project in projects if cell_len(project.name) <= room]
+    if len(fitting) < len(projects) / 2:  # Columns for a few would only make the list ragged.
+        fitting = []
+    return _Widths(line=width, name=max(fitting, default=0), state=state, figure=figure)
 
 
 def _on_one_line(project: ProjectStatus, widths: _Widths) -> Text:
@@ -183,7 +186,11 @@ def _on_one_line(project: ProjectStatus, widths: _Widths) -> Text:
     if widths.line < _ROOMY:
         state = _SHORT_STATES.get(project.state, state)
         figure = figure.replace("+", "")
-    curve = "explor." if project.caveat else widgets.sparkline(project.curve, widths.curve)
+    if project.caveat and (widths.curve < len(_EXPLORATORY) or cell_len(project.name) > widths.name):
+        return _name_and_state(project, f"{_EXPLORATORY} {state}", widths.line)
+    if cell_len(project.name) > widths.name:
+        return _with_long_name(project, state, figure, widths.line)
+    curve = _EXPLORATORY if project.caveat else widgets.sparkline(project.curve, widths.curve)
     line = style.text(
         style.cell(project.name, widths.name),
         (f" {state:<{widths.state}}", style.colour(project.state)),
@@ -194,8 +201,21 @@ def _on_one_line(project: ProjectStatus, widths: _Widths) -> Text:
     return line
 
 
+def _with_long_name(project: ProjectStatus, state: str, figure: str, width: int) -> Text:
+    """A name that is too long for its column takes the room of the curve, and if need be that of the figure."""
+    with_figure = f"{figure} {state}".lstrip()
+    if cell_len(f"{project.name} {with_figure}") <= width:
+        return _name_and_state(project, with_figure, width)
+    return _name_and_state(project, state, width)
+
+
+def _name_and_state(project: ProjectStatus, state: str, width: int) -> Text:
+    name = style.name_cell(project.name, max(width - len(state) - 1, 1))
+    return style.text(name, " ", (state, style.colour(project.state)))
+
+
 def _on_several_lines(project: ProjectStatus, width: int) -> Iterator[Text]:
-    yield widgets.fact(project.name, project.state, width, style.colour(project.state))
+    yield _name_and_state(project, project.state, width)
     if figure := _figure(project):
         lead = f"  {figure} "
         yield style.text(lead, (widgets.sparkline(project.curve, width - len(lead)), "green"))
