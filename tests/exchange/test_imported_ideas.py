@@ -24,7 +24,7 @@ IDEAS = """\
 
 - shrink the nodes
 
-### Not yet tried
+### Not\N{NO-BREAK SPACE}yet tried
 
 - batch the reads
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from autoresearchd.base.text import fit, one_line
+from autoresearchd.base.text import fit, one_line, printable
 from autoresearchd.exchange.other_tools import idea_marks
 from autoresearchd.log.words import IdeaStatus
 
@@ -82,8 +82,10 @@ def _is_part_of(idea: _Idea, nested: str) -> bool:
 
 
 def _outline(markdown: str) -> list[_Entry]:
-    text = _UNDERLINED.sub(r"## \1", _COMMENT.sub("", markdown))
-    lines = [line.expandtabs(4).rstrip() for line in text.split("\n") if line.strip()]
+    text = _UNDERLINED.sub(r"## \1", _COMMENT.sub("", printable(markdown)))
+    lines = [
+        line.expandtabs(4).replace("\N{NO-BREAK SPACE}", " ").rstrip() for line in text.split("\n") if line.strip()
+    ]
     has_list = any(_BULLET.match(line.lstrip()) for line in lines)
     entries: list[_Entry] = []
     for line in lines:
