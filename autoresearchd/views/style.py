@@ -1,5 +1,7 @@
 """Text for rich, and a console that never takes it for markup."""
 
+import io
+
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
@@ -12,6 +14,8 @@ def console(*, stderr: bool = False) -> Console:
     screen = Console(markup=False, highlight=False, emoji=False, stderr=stderr)
     # Off a terminal, lines are neither wrapped nor cut, so that they can be searched.
     screen.soft_wrap = not screen.is_terminal
+    if isinstance(screen.file, io.TextIOWrapper):
+        screen.file.reconfigure(errors="replace")  # The locale may lack some of the characters.
     return screen
 
 

@@ -73,6 +73,8 @@ def test_each_way_to_mark_an_idea_is_understood(world):
         "threads": "rejected",
     }
     assert "no new ideas" in world.cli("import", "app/.auto/ideas.md").stdout
+    world.env["PYTHONIOENCODING"] = "ascii"
+    assert "rejected  ? drop the lock  (as ideas.md has it)" in world.cli("idea", "app").stdout
 
 
 def test_an_idea_that_has_ended_leaves_the_queue_and_agents_are_told_until_it_is_freed(world):

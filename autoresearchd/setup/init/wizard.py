@@ -84,7 +84,7 @@ def _offer_workload(tried: Tried, file: Path, *, is_asking: bool) -> None:
         return
     wish = click.prompt("To do so now, say what it should measure", "", show_default=False).strip()
     if wish:
-        with Steps().showing() as steps:
+        with Steps(in_place=False).showing() as steps:
             written = offer.offer(tried.config, file, tried.project, wish, steps.step)
         offer.adopt(file, tried.project, written, assume_yes=False)
 

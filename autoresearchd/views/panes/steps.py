@@ -23,8 +23,10 @@ class Steps:
     A terminal has one line with the step and a clock. Anything else gets a line for each step that a tick meets.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, in_place: bool = True) -> None:
+        """Work that prints by itself must turn `in_place` off, and then gets whole lines on a terminal too."""
         self._screen = style.console(stderr=True)
+        self._is_in_place = in_place and self._screen.is_interactive
         self._live = Live(console=self._screen, auto_refresh=False, transient=True)
         self._began = time.monotonic()
         self._step = ""
@@ -35,7 +37,7 @@ class Steps:
     def showing(self) -> Iterator["Steps"]:
         is_over = threading.Event()
         ticker = threading.Thread(target=self._tick_until, args=[is_over], daemon=True)
-        if self._screen.is_interactive:
+        if self._is_in_place:
             self._live.start()
         try:
             ticker.start()
@@ -71,7 +73,7 @@ class Steps:
         if not step:
             return
         now = time.monotonic()
-        if self._screen.is_interactive:
+        if self._is_in_place:
             self._live.update(self._line(step, now), refresh=True)
         elif step != self._printed_step or now - self._printed_at >= _REPEAT_SECONDS:
             self._screen.print(self._line(step, now))
