@@ -14,12 +14,11 @@ from rich.text import Text
 from autoresearchd.base import locks
 from autoresearchd.daemon import control
 from autoresearchd.demo.agent import DemoAgent
-from autoresearchd.demo.stage import staged
+from autoresearchd.demo.stage import SCRIPTED_PROJECT, staged
 
 HERE = Path(__file__).parent
-COLUMNS = 130
-LINES = 16
-DEMO_PROJECTS = 2
+COLUMNS = 120
+LINES = 10
 DEMO_SECONDS = 300
 
 # Rich fills in the colours and the code.
@@ -44,22 +43,22 @@ def main() -> None:
 
 
 def final_screen() -> str:
-    """Attach to the demo's session, and return its screen, with colours, once every project is done."""
+    """Attach to the demo's session, and return its screen, with colours, once the project is done."""
     size = ["-x", str(COLUMNS), "-y", str(LINES)]
     attach = "env -u TMUX tmux attach -t autoresearch"
     terminal("new-session", "-d", *size, attach, ";", "set", "status", "off")
     try:
-        if not locks.wait_until(is_every_project_done, DEMO_SECONDS):
+        if not locks.wait_until(is_done, DEMO_SECONDS):
             sys.exit("The demo did not finish.")
         return terminal("capture-pane", "-p", "-e", "-N")
     finally:
         terminal("kill-server")
 
 
-def is_every_project_done() -> bool:
-    """Tell whether both the windows' marks and the summary say so."""
+def is_done() -> bool:
+    """Tell whether both the window's mark and the summary say so."""
     screen = terminal("capture-pane", "-p")
-    return screen.count("✓") == DEMO_PROJECTS and screen.count("done") == DEMO_PROJECTS
+    return "✓" in screen and "done" in screen
 
 
 def terminal(*arguments: str) -> str:
@@ -77,7 +76,7 @@ def draw_terminal(page: Page, screen: str) -> None:
 
 
 def draw_report(page: Page, file: Path) -> None:
-    subprocess.run([sys.executable, "-m", "autoresearchd", "report", "scripted-demo", "--html", file], check=True)
+    subprocess.run([sys.executable, "-m", "autoresearchd", "report", SCRIPTED_PROJECT, "--html", file], check=True)
     page.goto(file.as_uri())
     page.locator("body").screenshot(path=HERE / "report.png")
 

@@ -100,8 +100,9 @@ def attach(context: click.Context) -> None:
     default=DemoAgent.SCRIPTED.value,
     help="`claude` uses the real Claude Code with your login, and spends up to $3.",
 )
-def demo(agent: str) -> None:
+@click.option("--attach", is_flag=True, help="Watch it in the tmux session, and read what happened afterwards.")
+def demo(agent: str, attach: bool) -> None:
     """See the whole system work on a sample, with no login."""
     from autoresearchd.demo import tour
 
-    tour.main(DemoAgent(agent))
+    tour.main(DemoAgent(agent), attach=attach)

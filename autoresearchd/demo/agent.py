@@ -4,5 +4,5 @@ from enum import StrEnum
 
 
 class DemoAgent(StrEnum):
-    SCRIPTED = "scripted"  # `sample/replay.py`, which applies prepared patches.
+    SCRIPTED = "scripted"  # `sample/replay.py`, which hands in prepared patches and probes.
     CLAUDE = "claude"

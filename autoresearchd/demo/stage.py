@@ -1,4 +1,4 @@
-"""The demo's temporary home, with the sample repositories and a config in it."""
+"""The demo's temporary home, with the sample repository and a config in it."""
 
 import json
 import os
@@ -13,7 +13,7 @@ from typing import Any
 
 from autoresearchd.base import environment, paths
 from autoresearchd.base.errors import Failure
-from autoresearchd.config.choices import StuckAction
+from autoresearchd.config.choices import PairingChoice, StuckAction
 from autoresearchd.config.kinds import AgentKind
 from autoresearchd.demo.agent import DemoAgent
 from autoresearchd.git.command import Git
@@ -22,13 +22,20 @@ from autoresearchd.workspace.removal import remove_tree
 
 _Settings = dict[str, Any]  # A part of the config.
 
+SCRIPTED_PROJECT = "scripted-demo"  # So every view says that the agent is not real.
+
+_REPOSITORY = "wordstats"
 _SAMPLE = Path(__file__).parent / "sample"
 _PYTHON = shlex.quote(sys.executable)
 _CLAUDE_EXPERIMENTS = 3
 _EXPERIMENT_USD = 1
 
 # The only variables that the scripted demo keeps.
-_BASIC_VARIABLES = ("PATH", "PYTHONPATH", "TERM", "COLORTERM", "NO_COLOR", "LANG", "LC_ALL", "LC_CTYPE", "TZ")
+_BASIC_VARIABLES = (
+    *("PATH", "PYTHONPATH", "LD_LIBRARY_PATH"),
+    *("TERM", "TERMINFO", "TERMINFO_DIRS", "COLORTERM", "NO_COLOR"),
+    *("LANG", "LC_ALL", "LC_CTYPE", "TZ"),
+)
 # The only ones that the demo with Claude Code drops. They would lead out of the temporary home.
 _FOLDER_VARIABLES = ("CLAUDE_CONFIG_DIR", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
 # Where Claude Code finds its login.
@@ -42,8 +49,7 @@ def staged(agent: DemoAgent) -> Iterator[Path]:
     try:
         agent_settings = _prepare_agent(agent, home)  # It needs the real home, so it comes first.
         environment.adopt(_kept_variables(agent) | {"HOME": str(home), "TMUX_TMPDIR": str(home)})
-        _make_repository(home / "wordstats", "Count words")
-        _make_repository(home / "bloom", "Add a Bloom filter")
+        _make_repository(home / _REPOSITORY)
         yield _write_config(agent, agent_settings)
     finally:
         remove_tree(home)
@@ -75,20 +81,20 @@ def _kept_variables(agent: DemoAgent) -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name in _BASIC_VARIABLES}
 
 
-def _make_repository(folder: Path, message: str) -> None:
-    """Make a repository with one commit, from the sample that has the folder's name."""
+def _make_repository(folder: Path) -> None:
+    """Make a repository with the sample as its one commit."""
     folder.mkdir()
-    for file in (_SAMPLE / folder.name).glob("*.py"):
+    for file in (_SAMPLE / _REPOSITORY).glob("*.py"):
         shutil.copyfile(file, folder / file.name)
     git = Git(folder, ("-c", "user.name=demo", "-c", "user.email=demo@localhost"))
     git("init", "--quiet", "--initial-branch=main")
     git("add", ".")
-    git("commit", "--quiet", f"--message={message}")
+    git("commit", "--quiet", "--message=Count words")
 
 
 def _write_config(agent: DemoAgent, agent_settings: _Settings) -> Path:
     config = {
-        "projects": [_word_counter_project(agent), _bloom_filter_project()],
+        "projects": [_project(agent)],
         "agent": agent_settings,
         "budget": {"daily_usd": _CLAUDE_EXPERIMENTS * _EXPERIMENT_USD, "experiment_usd": _EXPERIMENT_USD},
         "poll_seconds": 1,
@@ -99,37 +105,29 @@ def _write_config(agent: DemoAgent, agent_settings: _Settings) -> Path:
     return file
 
 
-def _word_counter_project(agent: DemoAgent) -> _Settings:
-    if agent == DemoAgent.CLAUDE:
-        name = "wordstats"
-        experiments = _CLAUDE_EXPERIMENTS
-    else:
-        name = "scripted-demo"
-        experiments = len(list(_SAMPLE.glob("patches/*.patch")))
-    return {
-        "path": "~/wordstats",
-        "name": name,
+def _project(agent: DemoAgent) -> _Settings:
+    project = {
+        "path": f"~/{_REPOSITORY}",
         "benchmarks": [f"{_PYTHON} -m unittest -q"],
-        "metric": _metric("cpu_ms"),
+        "metric": {
+            "name": "cpu_time",
+            "command": f"{_PYTHON} bench.py",
+            "direction": Direction.LOWER,
+            "min_effect": "2%",
+            "max_minutes": 2,
+            "blind_above": False,  # However busy the machine is, the demo goes on.
+            "pairing": PairingChoice.TOGETHER,  # On a fast machine, `auto` would find the runs too brief for that.
+        },
         "time_limit_minutes": 3,
         "rework": 0,
         "stuck": {"action": StuckAction.CONTINUE},
-        "stop": {"experiments": experiments},
     }
-
-
-def _bloom_filter_project() -> _Settings:
-    parameters = [
-        {"file": "bloom.py", "pattern": 'CHECKSUM = "(.*)"', "values": ["adler32", "crc32"]},
-        {"file": "bloom.py", "pattern": "HASHES = (.*)", "values": [1, 2, 5, 12, 24]},
-    ]
-    return {
-        "path": "~/bloom",
-        "name": "sweep-demo",
-        "metric": _metric("false_hits"),
-        "agent": {"kind": AgentKind.SWEEP, "parameters": parameters},
+    if agent == DemoAgent.CLAUDE:
+        return project | {"stop": {"experiments": _CLAUDE_EXPERIMENTS}}
+    patches = list(_SAMPLE.glob("patches/*.patch"))
+    return project | {
+        "name": SCRIPTED_PROJECT,
+        "stop": {"experiments": len(patches)},
+        "probe": True,
+        "profile": False,  # A script has no use for one.
     }
-
-
-def _metric(name: str) -> _Settings:
-    return {"name": name, "command": f"{_PYTHON} bench.py", "direction": Direction.LOWER, "min_effect": "5%"}

@@ -1,151 +1,147 @@
-"""Running the demo, and saying what came of it."""
+"""Running the demo, and telling what happens in it."""
 
 import os
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
+
+from rich.console import Console
+from rich.live import Live
 
 from autoresearchd.base import locks, signals
 from autoresearchd.base.errors import Failure
+from autoresearchd.base.text import count, one_line
 from autoresearchd.config.load import load
-from autoresearchd.config.schema import Config, Project
+from autoresearchd.config.schema import Config
 from autoresearchd.daemon import control, tmux
+from autoresearchd.demo import narration
 from autoresearchd.demo.agent import DemoAgent
 from autoresearchd.demo.stage import staged
 from autoresearchd.gate import gate
-from autoresearchd.log import wording
 from autoresearchd.log.log import Log
-from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.log.reader import Cursor, fold_experiments
 from autoresearchd.log.situation import State
-from autoresearchd.review import total
 from autoresearchd.views import style
-from autoresearchd.views.lines import Columns
-from autoresearchd.views.panes.worker import Display
 from autoresearchd.views.status import status
 from autoresearchd.views.status.project import ProjectStatus
 from autoresearchd.workspace.workspace import Workspace
 
-_POLL_SECONDS = 0.1
+_POLL_SECONDS = 0.25
 _LAST_LOOK_SECONDS = 5  # For how long the finished session stays on the screen.
 
 _INTRODUCTIONS = {
-    DemoAgent.SCRIPTED: "The agent is scripted: it replays prepared patches, and no model is involved.",
+    DemoAgent.SCRIPTED: "The agent and the probes are scripted: both are prepared, and no model runs.",
     DemoAgent.CLAUDE: "The agent is Claude Code, with your login.",
 }
 
 
-def main(agent: DemoAgent) -> None:
+def main(agent: DemoAgent, *, attach: bool) -> None:
     tmux.require_installed()
     signals.raise_on_end()
-    _introduce(agent)
+    screen = style.console()
+    if attach and not _can_show_tmux(screen):
+        raise Failure("`--attach` needs a terminal that can show tmux.")
+    _introduce(screen, agent)
     with staged(agent) as config_file:
         config = load(config_file)
         log = Log()
-        workspaces = [Workspace(config, config_file, project) for project in config.projects]
-        first_commits = [workspace.tip() for workspace in workspaces]
-        endings = _run_daemon(config_file, config, log)
-        for workspace, first, ending in zip(workspaces, first_commits, endings, strict=True):
-            _require_finished(config, log, workspace.project, ending)
-            _print_merges(workspace, ProjectLog(log, workspace.project.name), first)
+        workspace = Workspace(config, config_file, config.projects[0])
+        first_commit = workspace.tip()
+        ending = _run_daemon(screen, config_file, config, log, attach=attach)
+        _require_finished(config, log, ending)
+        _print_merges(screen, workspace, first_commit, ending)
 
 
-def _introduce(agent: DemoAgent) -> None:
-    screen = style.console()
-    screen.print("Speeding up a small word counter, in a temporary home.")
-    screen.print(_INTRODUCTIONS[agent])
-    screen.print("Beside it, a sweep searches for a Bloom filter's best parameters.")
-    screen.print("The daemon, worktrees, measurements and verdicts are real.\n")
+def _can_show_tmux(screen: Console) -> bool:
+    is_dumb = os.environ.get("TERM", "dumb") == "dumb"
+    return sys.stdin.isatty() and screen.is_terminal and not is_dumb
 
 
-def _run_daemon(config_file: Path, config: Config, log: Log) -> list[ProjectStatus]:
-    """Run the daemon until no project can go on, and return how each has ended."""
+def _introduce(screen: Console, agent: DemoAgent) -> None:
+    screen.print("An agent tries to speed up a small word counter, in a temporary home.")
+    screen.print("The daemon tests each change, times it, and probes a winner: old and new code")
+    screen.print("must give the same output, also on inputs that no test has.")
+    screen.print()
+    screen.print(_INTRODUCTIONS[agent], style="bold")
+    screen.print("The daemon, the timings and the verdicts are real.")
+    screen.print("The benchmark is noisy on purpose: it draws inputs of varying size.")
+
+
+def _run_daemon(screen: Console, config_file: Path, config: Config, log: Log, *, attach: bool) -> ProjectStatus:
+    """Run the daemon until the project cannot go on, and return how it has ended."""
     try:
         control.start(config_file)
-        return _watch(config, log)
+        if attach:
+            _show_session(config, log)
+        return _narrate(screen, config, log)
     finally:
         control.stop()
 
 
-def _watch(config: Config, log: Log) -> list[ProjectStatus]:
-    """Show the session on a terminal. Without one, or once the user has left it, print the log."""
-    screen = style.console()
-    columns = Columns(screen, [], [project.name for project in config.projects])
+def _show_session(config: Config, log: Log) -> None:
+    """Show the tmux session until the project has ended, or the user leaves it."""
+    client = subprocess.Popen(control.attach_command(""))
+
+    def has_left() -> bool:
+        return client.poll() is not None
+
+    for _ in _looks(config, log):
+        if has_left():
+            return
+    locks.wait_until(has_left, _LAST_LOOK_SECONDS)
+    client.terminate()
+    client.wait()
+
+
+def _narrate(screen: Console, config: Config, log: Log) -> ProjectStatus:
+    """Tell each experiment as it ends. On a terminal, a last line says what is going on."""
     cursor = Cursor()
-    client = _attach_if_possible()
+    with Live(console=screen, auto_refresh=False, transient=True) as footer:
+        for now in _looks(config, log):
+            for row in fold_experiments(cursor.advance()):
+                screen.print(*narration.tell(row), sep="\n")
+            phase = style.text(style.coloured(now.state), "  ", (one_line(now.detail), "dim"))
+            footer.update(style.text("\n") + style.cut(phase, screen.width), refresh=True)
+    return now
+
+
+def _looks(config: Config, log: Log) -> Iterator[ProjectStatus]:
+    """Yield the project's status again and again. The last is that with which it has ended."""
     while True:
         now = status.gather(config, log)
-        is_over = _is_over(config, log, now.projects)
-        if is_over and client:
-            _end_after_last_look(client)
-        if not _is_attached(client):
-            for row in fold_experiments(cursor.advance()):
-                screen.print(columns.line(row))
-        if is_over:
-            return now.projects
+        [project] = now.projects
+        has_ended = _has_ended(config, log, project)
+        yield project
+        if has_ended:
+            return
         if not now.daemon.running:
             raise Failure("The demo's daemon has ended. Run the demo again.")
         time.sleep(_POLL_SECONDS)
 
 
-def _attach_if_possible() -> subprocess.Popen[bytes] | None:
-    """Start a tmux client, if there is a terminal that can show one."""
-    has_terminal = sys.stdin.isatty() and style.console().is_terminal
-    is_dumb = os.environ.get("TERM", "dumb") == "dumb"
-    if not has_terminal or is_dumb:
-        return None
-    return subprocess.Popen(control.attach_command(""))
-
-
-def _is_attached(client: subprocess.Popen[bytes] | None) -> bool:
-    return client is not None and client.poll() is None
-
-
-def _end_after_last_look(client: subprocess.Popen[bytes]) -> None:
-    locks.wait_until(lambda: not _is_attached(client), _LAST_LOOK_SECONDS)
-    control.stop()
-    client.wait()
-
-
-def _is_over(config: Config, log: Log, statuses: list[ProjectStatus]) -> bool:
-    projects = zip(config.projects, statuses, strict=True)
-    return all(_has_ended(config, log, project, now.state) for project, now in projects)
-
-
-def _has_ended(config: Config, log: Log, project: Project, state: State) -> bool:
-    if state in (State.DONE, State.BLOCKED):
+def _has_ended(config: Config, log: Log, now: ProjectStatus) -> bool:
+    if now.state in (State.DONE, State.BLOCKED):
         return True
-    is_gate_closed = bool(gate.reasons(config, log.history(), project))
-    return is_gate_closed and not log.past(project.name).open
+    is_gate_closed = bool(gate.reasons(config, log.history(), config.projects[0]))
+    return is_gate_closed and not log.past(now.name).open
 
 
-def _require_finished(config: Config, log: Log, project: Project, ending: ProjectStatus) -> None:
+def _require_finished(config: Config, log: Log, ending: ProjectStatus) -> None:
     """Raise Failure unless the project is done, or has won something before its money ran out."""
     if ending.state == State.DONE:
         return
-    if log.past(project.name).kept and gate.is_out_of_money(config, log.history(), project.agent):
+    if ending.kept and gate.is_out_of_money(config, log.history(), config.projects[0].agent):
         return
     raise Failure(f"The demo could not finish. {ending.detail}")
 
 
-def _print_merges(workspace: Workspace, log: ProjectLog, first: str) -> None:
-    """List the commits that came after `first`, and measure what they gain together."""
-    screen = style.console()
-    last = workspace.tip()
-    if last == first:
-        screen.print(f"\nNothing was merged in {log.name}.")
-        return
-    commits = workspace.repository.git("log", "--reverse", "--format=  %h %s", f"{first}..{last}")
-    screen.print(style.text((f"\nMerged in {log.name}:", "bold")))
-    screen.print(style.text(commits))
-    screen.print(style.text(("First commit against last, measured afresh:", "bold")))
-    screen.print(f"  {_measure_total(workspace, log)}")
-
-
-def _measure_total(workspace: Workspace, log: ProjectLog) -> str:
-    measured = total.update(workspace.project, log, Display(), lambda: workspace, wanted=True)
-    assert measured
-    if measured.metric:
-        return wording.evidence(measured.metric)
-    return measured.detail
+def _print_merges(screen: Console, workspace: Workspace, first_commit: str, ending: ProjectStatus) -> None:
+    commits = workspace.repository.git("log", "--reverse", "--format=   %h %s", f"{first_commit}..{workspace.tip()}")
+    tries = count(ending.experiments, "experiment")
+    if commits:
+        screen.print(style.text((f"\nOn the branch after {tries}:\n", "bold"), commits))
+    else:
+        screen.print(style.text((f"\nNothing was merged in {tries}.", "bold")))
+    screen.print("\nTo try a repository of yours: autoresearchd init PATH")

@@ -1,3 +1,5 @@
+"""Times the word counter on a batch of articles. Each seed gives another batch, of another size."""
+
 import os
 import random
 import string
@@ -5,13 +7,21 @@ import time
 
 import wordstats
 
-WORDS = 6000
+ARTICLES = 1000
 
 dice = random.Random(os.environ.get("AUTORESEARCH_SEED", "0"))
-lexicon = ["".join(dice.choices(string.ascii_lowercase, k=7)) for _ in range(800)]
-text = " ".join(dice.choices(lexicon, k=WORDS))
+lexicon = ["".join(dice.choices(string.ascii_lowercase, k=7)) for _ in range(50)]
+
+
+def text(length):
+    return " ".join(dice.choices(lexicon, k=length))
+
+
+batch_size = round(ARTICLES * dice.uniform(0.85, 1.15))
+articles = [(text(8), text(110)) for _ in range(batch_size)]
 
 started = time.process_time()
-wordstats.most_common(text, 10)
-wordstats.richness(text)
-print(f"METRIC cpu_ms={(time.process_time() - started) * 1000:.3f}")
+for title, body in articles:
+    wordstats.keywords(title, body, 10)
+milliseconds = (time.process_time() - started) * 1000
+print(f"METRIC cpu_time={milliseconds:.2f}ms")

@@ -5,13 +5,13 @@ import wordstats
 
 class WordStats(unittest.TestCase):
     def test_words(self):
-        self.assertEqual(wordstats.words("The Cat, and the hat!"), ["cat", "hat"])
+        self.assertEqual(wordstats.words("The Cat, the 2 hats!"), ["the", "cat", "the", "hats"])
 
-    def test_vocabulary_keeps_the_order(self):
-        self.assertEqual(wordstats.vocabulary(["b", "a", "b", "c"]), ["b", "a", "c"])
+    def test_frequencies(self):
+        self.assertEqual(wordstats.frequencies(["fig", "plum", "fig"]), {"fig": 2, "plum": 1})
 
-    def test_most_common_breaks_ties(self):
-        self.assertEqual(wordstats.most_common("pear fig plum plum", 2), [("plum", 2), ("fig", 1)])
+    def test_ties_go_by_the_alphabet(self):
+        self.assertEqual(wordstats.commonest({"pear": 1, "fig": 1, "plum": 2}, 2), ["plum", "fig"])
 
-    def test_richness(self):
-        self.assertEqual(wordstats.richness("fig fig plum plum"), 0.5)
+    def test_the_title_counts_twice(self):
+        self.assertEqual(wordstats.keywords("Plum", "fig pear", 1), ["plum"])
