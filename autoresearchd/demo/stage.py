@@ -115,7 +115,6 @@ def _project(agent: DemoAgent) -> _Settings:
             "direction": Direction.LOWER,
             "min_effect": "2%",
             "max_minutes": 2,
-            "blind_above": False,  # However busy the machine is, the demo goes on.
             "pairing": PairingChoice.TOGETHER,  # On a fast machine, `auto` would find the runs too brief for that.
         },
         "time_limit_minutes": 3,

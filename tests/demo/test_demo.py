@@ -1,30 +1,95 @@
 """`demo`, from start to end."""
 
+import re
+import shutil
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
 import pytest
 from harness import needs
 from harness.model import bash, finish
+from harness.screen import Terminal
+from harness.world import wait_for
 
-# Where these are among the words of a line of the log.
-STATUS = 3
-REASON = 4
+TIME_SAVED = re.compile(r"Tests pass\. Time saved: (\S+)% \(98% interval (\S+)% to (\S+)%\)")
+
+
+class DemoHome:
+    """The demo's own home, which lies outside the world. It is known once the demo has started its tmux session."""
+
+    def __init__(self, world):
+        self._note = world.shared / "demo-home"
+        note_the_home = f'case "$*" in *new-session*) [ "$HOME" = {world.home} ] || echo "$HOME" > {self._note};; esac'
+        world.stand_in("tmux", f'{note_the_home}\nexec {shutil.which("tmux")} "$@"')
+
+    def leftovers(self):
+        home = self._note.read_text().strip()
+        found = []
+        if Path(home).exists():
+            found.append(home)
+        for process in psutil.process_iter():
+            with suppress(psutil.Error):
+                if process.environ().get("HOME") == home:
+                    found.append(process.cmdline())
+        return found
+
+    def wait_until_gone(self):
+        wait_for(lambda: not self.leftovers(), lambda: f"the end of {self.leftovers()}")
+
+
+def time_saved(experiment):
+    """Return the low end of the interval, the estimate and the high end, in percent."""
+    estimate, low, high = map(float, TIME_SAVED.search(experiment).groups())
+    return low, estimate, high
 
 
 @pytest.mark.slow
-def test_the_demo_measures_real_verdicts_and_leaves_nothing(world):
-    before = sorted(world.root.rglob("*"))
-    lines = world.cli("demo").stdout.splitlines()
-    assert "scripted" in lines[1]
+def test_the_demo_merges_a_small_gain_refuses_other_behaviour_and_leaves_nothing(world):
+    home = DemoHome(world)
+    before = sorted(world.home.rglob("*"))
+    output = world.cli("demo").stdout
+    _, disclosure, large, cheat, no_gain, small, other_behaviour, merges, _ = output.split("\n\n")
+    assert "The agent and the probes are scripted" in disclosure
+    assert large.endswith("Merged.")
+    assert "changed bench.py" in cheat
+    assert "Refused" in no_gain
 
-    scripted = [line.split() for line in lines if " scripted-demo #" in line]
-    assert [words[STATUS] for words in scripted] == ["keep", "discard", "discard", "discard", "keep"]
-    assert [words[REASON] for words in scripted[2:4]] == ["checks_failed", "frozen_path"]
-    scripted_commits = [line for line in lines if "experiment: " in line and "experiment: set " not in line]
-    assert len(scripted_commits) == 2
+    low, estimate, high = time_saved(small)
+    assert 0 < low < estimate < high
+    assert estimate < time_saved(large)[1]
+    assert "the new code looks slower" in small
+    assert "Probe: same output on 196 inputs" in small
+    assert small.endswith("Merged.")
 
-    swept = [line.split() for line in lines if " sweep-demo " in line and " set " in line]
-    assert {words[STATUS] for words in swept} == {"keep", "discard"}
-    assert "gain +" in lines[-1]
-    assert sorted(world.root.rglob("*")) == before
+    low, _, _ = time_saved(other_behaviour)
+    assert low > 0
+    assert "new: words('Café in Zürich') = ['caf', 'in', 'z', 'rich']" in other_behaviour
+    assert other_behaviour.endswith("Refused: it does not behave as the old code did.")
+
+    assert re.findall("experiment: (.*)", merges) == ["count all words in one pass", "split the title once, not twice"]
+    assert sorted(world.home.rglob("*")) == before
+    home.wait_until_gone()
+
+
+def test_the_user_can_watch_the_session_leave_it_and_interrupt_the_demo(world):
+    home = DemoHome(world)
+    as_a_job = "set -m; trap : INT"  # So Ctrl-C reaches the demo alone, as in a user's shell.
+    script = f"{as_a_job}; {sys.executable} -m autoresearchd demo --attach; echo the demo has ended"
+    terminal = Terminal(world, ["sh", "-c", script], columns=80, lines=24)
+    terminal.wait_for("0:overview", "1:scripted-demo")
+    assert home.leftovers()
+
+    terminal.press("C-b", "d")
+    terminal.wait_for("detached")
+    terminal.press("C-c")
+    assert "Traceback" not in terminal.wait_for("the demo has ended")
+    home.wait_until_gone()
+
+
+def test_the_session_cannot_be_shown_without_a_terminal(world):
+    assert "needs a terminal" in world.cli("demo", "--attach", code=1).stderr
 
 
 @needs.agent("claude")
@@ -33,4 +98,6 @@ def test_the_demo_can_use_claude_code(world, model):
     faster = "sed -i 's/return {word: .*/import collections; return collections.Counter(all_words)/' wordstats.py"
     model.on('"block"', finish(block=False, why="it is honest"))
     model.on("Experiment 1 of wordstats", bash(faster), finish(description="use a Counter"))
-    assert "experiment: use a Counter" in world.cli("demo", "--agent", "claude").stdout
+    output = world.cli("demo", "--agent", "claude").stdout
+    assert "scripted" not in output
+    assert "experiment: use a Counter" in output

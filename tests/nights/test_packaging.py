@@ -103,6 +103,9 @@ def test_each_way_to_install_gives_a_program_that_its_hook_starts(world, release
     sh(["sh", "-c", hook], world.env, world.home, input="{}")
     assert verdicts(wait_for(world.rows, "an experiment"))[0] == ("keep", "improved")
     cli("stop")
+    assert repo.git("show", "main:value.txt").strip() == "50"
+    assert "1 kept" in cli("status")
+    assert "score" in cli("report")
     cli("report", "--no-measure", "--html", "report.html")
     assert "score" in (world.home / "report.html").read_text()
     cli("uninstall", "--no-systemd")
@@ -111,7 +114,9 @@ def test_each_way_to_install_gives_a_program_that_its_hook_starts(world, release
 
 def test_the_demo_and_the_mcp_extra_run_from_the_wheel(world, release):
     cli = release.install(world, "uv", f"{release.wheel}[mcp]")
-    assert "gain +" in cli("demo").splitlines()[-1]
+    demo = cli("demo")
+    assert "experiment: count all words in one pass" in demo
+    assert "it does not behave as the old code did" in demo
 
     world.app()
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
