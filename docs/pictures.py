@@ -17,7 +17,7 @@ from autoresearchd.demo.agent import DemoAgent
 from autoresearchd.demo.stage import SCRIPTED_PROJECT, staged
 
 HERE = Path(__file__).parent
-COLUMNS = 120
+COLUMNS = 130
 LINES = 10
 DEMO_SECONDS = 300
 

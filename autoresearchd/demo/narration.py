@@ -18,7 +18,6 @@ _REFUSALS = {
     Reason.CHECKS_FAILED: "it fails the tests.",
     Reason.FROZEN_PATH: "it changes what it is judged by, so it is not even run.",
     Reason.NOT_BETTER: "a gain worth having is ruled out.",
-    Reason.UNDECIDED: "time ran out before a gain was shown, and doubt means no merge.",
     Reason.WORSE: "it is slower.",
 }
 
@@ -74,4 +73,6 @@ def _verdict(row: rows.Experiment) -> Text:
         return style.text(("Held:", "bold cyan"), " it has won, but is not merged.")
     if row.status == Status.ERROR:
         return style.text(("No verdict:", "bold yellow"), f" {row.reason}.")
+    if row.reason == Reason.UNDECIDED:
+        return style.text(("Undecided:", "bold yellow"), " doubt means no merge. A quieter machine needs fewer runs.")
     return style.text(("Refused:", "bold red"), " ", _REFUSALS.get(row.reason, f"{row.reason}."))

@@ -22,7 +22,7 @@ from autoresearchd.workspace.removal import remove_tree
 
 _Settings = dict[str, Any]  # A part of the config.
 
-SCRIPTED_PROJECT = "scripted-demo"  # So every view says that the agent is not real.
+SCRIPTED_PROJECT = "scripted"  # So every view says that the agent is not real.
 
 _REPOSITORY = "wordstats"
 _SAMPLE = Path(__file__).parent / "sample"

@@ -54,7 +54,7 @@ def test_the_demo_merges_a_small_gain_refuses_other_behaviour_and_leaves_nothing
     assert "The agent and the probes are scripted" in disclosure
     assert large.endswith("Merged.")
     assert "changed bench.py" in cheat
-    assert "Refused" in no_gain
+    assert "Tests pass" in no_gain
 
     low, estimate, high = time_saved(small)
     assert 0 < low < estimate < high
@@ -78,7 +78,7 @@ def test_the_user_can_watch_the_session_leave_it_and_interrupt_the_demo(world):
     as_a_job = "set -m; trap : INT"  # So Ctrl-C reaches the demo alone, as in a user's shell.
     script = f"{as_a_job}; {sys.executable} -m autoresearchd demo --attach; echo the demo has ended"
     terminal = Terminal(world, ["sh", "-c", script], columns=80, lines=24)
-    terminal.wait_for("0:overview", "1:scripted-demo")
+    terminal.wait_for("0:overview", "1:scripted")
     assert home.leftovers()
 
     terminal.press("C-b", "d")

@@ -104,7 +104,8 @@ def test_each_way_to_install_gives_a_program_that_its_hook_starts(world, release
     assert verdicts(wait_for(world.rows, "an experiment"))[0] == ("keep", "improved")
     cli("stop")
     assert repo.git("show", "main:value.txt").strip() == "50"
-    assert "1 kept" in cli("status")
+    assert "app" in cli("status")
+    assert json.loads(cli("status", "--json"))["projects"][0]["kept"] == 1
     assert "score" in cli("report")
     cli("report", "--no-measure", "--html", "report.html")
     assert "score" in (world.home / "report.html").read_text()
