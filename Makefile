@@ -3,7 +3,7 @@ BIN := .venv/bin
 AGENTS := tests/programs/agents
 NODE_TOOLS := tests/programs/node
 
-.PHONY: demo test test-slow lint docs pictures lock tmux agents node-tools
+.PHONY: demo test test-slow test-macos lint docs pictures lock tmux agents node-tools
 
 demo: tmux .venv/.product
 	@$(BIN)/autoresearchd demo
@@ -13,6 +13,9 @@ test: tmux .venv/.dev agents
 
 test-slow: tmux .venv/.dev agents node-tools
 	$(BIN)/pytest -n 2 -m slow $(ARGS)
+
+test-macos: tmux .venv/.dev
+	$(BIN)/pytest tests/macos $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from harness.mac import Mac
 from harness.model import DUMMY_KEY, Model
 from harness.world import World
 from hypothesis import settings
@@ -47,3 +48,8 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"In CI a skip is a failure: {reason}"
     return report
+
+
+@pytest.fixture
+def mac(world):
+    return Mac(world)

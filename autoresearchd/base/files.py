@@ -26,7 +26,7 @@ def write_atomically(path: Path, data: bytes, *, sync: bool = False, rights: int
             file.write(data)
             file.flush()
             if sync:
-                os.fsync(descriptor)
+                _sync(descriptor)
         aside.replace(target)
     finally:
         aside.unlink(missing_ok=True)
@@ -45,3 +45,9 @@ def stamp(path: Path) -> tuple[int, int, int] | None:
     except OSError:
         return None
     return status.st_ino, status.st_mtime_ns, status.st_size
+
+
+def _sync(descriptor: int) -> None:
+    from autoresearchd.base import system  # The hook writes files, and syncs none.
+
+    system.sync(descriptor)

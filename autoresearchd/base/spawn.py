@@ -16,10 +16,17 @@ def own_command(*arguments: str) -> list[str]:
 def daemon_environment() -> dict[str, str]:
     """The environment that a daemon started from this process should have."""
     env = environment.lasting(os.environ)
-    if os.environ.get("CLAUDE_CONFIG_DIR"):
-        # The daemon works in `/`, where a relative Claude folder would be another one.
-        env["CLAUDE_CONFIG_DIR"] = str(paths.claude_dir())
+    if folder := claude_config_dir():
+        env["CLAUDE_CONFIG_DIR"] = folder
     return env
+
+
+def claude_config_dir() -> str:
+    """CLAUDE_CONFIG_DIR, for a process that works in another folder. It is empty if the variable is not set."""
+    given = os.environ.get("CLAUDE_CONFIG_DIR", "")
+    if not given or os.path.isabs(given):
+        return given  # Letter for letter, as Claude Code finds its login in the Keychain by this text.
+    return str(paths.claude_dir())
 
 
 def daemon(config: Path, *, holding: tuple[int, ...] = ()) -> subprocess.Popen[bytes]:

@@ -5,8 +5,10 @@ import stat
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from autoresearchd.base import system
+
 _MOST_LEVELS = 100
-_LONGEST_PATH = 2000  # Half of what Linux allows, which leaves room for the folders above.
+_LONGEST_PATH = system.THIS.longest_path // 2  # This leaves room for the folders above.
 
 
 def walk(path: Path, *, skips: Callable[[str], bool] | None = None) -> Iterator[tuple[str, os.stat_result]]:

@@ -44,11 +44,11 @@ def _print_status(config: "Config") -> None:
 
 
 def _report_problems_of_daemon() -> None:
-    from autoresearchd.daemon import unit
+    from autoresearchd.daemon.service import variables
 
     running = live.read(locks.DAEMON)
     if running.get("service"):
-        warning = unit.key_warning()
+        warning = variables.key_warning()
         if warning:
             click.echo(warning, err=True)
     if problem := running.get("problem"):
@@ -69,12 +69,17 @@ def stop() -> None:
 
 
 @click.command()
+@click.option("--launchd", is_flag=True, hidden=True)
 @common.config_option
-def daemon() -> None:
+def daemon(launchd: bool) -> None:
     """Run the daemon in the foreground."""
     from autoresearchd.daemon import supervisor
 
-    supervisor.main(common.config_file(follow_daemon=False))
+    file = common.config_file(follow_daemon=False)
+    if launchd:
+        supervisor.main_under_launchd(file)
+    else:
+        supervisor.main(file)
 
 
 @click.command()

@@ -7,7 +7,7 @@ _EXAMPLES = {
     "init --yes --benchmark 'make test' --scope src/": "With no questions",
     "workload billing 'Pricing a month of invoices'": "For a project with no benchmark",
     "install --dry-run": "See what would change",
-    "install --no-systemd": "Start only with Claude Code",
+    "install --no-service": "Start only with Claude Code",
     "completion bash >> ~/.bashrc": "For bash 4.4 or later",
     "completion zsh >> ~/.zshrc": "For zsh, after compinit",
     "completion fish > ~/.config/fish/completions/autoresearchd.fish": "For fish",

@@ -1,4 +1,4 @@
-"""Commands that tie the daemon to Claude Code, systemd and the shell."""
+"""Commands that tie the daemon to Claude Code, the service manager and the shell."""
 
 import sys
 from pathlib import Path
@@ -10,22 +10,24 @@ from autoresearchd.base.errors import UsageError
 from autoresearchd.base.text import printable
 from autoresearchd.cli import common
 
-_no_systemd_option = click.option("--no-systemd", is_flag=True, help="Leave the systemd unit alone.")
+_no_service_option = click.option(
+    "--no-service", "--no-systemd", is_flag=True, help="Leave the systemd unit or launchd agent alone."
+)
 _dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
 
 
 @click.command()
-@_no_systemd_option
+@_no_service_option
 @click.option("--statusline", is_flag=True, help="Also read exact context and quota from the status line. Yours stays.")
 @_dry_run_option
 @common.config_option
-def install(no_systemd: bool, statusline: bool, dry_run: bool) -> None:
-    """Add the hook, skill and unit, so that it starts by itself."""
+def install(no_service: bool, statusline: bool, dry_run: bool) -> None:
+    """Add the hook, skill and service, so that it starts by itself."""
     from autoresearchd.setup.install import installer
     from autoresearchd.setup.install.changes import Editor
 
     file = common.named_config() or installer.installed_config() or paths.default_config()
-    installer.install(Editor(_say, dry_run), file, systemd=not no_systemd, status_line=statusline)
+    installer.install(Editor(_say, dry_run), file, service=not no_service, status_line=statusline)
     if not dry_run:
         _conclude_install(file)
 
@@ -62,16 +64,16 @@ def _how_it_starts(file: Path) -> str:
 
 
 @click.command()
-@_no_systemd_option
+@_no_service_option
 @click.option("--statusline", is_flag=True, expose_value=False, help="Implied: your status line is always put back.")
 @_dry_run_option
 @common.config_option
-def uninstall(no_systemd: bool, dry_run: bool) -> None:
-    """Take out the hook, skill and unit. The config and the log stay."""
+def uninstall(no_service: bool, dry_run: bool) -> None:
+    """Take out the hook, skill and service. The config and the log stay."""
     from autoresearchd.setup.install import installer
     from autoresearchd.setup.install.changes import Editor
 
-    installer.uninstall(Editor(_say, dry_run), systemd=not no_systemd)
+    installer.uninstall(Editor(_say, dry_run), service=not no_service)
     if dry_run:
         return
     message = "\nUninstalled. The config and the log stay."

@@ -1,21 +1,16 @@
 """Keeping the machine from going to sleep while there is work, on mains power only."""
 
 import os
-import shutil
 import subprocess
-import sys
 import time
 from pathlib import Path
 
 import psutil
 
-from autoresearchd.base import environment
+from autoresearchd.base import environment, system
 
-# Each holds for as long as its `cat` reads a pipe from the daemon, which closes however the daemon ends.
-_INHIBITORS = (
-    ["systemd-inhibit", "--what=idle:sleep", "--who=autoresearchd", "--why=Experiments are pending", "cat"],
-    ["caffeinate", "-i", "cat"],
-)
+# It holds for as long as its `cat` reads a pipe from the daemon, which closes however the daemon ends.
+_INHIBITOR = [*system.THIS.sleep_inhibitor, "cat"]
 _SUPPLIES = Path("/sys/class/power_supply")
 _RETRY_SECONDS = 600  # After a refusal, as in a session that may not inhibit sleep.
 _POWER_SECONDS = 2  # Between looks at the battery, since reading it can wake its controller.
@@ -25,7 +20,6 @@ class Awake:
     """Runs at most one inhibitor: a program that holds off sleep for as long as it lives."""
 
     def __init__(self) -> None:
-        self._command = _installed_inhibitor()
         self._inhibitor: subprocess.Popen[bytes] | None = None
         self._next_try = 0.0
         self._next_power_look = 0.0
@@ -48,11 +42,11 @@ class Awake:
             self._inhibitor = None
 
     def _hold(self) -> None:
-        if self._inhibitor or self._command is None or time.monotonic() < self._next_try:
+        if self._inhibitor or time.monotonic() < self._next_try:
             return
         try:
-            self._inhibitor = _start(self._command)
-        except OSError:
+            self._inhibitor = _start(_INHIBITOR)
+        except OSError:  # It may not be installed.
             self._try_later()
 
     def _try_later(self) -> None:
@@ -64,13 +58,6 @@ class Awake:
             self._on_battery = _is_on_battery()
             self._next_power_look = now + _POWER_SECONDS
         return not self._on_battery
-
-
-def _installed_inhibitor() -> list[str] | None:
-    for command in _INHIBITORS:
-        if shutil.which(command[0]):
-            return command
-    return None
 
 
 def _start(command: list[str]) -> subprocess.Popen[bytes]:
@@ -85,7 +72,7 @@ def _start(command: list[str]) -> subprocess.Popen[bytes]:
 
 
 def _is_on_battery() -> bool:
-    if sys.platform != "linux":
+    if not system.THIS.has_proc:
         battery = psutil.sensors_battery()
         return battery is not None and not battery.power_plugged
     # Not psutil, which takes the battery of a wireless mouse for the machine's.

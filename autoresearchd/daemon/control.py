@@ -12,7 +12,8 @@ import psutil
 from autoresearchd.base import live, locks, paths, spawn, switch
 from autoresearchd.base.errors import Failure
 from autoresearchd.config import snapshot
-from autoresearchd.daemon import tmux, unit, windows
+from autoresearchd.daemon import tmux, windows
+from autoresearchd.daemon.service.table import SERVICE
 from autoresearchd.log.log import Log
 from autoresearchd.worker import recovery
 
@@ -52,9 +53,9 @@ def stop() -> Stopped:
         with suppress(OSError):
             switch.turn_off()
         was_running = locks.is_held(locks.DAEMON)
-        if unit.is_loaded():
-            with suppress(Failure):  # Asking systemd calls off a restart that is due. The rest works without it.
-                unit.systemctl("stop", unit.NAME)
+        if SERVICE.is_usable():
+            with suppress(Failure):  # Asking the manager calls off a restart that is due. The rest works without it.
+                SERVICE.stop()
         end_daemon()
         problems = clear_away()
         if not switch.is_off():
@@ -121,22 +122,10 @@ def _require_same_config(in_use: str | None, config_file: Path) -> None:
 def _launch(config_file: Path) -> subprocess.Popen[bytes] | None:
     """Start the service if there is one for this config, since that is watched and restarted. Else start a child."""
     live.file(locks.DAEMON).unlink(missing_ok=True)  # A dead daemon's would pass for the new one's.
-    if unit.runs(config_file) and unit.is_loaded():
-        _start_service()
+    if SERVICE.runs(config_file) and SERVICE.is_usable():
+        SERVICE.start()
         return None
     return spawn.daemon(config_file)
-
-
-def _start_service() -> None:
-    with suppress(Failure):
-        unit.systemctl("reset-failed", unit.NAME)  # Earlier failures must not count against this start.
-    try:
-        unit.systemctl("start", unit.NAME)
-    except Failure:
-        raise Failure(
-            "The service did not start. `journalctl --user -u autoresearchd` has the cause. "
-            "If this program has moved, run `autoresearchd install`."
-        ) from None
 
 
 def _is_ready() -> bool:
@@ -175,8 +164,10 @@ def _daemons() -> list[psutil.Process]:
 
 
 def _has_lock_open(process: psutil.Process) -> bool:
-    lock_file = str(paths.lock_file(locks.DAEMON).resolve())
+    """Paths are not compared, as a file system that ignores case may spell ours in another way."""
+    lock_file = paths.lock_file(locks.DAEMON)
     try:
-        return any(file.path == lock_file for file in process.open_files())
-    except psutil.Error:
+        namesakes = [file.path for file in process.open_files() if Path(file.path).name == lock_file.name]
+        return any(map(lock_file.samefile, namesakes))
+    except (psutil.Error, OSError):
         return False

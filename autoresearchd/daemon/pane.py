@@ -10,12 +10,10 @@ import tty
 from contextlib import suppress
 from pathlib import Path
 
-import psutil
-
 from autoresearchd.base import disk, environment, live, locks, paths, signals
-from autoresearchd.base.errors import Failure
 from autoresearchd.config import snapshot
 from autoresearchd.config.schema import Config, Project
+from autoresearchd.daemon import handover
 from autoresearchd.daemon.pane_kind import PaneKind
 
 _TERMINAL_TYPE = ("TERM", "COLORTERM")
@@ -40,10 +38,7 @@ def main(daemon_pid: int, kind: PaneKind, tag: str | None) -> None:
 
 def _adopt_environment_of(daemon_pid: int) -> None:
     """Take over the daemon's environment, apart from what describes the terminal."""
-    try:
-        variables = psutil.Process(daemon_pid).environ()
-    except psutil.Error:
-        raise Failure("The daemon that made this pane has gone. Run `autoresearchd start`.") from None
+    variables = handover.environment_of(daemon_pid)
     for name in _TERMINAL_SIZE:
         variables.pop(name, None)
     for name in _TERMINAL_TYPE:

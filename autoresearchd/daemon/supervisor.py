@@ -1,23 +1,25 @@
 """The daemon: one for each user. It watches the config, and keeps the session up once the gate has opened."""
 
 import os
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from autoresearchd.base import disk, files, live, locks, paths, signals, switch
-from autoresearchd.base.errors import Failure
+from autoresearchd.base.errors import Failure, UsageError
 from autoresearchd.base.pace import Pace
-from autoresearchd.base.text import one_line
+from autoresearchd.base.text import one_line, printable
 from autoresearchd.claude_code import news
 from autoresearchd.config import snapshot
 from autoresearchd.config.choices import StuckAction
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.config.watch import watching
-from autoresearchd.daemon import control, output, service, tmux, windows
+from autoresearchd.daemon import control, handover, output, tmux, windows
 from autoresearchd.daemon.awake import Awake
 from autoresearchd.daemon.reloading import ConfigFile
+from autoresearchd.daemon.service import inside
 from autoresearchd.gate import gate, organization
 from autoresearchd.git.repository import folder_problem
 from autoresearchd.log.fold.past import Past
@@ -46,6 +48,15 @@ def main(config_file: Path) -> None:
         pass
 
 
+def main_under_launchd(config_file: Path) -> None:
+    """launchd restarts after any exit code but 0, and that would not mend a wrong config."""
+    inside.become_launchd_agent()
+    try:
+        main(config_file)
+    except UsageError as error:
+        print(printable(str(error)), file=sys.stderr)
+
+
 class _Supervisor:
     def __init__(self, file: ConfigFile) -> None:
         self._file = file
@@ -63,16 +74,17 @@ class _Supervisor:
     def run(self, lock: int) -> None:
         """Work until asked to end, or until the state folder is deleted, after which `stop` could not find us."""
         snapshot.write(self._config)
+        handover.serve()
         self._clear_away()
         pace = Pace(_TICK_SECONDS, _IDLE_TICK_SECONDS)
         try:
             with watching([self._file.path, switch.file()]) as changes:
                 while locks.is_in_place(locks.DAEMON, lock):
                     self._tick()
-                    service.notify("READY=1\nWATCHDOG=1")
+                    inside.notify("READY=1\nWATCHDOG=1")
                     changes.wait(self._seconds_to_next_tick(pace))
         finally:
-            service.notify("STOPPING=1")
+            inside.notify("STOPPING=1")
             self._awake.release()
             self._clear_away()
 
@@ -186,12 +198,12 @@ def _sole_daemon() -> Iterator[int]:
 
 
 def _may_take_over() -> bool:
-    """The service takes over from a daemon that was started otherwise. If it failed, systemd would restart it."""
-    return service.is_service() and not live.read(locks.DAEMON).get("service")
+    """The service takes over from a daemon that was started otherwise. If it failed, its manager would restart it."""
+    return inside.is_service() and not live.read(locks.DAEMON).get("service")
 
 
 def _identity(config_file: Path) -> dict[str, object]:
-    return {"pid": os.getpid(), "config": str(config_file), "service": service.is_service()}
+    return {"pid": os.getpid(), "config": str(config_file), "service": inside.is_service()}
 
 
 def _halted_state(project: Project, past: Past) -> State | None:

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from libtmux import Server
 
-from autoresearchd.base import environment, paths
+from autoresearchd.base import environment, paths, system
 from autoresearchd.base.errors import Failure
 from autoresearchd.base.text import one_line
-from autoresearchd.daemon import service
+from autoresearchd.daemon.service import inside
 
 SESSION = "autoresearch"
 
@@ -42,9 +42,7 @@ class Pane:
 
 def require_installed() -> None:
     if not shutil.which("tmux"):
-        raise Failure(
-            "tmux is not installed. Install tmux 3.2 or later: `sudo apt install tmux` or `brew install tmux`."
-        )
+        raise Failure(f"tmux is not installed. Install tmux 3.2 or later: {system.how_to_install('tmux')}.")
 
 
 class Session:
@@ -166,8 +164,8 @@ def _new_session(name: str, command: Command) -> str:
 
 def _run_starting_server(command: Command) -> subprocess.CompletedProcess[str]:
     """Run a command that may start the server, which keeps its environment and cgroup for all the user's sessions."""
-    if outside := service.outside():
-        done = _run_without_keys(outside + command)
+    if escape := inside.escape():
+        done = _run_without_keys(escape + command)
         if done.returncode == 0 or Session.find():
             return done
     return _run_without_keys(command)  # A server inside the service is spared too, by the unit's KillMode.

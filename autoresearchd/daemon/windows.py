@@ -218,8 +218,8 @@ def _first_window(session: tmux.Session) -> str:
 def _pane_command(*arguments: str) -> list[str]:
     """The command that runs this program in a pane.
 
-    A pane starts in the tmux server's environment. It takes ours from our pid, so that no key passes through tmux.
+    A pane starts in the tmux server's environment. It is told just enough to ask us for ours: see `handover.py`.
     """
     python_path = os.environ.get("PYTHONPATH", "")
-    with_our_python = ["/usr/bin/env", "-u", "PYTHONHOME", f"PYTHONPATH={python_path}"]
-    return with_our_python + spawn.own_command("pane", str(os.getpid()), *arguments)
+    variables = [f"PYTHONPATH={python_path}", f"CLAUDE_CONFIG_DIR={paths.claude_dir()}"]
+    return ["/usr/bin/env", "-u", "PYTHONHOME", *variables, *spawn.own_command("pane", str(os.getpid()), *arguments)]

@@ -17,7 +17,7 @@ from autoresearchd.experiment.prompt.layout import Section, assemble
 from autoresearchd.log import records
 from autoresearchd.log.words import Reason
 
-_DENIED_HINT = "Check the project's .claude/settings.json, and that bubblewrap and socat are installed."
+_DENIED_HINT = "Check the project's .claude/settings.json, and the sandbox, with `autoresearchd doctor`."
 
 
 class AgentAuthor(Author):

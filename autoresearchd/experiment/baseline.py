@@ -8,7 +8,7 @@ from functools import partial
 
 from msgspec import structs
 
-from autoresearchd.base import paths
+from autoresearchd.base import paths, system
 from autoresearchd.base.errors import Blocked
 from autoresearchd.base.text import printable
 from autoresearchd.config import digests
@@ -179,7 +179,7 @@ def _hint(workspace: Workspace, commit: str, cause: CommandFailed | MetricError)
 def _sandbox_hint(output: str) -> str | None:
     if hint := toolchains.sandbox_hint(output):
         return hint
-    if "read-only file system" in output.lower():
+    if system.THIS.refused_write in output.lower():
         return "The sandbox lets commands write only to the worktree. Add the folder that it needs to `writable`."
     return None
 

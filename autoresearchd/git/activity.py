@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 import psutil
 
-from autoresearchd.base import locks, paths
+from autoresearchd.base import locks, paths, system
 from autoresearchd.git.command import Git
 from autoresearchd.git.repository import Repository
 
@@ -127,7 +127,7 @@ def _commands(verbs: frozenset[str]) -> list[_Command]:
 
 
 def _is_git(pid: int) -> bool:
-    if not psutil.LINUX:
+    if not system.THIS.has_proc:
         return bool(psutil.Process(pid).name() == "git")
     with open(f"/proc/{pid}/comm", "rb", buffering=0) as name:  # Several times as quick, and a landing looks thrice.
         return name.read() == b"git\n"

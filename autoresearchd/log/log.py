@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from autoresearchd.base import files, locks, paths, signals
+from autoresearchd.base import files, locks, paths, signals, system
 from autoresearchd.base.errors import Failure
 from autoresearchd.log import rows
 from autoresearchd.log.fold.history import History
@@ -116,7 +116,7 @@ def _write(data: bytes) -> None:
         with signals.deferred(), paths.log_file().open("ab") as file:
             file.write(data)
             file.flush()
-            os.fsync(file.fileno())
+            system.sync(file.fileno())
     except OSError as error:
         raise Failure(
             f"Cannot write {paths.log_file()}: {error.strerror}. Check its rights and the free space."

@@ -4,14 +4,13 @@ import os
 import select
 import signal
 import socket
-import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from autoresearchd.base import environment
+from autoresearchd.base import environment, system
 from autoresearchd.base.signals import Ended
 from autoresearchd.process import strays, wardens
 from autoresearchd.process.escort import NO_ESCORT, Escort
@@ -60,6 +59,7 @@ def run(
     excerpt = Excerpt()
     secrets = environment.key_values(env)
     report = None
+    began = time.time()
     escort.join()
     try:
         with wardens.running(argv, cwd, environment.without_admin_keys(env), stdin, escort.core) as warden:
@@ -76,8 +76,8 @@ def run(
             counted_seconds = escort.leave(report.wall_seconds, report.cpu_seconds)
             return Result(report.code, excerpt.text(), counted_seconds, timed_out)
     finally:
-        if report is None or sys.platform != "linux":  # The warden was killed, or could not adopt orphans.
-            _kill_strays(env)
+        if report is None or not system.THIS.can_adopt_orphans:  # The warden was killed, or may have lost some.
+            _kill_strays(env, began)
 
 
 @dataclass(frozen=True)
@@ -164,6 +164,6 @@ def _readable(descriptors: list[int], seconds: float) -> list[int]:
     return ready
 
 
-def _kill_strays(env: Mapping[str, str]) -> None:
+def _kill_strays(env: Mapping[str, str], since: float) -> None:
     if environment.OWNER in env:
-        strays.kill(env[environment.OWNER])
+        strays.kill(env[environment.OWNER], since)

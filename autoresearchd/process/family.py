@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 
+from autoresearchd.base import system
+
 _RUNNABLE = b"R"
 _ENDED = (b"Z", b"X")
 
@@ -20,11 +22,13 @@ class Family:
 def is_visible() -> bool:
     """Whether this system lists a process's children and the states of its threads."""
     pid = os.getpid()
-    return os.path.exists(f"/proc/{pid}/task/{pid}/children")
+    return system.THIS.has_proc and os.path.exists(f"/proc/{pid}/task/{pid}/children")
 
 
 def of(pid: int) -> Family:
     family = Family(pids=[pid])
+    if not system.THIS.has_proc:
+        return family
     for member in family.pids:  # The list grows as children are found.
         with suppress(OSError):  # It has just ended.
             for thread in os.listdir(f"/proc/{member}/task"):

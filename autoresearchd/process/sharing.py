@@ -7,7 +7,6 @@ Either way, the one that ends first leaves its turns unused, so that the other's
 import os
 import random
 import signal
-import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -15,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import TypeVar
 
+from autoresearchd.base import system
 from autoresearchd.process import family
 from autoresearchd.process.escort import Escort
 
@@ -118,7 +118,7 @@ def _escorts(meeting: _Meeting) -> list[Escort]:
 
 def _core_to_share() -> int | None:
     """Any that we may use, so that no pair depends on one core's neighbours. None if nothing can be pinned here."""
-    if sys.platform != "linux":
+    if not system.THIS.can_pin:
         return None
     try:
         allowed = os.sched_getaffinity(0)

@@ -6,6 +6,9 @@ arguments, the channel, and locks to hold until all has ended. The channel is a 
 interrupts the command; its closing, also by the caller's death, kills everything. The warden sends the command's
 process id as it starts, and at the end its exit code, wall time and CPU time.
 
+With `--adopt-orphans`, which needs Linux, no descendant can get away. Without it, one whose parent has ended can, and
+is left to `strays.py`.
+
 A request may name a core. The command is then pinned to it, and afterwards the warden keeps that core busy until the
 caller hangs up, so that another command that shares the core does not speed up when this one ends.
 """
@@ -27,6 +30,8 @@ MOST_SIGNALS = 4096
 PID_BYTES = 4
 ANY_CHILD = -1
 SECONDS_BETWEEN_KILLS = 0.002
+ADOPTS_ORPHANS = "--adopt-orphans" in sys.argv
+LIST_PROCESSES = "/bin/ps -A -o pid= -o ppid="
 
 # Exit codes.
 CANNOT_RUN = 127
@@ -51,6 +56,7 @@ def serve() -> None:
 
 def receive(requests: socket.socket) -> list[int]:
     _message, descriptors, _flags, _address = socket.recv_fds(requests, 1, MOST_DESCRIPTORS)
+    tell(requests.fileno(), b".")  # The caller may close its own now.
     return descriptors
 
 
@@ -62,19 +68,22 @@ def guard(descriptors: list[int]) -> None:
     os.dup2(stdin, 0)
     os.dup2(stdout, 1)
     os.dup2(stderr, 2)
-    argv, env, folder, core = marshal.loads(os.pread(request, os.fstat(request).st_size, 0))
+    argv, env, folder, core, held_open = marshal.loads(os.pread(request, os.fstat(request).st_size, 0))
     os.setsid()
-    adopt_orphans()
+    if ADOPTS_ORPHANS:
+        adopt_orphans()
     signals = pipe_of_signals()
     if core is not None:
-        pin(core)
+        os.sched_setaffinity(0, {core})
 
     started = time.perf_counter()
-    child = launch(argv, env, folder)
+    child = launch(argv, env, folder, held_open)
     tell(channel, child.to_bytes(PID_BYTES))
     code = wait(child, channel, signals)
     seconds = time.perf_counter() - started
 
+    if code == KILLED and not ADOPTS_ORPHANS:
+        kill_descendants()
     kill_all(child)
     used = resource.getrusage(resource.RUSAGE_CHILDREN)
     tell(channel, f"{code} {seconds} {used.ru_utime + used.ru_stime}".encode())
@@ -87,20 +96,14 @@ def tell(channel: int, message: bytes) -> None:
         os.write(channel, message)
 
 
-def pin(core: int) -> None:
-    if sys.platform == "linux":
-        os.sched_setaffinity(0, {core})
-
-
 def spin_until_readable(channel: int) -> None:
     while not select.select([channel], [], [], 0)[0]:
         pass
 
 
 def adopt_orphans() -> None:
-    """On Linux, become the parent of any descendant whose own parent dies, however it detached itself."""
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    """Become the parent of any descendant whose own parent dies, however it detached itself."""
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
 def pipe_of_signals() -> int:
@@ -113,7 +116,7 @@ def pipe_of_signals() -> int:
     return reading
 
 
-def launch(argv: list[bytes], env: dict[bytes, bytes], folder: bytes) -> int:
+def launch(argv: list[bytes], env: dict[bytes, bytes], folder: bytes, held_open: dict[int, bytes]) -> int:
     """Start the command in a session of its own, and return its process id."""
     if child := os.fork():
         return child
@@ -121,6 +124,7 @@ def launch(argv: list[bytes], env: dict[bytes, bytes], folder: bytes) -> int:
         os.setsid()
         for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, and the command would inherit that.
             signal.signal(number, signal.SIG_DFL)
+        open_for_command(held_open)
         os.chdir(folder)
         os.execvpe(argv[0], argv, env)
     except OSError as error:
@@ -129,6 +133,13 @@ def launch(argv: list[bytes], env: dict[bytes, bytes], folder: bytes) -> int:
         complain(argv[0], str(error))
     finally:
         os._exit(CANNOT_RUN)
+
+
+def open_for_command(files: dict[int, bytes]) -> None:
+    """Open each file under the given number, for the command and its descendants to inherit."""
+    for number, path in files.items():
+        with suppress(OSError):  # A full disk must not keep the command from running.
+            os.dup2(os.open(path, os.O_RDONLY | os.O_CREAT, 0o600), number)
 
 
 def complain(program: bytes, reason: str) -> None:
@@ -176,8 +187,24 @@ def kill_all(child: int) -> None:
                 time.sleep(SECONDS_BETWEEN_KILLS)
 
 
+def kill_descendants() -> None:
+    """Kill those that have left the command's process group too, while their parents still lead to them."""
+    children: dict[int, list[int]] = {}
+    with suppress(OSError, ValueError), os.popen(LIST_PROCESSES) as listing:
+        for line in listing:
+            pid, parent = map(int, line.split())
+            children.setdefault(parent, []).append(pid)
+    descendants = children.pop(os.getpid(), [])
+    for pid in descendants:  # The list grows meanwhile.
+        descendants += children.pop(pid, [])
+    for pid in descendants:
+        for kill in (os.killpg, os.kill):  # If it leads a group, that may hold orphans.
+            with suppress(OSError):
+                kill(pid, signal.SIGKILL)
+
+
 def kill_children() -> None:
-    if sys.platform != "linux":  # No orphan was adopted.
+    if not ADOPTS_ORPHANS:
         return
     pids = [int(name) for name in os.listdir("/proc") if name.isdecimal()]
     children = [pid for pid in pids if parent_of(pid) == os.getpid()]

@@ -13,7 +13,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from autoresearchd.base import environment
+from autoresearchd.base import environment, system
 from autoresearchd.process import strays
 
 REPORT_BYTES = 128  # Enough for an exit code and two times.
@@ -38,7 +38,10 @@ class _Forker:
     requests: socket.socket
 
     def send(self, descriptors: list[int]) -> None:
+        """Wait until they have arrived: macOS can lose a descriptor that its sender closes while it is under way."""
         socket.send_fds(self.requests, [b"."], descriptors)
+        if not self.requests.recv(1):
+            raise ConnectionResetError("the process that starts commands has ended")
 
 
 _forker: _Forker | None = None
@@ -50,7 +53,7 @@ def running(argv: Sequence[str], cwd: Path, env: Mapping[str, str], stdin: str, 
     """Start a command under a warden. On leaving, all that it started has ended."""
     request = _request(argv, cwd, env, core)
     with ExitStack() as ours:
-        with ExitStack() as theirs:  # The warden gets copies of its ends, so these are closed once they are sent.
+        with ExitStack() as theirs:  # The warden gets copies of its ends, so these are closed once they arrive.
             channel, their_channel = _channel(ours, theirs)
             stdout, their_stdout = _pipe(ours, theirs)
             stderr, their_stderr = _pipe(ours, theirs)
@@ -76,7 +79,10 @@ def dismiss() -> None:
 def _request(argv: Sequence[str], cwd: Path, env: Mapping[str, str], core: int | None) -> bytes:
     arguments = [os.fsencode(argument) for argument in argv]
     variables = {os.fsencode(name): os.fsencode(value) for name, value in env.items()}
-    return marshal.dumps((arguments, variables, bytes(cwd), core))
+    held_open = {}
+    if mark := strays.mark_file(env.get(environment.OWNER)):
+        held_open[strays.MARK_DESCRIPTOR] = bytes(mark)
+    return marshal.dumps((arguments, variables, bytes(cwd), core, held_open))
 
 
 def _send(descriptors: list[int]) -> None:
@@ -92,10 +98,13 @@ def _send(descriptors: list[int]) -> None:
 
 
 def _start_forker() -> _Forker:
+    command = [sys.executable, "-I", "-S", str(_SCRIPT)]
+    if system.THIS.can_adopt_orphans:
+        command.append("--adopt-orphans")
     requests, theirs = socket.socketpair()
     with theirs:
         process = subprocess.Popen(
-            [sys.executable, "-I", "-S", str(_SCRIPT)],
+            command,
             cwd="/",
             env=environment.without_keys(os.environ),
             stdin=theirs.fileno(),

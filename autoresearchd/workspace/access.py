@@ -1,6 +1,6 @@
 """What a process may read, write and see of the environment.
 
-Every such rule is decided here. Each sandbox only translates an `Access`: bubblewrap in `sandbox.py`, and the agents'
+Every such rule is decided here. Each sandbox only translates an `Access`: ours in `sandbox/`, and the agents'
 own sandboxes in their `confinement.py`.
 """
 
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from autoresearchd.base import environment, paths
+from autoresearchd.base import environment, paths, system
 from autoresearchd.config import codex_home
 from autoresearchd.config.kinds import AgentKind
 from autoresearchd.config.schema import Project
@@ -131,6 +131,8 @@ def _logins(agent: AgentKind | None, shown: list[Path]) -> list[Path]:
     files = _matching([Path.home()], _CLAUDE_JSON)
     files += _matching(_claude_folders(), _CLAUDE_SECRETS)
     files += _matching(_codex_folders(), _CODEX_SECRETS)
+    if system.THIS.keychains:
+        files.append(Path(system.THIS.keychains).expanduser())
     return files + _folders_to_hide(agent, shown)
 
 

@@ -24,7 +24,7 @@ def to_hide(project: Project, repository: Repository, *, sandboxed: bool) -> lis
         return []
     if not sandboxed:
         cause = sandbox.problem() or "`sandbox` is false"
-        raise Blocked(f"{REFUSAL}: {cause}. It needs the sandbox, on Linux.")
+        raise Blocked(f"{REFUSAL}: {cause}. It needs the sandbox: see `autoresearchd doctor`.")
 
     data = []
     for path in project.study_data:

@@ -22,6 +22,7 @@ from autoresearchd.workspace.failure import CommandFailed
 from autoresearchd.workspace.kept.builds import KeptBuilds
 from autoresearchd.workspace.kept.dependencies import KeptDependencies
 from autoresearchd.workspace.removal import remove_tree
+from autoresearchd.workspace.sandbox.table import TRANSLATOR
 from autoresearchd.workspace.scope import command_words
 from autoresearchd.workspace.surroundings import Surroundings
 from autoresearchd.workspace.toolchains import table as toolchains
@@ -144,8 +145,8 @@ class Workspace:
         for name in allowed.hidden_variables:
             env.pop(name, None)
         if self.sandboxed:
-            argv = sandbox.confine(argv, allowed, worktree.folder, self._paths_mentioned(command))
-            env["TMPDIR"] = str(sandbox.TEMP / "tmp")
+            argv = TRANSLATOR.confine(argv, allowed, worktree.folder, self._paths_mentioned(command))
+            env["TMPDIR"] = str(self.as_seen(worktree, worktree.temp / "tmp"))
         return Shell(argv, env)
 
     def access(self, worktree: Worktree, process: Process) -> Access:
@@ -182,7 +183,7 @@ class Workspace:
     def as_seen(self, worktree: Worktree, temporary: Path) -> Path:
         """The path by which commands know something in a worktree's temporary folder."""
         if self.sandboxed:
-            return sandbox.TEMP / temporary.relative_to(worktree.temp)
+            return TRANSLATOR.temp_as_seen(worktree) / temporary.relative_to(worktree.temp)
         return temporary
 
     def cache(self, actor: Actor) -> Path:

@@ -3,6 +3,7 @@
 import os
 import shutil
 import tempfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -108,6 +109,15 @@ class Worktree:
     def save_index(self) -> None:
         shutil.copy2(checking_out.record_of(self.repository, self.root) / "index", self.index)
 
+    def temp_by_short_path(self) -> Path:
+        """Make a link to `temp` whose path is short. If its name is another user's, `temp` itself has to do."""
+        link = _link_to_temp(self.scratch)
+        with suppress(FileExistsError):
+            link.symlink_to(self.temp)
+        if _is_ours(link):
+            return link
+        return self.temp
+
     def has_temporary_files(self) -> bool:
         return bool(tree.files(self.temp))
 
@@ -180,6 +190,8 @@ def create(
         remains.remove_or_set_aside(outermost, project.name)
         remains.remove_or_set_aside(worktree.scratch, project.name)
         remove_tree(checking_out.record_of(repository, root))
+        if _is_ours(link := _link_to_temp(worktree.scratch)):
+            link.unlink()
 
     try:
         remove()
@@ -217,7 +229,7 @@ def remove_all(repositories: list[Repository], name: str, project: Project | Non
     for path in found:
         if places.is_worktree_name(path.name, name):
             remains.remove_or_set_aside(outermost_of(path), name)
-    for path in _SHORT_TEMP_PARENT.glob(_temp_prefix(name) + "*"):
+    for path in _SHORT_TEMP_PARENT.glob(_temp_prefix(paths.tag(name)) + "*"):
         remove_tree(path)
     if project is None or not project.worktree_dir:
         for repository in repositories:
@@ -227,7 +239,7 @@ def remove_all(repositories: list[Repository], name: str, project: Project | Non
 @contextmanager
 def short_temp(project: str) -> Iterator[str]:
     """Make a temporary folder with a short path, which `remove_all` finds after a crash."""
-    folder = tempfile.mkdtemp(prefix=_temp_prefix(project), dir=_SHORT_TEMP_PARENT)
+    folder = tempfile.mkdtemp(prefix=_temp_prefix(paths.tag(project)), dir=_SHORT_TEMP_PARENT)
     try:
         yield folder
     finally:
@@ -249,8 +261,18 @@ def _scratch_root(project: str) -> Path:
     return paths.cache_dir(project).resolve() / "scratch"
 
 
-def _temp_prefix(project: str) -> str:
-    return f"ard-{paths.tag(project)[-_DIGEST_LENGTH:]}-"
+def _temp_prefix(tagged: str) -> str:
+    """`tagged` is a project's tag, or a name that ends in it."""
+    return f"ard-{tagged[-_DIGEST_LENGTH:]}-"
+
+
+def _link_to_temp(scratch: Path) -> Path:
+    """It is the same for a worktree that is made again, as a kept build may have recorded it."""
+    return _SHORT_TEMP_PARENT / f"{_temp_prefix(scratch.name)}{zlib.crc32(bytes(scratch)):08x}"
+
+
+def _is_ours(link: Path) -> bool:
+    return link.is_symlink() and link.lstat().st_uid == os.getuid()
 
 
 def _using(index: Path) -> dict[str, str]:

@@ -61,6 +61,8 @@ class World:
         (self.root / "agent.sh").write_text(_AGENT.format(plans=self.plans))
         for inhibitor in ("systemd-inhibit", "caffeinate"):  # The real ones would keep this machine awake.
             self.stand_in(inhibitor, "exit 1")
+        for program in ("launchctl", "security"):  # On a Mac, the real ones reach the user's own, whatever HOME is.
+            self.stand_in(program, "exit 1")
 
     def close(self):
         """End and remove everything, and fail if the daemon or one of its panes crashed."""

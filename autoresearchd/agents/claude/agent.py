@@ -52,7 +52,7 @@ class Claude:
         if workspace.project.study_data:
             problem = confinement.bash_problem(workspace.sandboxed)
             if problem:
-                raise Blocked(f"{study.REFUSAL}: {problem}. Claude Code's sandbox needs bubblewrap and socat.")
+                raise Blocked(f"{study.REFUSAL}: {problem}. Claude Code needs its sandbox for that. See `doctor`.")
         own_folder.require_worktrees_elsewhere(workspace.project)
         self._billing = login.verify(program(self._config), self._config, workspace)
 

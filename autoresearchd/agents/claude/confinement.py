@@ -7,11 +7,11 @@ from __future__ import annotations
 
 import shlex
 import shutil
-import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from autoresearchd.base import system
 from autoresearchd.workspace import sandbox
 
 if TYPE_CHECKING:  # `status` asks about the sandbox, and needs none of what these load.
@@ -20,14 +20,12 @@ if TYPE_CHECKING:  # `status` asks about the sandbox, and needs none of what the
 
 
 def bash_problem(setting: bool | str) -> str | None:
-    """Say why Claude Code cannot confine Bash. On Linux it needs socat, and bubblewrap. macOS has all it needs."""
+    """Say why Claude Code cannot confine Bash. It uses the same sandbox as we do, and may need socat too."""
     if not setting:
         return "`sandbox` is false"
-    if sys.platform == "darwin":
-        return None
     if sandbox.problem():
         return sandbox.problem()
-    if not shutil.which("socat"):
+    if system.THIS.claude_needs_socat and not shutil.which("socat"):
         return "socat is not installed"
     return None
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from autoresearchd.base import environment, files, live, paths
+from autoresearchd.base import environment, files, live, paths, system
 from autoresearchd.base.errors import Blocked
 from autoresearchd.base.text import json_object
 from autoresearchd.claude_code import sessions
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 _STATUS_SECONDS = 60
 _TOKEN = "CLAUDE_CODE_OAUTH_TOKEN"
+_LOGIN_KEY = b'"claudeAiOauth"'  # In its credentials.
 _SUBSCRIPTION_METHODS = ("claude.ai", "oauth_token")  # As `claude auth status` calls them.
 
 # The variables that would make Claude Code pay the other way. It prefers any key to the login.
@@ -40,7 +42,7 @@ _NOTHING_TO_PAY_WITH = {
 
 
 def in_force(config: schema.Agent) -> Billing:
-    """Tell who pays, without starting Claude Code: by what it told a worker that still runs, or else by its files."""
+    """Tell who pays, without starting Claude Code: by what it told a worker that still runs, or else by its login."""
     if config.billing != Billing.AUTO:
         return config.billing
     if _seems_on_subscription(config):
@@ -125,13 +127,23 @@ def _is_current(note: dict[str, Any]) -> bool:
 def _seems_logged_in() -> bool:
     if os.environ.get(_TOKEN) or environment.from_settings().get(_TOKEN):
         return True
-    try:
-        return b'"claudeAiOauth"' in _credentials_file().read_bytes()
-    except OSError:
+    with suppress(OSError):
+        if _LOGIN_KEY in _credentials_file().read_bytes():
+            return True
+    return _is_login_in_keychain()
+
+
+def _is_login_in_keychain() -> bool:
+    if not system.THIS.keychains:
         return False
+    from autoresearchd.agents.claude import keychain
+
+    return keychain.holds(_LOGIN_KEY)
 
 
 def _login_stamp() -> str:
+    if _is_login_in_keychain():
+        return "keychain"
     return str(files.stamp(_credentials_file()))
 
 

@@ -177,7 +177,7 @@ class Project(Struct, kw_only=True):
     worktree_dir: Annotated[
         v.Folder | None,
         Doc(
-            "Where [worktrees](worktrees.md) go. `.worktrees` puts them into your checkout",
+            "Where [worktrees](safety.md#worktrees) go. `.worktrees` puts them into your checkout",
             default="`$XDG_STATE_HOME/autoresearch`",
             topic=Topic.WORKTREES,
         ),

@@ -19,7 +19,7 @@ class Config(Struct, kw_only=True):
     ] = field(default_factory=Threshold)
     budget: Annotated[Budget, Doc("The caps on spending")] = field(default_factory=Budget)
     agent: Annotated[Agent, Doc("The program that makes the changes")] = field(default_factory=Agent)
-    sandbox: Annotated[v.FlagOrAuto, Doc("`true`, `false`, or `auto`: on where bubblewrap works")] = "auto"
+    sandbox: Annotated[v.FlagOrAuto, Doc("`true`, `false`, or `auto`: on where it works")] = "auto"
     notify: Annotated[str | None, Doc("A command that gets one JSON event on stdin, and has 30 seconds")] = None
     hours: Annotated[
         v.Hours | None,
@@ -27,7 +27,7 @@ class Config(Struct, kw_only=True):
     ] = None
     keep_awake: Annotated[
         v.Flag,
-        Doc("[Hold off sleep](autostart.md#staying-awake) on mains power while work is pending"),
+        Doc("[Hold off sleep](install.md#staying-awake) on mains power while work is pending"),
     ] = True
     poll_seconds: Annotated[
         v.Positive,

@@ -7,8 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Self
 
-import psutil
-
+from autoresearchd.base import system
 from autoresearchd.base.text import listing, printable, uncoloured
 from autoresearchd.config.choices import Suite
 from autoresearchd.config.schema import Metric, Project
@@ -144,7 +143,7 @@ def short_run(workspace: Workspace, worktree: Worktree, suite: Suite, command: s
             words=receiver.words,
             folder=worktree.folder,
             environment=workspace.environment(worktree),
-            cores=_usable_cores(),
+            cores=system.usable_cores(),
             is_alone=True,
             reports=reports,
             reports_as_seen=reports_as_seen,
@@ -163,10 +162,4 @@ def _additions(tool: BenchmarkTool, separator: list[str]) -> Additions:
 def _cores_for(run: Run) -> int:
     if run.escort.core is not None:
         return 1
-    return _usable_cores()
-
-
-def _usable_cores() -> int:
-    if hasattr(psutil.Process, "cpu_affinity"):
-        return len(psutil.Process().cpu_affinity())
-    return psutil.cpu_count() or 1
+    return system.usable_cores()

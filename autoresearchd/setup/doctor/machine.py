@@ -3,17 +3,18 @@
 import re
 import shutil
 import subprocess
-import sys
 from collections.abc import Iterator
 
+from autoresearchd.base import system
 from autoresearchd.base.errors import Blocked
 from autoresearchd.base.text import one_line
 from autoresearchd.config.kinds import AgentKind
 from autoresearchd.config.schema import Config
-from autoresearchd.daemon import unit
+from autoresearchd.daemon.service.table import SERVICE
 from autoresearchd.setup.doctor.diagnosis import Diagnosis, Level
 from autoresearchd.setup.install import problems
 from autoresearchd.workspace import sandbox
+from autoresearchd.workspace.sandbox import remedy
 
 _TIMEOUT_SECONDS = 30
 _VERSION_NUMBER = re.compile(r"(?P<major>\d+)\.(?P<minor>\d+)")
@@ -29,7 +30,7 @@ def of_machine(config: Config) -> Iterator[Diagnosis]:
 
 def _check_program(name: str, version_flag: str, oldest: tuple[int, int]) -> Diagnosis:
     major, minor = oldest
-    fix = f"Install {name} {major}.{minor} or later: `sudo apt install {name}` or `brew install {name}`."
+    fix = f"Install {name} {major}.{minor} or later: {system.how_to_install(name)}."
     if not shutil.which(name):
         return Diagnosis(name, Level.FAILURE, f"{name} is not on PATH. {fix}")
     try:
@@ -61,17 +62,17 @@ def _check_sandbox(config: Config) -> Diagnosis:
     if not is_on:
         return Diagnosis("sandbox", Level.WARNING, _no_sandbox_warning(config))
     uses_claude = any(project.agent.kind == AgentKind.CLAUDE for project in config.projects)
-    if uses_claude and not shutil.which("socat"):
+    if uses_claude and system.THIS.claude_needs_socat and not shutil.which("socat"):
         cause = "Without socat, Claude Code may run only the project's own commands, and those unconfined."
-        return Diagnosis("sandbox", Level.WARNING, f"{cause} Install it: `sudo apt install socat`.")
-    return Diagnosis("sandbox", Level.OK, "bubblewrap confines the projects' commands")
+        return Diagnosis("sandbox", Level.WARNING, f"{cause} Install it: {system.how_to_install('socat')}.")
+    return Diagnosis("sandbox", Level.OK, f"{system.THIS.sandbox} confines the projects' commands")
 
 
 def _no_sandbox_warning(config: Config) -> str:
     risk = "Code that an agent wrote runs with all your rights"
     if not config.sandbox:
         return f"{risk}, as `sandbox: false` is set. Remove that line from the config."
-    return f"{risk}, as {sandbox.problem()}. On Linux, install bubblewrap and allow it user namespaces."
+    return f"{risk}, as {sandbox.problem()}. {remedy.describe()}"
 
 
 def _check_hook() -> Diagnosis:
@@ -83,9 +84,9 @@ def _check_hook() -> Diagnosis:
 def _check_unit() -> Diagnosis:
     if problem := problems.unit_problem():
         return Diagnosis("unit", Level.FAILURE, problem)
-    if unit.is_ours():
+    if SERVICE.is_ours():
         return Diagnosis("unit", Level.OK, "logging in starts the daemon")
-    if sys.platform != "linux":
-        return Diagnosis("unit", Level.OK, "none, as this system has no systemd")
+    if not SERVICE.is_possible():
+        return Diagnosis("unit", Level.OK, f"none, as this system has no {system.THIS.service_manager}")
     advice = "There is no service to start the daemon at login. Run `autoresearchd install`."
     return Diagnosis("unit", Level.WARNING, advice)

@@ -1,6 +1,5 @@
 """The shell commands by which Claude Code calls this program: writing them, and knowing them again."""
 
-import os
 import re
 import shlex
 from dataclasses import dataclass
@@ -73,8 +72,8 @@ def config_option(config: Path) -> list[str]:
 
 def _command(arguments: list[str]) -> str:
     command = shlex.join(spawn.own_command(*arguments))
-    if os.environ.get("CLAUDE_CONFIG_DIR"):
-        return f"CLAUDE_CONFIG_DIR={shlex.quote(str(paths.claude_dir()))} {command}"
+    if folder := spawn.claude_config_dir():
+        return f"CLAUDE_CONFIG_DIR={shlex.quote(folder)} {command}"
     return command
 
 

@@ -5,7 +5,7 @@ import shutil
 
 from autoresearchd.base import paths
 from autoresearchd.base.errors import Failure
-from autoresearchd.daemon import unit
+from autoresearchd.daemon.service.table import SERVICE
 from autoresearchd.setup.install import installer, skill
 from autoresearchd.setup.install.claude_settings import Settings
 
@@ -34,21 +34,13 @@ def hook_problem() -> str | None:
 
 
 def unit_problem() -> str | None:
-    """Why an installed unit would not start the daemon at login, and the fix. To have no unit is no problem."""
-    if not unit.is_ours():
+    """Why an installed service would not start the daemon at login, and the fix. To have none is no problem."""
+    if not SERVICE.is_ours():
         return None
-    if program := unit.missing_program():
+    program = SERVICE.program()
+    if program and not os.access(program, os.X_OK):
         return f"The service runs {program}, which is not there. {_INSTALL_AGAIN}"
-    try:
-        is_enabled = unit.is_enabled()
-        has_failed = unit.has_failed()
-    except Failure as error:
-        return f"{error}. Log in directly, not with su. Without systemd, delete {paths.shorten(unit.file())}."
-    if not is_enabled:
-        return f"The service is not enabled, so it does not start at login. {_INSTALL_AGAIN}"
-    if has_failed:
-        return "The service has failed. See `journalctl --user -u autoresearchd`, then run `autoresearchd start`."
-    return None
+    return SERVICE.problem()
 
 
 def _shell_finds(program: str) -> bool:

@@ -8,6 +8,7 @@ import subprocess
 from functools import cache
 from pathlib import Path
 
+from autoresearchd.base import system
 from autoresearchd.config.choices import Suite
 from autoresearchd.workspace.toolchains.go.profiler import GoProfiler
 from autoresearchd.workspace.toolchains.go.tracer import GoTracer
@@ -20,7 +21,7 @@ _TEST_COMMAND = re.compile(r"(?:\w+=\S+\s+)*(?:\S*/)?go\s+test(?:\s[^;&|\n]*)?")
 _COMPILE_COMMAND = re.compile(r"(?:\w+=\S+\s+)*(?:\S*/)?go\s+(?:build|vet)(?:\s[^;&|\n]*)?")
 
 _PACKAGE_PASSED = re.compile(r"ok\s+\S+\s+(?P<seconds>[0-9]+\.[0-9]+)s(?:\s.*)?")
-_MODULE_CACHE_READ_ONLY = re.compile(r"(?:module cache|/pkg/mod|/cache/download/).*read-only file system")
+_MODULE_CACHE_READ_ONLY = re.compile(rf"(?:module cache|/pkg/mod|/cache/download/).*{system.THIS.refused_write}")
 _IGNORED_BY_GO = re.compile(r"(^|/)([_.]|testdata/)")
 _BRIEF_SECONDS = 0.1  # Go reports whole milliseconds, and a test program takes a few to start.
 

@@ -11,6 +11,7 @@ import sys
 import sysconfig
 from collections.abc import Iterator
 
+from autoresearchd.base import system
 from autoresearchd.workspace.toolchains.profiler import Frame, Profiler, Stack
 
 _SAMPLES_A_SECOND = 200
@@ -29,7 +30,7 @@ class PythonProfiler(Profiler):
     def problem() -> str | None:
         if _program() is None:
             return "py-spy is not installed"
-        if sys.platform == "darwin" and os.geteuid() != 0:
+        if system.THIS.profiling_needs_root and os.geteuid() != 0:
             return "py-spy needs root on macOS"
         return None
 

@@ -3,29 +3,15 @@
 import os
 import re
 import shutil
-import subprocess
+from contextlib import suppress
 from pathlib import Path
 
-from autoresearchd.base import environment, paths, spawn
+from autoresearchd.base import paths, spawn
 from autoresearchd.base.errors import Failure
-from autoresearchd.base.text import one_line
+from autoresearchd.daemon.service import variables
+from autoresearchd.daemon.service.asking import ask
 
 NAME = "autoresearchd.service"
-
-# The variables that say where things are. The manager has none of the shell's, and a unit is no place for keys.
-_CARRIED = (
-    "PATH",
-    "PYTHONPATH",
-    "LANG",
-    "TMUX_TMPDIR",
-    "XDG_CACHE_HOME",
-    "XDG_CONFIG_HOME",
-    "XDG_STATE_HOME",
-    "CLAUDE_CONFIG_DIR",
-    "CODEX_HOME",
-)
-_PATIENCE = 120
-_LONGEST_ERROR = 400
 
 _SETTING = re.compile(r"^(?P<key>\w+)=(?P<value>.*)$", re.MULTILINE)
 _QUOTED_PROGRAM = re.compile(r'"([^"\\]*)"')
@@ -38,16 +24,11 @@ def file() -> Path:
     return config_home / "systemd" / "user" / NAME
 
 
-def environment_file() -> Path:
-    """Where the user may put keys for the service."""
-    return paths.state_dir() / "service.env"
-
-
 def is_possible() -> bool:
     return bool(shutil.which("systemctl"))
 
 
-def render(config: Path) -> str:
+def render(config: Path) -> bytes:
     """The bundled unit, with this machine's program, config and environment."""
     values = {
         "ExecStart": _command("daemon", "--config", str(config)),
@@ -60,18 +41,16 @@ def render(config: Path) -> str:
         key = setting["key"]
         return f"{key}={values.get(key, setting['value'])}"
 
-    return _SETTING.sub(fill_in, paths.bundled(f"systemd/{NAME}").read_text())
+    return os.fsencode(_SETTING.sub(fill_in, paths.bundled(f"systemd/{NAME}").read_text()))
 
 
 def is_ours() -> bool:
-    """Whether the installed unit is for this Claude folder. A user has one unit, but may have several such folders."""
     setting = _setting("EnvironmentFile")
     with_home = setting.replace("%h", str(Path.home()))  # The bundled unit may have been copied as it is.
     return _environment_file_setting() in (setting, with_home)
 
 
 def runs(config: Path) -> bool:
-    """Whether the installed unit is ours, and starts the daemon with this config."""
     if not is_ours():
         return False
     start = _setting("ExecStart")
@@ -80,33 +59,14 @@ def runs(config: Path) -> bool:
     return start.endswith(" " + _argument(str(config)))
 
 
-def missing_program() -> str | None:
-    """The program that the installed unit starts, if that can no longer be run."""
+def program() -> str | None:
     found = _QUOTED_PROGRAM.match(_setting("ExecStart"))
     if not found:
         return None
-    program = found[1].replace("%%", "%")
-    if not program or os.access(program, os.X_OK):
-        return None
-    return program
+    return found[1].replace("%%", "%")
 
 
-def key_warning() -> str | None:
-    """A warning that names the keys which this shell has and the service would not get."""
-    given = b""
-    if environment_file().exists():
-        given = environment_file().read_bytes()
-    in_shell = [name for name in sorted(environment.KEYS) if os.environ.get(name)]
-    missing = [name for name in in_shell if name.encode() not in given]
-    if not missing:
-        return None
-    return (
-        f"The service does not get {', '.join(missing)} from this shell. If the agent has no login, put NAME=value "
-        f"lines in {paths.shorten(environment_file())} and run `systemctl --user restart autoresearchd`."
-    )
-
-
-def is_loaded() -> bool:
+def is_usable() -> bool:
     """Whether a user manager answers, and its unit of that name is this file."""
     if not is_ours():
         return False
@@ -117,39 +77,60 @@ def is_loaded() -> bool:
     return loaded.resolve() == file().resolve()
 
 
-def is_enabled() -> bool:
-    return _property("UnitFileState") == "enabled"
+def enable(*, is_changed: bool) -> None:
+    _systemctl("daemon-reload")
+    _systemctl("enable", NAME)
+    if is_changed and is_usable():
+        _systemctl("try-restart", NAME)
 
 
-def has_failed() -> bool:
-    return _property("ActiveState") == "failed"
-
-
-def disable() -> None:
-    """Remove the link that starts the unit at login. `systemctl disable` does no more, but needs a manager."""
-    link = file().parent / "default.target.wants" / NAME
+def remove() -> None:
+    has_manager = is_usable()
+    if has_manager:
+        stop()
+    link = file().parent / "default.target.wants" / NAME  # `systemctl disable` removes only this, but needs a manager.
     link.unlink(missing_ok=True)
+    file().unlink()
+    if has_manager:
+        _systemctl("daemon-reload")
 
 
-def systemctl(*arguments: str) -> str:
-    """Run `systemctl --user`, and return what it prints. Raises Failure if it fails."""
-    command = ["systemctl", "--user", *arguments]
-    failed = f"`{' '.join(command)}` failed"
+def start() -> None:
+    with suppress(Failure):
+        _systemctl("reset-failed", NAME)  # Earlier failures must not count against this start.
     try:
-        done = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", timeout=_PATIENCE, check=False
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise Failure(f"{failed}: {error}") from None
-    if done.returncode:
-        cause = one_line(done.stderr, _LONGEST_ERROR).rstrip(".")
-        raise Failure(f"{failed}: {cause}")
-    return done.stdout.strip()
+        _systemctl("start", NAME)
+    except Failure:
+        raise Failure(
+            "The service did not start. `journalctl --user -u autoresearchd` has the cause. "
+            "If this program has moved, run `autoresearchd install`."
+        ) from None
+
+
+def stop() -> None:
+    _systemctl("stop", NAME)
+
+
+def problem() -> str | None:
+    try:
+        is_enabled = _property("UnitFileState") == "enabled"
+        has_failed = _property("ActiveState") == "failed"
+    except Failure as error:
+        return f"{error}. Log in directly, not with su. Without systemd, delete {paths.shorten(file())}."
+    if not is_enabled:
+        return "The service is not enabled, so it does not start at login. Run `autoresearchd install`."
+    if has_failed:
+        return "The service has failed. See `journalctl --user -u autoresearchd`, then run `autoresearchd start`."
+    return None
+
+
+def _systemctl(*arguments: str) -> str:
+    return ask("systemctl", "--user", *arguments)
 
 
 def _property(name: str) -> str:
     """Ask systemd for a property of the unit."""
-    return systemctl("show", f"--property={name}", "--value", NAME)
+    return _systemctl("show", f"--property={name}", "--value", NAME)
 
 
 def _setting(key: str) -> str:
@@ -163,12 +144,11 @@ def _setting(key: str) -> str:
 
 
 def _carried_variables() -> list[str]:
-    env = spawn.daemon_environment()
-    return [_quoted(f"{name}={env[name]}") for name in _CARRIED if env.get(name)]
+    return [_quoted(f"{name}={value}") for name, value in variables.carried().items()]
 
 
 def _environment_file_setting() -> str:
-    return _OPTIONAL + str(environment_file()).replace("%", "%%")
+    return _OPTIONAL + str(variables.users_file()).replace("%", "%%")
 
 
 def _command(*arguments: str) -> str:
