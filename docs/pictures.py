@@ -78,6 +78,7 @@ def draw_terminal(page: Page, screen: str) -> None:
 def draw_report(page: Page, file: Path) -> None:
     subprocess.run([sys.executable, "-m", "autoresearchd", "report", SCRIPTED_PROJECT, "--html", file], check=True)
     page.goto(file.as_uri())
+    page.add_style_tag(content="details { display: none }")  # The other picture lists the experiments.
     page.locator("body").screenshot(path=HERE / "report.png")
 
 
