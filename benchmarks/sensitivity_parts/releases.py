@@ -50,8 +50,12 @@ def marked_as(candidate, trial):
 
 
 def true_gain(base, candidate, runs):
+    return gain_of_pairs(list(zip(*time_in_turn([base, candidate], runs), strict=True)))
+
+
+def gain_of_pairs(pairs):
     """Compare the lower quartiles of many runs alone. The 98% interval is a bootstrap over neighbouring runs."""
-    pairs = list(zip(*time_in_turn([base, candidate], runs), strict=True))
+    runs = len(pairs)
     chance = random.Random(0)
     resampled = [_gain(chance.choices(pairs, k=runs)) for _ in range(_RESAMPLES)]
     percentiles = quantiles(resampled, n=100)
