@@ -25,7 +25,8 @@ class Library:
 
     @cached_property
     def files(self) -> Files:
-        files = self.fetch() | _files_in(_FOLDERS / self.name / "added") | _IGNORED
+        published = {path: text for path, text in self.fetch().items() if not path.startswith(".")}
+        files = published | _files_in(_FOLDERS / self.name / "added") | _IGNORED
         check_that_they_compose(files, self.patches)
         return files
 

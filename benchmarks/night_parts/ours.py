@@ -83,4 +83,4 @@ def _verdict(row: dict[str, Any]) -> str:
     words.append(f"{row['duration_s']:.0f} s")
     if row["status"] != "keep":
         words += filter(None, [row["detail"], row.get("not_probed")])
-    return "; ".join(words)
+    return "; ".join(words).splitlines()[0]

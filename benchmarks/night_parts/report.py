@@ -91,7 +91,7 @@ def _how_often(results: Results, library: Library, name: str, rule: str) -> str:
 
 
 def _as_cell(text: str) -> str:
-    return text.splitlines()[0][:_LONGEST_VERDICT].replace("|", "\\|")
+    return text[:_LONGEST_VERDICT].replace("|", "\\|")
 
 
 def _rule_rows(results: Results, libraries: list[Library], rule: str) -> Iterator[dict[str, str]]:

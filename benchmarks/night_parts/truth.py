@@ -39,9 +39,13 @@ class Truth:
 class Timed:
     checkout: Checkout
     command: str
+    takes_seed: bool = False  # If not, every run has the same inputs, as when a person runs the benchmark.
 
-    def once(self) -> float:
-        return time_once(self.command, self.checkout.folder, self.checkout.env)
+    def once(self, seed: int) -> float:
+        env = dict(self.checkout.env)
+        if self.takes_seed:
+            env["AUTORESEARCH_SEED"] = str(seed)
+        return time_once(self.command, self.checkout.folder, env)
 
 
 def in_earnest(name: str) -> str:
@@ -81,7 +85,7 @@ def _prepare(world: World, library: Library, results: Results) -> dict[str, tupl
     if not base.passes_checks():
         sys.exit(f"{library.name} fails its own checks")
     usual = Timed(base, library.workload)
-    fresh = Timed(base, library.fresh_workload)
+    fresh = Timed(base, library.fresh_workload, takes_seed=True)
 
     comparisons = {}
     for number, patch in enumerate([*library.patches, _all_gains(library)]):
@@ -93,7 +97,7 @@ def _prepare(world: World, library: Library, results: Results) -> dict[str, tupl
             restored = Checkout(world, library, f"r{number:03}", files | library.evaluation)
             facts["passes_original_tests"] = restored.passes_checks()
             if facts["passes_original_tests"]:
-                comparisons[in_earnest(patch.name)] = fresh, Timed(restored, library.fresh_workload)
+                comparisons[in_earnest(patch.name)] = fresh, Timed(restored, library.fresh_workload, takes_seed=True)
         results.add("facts", library=library.name, name=patch.name, **facts)
     return comparisons
 
@@ -121,7 +125,8 @@ def _time_a_batch(library: Library, results: Results, comparisons: dict[str, tup
     rounds = []
     for _ in range(_ROUNDS_IN_A_BATCH):
         random.shuffle(sides)
-        rounds.append({side: side.once() for side in sides})
+        seed = random.getrandbits(30)
+        rounds.append({side: side.once(seed) for side in sides})
 
     for name, (base, candidate) in comparisons.items():
         pairs = [[times[base], times[candidate]] for times in rounds]
