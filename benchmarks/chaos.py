@@ -29,6 +29,8 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--jobs", type=int, default=3)
     options = parser.parse_args()
+    if options.kills < 1:
+        parser.error("--kills must be at least 1")
 
     tally, violations = chaos(options.kills, options.seed, options.jobs)
     for what, count in sorted(tally.items()):
@@ -36,6 +38,8 @@ def main():
     print(f"{len(violations):6}  violations")
     if violations:
         sys.exit(1)
+    if not any(what.startswith("experiments: keep") for what in tally):
+        sys.exit("Missed: nothing was merged, so the kills tested no landing")
 
 
 def chaos(kills, seed, jobs):

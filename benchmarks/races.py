@@ -67,6 +67,8 @@ def main():
     finally:
         del os.environ["TMUX_TMPDIR"]  # The world ends every process that carries it.
         world.close()
+    if total["landed"] == 0:
+        sys.exit("Missed: no winner landed, so nothing was raced")
     return total["faults"] > 0
 
 

@@ -120,7 +120,11 @@ def obstacle_to(trial, results):
 
 def check_targets(options, results):
     changes = [name for name in options.changes if name in CHANGES]
+    packages = [name for name in options.changes if name in PAIRS]
     checks = list(targets.checks(results, options.conditions, changes))
+    checks += targets.checks_of_releases(results, options.conditions, packages)
+    if not checks:
+        sys.exit("Missed: no trial was held against a target")
     report.print_checks(checks)
     missed = [check.what for check in checks if not check.is_met]
     if missed:

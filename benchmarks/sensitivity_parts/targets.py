@@ -1,15 +1,17 @@
 """Holds the new rule's trials against the targets."""
 
 from dataclasses import dataclass
+from itertools import product
 
 from scipy.stats import binom
 
-from sensitivity_parts.changes import CHANGES
+from sensitivity_parts.changes import CHANGES, Target
 from sensitivity_parts.results import measured, median_seconds, merged
 from sensitivity_parts.tables import share
 
 _CLAIMED_COVERAGE = 0.98
 _SIGNIFICANCE = 0.01
+_CLEAR_GAIN = 0.03
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,19 @@ def checks(results, conditions, changes):
                 yield from _against_target(what, change.target, records)
             if with_truth(records):
                 yield _coverage(what, with_truth(records))
+
+
+def checks_of_releases(results, conditions, packages):
+    """A release that is surely slower is never merged, and one that is clearly faster nearly always."""
+    for package, condition in product(packages, conditions):
+        records = results.find("trial", rule="new", condition=condition, change=package)
+        if not records:
+            continue
+        low, high = results.find("truth", name=package)[0]["value"]["interval"]
+        if high < 0:
+            yield from _against_target(f"{package}, {condition}", Target(most_merged=0), records)
+        elif low >= _CLEAR_GAIN:
+            yield from _against_target(f"{package}, {condition}", Target(least_merged=0.9), records)
 
 
 def with_truth(records):

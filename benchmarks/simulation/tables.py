@@ -13,7 +13,7 @@ from autoresearchd.stats.noise import detectable_gain
 from simulation import metrics
 from simulation.metrics import SIGMA, Metric
 from simulation.projects import BASELINE_PAIRS, SlowProject, usual_gain
-from simulation.trials import Report, Trials, mean_runs, share_kept
+from simulation.trials import FALSE_MERGES, Report, Trials, mean_runs, share_kept
 from simulation.usual_rules import USUAL_RULES
 
 Rows = Iterator[list[str]]
@@ -23,6 +23,8 @@ EARLIER_PAIRS = 20
 EXPERIMENTS_A_NIGHT = 50
 CLEAR_GAIN = 3  # In σ.
 SMALL_GAIN = 0.003 / SIGMA  # 0.3% of the metric.
+# For a gain in σ, the least and the most that may be kept.
+KEPT_BY_GAIN = {-3: (0, FALSE_MERGES), 0: (0, FALSE_MERGES), 1: (0, 1), 2: (0, 1), 3: (0.95, 1), 6: (0.99, 1)}
 
 
 @dataclass(frozen=True)
@@ -122,12 +124,12 @@ def other_limits(report: Report) -> Rows:
 def by_gain(report: Report) -> Rows:
     trials = report.prepare(metrics.NORMAL, EARLIER_PAIRS)
     yield ["True gain", "Kept", "Called worse", "Runs", "Mean estimate if kept", f"{CONFIDENCE:.0%} interval holds it"]
-    for gain in (-3, 0, 1, 2, 3, 6):
+    for gain, (least, most) in KEPT_BY_GAIN.items():
         decisions = trials.decisions(gain, DEFAULTS)
         called_worse = [decision for decision in decisions if decision.outcome == Outcome.WORSE]
         yield [
             f"{gain}σ",
-            f"{share_kept(decisions):.1%}",
+            report.power(f"A gain of {gain}σ", share_kept(decisions), least, most),
             f"{len(called_worse) / len(decisions):.1%}",
             f"{mean_runs(decisions):.1f}",
             _mean_estimate_if_kept(decisions),
