@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from autoresearchd.experiment.author import Author
+from autoresearchd.experiment.authors.author import Author
 from autoresearchd.experiment.bench import Check
 from autoresearchd.experiment.edits import won_version
 from autoresearchd.experiment.mode import Mode

@@ -1,14 +1,14 @@
 """One experiment: an author proposes a change, and the mode's checks judge it.
 
-The checks of `improve` are listed in `modes/improve.py`. The verdict goes to `winners.py`, which logs it and lands a
-winner.
+The checks of `improve` are listed in `modes/improve.py`. The verdict goes to `outcome/winners.py`, which logs it
+and lands a winner.
 """
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
-from autoresearchd.experiment.author import Author
+from autoresearchd.experiment.authors.author import Author
 from autoresearchd.experiment.bench import Bench, Check
 from autoresearchd.experiment.checks.failed_runs import blame, setup_failed
 from autoresearchd.experiment.mode import Mode

@@ -8,8 +8,8 @@ from autoresearchd.base import live, locks
 from autoresearchd.base.errors import Failure
 from autoresearchd.config.choices import Integrity
 from autoresearchd.config.schema import Config, Project
-from autoresearchd.experiment.author import Author
-from autoresearchd.experiment.draft import Draft
+from autoresearchd.experiment.authors.author import Author
+from autoresearchd.experiment.authors.draft import Draft
 from autoresearchd.experiment.mode import Mode
 from autoresearchd.experiment.model import Errored, Judged, Plan, Proposal
 from autoresearchd.experiment.paid_agent import PaidAgent

@@ -3,11 +3,11 @@
 import itertools
 from dataclasses import dataclass
 
-from autoresearchd.experiment.draft import Draft
+from autoresearchd.experiment.authors.draft import Draft
+from autoresearchd.experiment.authors.selection import Selection
 from autoresearchd.experiment.model import Won
-from autoresearchd.experiment.record import Record
+from autoresearchd.experiment.outcome.record import Record
 from autoresearchd.experiment.run import judge
-from autoresearchd.experiment.selection import Selection
 from autoresearchd.log import records, rows, wording
 from autoresearchd.log.progress import Progress
 from autoresearchd.log.project_log import ProjectLog

@@ -11,7 +11,8 @@ from autoresearchd.log import rows, wording
 from autoresearchd.log.fold.segment import Segment
 from autoresearchd.log.records import Sample
 from autoresearchd.log.words import Series, Side
-from autoresearchd.measure import pairs, smallest_gain, terms
+from autoresearchd.measure import smallest_gain, terms
+from autoresearchd.measure.comparing import pairs
 from autoresearchd.measure.meters import table as meters
 from autoresearchd.measure.meters.command import CommandMeter
 from autoresearchd.measure.runner import RunFailed, new_seed

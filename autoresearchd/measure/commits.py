@@ -10,9 +10,10 @@ from autoresearchd.log import rows
 from autoresearchd.log.fold.segment import Segment
 from autoresearchd.log.records import Comparison
 from autoresearchd.log.words import Series, Side
-from autoresearchd.measure import pairs, terms
+from autoresearchd.measure import terms
+from autoresearchd.measure.comparing import pairs
+from autoresearchd.measure.comparing.paired import PairedLoop
 from autoresearchd.measure.meters import table as meters
-from autoresearchd.measure.paired import PairedLoop
 from autoresearchd.measure.runner import Runner
 from autoresearchd.measure.sides import Sides
 from autoresearchd.stats.comparison import Outcome

@@ -8,7 +8,7 @@ from autoresearchd.log import wording
 from autoresearchd.log.fold.segment import Segment
 from autoresearchd.log.words import Pairing
 from autoresearchd.measure import terms
-from autoresearchd.measure.budget import Budget
+from autoresearchd.measure.comparing.budget import Budget
 from autoresearchd.stats import noise, timed
 
 

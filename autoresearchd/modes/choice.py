@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from autoresearchd.base.errors import Blocked, UsageError
 from autoresearchd.config.kinds import ModeKind
 from autoresearchd.config.schema import Project
-from autoresearchd.experiment.agent_author import AgentAuthor
-from autoresearchd.experiment.author import Author
-from autoresearchd.experiment.draft import Draft
+from autoresearchd.experiment.authors.agent_author import AgentAuthor
+from autoresearchd.experiment.authors.author import Author
+from autoresearchd.experiment.authors.draft import Draft
 from autoresearchd.experiment.mode import NO_FLAGS, Mode, RunFlags
 from autoresearchd.experiment.paid_agent import PaidAgent
 from autoresearchd.log.progress import Progress

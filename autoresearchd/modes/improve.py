@@ -4,12 +4,12 @@ from contextlib import closing
 
 from autoresearchd.base.errors import Blocked
 from autoresearchd.base.text import bullets
-from autoresearchd.experiment import base_profile, profiles
 from autoresearchd.experiment.bench import Check
 from autoresearchd.experiment.checks import commands, critic, gain, guards, limits
 from autoresearchd.experiment.checks.behaviour import checks as behaviour
 from autoresearchd.experiment.mode import Mode, Proof
 from autoresearchd.experiment.model import Plan, Proposal
+from autoresearchd.experiment.profile import base_profile, profiles
 from autoresearchd.experiment.prompt import benchmarks
 from autoresearchd.experiment.prompt.layout import Section
 from autoresearchd.log import rows, summary, wording

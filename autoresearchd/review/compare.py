@@ -11,7 +11,7 @@ from autoresearchd.base.errors import Failure, UsageError
 from autoresearchd.base.text import one_line
 from autoresearchd.config import digests
 from autoresearchd.config.schema import Config, Project
-from autoresearchd.experiment import sight
+from autoresearchd.experiment.baseline import sight
 from autoresearchd.git.repository import Repository
 from autoresearchd.log import rows
 from autoresearchd.log.fold.past import Past

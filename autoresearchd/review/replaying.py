@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from autoresearchd.experiment import commit_message, replays
+from autoresearchd.experiment.outcome import commit_message, replays
 from autoresearchd.git import compose
 from autoresearchd.git.repository import Repository
 from autoresearchd.log import rows

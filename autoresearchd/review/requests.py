@@ -2,7 +2,7 @@
 
 from autoresearchd.base import locks
 from autoresearchd.base.errors import Failure
-from autoresearchd.experiment import baseline
+from autoresearchd.experiment.baseline import baseline
 from autoresearchd.log import reader, rows, wording
 from autoresearchd.log.progress import Progress
 from autoresearchd.log.project_log import ProjectLog

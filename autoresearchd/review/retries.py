@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from autoresearchd.base import live, locks
 from autoresearchd.base.errors import Failure
 from autoresearchd.config.schema import Config
-from autoresearchd.experiment import baseline
+from autoresearchd.experiment.baseline import baseline
 from autoresearchd.log import reader, rows, wording
 from autoresearchd.log.progress import Progress
 from autoresearchd.log.project_log import ProjectLog

@@ -8,7 +8,7 @@ from autoresearchd.base.errors import Blocked, Failure, NoRoom
 from autoresearchd.base.text import printable
 from autoresearchd.config import digests
 from autoresearchd.config.schema import Config, Project
-from autoresearchd.experiment.sight import Blind
+from autoresearchd.experiment.baseline.sight import Blind
 from autoresearchd.git.repository import Repository, folder_problem
 from autoresearchd.log import rows
 from autoresearchd.log.project_log import ProjectLog

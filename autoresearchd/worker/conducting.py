@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 from autoresearchd.agents.protocol import Agent
 from autoresearchd.base.signals import Ended
-from autoresearchd.experiment.author import Author
+from autoresearchd.experiment.authors.author import Author
+from autoresearchd.experiment.authors.draft import Draft
+from autoresearchd.experiment.authors.saved_patch import SavedPatch
 from autoresearchd.experiment.checks.failed_runs import setup_failed
-from autoresearchd.experiment.draft import Draft
 from autoresearchd.experiment.mode import Mode
 from autoresearchd.experiment.model import Judged, Plan, Proposal
+from autoresearchd.experiment.outcome.record import Record
+from autoresearchd.experiment.outcome.winners import Conclusion
 from autoresearchd.experiment.paid_agent import PaidAgent
-from autoresearchd.experiment.record import Record
 from autoresearchd.experiment.run import run
-from autoresearchd.experiment.saved_patch import SavedPatch
-from autoresearchd.experiment.winners import Conclusion
 from autoresearchd.gate.wallet import Wallet
 from autoresearchd.log import rows
 from autoresearchd.log.progress import Progress

@@ -6,7 +6,7 @@ from autoresearchd.agents import registry
 from autoresearchd.config import digests
 from autoresearchd.config.choices import Integrity, StuckAction
 from autoresearchd.config.schema import Config
-from autoresearchd.experiment import baseline, sight
+from autoresearchd.experiment.baseline import baseline, sight
 from autoresearchd.experiment.mode import Mode
 from autoresearchd.experiment.model import Plan
 from autoresearchd.gate import gate

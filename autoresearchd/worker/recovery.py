@@ -10,8 +10,8 @@ from autoresearchd.agents import stored_sessions
 from autoresearchd.base import live, locks, paths
 from autoresearchd.base.errors import Failure
 from autoresearchd.config.schema import Config, Project
-from autoresearchd.experiment import lander
 from autoresearchd.experiment.edits import saved_edits, won_version
+from autoresearchd.experiment.outcome import lander
 from autoresearchd.gate import wallet
 from autoresearchd.git import tears
 from autoresearchd.git.repository import Repository

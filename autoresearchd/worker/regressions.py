@@ -4,7 +4,7 @@ from contextlib import closing
 
 from autoresearchd.base.text import count, head, headline, printable
 from autoresearchd.config.schema import Config
-from autoresearchd.experiment import baseline
+from autoresearchd.experiment.baseline import baseline
 from autoresearchd.experiment.mode import Mode
 from autoresearchd.gate import clock
 from autoresearchd.log import rows, wording

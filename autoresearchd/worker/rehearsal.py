@@ -7,7 +7,7 @@ from pathlib import Path
 
 from autoresearchd.base import live, locks, paths
 from autoresearchd.config.schema import Config, Project
-from autoresearchd.experiment import baseline
+from autoresearchd.experiment.baseline import baseline
 from autoresearchd.experiment.mode import Mode
 from autoresearchd.log import rows
 from autoresearchd.log.fold.history import History

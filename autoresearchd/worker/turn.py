@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from autoresearchd.agents import registry
 from autoresearchd.config.schema import Config
-from autoresearchd.experiment import baseline
+from autoresearchd.experiment.baseline import baseline
 from autoresearchd.experiment.mode import NO_FLAGS, RunFlags
 from autoresearchd.experiment.model import Plan
 from autoresearchd.gate import gate

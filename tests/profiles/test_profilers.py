@@ -13,7 +13,7 @@ from suites import samples
 
 from autoresearchd.config.choices import Suite
 from autoresearchd.config.load import load
-from autoresearchd.experiment import profiles
+from autoresearchd.experiment.profile import profiles
 from autoresearchd.log import rows
 from autoresearchd.log.fold.past import Past
 from autoresearchd.workspace.scope.survey import survey

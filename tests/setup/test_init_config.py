@@ -4,7 +4,7 @@ import pytest
 
 from autoresearchd.base.errors import Failure, UsageError
 from autoresearchd.config.load import load
-from autoresearchd.setup import config_edit
+from autoresearchd.setup.editing import config_edit
 
 NEW = {"path": "/new", "goal": "naïve: yes # really", "benchmarks": ["make 'a b'"], "metric": {"command": "true"}}
 

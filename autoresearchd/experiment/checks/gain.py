@@ -8,10 +8,11 @@ from autoresearchd.experiment.model import PASSED, Errored, Evidence, Lost, Prop
 from autoresearchd.log import wording
 from autoresearchd.log.records import Comparison
 from autoresearchd.log.words import Reason, Series, Side
-from autoresearchd.measure import pairs, screening, terms
+from autoresearchd.measure import terms
+from autoresearchd.measure.comparing import pairs, screening
+from autoresearchd.measure.comparing.paired import PairedLoop
 from autoresearchd.measure.meters import table as meters
 from autoresearchd.measure.meters.meter import Meter
-from autoresearchd.measure.paired import PairedLoop
 from autoresearchd.measure.runner import RunFailed
 from autoresearchd.stats.comparison import Decision, Outcome
 from autoresearchd.stats.stopping import WINNING, StoppingRule, until_decided

@@ -9,7 +9,7 @@ from autoresearchd.experiment.model import PASSED, Evidence, Lost, Proposal, Res
 from autoresearchd.friction.model import Friction
 from autoresearchd.log.words import Basis, Reason, Series, Side
 from autoresearchd.measure import terms
-from autoresearchd.measure.paired import PairedLoop
+from autoresearchd.measure.comparing.paired import PairedLoop
 from autoresearchd.modes.friction import briefing, choosing, replay
 from autoresearchd.modes.friction.replay import Replay
 from autoresearchd.modes.judge import claude_config, config_checks, votes

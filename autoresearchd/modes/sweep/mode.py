@@ -5,8 +5,8 @@ from dataclasses import replace
 from autoresearchd.base.errors import Blocked
 from autoresearchd.base.text import one_line
 from autoresearchd.config.schema import Parameter
-from autoresearchd.experiment.author import Author
-from autoresearchd.experiment.draft import Draft
+from autoresearchd.experiment.authors.author import Author
+from autoresearchd.experiment.authors.draft import Draft
 from autoresearchd.experiment.model import Plan, Proposal
 from autoresearchd.log import rows
 from autoresearchd.modes.improve import Improve

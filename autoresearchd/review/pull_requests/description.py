@@ -6,7 +6,7 @@ from autoresearchd.base import machine
 from autoresearchd.base.markdown import code, plain, table_row
 from autoresearchd.base.text import count, listing, one_line, printable
 from autoresearchd.config.schema import Project
-from autoresearchd.experiment import commit_message
+from autoresearchd.experiment.outcome import commit_message
 from autoresearchd.log import benchmark_table, rows, summary, wording
 from autoresearchd.log.fold.past import Past
 from autoresearchd.log.words import Basis, Pairing, Reason

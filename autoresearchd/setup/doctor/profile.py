@@ -1,7 +1,7 @@
 """`doctor`'s word on where the time goes, and on whether an agent can get at it."""
 
 from autoresearchd.config.schema import Project
-from autoresearchd.experiment import base_profile, profiles
+from autoresearchd.experiment.profile import base_profile, profiles
 from autoresearchd.experiment.prompt.profile import place
 from autoresearchd.log import rows
 from autoresearchd.measure.profiling.model import LITTLE, Profile

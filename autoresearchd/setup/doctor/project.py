@@ -10,7 +10,7 @@ from autoresearchd.base.errors import Blocked, Failure
 from autoresearchd.base.text import count, printable
 from autoresearchd.config.kinds import AgentKind
 from autoresearchd.config.schema import Agent, Config, Project
-from autoresearchd.experiment.baseline import require_same_repository
+from autoresearchd.experiment.baseline.baseline import require_same_repository
 from autoresearchd.git.repository import folder_problem
 from autoresearchd.log.fold.past import Past
 from autoresearchd.log.log import Log

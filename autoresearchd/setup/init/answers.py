@@ -9,7 +9,7 @@ import click
 from autoresearchd.base.errors import UsageError
 from autoresearchd.config import values
 from autoresearchd.config.choices import Suite
-from autoresearchd.setup.config_edit import Keys
+from autoresearchd.setup.editing.config_edit import Keys
 
 NO_INTEGRITY = "none"  # The user has said that the code analyses no study data.
 

@@ -8,7 +8,7 @@ from autoresearchd.config.kinds import AgentKind
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.log import wording
 from autoresearchd.measure import smallest_gain, terms
-from autoresearchd.measure.budget import Budget
+from autoresearchd.measure.comparing.budget import Budget
 from autoresearchd.setup.init.trial import Trial
 from autoresearchd.stats.noise import Noise, detectable_gain
 from autoresearchd.stats.screen import LONGEST_WAIT

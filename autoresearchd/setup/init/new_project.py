@@ -13,8 +13,8 @@ from autoresearchd.config.kinds import ModeKind
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.git.repository import Repository
 from autoresearchd.log import wording
-from autoresearchd.setup import config_edit
-from autoresearchd.setup.config_edit import Keys
+from autoresearchd.setup.editing import config_edit
+from autoresearchd.setup.editing.config_edit import Keys
 from autoresearchd.setup.init import builds, trial
 from autoresearchd.setup.init.answers import Answers
 from autoresearchd.setup.terminal import say

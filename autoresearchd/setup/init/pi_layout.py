@@ -10,7 +10,7 @@ from pathspec import GitIgnoreSpec
 from autoresearchd.base.text import printable
 from autoresearchd.exchange.other_tools import layouts
 from autoresearchd.exchange.other_tools.layouts import FLAT_NAMES, FOLDER, VISIBLE_FOLDER, ToolFiles
-from autoresearchd.setup.config_edit import Keys
+from autoresearchd.setup.editing.config_edit import Keys
 from autoresearchd.setup.init import pi_prompt
 from autoresearchd.setup.init.answers import Answers, Found
 from autoresearchd.setup.terminal import say

@@ -4,7 +4,7 @@ import math
 import re
 import shutil
 
-from autoresearchd.setup.config_edit import Keys
+from autoresearchd.setup.editing.config_edit import Keys
 from autoresearchd.setup.init.answers import Answers, Found
 from autoresearchd.setup.terminal import say
 from autoresearchd.stats.comparison import Direction

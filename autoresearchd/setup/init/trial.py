@@ -11,7 +11,7 @@ from autoresearchd.base import labels
 from autoresearchd.base.errors import Blocked
 from autoresearchd.base.text import headline, uncoloured
 from autoresearchd.config.schema import Project
-from autoresearchd.experiment import baseline, sight
+from autoresearchd.experiment.baseline import baseline, sight
 from autoresearchd.log import rows, wording
 from autoresearchd.log.fold.segment import Segment
 from autoresearchd.log.words import Side

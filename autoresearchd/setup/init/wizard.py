@@ -20,7 +20,7 @@ from autoresearchd.exchange.other_tools.layouts import ToolFiles
 from autoresearchd.git.repository import Repository, folder_problem
 from autoresearchd.log import wording
 from autoresearchd.log.log import Log
-from autoresearchd.setup import config_edit
+from autoresearchd.setup.editing import config_edit
 from autoresearchd.setup.init import builds, claude_repo, detect, estimate, pi_prompt, questions, team
 from autoresearchd.setup.init.answers import Answers, Found
 from autoresearchd.setup.init.new_project import NewProject, Tried, times_only_checks

@@ -12,7 +12,7 @@ from autoresearchd.base.text import head, quoted
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.log import wording
 from autoresearchd.measure.probes.probe import FOLDER_VARIABLE, RUN, Probe, Unusable
-from autoresearchd.setup import config_edit
+from autoresearchd.setup.editing import config_edit
 from autoresearchd.setup.terminal import confirm, say
 from autoresearchd.setup.workload import proof, writer
 from autoresearchd.worker.rehearsal import Rehearsal, rehearse

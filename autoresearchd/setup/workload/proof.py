@@ -4,7 +4,7 @@ from msgspec import structs
 
 from autoresearchd.base.errors import Blocked
 from autoresearchd.config.schema import Project
-from autoresearchd.experiment import base_profile, profiles
+from autoresearchd.experiment.profile import base_profile, profiles
 from autoresearchd.log import rows, wording
 from autoresearchd.measure import smallest_gain
 from autoresearchd.measure.probes.probe import Probe, Unusable

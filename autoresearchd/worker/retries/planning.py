@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from autoresearchd.base.errors import Failure
 from autoresearchd.config.schema import Config
-from autoresearchd.experiment import baseline, sight
+from autoresearchd.experiment.baseline import baseline, sight
 from autoresearchd.experiment.mode import Mode
 from autoresearchd.experiment.model import Plan
 from autoresearchd.gate import gate

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from autoresearchd.base.errors import Blocked
 from autoresearchd.base.text import head, printable
-from autoresearchd.experiment import replays
-from autoresearchd.experiment.lander import Lander
+from autoresearchd.experiment.outcome import replays
+from autoresearchd.experiment.outcome.lander import Lander
 from autoresearchd.git import landing
 from autoresearchd.git.repository import Repository
 from autoresearchd.log import reader, rows

@@ -3,7 +3,7 @@
 import shlex
 
 from autoresearchd.base import paths
-from autoresearchd.experiment import commit_message, replays
+from autoresearchd.experiment.outcome import commit_message, replays
 from autoresearchd.git import compose
 from autoresearchd.git.repository import Repository
 from autoresearchd.log import reader, records, rows

@@ -3,8 +3,8 @@
 from itertools import takewhile
 
 from autoresearchd.config.choices import Merge
-from autoresearchd.experiment import winners
-from autoresearchd.experiment.lander import Lander
+from autoresearchd.experiment.outcome import winners
+from autoresearchd.experiment.outcome.lander import Lander
 from autoresearchd.git import landing
 from autoresearchd.log import reader, rows
 from autoresearchd.log.progress import Progress

@@ -6,11 +6,11 @@ from dataclasses import replace
 from msgspec import structs
 
 from autoresearchd.base.errors import Blocked
-from autoresearchd.experiment import replays
 from autoresearchd.experiment.mode import Mode
 from autoresearchd.experiment.model import Account, Errored, Evidence, Lost, Plan, Proposal, Won
-from autoresearchd.experiment.record import Record
-from autoresearchd.experiment.winners import Conclusion
+from autoresearchd.experiment.outcome import replays
+from autoresearchd.experiment.outcome.record import Record
+from autoresearchd.experiment.outcome.winners import Conclusion
 from autoresearchd.log import records, rows, wording
 from autoresearchd.log.progress import Progress
 from autoresearchd.log.project_log import ProjectLog

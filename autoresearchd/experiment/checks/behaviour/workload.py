@@ -9,9 +9,10 @@ from autoresearchd.experiment.model import Lost, Proposal
 from autoresearchd.git.patch import Sign, parse
 from autoresearchd.log import wording
 from autoresearchd.log.words import Reason, Series, Side
-from autoresearchd.measure import pairs, terms
+from autoresearchd.measure import terms
+from autoresearchd.measure.comparing import pairs
+from autoresearchd.measure.comparing.paired import PairedLoop
 from autoresearchd.measure.meters.meter import Readout
-from autoresearchd.measure.paired import PairedLoop
 from autoresearchd.measure.probes import running
 from autoresearchd.measure.probes.examination import Examination
 from autoresearchd.measure.probes.probe import Probe, Unusable

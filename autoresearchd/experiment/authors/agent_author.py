@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from autoresearchd.agents.protocol import Reply, Role, Terms
 from autoresearchd.base.text import bullets, headline, listing
-from autoresearchd.experiment.author import Author
-from autoresearchd.experiment.conversation import Conversation
-from autoresearchd.experiment.draft import Draft
+from autoresearchd.experiment.authors.author import Author
+from autoresearchd.experiment.authors.conversation import Conversation
+from autoresearchd.experiment.authors.draft import Draft
 from autoresearchd.experiment.mode import Mode
 from autoresearchd.experiment.model import Account, Errored, Judged, Lost, Plan, Proposal, Won
 from autoresearchd.experiment.notes import Notebook

@@ -13,14 +13,14 @@ from autoresearchd.base.errors import Blocked
 from autoresearchd.base.text import printable
 from autoresearchd.config import digests
 from autoresearchd.config.schema import Project
-from autoresearchd.experiment import sight, upward
+from autoresearchd.experiment.baseline import sight, upward
 from autoresearchd.experiment.mode import Mode, Proof
 from autoresearchd.log import rows
 from autoresearchd.log.fold.segment import Segment
 from autoresearchd.log.progress import Progress
 from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.measure import machine
-from autoresearchd.measure.pairs import ClockJumps
+from autoresearchd.measure.comparing.pairs import ClockJumps
 from autoresearchd.measure.runner import RunFailed
 from autoresearchd.measure.scanner import MetricError
 from autoresearchd.workspace.failure import CommandFailed

@@ -8,7 +8,7 @@ from autoresearchd.log import rows
 from autoresearchd.log.fold.segment import Segment
 from autoresearchd.log.records import Comparison
 from autoresearchd.log.words import Series, Side
-from autoresearchd.measure import pairs
+from autoresearchd.measure.comparing import pairs
 from autoresearchd.measure.meters.meter import Meter
 from autoresearchd.measure.runner import SEED_VARIABLE, new_seed
 from autoresearchd.measure.sides import Sides

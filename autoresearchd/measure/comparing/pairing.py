@@ -11,7 +11,8 @@ from autoresearchd.log import rows
 from autoresearchd.log.fold.segment import Segment
 from autoresearchd.log.records import Sample
 from autoresearchd.log.words import Pairing, Side
-from autoresearchd.measure import pairs, terms
+from autoresearchd.measure import terms
+from autoresearchd.measure.comparing import pairs
 from autoresearchd.measure.meters import table as meters
 from autoresearchd.measure.sides import Sides
 from autoresearchd.stats import alone

@@ -7,11 +7,11 @@ from typing import Any
 
 from autoresearchd.base import labels
 from autoresearchd.base.text import slug
+from autoresearchd.experiment.authors.selection import Selection
 from autoresearchd.experiment.edits import patches, repeats, saved_edits
 from autoresearchd.experiment.linked_files import LinkWatch
 from autoresearchd.experiment.mode import Mode
 from autoresearchd.experiment.model import Plan, Proposal
-from autoresearchd.experiment.selection import Selection
 from autoresearchd.log.fold.past import Past
 from autoresearchd.workspace.access import Actor
 from autoresearchd.workspace.scope.path_rules import is_within

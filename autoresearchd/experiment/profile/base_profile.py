@@ -7,8 +7,8 @@ import msgspec
 from autoresearchd.base import files, paths
 from autoresearchd.config import digests
 from autoresearchd.config.schema import Project
-from autoresearchd.experiment import profiles
 from autoresearchd.experiment.model import Plan
+from autoresearchd.experiment.profile import profiles
 from autoresearchd.experiment.prompt.layout import Section
 from autoresearchd.experiment.prompt.rounds import MOST_PROFILE_BYTES
 from autoresearchd.log import rows

@@ -12,8 +12,8 @@ from autoresearchd.base import files, locks, paths
 from autoresearchd.base.errors import Failure
 from autoresearchd.config import json_schema, load
 from autoresearchd.config.schema import Config, Project
-from autoresearchd.setup.yaml_text import AliasError, YamlText
-from autoresearchd.setup.yaml_write import render
+from autoresearchd.setup.editing.yaml_text import AliasError, YamlText
+from autoresearchd.setup.editing.yaml_write import render
 
 __all__ = ["Keys", "current", "edited", "render", "save", "save_metric_command", "with_metric_command"]
 

@@ -1,7 +1,7 @@
 """A winner's change on another base."""
 
 from autoresearchd.base import labels
-from autoresearchd.experiment import commit_message
+from autoresearchd.experiment.outcome import commit_message
 from autoresearchd.git import compose
 from autoresearchd.log import records, rows
 from autoresearchd.workspace import worktrees

@@ -10,7 +10,8 @@ from autoresearchd.log.fold.segment import Segment
 from autoresearchd.log.progress import Progress
 from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.log.words import Reason, Side
-from autoresearchd.measure import machine, pairing, smallest_gain, terms
+from autoresearchd.measure import machine, smallest_gain, terms
+from autoresearchd.measure.comparing import pairing
 from autoresearchd.measure.sides import Sides
 from autoresearchd.workspace.workspace import Workspace
 

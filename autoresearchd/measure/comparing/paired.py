@@ -15,11 +15,11 @@ from msgspec.structs import replace
 from autoresearchd.log import deciding, wording
 from autoresearchd.log.records import Comparison, Sample, usages_of
 from autoresearchd.log.words import Pairing, Side
-from autoresearchd.measure import pairs, suite_alone
-from autoresearchd.measure.budget import Budget
+from autoresearchd.measure.comparing import pairs, suite_alone
+from autoresearchd.measure.comparing.budget import Budget
+from autoresearchd.measure.comparing.pairs import CannotShare, Clash
 from autoresearchd.measure.meters.meter import Meter
 from autoresearchd.measure.meters.suite import SuiteMeter
-from autoresearchd.measure.pairs import CannotShare, Clash
 from autoresearchd.measure.sides import CANDIDATE_FIRST, Sides
 from autoresearchd.stats import alone
 from autoresearchd.stats.comparison import Decision, Outcome, Pair, Part

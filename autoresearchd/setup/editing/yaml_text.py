@@ -11,7 +11,7 @@ from typing import NamedTuple
 import yaml
 
 from autoresearchd.config import whitespace
-from autoresearchd.setup.yaml_write import inline, render
+from autoresearchd.setup.editing.yaml_write import inline, render
 
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _BREAK_BEFORE_TEXT = re.compile(rf"(?:{_LINE_BREAK.pattern})(?=[^\r\n])")

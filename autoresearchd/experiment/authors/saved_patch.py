@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from autoresearchd.experiment.author import Author
+from autoresearchd.experiment.authors.author import Author
 from autoresearchd.experiment.edits import patches
 from autoresearchd.experiment.model import Account, Lost, Plan, Proposal
 from autoresearchd.git import compose

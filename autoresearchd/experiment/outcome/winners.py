@@ -3,14 +3,15 @@
 from dataclasses import replace
 
 from autoresearchd.config.choices import Merge
-from autoresearchd.experiment import baseline, commit_message
-from autoresearchd.experiment.author import Author
+from autoresearchd.experiment.authors.author import Author
+from autoresearchd.experiment.baseline import baseline
 from autoresearchd.experiment.edits import patches
-from autoresearchd.experiment.lander import Lander
 from autoresearchd.experiment.mode import Mode
 from autoresearchd.experiment.model import Errored, Evidence, Judged, Lost, Plan, Proposal, Won, evidence_of
-from autoresearchd.experiment.record import Record
-from autoresearchd.experiment.replays import replay
+from autoresearchd.experiment.outcome import commit_message
+from autoresearchd.experiment.outcome.lander import Lander
+from autoresearchd.experiment.outcome.record import Record
+from autoresearchd.experiment.outcome.replays import replay
 from autoresearchd.experiment.run import run
 from autoresearchd.log import records, rows
 from autoresearchd.log.progress import Progress

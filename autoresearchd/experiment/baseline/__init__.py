@@ -1,0 +1,1 @@
+"""What is proved of a commit before any agent runs on it."""

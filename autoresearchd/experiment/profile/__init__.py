@@ -1,0 +1,1 @@
+"""Taking the profiles that prompts show."""

@@ -1,0 +1,1 @@
+"""Running two sides against each other. `paired.py` has the loop."""
