@@ -12,7 +12,7 @@ import psutil
 from autoresearchd.base import live, locks, paths, spawn, switch
 from autoresearchd.base.errors import Failure
 from autoresearchd.config import snapshot
-from autoresearchd.daemon import tmux, windows
+from autoresearchd.daemon import handover, tmux, windows
 from autoresearchd.daemon.service.table import SERVICE
 from autoresearchd.log.log import Log
 from autoresearchd.worker import recovery
@@ -92,6 +92,7 @@ def clear_away() -> list[str]:
     """Do for a daemon that was killed what it would have done: end its session, and recover its experiments."""
     if shutil.which("tmux"):
         windows.end_session()
+    handover.remove_pipes()
     return recovery.recover_all(snapshot.read(), Log())
 
 

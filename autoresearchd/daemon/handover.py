@@ -26,8 +26,6 @@ _READ_BYTES = 64 * 1024
 
 def serve() -> None:
     """From now on, give this process's environment to each pane that asks."""
-    for left_over in paths.live_dir().glob(_pipe_name("*", "*")):
-        left_over.unlink(missing_ok=True)
     message = json.dumps(dict(os.environ)).encode() + b"\n"
     calls: SimpleQueue[None] = SimpleQueue()  # Unlike an Event, it is safe in a signal handler.
     signal.signal(_CALL, lambda *_: calls.put(None))
@@ -47,6 +45,12 @@ def environment_of(daemon_pid: int) -> dict[str, str]:
         exits.callback(os.close, os.open(pipe, os.O_WRONLY))
         variables: dict[str, str] = json.loads(_read_answer(reading, daemon_pid))
     return variables
+
+
+def remove_pipes() -> None:
+    """Remove those of panes that were closed while they asked. A program that copies the folder could hang on one."""
+    for pipe in paths.live_dir().glob(_pipe_name("*", "*")):
+        pipe.unlink(missing_ok=True)
 
 
 def _pipe_name(daemon_pid: int | str, pane_pid: int | str) -> str:

@@ -169,6 +169,7 @@ class _Supervisor:
         """
         self._windows = None
         windows.end_session()
+        handover.remove_pipes()
         recovery.recover_all(self._config, self._log)
 
 

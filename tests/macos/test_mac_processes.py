@@ -1,5 +1,6 @@
 """Running and ending commands with no /proc, no pinning, no adopted orphans, and no sight of environments."""
 
+import os
 import sys
 
 import psutil
@@ -108,3 +109,8 @@ def test_panes_get_the_daemons_environment_and_no_file_holds_it(world, mac):
     assert (world.shared / "seen").read_text() == "a-secret-value 100000\n"
     assert not [file for file in world.home.rglob("*") if file.is_file() and b"a-secret-value" in file.read_bytes()]
     wait_for(lambda: not any(file.is_fifo() for file in world.state.rglob("*")), "the pipes to go")
+
+    left_over = world.state / "live/environment-1-2"  # Of a pane that was closed while it asked.
+    os.mkfifo(left_over)
+    world.cli("stop")
+    assert not left_over.exists()
