@@ -16,7 +16,6 @@ from autoresearchd.base.errors import Failure
 from autoresearchd.config.choices import PairingChoice, StuckAction
 from autoresearchd.config.kinds import AgentKind
 from autoresearchd.demo.agent import DemoAgent
-from autoresearchd.git.command import Git
 from autoresearchd.stats.comparison import Direction
 from autoresearchd.workspace.removal import remove_tree
 
@@ -83,13 +82,18 @@ def _kept_variables(agent: DemoAgent) -> dict[str, str]:
 
 def _make_repository(folder: Path) -> None:
     """Make a repository with the sample as its one commit."""
+    try:
+        import git
+    except ImportError:  # GitPython looks for git as it loads.
+        raise Failure("git is not installed, or not on PATH. Install git 2.31 or later.") from None
+
     folder.mkdir()
     for file in (_SAMPLE / _REPOSITORY).glob("*.py"):
         shutil.copyfile(file, folder / file.name)
-    git = Git(folder, ("-c", "user.name=demo", "-c", "user.email=demo@localhost"))
-    git("init", "--quiet", "--initial-branch=main")
-    git("add", ".")
-    git("commit", "--quiet", "--message=Count words")
+    author = git.Actor("demo", "demo@localhost")
+    with git.Repo.init(folder, initial_branch="main") as repository:
+        repository.git.add(".")
+        repository.index.commit("Count words", author=author, committer=author, skip_hooks=True)
 
 
 def _write_config(agent: DemoAgent, agent_settings: _Settings) -> Path:
