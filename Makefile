@@ -61,6 +61,7 @@ endif
 $(AGENTS)/node_modules/.installed: $(AGENTS)/package-lock.json
 	cd $(AGENTS) && npm ci --ignore-scripts --no-audit --no-fund
 	node $(AGENTS)/node_modules/@anthropic-ai/claude-code/install.cjs
+	node $(AGENTS)/node_modules/opencode-ai/postinstall.mjs
 	@touch $@
 
 $(NODE_TOOLS)/node_modules/.installed: $(NODE_TOOLS)/package-lock.json
