@@ -119,6 +119,7 @@ class Reply:
     output: str = ""
     actions: list[Action] = field(default_factory=list)  # In a replay: the tools that it reached for.
     model: str = ""  # As the agent names the one that ran, if it does.
+    warning: str = ""  # For the user, whatever the ending.
 
 
 class Agent(Protocol):

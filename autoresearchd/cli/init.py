@@ -8,7 +8,9 @@ import click
 from autoresearchd.base import paths, signals
 from autoresearchd.cli import common
 from autoresearchd.config.choices import Integrity, Merge, Suite
-from autoresearchd.config.kinds import ModeKind
+from autoresearchd.config.kinds import AgentKind, ModeKind
+
+_AGENTS = [kind for kind in AgentKind if kind != AgentKind.SWEEP]  # A sweep needs more than flags can say.
 
 
 def _amount(typed: str) -> float:
@@ -22,6 +24,8 @@ def _amount(typed: str) -> float:
 @click.option("--name", metavar="NAME", help="The project's name. Default: its folder's.")
 @click.option("--mode", type=common.one_of(ModeKind), help="Default: improve.")
 @click.option("--merge", type=common.one_of(Merge), help="Where winners go. Default: branch if others share yours.")
+@click.option("--agent", type=common.one_of(_AGENTS), help="Default: the config's, or else claude.")
+@click.option("--agent-command", metavar="COMMAND", help="What starts it. For acp: 'opencode acp', 'gemini --acp'.")
 @click.option("--goal", metavar="TEXT", help="What the agent is asked for.")
 @click.option("--benchmark", "benchmarks", multiple=True, metavar="COMMAND", help="A command that must pass.")
 @click.option("--metric", metavar="NAME", help="The number printed as `METRIC NAME=value`. Default: wall time.")

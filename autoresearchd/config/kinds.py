@@ -45,6 +45,7 @@ class ModeKind(Kind):
 class AgentKind(Kind):
     CLAUDE = "claude", "autoresearchd.agents.claude.agent:Claude"
     CODEX = "codex", "autoresearchd.agents.codex.agent:Codex"
+    ACP = "acp", "autoresearchd.agents.acp.agent:Acp"
     COMMAND = "command", "autoresearchd.agents.command:Command"
     SWEEP = "sweep"  # No program is asked: `modes/sweep/mode.py` makes the changes.
 

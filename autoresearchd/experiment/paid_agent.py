@@ -104,6 +104,8 @@ class PaidAgent:
         self._has_probed |= role == Role.PROBE
         reply = run_paid(self.agent, task)
         self._save_output(role, reply.output)
+        if reply.warning:
+            self.note(reply.warning)
         self.note_model(reply.model or self.plan.project.agent.model or "")
         self._require_usable(reply)
         return reply

@@ -11,7 +11,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from autoresearchd.base import environment, paths, system
-from autoresearchd.config import codex_home
+from autoresearchd.config import acp_homes, codex_home
 from autoresearchd.config.kinds import AgentKind
 from autoresearchd.config.schema import Project
 from autoresearchd.workspace.worktrees import Worktree
@@ -21,6 +21,9 @@ _CLAUDE_JSON = (".claude.json", ".claude.json.backup*", ".claude.json.corrupted*
 _CLAUDE_SECRETS = (*_CLAUDE_JSON, ".credentials.json", "settings.json", "settings.local.json", "backups")
 _CLAUDE_SESSIONS = ("projects", "history.jsonl", "file-history", "paste-cache")
 _CODEX_SECRETS = ("auth.json", ".credentials.json", ".env", "config.toml", "sessions", "shell_snapshots")
+
+# These run wholly inside our sandbox. The others only put their commands into one of their own.
+_WHOLLY_INSIDE = (AgentKind.COMMAND, AgentKind.ACP)
 
 
 class Actor(StrEnum):
@@ -71,15 +74,19 @@ def decide(process: Process, project: Project, worktree: Worktree, private: list
         own += _real([worktree.root])
     if process.probe_dir:
         own += _real([process.probe_dir])
+    if process.agent == AgentKind.ACP:  # A renewed token has to be saved, as the old one may be void.
+        own += _real([worktree.agent_state, *acp_homes.logins()])
 
-    # A `command` agent runs wholly inside the sandbox, so in every role it needs somewhere to keep its own state.
-    if not process.read_only or process.agent == AgentKind.COMMAND:
+    # An agent inside the sandbox needs somewhere to keep its own state, in every role.
+    if not process.read_only or process.agent in _WHOLLY_INSIDE:
         own += _real([worktree.private_git_dir])
     else:
         granted = []
 
     shown = own + read_only
     hidden = _real(private + _logins(process.agent, shown))
+    if project.agent.kind == AgentKind.ACP and process.agent is None:
+        hidden += _real(acp_homes.folders() + acp_homes.logins())
     if project.is_claude_config and process.agent != AgentKind.COMMAND:  # It is to see excerpts, and no more.
         hidden += _real(_matching(_claude_folders(), _CLAUDE_SESSIONS))
     if process.agent and not process.wiki:  # It holds the authors' accounts, which must sway no critic.
@@ -161,8 +168,8 @@ def _codex_folders() -> list[Path]:
 
 def _key_variables(agent: AgentKind | None) -> frozenset[str]:
     """Name the variables that a process may not see. Claude Code and Codex get them, but what they run does not."""
-    if agent == AgentKind.COMMAND:
-        return frozenset()  # As with the logins, it may need a key.
+    if agent in _WHOLLY_INSIDE:
+        return frozenset()  # It may need any of them.
     names = frozenset(environment.KEYS)
     if agent == AgentKind.CODEX:
         names |= codex_home.key_variables()  # It may have been given a new provider since our config was read.

@@ -45,6 +45,11 @@ class Worktree:
         return self.scratch / "git"
 
     @property
+    def agent_state(self) -> Path:
+        """Where an ACP agent keeps its conversation."""
+        return self.scratch / "agent"
+
+    @property
     def index(self) -> Path:
         """Git's index as it was checked out, whatever has been staged or marked since."""
         return self.scratch / "index"

@@ -59,14 +59,47 @@ def test_a_winner_is_repaired_reviewed_priced_and_merged(world, model):
     assert repo.leftovers() == []
 
 
-def test_without_rates_a_run_is_charged_its_reservation(world, model):
+def test_without_rates_the_list_price_is_charged_and_sets_the_cap(world, model):
+    world.app(agent={"kind": "codex", "args": ["--model", "gpt-5"]})  # $1.25, $0.125 and $10 for a million tokens.
+    cached = replace(shell("echo 80 > value.txt"), cached_tokens=800)
+    model.on(EDIT, cached, replace(shell("sleep 600"), output_tokens=200_000))
+
+    row = run(world)
+
+    assert (row["status"], row["notes"]) == ("keep", ["the agent reached the experiment's cap"])
+    assert row["cost_usd"] == pytest.approx(0.00235 + 2.00125)
+
+
+@pytest.mark.slow
+def test_written_rates_win_over_the_list_price(world, model):
+    world.app(agent={"kind": "codex", "model": "gpt-5", "rates": RATES})
+    assert run(world)["cost_usd"] == pytest.approx(0.03)
+
+
+@pytest.mark.slow
+def test_it_is_ended_if_it_lingers_after_its_answer(world, model):
+    world.stand_in("lingering", 'codex "$@" && if [ "$1" = exec ]; then sleep 600; fi')
+    world.app(agent={"kind": "codex", "command": "lingering", "rates": RATES}, rounds=1)
+    model.on(EDIT, shell("echo 80 > value.txt"), finish(description="lower it"))
+
+    row = run(world)
+
+    assert (row["status"], row["notes"], row["cost_usd"]) == ("keep", [], pytest.approx(0.06))
+
+
+@pytest.mark.slow
+def test_a_model_with_no_known_price_is_named_and_charged_its_reservation(world, model):
     app(world, rates=None, critic=True)
+    unknown = "no price is known for the model 'scripted'"
+    assert unknown in " ".join(world.cli("doctor").stdout.split())
     model.on('"block"', finish(block=True, why="it skips the work"))
     model.on(EDIT, shell("echo 80 > value.txt"), text("Skip the work\nand so on"))
 
     row = run(world)
 
     assert (row["reason"], row["description"], row["cost_usd"]) == ("critic_blocked", "Skip the work", 2.0)
+    [note] = row["notes"]
+    assert unknown in note and "`agent.rates`" in note
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,16 @@
 """Codex, through `codex exec`, confined to its worktree by its own sandbox."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from autoresearchd.agents import prices
 from autoresearchd.agents.codex import confinement, ending, login
 from autoresearchd.agents.codex.program import Program
 from autoresearchd.agents.codex.stream import Stream
-from autoresearchd.agents.codex.usage import TokenCounter, Usage
+from autoresearchd.agents.codex.usage import TokenCounter
+from autoresearchd.agents.prices import Price, Usage
 from autoresearchd.agents.protocol import Ending, Reply, Schema, Session, Task
 from autoresearchd.base.text import json_object
 from autoresearchd.config import codex_home, schema
@@ -46,16 +49,18 @@ class Codex:
             grace=_GRACE_SECONDS,
             stdin=task.prompt,
             on_stdout=stream.feed,
-            must_stop=lambda: self._is_over_cap(cap_usd, stream, counter),  # Codex has no cap of its own.
+            must_stop=lambda: self._must_stop(cap_usd, stream, counter),
         )
         was_capped = result.timed_out and self._is_over_cap(cap_usd, stream, counter)
+        counter.read(stream.session)
+        price = self._price(counter)
 
         if ending.never_connected(stream, result):
             task.on_cost(0.0)
-        elif self._config.rates:
+        elif price:
             usage = _final_usage(stream, counter, was_capped=was_capped)
             if usage is not None:
-                total_usd = usage.cost_usd(self._config.rates)
+                total_usd = price.of(usage)
                 task.on_cost(max(total_usd - session.cost_usd, 0.0))
                 session.cost_usd = total_usd
         session.id = stream.session or session.id
@@ -63,7 +68,10 @@ class Codex:
             self.forget(session)
 
         how, message = ending.explain(stream, result, was_capped=was_capped)
-        return Reply(how, _answer(stream.last_text, how), message, output=result.output)
+        reply = Reply(how, _answer(stream.last_text, how), message, output=result.output, model=counter.model)
+        if counter.model and not price:
+            return replace(reply, warning=prices.why_unknown(counter.model))
+        return reply
 
     def forget(self, session: Session) -> None:
         if session.id:
@@ -92,11 +100,18 @@ class Codex:
         env["TMPDIR"] = str(access.temp / "tmp")
         return login.variables(self._program, self._config.billing, env)
 
+    def _must_stop(self, cap_usd: float, stream: Stream, counter: TokenCounter) -> bool:
+        if stream.completed:
+            return stream.lingering.is_overdue()
+        return self._is_over_cap(cap_usd, stream, counter)  # Codex has no cap of its own.
+
     def _is_over_cap(self, cap_usd: float, stream: Stream, counter: TokenCounter) -> bool:
-        if not self._config.rates:
-            return False
         usage = counter.read(stream.session)
-        return usage is not None and usage.cost_usd(self._config.rates) >= cap_usd
+        price = self._price(counter)
+        return usage is not None and price is not None and price.of(usage) >= cap_usd
+
+    def _price(self, counter: TokenCounter) -> Price | None:
+        return prices.find(self._config.rates, counter.model)
 
 
 def _strict(wanted: Schema) -> Schema:

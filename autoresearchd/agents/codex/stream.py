@@ -8,7 +8,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct, field
 
-from autoresearchd.agents.codex.usage import Usage
+from autoresearchd.agents.lingering import Lingering
+from autoresearchd.agents.prices import Usage
 
 _SESSION_ID = re.compile(r"[0-9a-f-]{36}")
 
@@ -51,6 +52,7 @@ class Stream:
         self.last_retry = ""
         self.was_answered = False  # The model has replied at least once.
         self.last_text = ""
+        self.lingering = Lingering()
 
     def feed(self, line: str) -> None:
         try:
@@ -63,6 +65,7 @@ class Stream:
         elif event.type == "turn.completed":
             self.completed = True
             self.usage = event.usage
+            self.lingering.begin()
         elif event.type == "turn.failed":
             self.failure = event.error.message
         elif event.type == "error":

@@ -1,4 +1,4 @@
-"""The tokens that a run of Codex has used, and what they cost."""
+"""The tokens that a run of Codex has used, and the model that they went to."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -6,23 +6,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from autoresearchd.config.schema import Rates
-
-_TOKENS_PER_RATE = 1e6
-
-
-class Usage(Struct):
-    input_tokens: int = 0  # The cached ones included.
-    cached_input_tokens: int = 0
-    output_tokens: int = 0
-
-    def cost_usd(self, rates: Rates) -> float:
-        cached = min(self.cached_input_tokens, self.input_tokens)
-        fresh = self.input_tokens - cached
-        cached_rate = rates.cached_input
-        if cached_rate is None:
-            cached_rate = rates.input
-        return (fresh * rates.input + cached * cached_rate + self.output_tokens * rates.output) / _TOKENS_PER_RATE
+from autoresearchd.agents.prices import Usage
 
 
 class _Totals(Struct):
@@ -32,10 +16,20 @@ class _Totals(Struct):
 class _Payload(Struct):
     thread_token_usage: Usage | None = None  # Written as soon as a response ends.
     info: _Totals | None = None  # Written after the response's tools have run.
+    model: str | None = None
+
+    @property
+    def usage(self) -> Usage | None:
+        if self.thread_token_usage:
+            return self.thread_token_usage
+        if self.info:
+            return self.info.total_token_usage
+        return None
 
 
 class _Record(Struct):
     payload: _Payload
+    type: str = ""
 
 
 class TokenCounter:
@@ -46,6 +40,7 @@ class TokenCounter:
         self._file: Path | None = None
         self._offset = 0
         self._usage: Usage | None = None
+        self.model = ""  # Whichever of its arguments, settings and defaults chose it.
 
     def read(self, session: str) -> Usage | None:
         """Return the session's latest count, or None if it has written none yet."""
@@ -68,16 +63,13 @@ class TokenCounter:
                 if not line.endswith(b"\n"):  # Codex is still writing it.
                     return
                 self._offset += len(line)
-                self._usage = _usage_in(line) or self._usage
+                self._take(line)
 
-
-def _usage_in(line: bytes) -> Usage | None:
-    try:
-        payload = msgspec.json.decode(line, type=_Record).payload
-    except (msgspec.DecodeError, RecursionError, UnicodeError):
-        return None
-    if payload.thread_token_usage:
-        return payload.thread_token_usage
-    if payload.info:
-        return payload.info.total_token_usage
-    return None
+    def _take(self, line: bytes) -> None:
+        try:
+            record = msgspec.json.decode(line, type=_Record)
+        except (msgspec.DecodeError, RecursionError, UnicodeError):
+            return
+        if record.type == "turn_context":
+            self.model = record.payload.model or self.model
+        self._usage = record.payload.usage or self._usage

@@ -105,6 +105,8 @@ def _resolve_cases(project: Project, place: str) -> None:
         return
     if project.agent.kind == AgentKind.CODEX:
         raise Problem(f"{place}.cases", "run under Claude config, which Codex does not read; use `kind: claude`")
+    if project.agent.kind == AgentKind.ACP:
+        raise Problem(f"{place}.cases", "run under Claude config, which no ACP agent is given; use `kind: claude`")
     if not any(case.holdout for case in cases):
         every_third = cases[_HOLD_OUT_ONE_IN - 1 :: _HOLD_OUT_ONE_IN]
         held_out = every_third or [cases[-1]]

@@ -2,11 +2,12 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 from msgspec import structs
 
 from autoresearchd.base import environment
-from autoresearchd.config import codex_home, values
+from autoresearchd.config import acp_homes, codex_home, values
 from autoresearchd.config.kinds import AgentKind
 from autoresearchd.config.problem import Problem
 from autoresearchd.config.resolving import modes, spending
@@ -49,6 +50,8 @@ def protect_keys(config: Config) -> None:
     kinds.add(config.agent.kind)
     if AgentKind.CODEX in kinds:
         environment.KEYS.update(codex_home.key_variables())
+    if AgentKind.ACP in kinds:
+        environment.KEYS.update(acp_homes.KEY_VARIABLES)
 
 
 def _resolve_paths(project: Project, config_folder: Path) -> None:
@@ -103,15 +106,21 @@ def _is_range(bounds: list[float]) -> bool:
     return len(bounds) == 2 and bounds[0] <= bounds[1]
 
 
-def _resolve_agent(top_level: Agent, own: Agent, place: str, written: set[str]) -> Agent:
+def overlay(top_level: Agent, overrides: dict[str, Any]) -> Agent:
     """Lay a project's own keys over the top level's. A command or model meant for another kind is not inherited."""
-    overrides = {name: value for name, value in structs.asdict(own).items() if f"{place}.{name}" in written}
     inherited = top_level
-    if "kind" in overrides and own.kind != top_level.kind:
+    if overrides.get("kind", top_level.kind) != top_level.kind:
         inherited = Agent()
-    agent = structs.replace(inherited, **overrides)
+    return structs.replace(inherited, **overrides)
+
+
+def _resolve_agent(top_level: Agent, own: Agent, place: str, written: set[str]) -> Agent:
+    overrides = {name: value for name, value in structs.asdict(own).items() if f"{place}.{name}" in written}
+    agent = overlay(top_level, overrides)
+    at_fault = place if overrides else "agent"
+    if agent.kind == AgentKind.ACP and not (agent.command or "").strip():
+        raise Problem(f"{at_fault}.command", "is missing; `kind: acp` needs one, such as `opencode acp`")
     if agent.kind == AgentKind.COMMAND and not agent.command:
-        at_fault = place if overrides else "agent"
         raise Problem(f"{at_fault}.command", "is missing; `kind: command` needs the command to run")
     return agent
 

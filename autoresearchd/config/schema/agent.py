@@ -26,9 +26,11 @@ class Parameter(Struct, kw_only=True):
 
 class Agent(Struct, kw_only=True):
     kind: Annotated[AgentKind, Doc(f"{one_of(AgentKind)}; see [agents](agents.md)")] = AgentKind.CLAUDE
-    command: Annotated[str | None, Doc("The program for `claude` or `codex`; the shell command for `command`")] = None
+    command: Annotated[str | None, Doc("The program; for `acp` and `command`, a shell command")] = None
     model: Annotated[str | None, Doc("The model, passed on to the agent", default="the agent's own")] = None
     args: Annotated[list[str], Doc("Further arguments, passed on to the agent")] = []
     billing: Annotated[Billing, Doc("`subscription`, `api`, or `auto`: the login if there is one")] = Billing.AUTO
-    rates: Annotated[Rates | None, Doc("For Codex: what its tokens cost")] = None
+    rates: Annotated[Rates | None, Doc("What tokens cost, if the agent reports no dollars", default="list prices")] = (
+        None
+    )
     parameters: Annotated[list[Parameter], Doc("What [a sweep](agents.md#the-sweep) tunes")] = []

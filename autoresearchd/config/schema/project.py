@@ -117,7 +117,7 @@ class Project(Struct, kw_only=True):
     probe: Annotated[
         v.FlagOrCommand,
         Doc(
-            "[Compare behaviour](verdict.md#probes) before and after. `auto` is on for Claude Code and Codex "
+            "[Compare behaviour](verdict.md#probes) before and after. `auto` is on for `claude`, `codex` and `acp` "
             "where the metric is time, memory or size. `true` also holds a winner that could not be probed. `false`. "
             "Or a command of yours, whose output must stay the same",
             topic=Topic.MEASURING,

@@ -14,7 +14,7 @@ _PROBE_USD = 0.8  # With the share that is kept back for the critic.
 
 def check_cap(project: Project, segment: Segment, cap_usd: float) -> list[Diagnosis]:
     """Check that an experiment's cap pays for its rounds. Nothing is known of what a `command` agent costs."""
-    if project.agent.kind not in (AgentKind.CLAUDE, AgentKind.CODEX):
+    if project.agent.kind in (AgentKind.COMMAND, AgentKind.SWEEP):
         return []
     rounds = project.most_rounds(is_slow=segment.is_slow)
     needed_usd = _FIRST_VERSION_USD + (rounds - 1) * _FURTHER_VERSION_USD

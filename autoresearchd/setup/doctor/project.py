@@ -6,10 +6,11 @@ from pathlib import Path
 from msgspec import structs
 
 from autoresearchd.agents import registry
+from autoresearchd.agents.acp.agent import Acp
 from autoresearchd.base.errors import Blocked, Failure
 from autoresearchd.base.text import count, printable
 from autoresearchd.config.kinds import AgentKind
-from autoresearchd.config.schema import Agent, Config, Project
+from autoresearchd.config.schema import Config, Project
 from autoresearchd.experiment.baseline.baseline import require_same_repository
 from autoresearchd.git.repository import folder_problem
 from autoresearchd.log.fold.past import Past
@@ -19,6 +20,7 @@ from autoresearchd.setup.doctor.cap import check_cap
 from autoresearchd.setup.doctor.claude import check_claude
 from autoresearchd.setup.doctor.diagnosis import Diagnosis, Level
 from autoresearchd.setup.doctor.files import check_files
+from autoresearchd.setup.doctor.price import check_price
 from autoresearchd.setup.doctor.worktrees import check_remains, check_surroundings
 from autoresearchd.worker import halts
 from autoresearchd.worker.rehearsal import Rehearsal, rehearse
@@ -67,19 +69,28 @@ def _check_agent(rehearsal: Rehearsal) -> Iterator[Diagnosis]:
         rehearsal.mode.require_ready()
         if agent := registry.create(project):
             agent.check(rehearsal.workspace)
+        description = _describe_agent(rehearsal.workspace)
     except Blocked as error:
         yield Diagnosis("agent", Level.FAILURE, str(error))
         return
-    yield Diagnosis("agent", Level.OK, _describe_agent(project.agent))
+    yield Diagnosis("agent", Level.OK, description)
     if project.agent.kind == AgentKind.CLAUDE:
         yield check_claude(project.agent)
+    if project.agent.kind == AgentKind.CODEX:
+        yield from check_price(project.agent)
 
 
-def _describe_agent(agent: Agent) -> str:
+def _describe_agent(workspace: Workspace) -> str:
+    """Raises Blocked."""
+    agent = workspace.project.agent
     if agent.kind == AgentKind.SWEEP:
         return f"a sweep; {count(len(agent.parameters), 'parameter')} found"
     if agent.kind == AgentKind.COMMAND:
         return "a command of yours, which was not run"
+    if agent.kind == AgentKind.ACP:
+        greeted = Acp(agent).greet(workspace)
+        model = greeted.model or "its usual model"
+        return f"{greeted.program or 'it'} opened a session with {model}; no request was made, so its key is untried"
     return f"{agent.kind} is installed and has a login or key; no request was made with it"
 
 

@@ -11,6 +11,7 @@ from msgspec import structs
 from autoresearchd.base import files, locks, paths
 from autoresearchd.base.errors import Failure
 from autoresearchd.config import json_schema, load
+from autoresearchd.config.resolving import resolve
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.setup.editing.yaml_text import AliasError, YamlText
 from autoresearchd.setup.editing.yaml_write import render
@@ -107,7 +108,8 @@ def _insert(text: str, project: Keys, budget: Keys) -> str:
 def _intended(before: Config, project: Keys, budget: Keys, file: Path) -> Config:
     """The config as it should be after the edit, worked out without the file's text."""
     alone = load.parse(render({"projects": [project]}), file).projects[0]
-    added = structs.replace(alone, agent=before.agent, notify=before.notify)
+    agent = resolve.overlay(before.agent, {key: getattr(alone.agent, key) for key in project.get("agent", {})})
+    added = structs.replace(alone, agent=agent, notify=before.notify)
     return structs.replace(
         before,
         projects=[*before.projects, added],

@@ -42,6 +42,8 @@ class Answers:
     daily_usd: float | None = None
     mode: str = ""
     merge: str = ""
+    agent: str = ""
+    agent_command: str = ""
     integrity: str = ""
     study_data: list[str] = field(default_factory=list)
     analysis_plan: list[str] = field(default_factory=list)
@@ -67,6 +69,7 @@ class Answers:
             "name": self.name,
             "mode": self.mode,
             "merge": self.merge,
+            "agent": _filled({"kind": self.agent, "command": self.agent_command}),
             "goal": self.goal,
             "benchmarks": self.benchmarks,
             "metric": _filled(metric) | further.pop("metric", {}),

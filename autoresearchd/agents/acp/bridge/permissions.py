@@ -1,0 +1,48 @@
+"""Answering an agent that asks before it uses a tool. With no sandbox, this is all that holds it back."""
+
+from pathlib import Path
+from typing import Any
+
+from acp import CLIENT_METHODS, RequestError, schema
+
+from autoresearchd.agents.acp.bridge.session import as_json
+from autoresearchd.agents.acp.messages import Order
+
+_CHANGES_FILES = ("edit", "delete", "move")
+
+
+class Permissions:
+    def __init__(self, order: Order) -> None:
+        self._limits = order.limits
+        self._folder = Path(order.folder)
+        self.denied: list[str] = []
+
+    async def handle(self, method: str, parameters: Any, is_notification: bool) -> dict[str, Any] | None:
+        """Answer a message of the agent's."""
+        if is_notification:
+            return None
+        if method != CLIENT_METHODS["session_request_permission"]:
+            raise RequestError.method_not_found(method)
+        request = schema.RequestPermissionRequest.model_validate(parameters)
+        return as_json(schema.RequestPermissionResponse(outcome=self._decide(request)))
+
+    def _decide(self, request: schema.RequestPermissionRequest) -> schema.AllowedOutcome | schema.DeniedOutcome:
+        wanted = "allow_once"  # Never "always", which the agent may write into the user's settings.
+        if not self._allows(request.tool_call):
+            wanted = "reject_once"
+            self.denied.append(str(request.tool_call.kind))
+        for option in request.options:
+            if option.kind == wanted:
+                return schema.AllowedOutcome(outcome="selected", option_id=option.option_id)
+        return schema.DeniedOutcome(outcome="cancelled")
+
+    def _allows(self, call: schema.ToolCallUpdate) -> bool:
+        if call.kind == "fetch":
+            return self._limits.may_fetch
+        if call.kind in _CHANGES_FILES:
+            return all(self._is_writable(location.path) for location in call.locations or [])
+        return True
+
+    def _is_writable(self, name: str) -> bool:
+        path = (self._folder / name).resolve()
+        return any(path.is_relative_to(folder) for folder in self._limits.writable)
