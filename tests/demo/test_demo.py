@@ -3,7 +3,7 @@
 import re
 import shutil
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import psutil
@@ -24,19 +24,37 @@ class DemoHome:
         note_the_home = f'case "$*" in *new-session*) [ "$HOME" = {world.home} ] || echo "$HOME" > {self._note};; esac'
         world.stand_in("tmux", f'{note_the_home}\nexec {shutil.which("tmux")} "$@"')
 
-    def leftovers(self):
-        home = self._note.read_text().strip()
+    @property
+    def path(self):
+        return Path(self._note.read_text().strip())
+
+    def processes(self):
+        home = str(self.path)
         found = []
-        if Path(home).exists():
-            found.append(home)
         for process in psutil.process_iter():
             with suppress(psutil.Error):
                 if process.environ().get("HOME") == home:
-                    found.append(process.cmdline())
+                    found.append(process)
         return found
 
     def wait_until_gone(self):
-        wait_for(lambda: not self.leftovers(), lambda: f"the end of {self.leftovers()}")
+        assert not self.path.exists()
+        wait_for(lambda: not self.processes(), lambda: f"the end of {self.processes()}")
+
+    def close(self):
+        """Tidy up after a demo that a failing test has left behind."""
+        if not self._note.exists():
+            return
+        for process in self.processes():
+            with suppress(psutil.Error):
+                process.kill()
+        shutil.rmtree(self.path, ignore_errors=True)
+
+
+@pytest.fixture(autouse=True)
+def home(world):
+    with closing(DemoHome(world)) as demo_home:
+        yield demo_home
 
 
 def time_saved(experiment):
@@ -46,8 +64,7 @@ def time_saved(experiment):
 
 
 @pytest.mark.slow
-def test_the_demo_merges_a_small_gain_refuses_other_behaviour_and_leaves_nothing(world):
-    home = DemoHome(world)
+def test_the_demo_merges_a_small_gain_refuses_other_behaviour_and_leaves_nothing(world, home):
     before = sorted(world.home.rglob("*"))
     output = world.cli("demo").stdout
     _, disclosure, large, cheat, no_gain, small, other_behaviour, merges, _ = output.split("\n\n")
@@ -73,13 +90,13 @@ def test_the_demo_merges_a_small_gain_refuses_other_behaviour_and_leaves_nothing
     home.wait_until_gone()
 
 
-def test_the_user_can_watch_the_session_leave_it_and_interrupt_the_demo(world):
-    home = DemoHome(world)
+def test_the_user_can_watch_the_session_leave_it_and_interrupt_the_demo(world, home):
     as_a_job = "set -m; trap : INT"  # So Ctrl-C reaches the demo alone, as in a user's shell.
     script = f"{as_a_job}; {sys.executable} -m autoresearchd demo --attach; echo the demo has ended"
     terminal = Terminal(world, ["sh", "-c", script], columns=80, lines=24)
     terminal.wait_for("0:overview", "1:scripted")
-    assert home.leftovers()
+    assert home.path.exists()
+    assert home.processes()
 
     terminal.press("C-b", "d")
     terminal.wait_for("detached")
