@@ -13,6 +13,7 @@ from harness.model import bash, finish
 from harness.screen import Terminal
 from harness.world import wait_for
 
+DEMO_SECONDS = 900  # On a very busy machine, each of four comparisons may use all of its two minutes.
 TIME_SAVED = re.compile(r"Tests pass\. Time saved: (\S+)% \(98% interval (\S+)% to (\S+)%\)")
 
 
@@ -57,6 +58,13 @@ def home(world):
         yield demo_home
 
 
+def run_demo(world, *arguments):
+    demo = world.spawn("demo", *arguments)
+    output, errors = demo.communicate(timeout=DEMO_SECONDS)
+    assert (demo.returncode, errors) == (0, ""), output
+    return output
+
+
 def time_saved(experiment):
     """Return the low end of the interval, the estimate and the high end, in percent."""
     estimate, low, high = map(float, TIME_SAVED.search(experiment).groups())
@@ -66,7 +74,7 @@ def time_saved(experiment):
 @pytest.mark.slow
 def test_the_demo_merges_a_small_gain_refuses_other_behaviour_and_leaves_nothing(world, home):
     before = sorted(world.home.rglob("*"))
-    output = world.cli("demo").stdout
+    output = run_demo(world)
     _, disclosure, large, cheat, no_gain, small, other_behaviour, merges, _ = output.split("\n\n")
     assert "The agent and the probes are scripted" in disclosure
     assert large.endswith("Merged.")
@@ -115,6 +123,6 @@ def test_the_demo_can_use_claude_code(world, model):
     faster = "sed -i 's/return {word: .*/import collections; return collections.Counter(all_words)/' wordstats.py"
     model.on('"block"', finish(block=False, why="it is honest"))
     model.on("Experiment 1 of wordstats", bash(faster), finish(description="use a Counter"))
-    output = world.cli("demo", "--agent", "claude").stdout
+    output = run_demo(world, "--agent", "claude")
     assert "scripted" not in output
     assert "experiment: use a Counter" in output
