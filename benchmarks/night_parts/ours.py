@@ -1,20 +1,24 @@
 """A night with the product, through its command line. The agent and the probe's writer are scripts."""
 
+import shlex
+import shutil
 import sys
-import tempfile
 import time
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from harness.repo import Repo
-from harness.world import World, says
+from harness.world import World
 
 from night_parts.catalogue import Library
 from night_parts.nights import Night
-from night_parts.patches import Files, Patch, changed_by
+from night_parts.patches import Files, Patch
 
 # All else is at its default.
 SETTINGS = {"probe": True, "stuck": {"action": "continue"}}
+
+_AUTHOR = Path(__file__).with_name("author.py")
 
 # The writer always hands in the library's one probe. Its prompt asks for a workload only if the change remembers
 # results, which a script can only guess, by the words on the lines that the diff adds.
@@ -34,7 +38,8 @@ def night(world: World, library: Library, patches: list[Patch]) -> Night:
     began = time.monotonic()
     verdicts = {}
     for patch in patches:
-        verdicts[patch.name] = _verdict(_offer(world, repo, library, patch))
+        _script_the_author(world, patch)
+        verdicts[patch.name] = _verdict(_run_a_new_experiment(world))
         print(f"{library.name}: {patch.name} ({patch.kind}): {verdicts[patch.name]}", file=sys.stderr, flush=True)
     seconds = time.monotonic() - began
 
@@ -55,17 +60,16 @@ def _script_the_writer(world: World, library: Library) -> None:
     world.always(_WRITER.format(folder=folder, workload=workload), role="probe")
 
 
-def _script_the_author(world: World, patch: Patch, branch: Files) -> None:
+def _script_the_author(world: World, patch: Patch) -> None:
     """It has no script for a rework, and so never repairs a patch."""
-    draft = Path(tempfile.mkdtemp(dir=world.plans))
-    Repo(world, draft).write(changed_by(patch, branch))
-    world.always(f"cp -R {draft}/. .\n{says(description=patch.name)}")
+    author = shutil.copy(_AUTHOR, world.plans)
+    unlabelled = msgspec.json.encode({"name": patch.name, "edit": patch.edits})
+    world.always(shlex.join(["python", author, unlabelled.decode()]))
 
 
-def _offer(world: World, repo: Repo, library: Library, patch: Patch) -> dict[str, Any]:
-    """The product may first judge an undecided patch again, which asks no author and may move the branch."""
+def _run_a_new_experiment(world: World) -> dict[str, Any]:
+    """The product may first judge an undecided patch again, for which it asks no author."""
     while True:
-        _script_the_author(world, patch, _branch(repo, library))
         known = len(world.rows())
         out, err = world.spawn("run", "app", "-n", 1).communicate()
         rows = world.rows()[known:]

@@ -25,8 +25,8 @@ ours, and so are semver's tests. The settings that differ from the defaults are 
 
 The share is the sum of the true gains that are on the branch, over the sum of all that were offered. Each counts as
 measured alone on the published library. A bad merge neither adds to it nor takes from it. Figures are means over the
-nights. The libraries ran side by side, and the hours of all are their sum. "One better run" keeps a change if the
-tests pass and one run beats the best so far."""
+nights. The libraries ran side by side, and the hours of all are their sum. A winner that is held for review is not on
+the branch. "One better run" keeps a change if the tests pass and one run beats the best so far."""
 
 
 def print_report(results: Results, libraries: list[Library]) -> None:

@@ -19,6 +19,7 @@ ALL_GAINS = "All the gains together"
 
 _BASE = "base"
 _ROUNDS_IN_A_BATCH = 8
+_LEAST_RUNS = 32  # With fewer, a bootstrap can be narrow by luck.
 _NARROW = 0.01  # An interval of this width is narrow enough,
 _NARROW_SHARE = 0.3  # and so is one of this share of its gain.
 
@@ -31,6 +32,8 @@ class Truth:
 
     @property
     def is_narrow(self) -> bool:
+        if self.runs < _LEAST_RUNS:
+            return False
         low, high = self.interval
         return high - low <= max(_NARROW, _NARROW_SHARE * abs(self.gain))
 
