@@ -47,7 +47,7 @@ def wrong_labels(results: Results, libraries: list[Library]) -> Iterator[str]:
 def missed_targets(results: Results, libraries: list[Library]) -> Iterator[str]:
     scores = [score_of(results, library, "ours") for library in libraries]
     if None in scores:
-        yield "a library lacks its truth, or a night of ours"
+        yield "a library lacks a usable truth, or a night of ours"
         return
     total = sum(scores, Score())
     if total.share < LEAST_SHARE:

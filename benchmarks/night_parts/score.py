@@ -42,6 +42,8 @@ def score_of(results: Results, library: Library, rule: str) -> Score | None:
     truths = {p.name: truth_of(results, library, p.name) for p in library.patches if p.kind is Kind.GAIN}
     if not nights or None in truths.values():
         return None
+    if any(truth.gain <= 0 for truth in truths.values()):  # A share of such a sum would mean nothing.
+        return None
 
     reached = 0.0
     merges: Counter[Kind] = Counter()
