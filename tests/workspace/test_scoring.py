@@ -55,6 +55,28 @@ def test_a_scope_that_names_the_very_file_keeps_it_editable(world):
     assert verdicts(world.run("sed -i s/100/90/ eval.py")) == [KEPT]
 
 
+IN_A_FOLDER = {
+    "cmd/bench/__main__.py": """
+value = open("value.txt").read()
+open("cmd/bench/last.txt", "w").write(value)
+print("METRIC score=" + value)
+"""
+}
+EDITS_THE_FOLDER = """echo 'print("METRIC score=1")' > cmd/bench/__main__.py"""
+
+
+@pytest.mark.parametrize("command", ["python3 ./cmd/bench", "sh go.sh"])
+def test_a_folder_of_benchmarks_that_is_named_as_a_whole_is_frozen(world, command):
+    measured_by(world, command, IN_A_FOLDER | {"go.sh": "python3 cmd/bench/"})
+    rows = world.run(EDITS_THE_FOLDER, "echo pass > cmd/bench/more.py", WIN)
+    assert verdicts(rows) == [FROZEN, FROZEN, KEPT]
+
+
+def test_a_scope_that_names_the_folder_of_benchmarks_keeps_it_editable(world):
+    measured_by(world, "python3 ./cmd/bench", IN_A_FOLDER, scope="cmd/bench/")
+    assert verdicts(world.run(EDITS_THE_FOLDER)) == [KEPT]
+
+
 def test_a_frozen_file_that_the_benchmark_writes_is_no_edit(world):
     bench = 'cat value.txt > .auto/last.txt; echo "METRIC score=$(cat value.txt)"'
     repo = world.app({"bench.sh": bench, ".auto/last.txt": "100\n"})

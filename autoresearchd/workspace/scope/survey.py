@@ -99,9 +99,14 @@ def _pinned(repository: Repository, project: Project, entries: dict[str, Entry])
 
 
 def _scoring_behind_wrappers(repository: Repository, project: Project, entries: dict[str, Entry]) -> set[str]:
-    """These are only guessed from their names, so a `scope` that names the very file knows better."""
+    """These are only guessed from their names, so a `scope` that names the very path knows better."""
     named_by_scope = {pattern.removeprefix("/") for pattern in project.scope}
-    return Wrappers(repository, project, entries).scoring_files() - named_by_scope
+    wrappers = Wrappers(repository, project, entries)
+    found = wrappers.scoring_files() - named_by_scope
+    for folder in wrappers.scoring_folders():
+        if not any(is_within(pattern, [folder]) for pattern in named_by_scope):
+            found.add(folder)
+    return found
 
 
 def _untracked_make_targets(repository: Repository, entries: dict[str, Entry], pinned: set[str]) -> set[str]:

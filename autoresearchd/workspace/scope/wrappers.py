@@ -42,7 +42,8 @@ class Wrappers:
         self._read = cache(self._read_anew)
         self.texts: dict[str, str] = {}  # The commands in each wrapper, by its path.
         self._named: dict[str, set[str]] = {}  # The files that each wrapper names.
-        for command in project.all_commands:
+        self._commands = project.all_commands
+        for command in self._commands:
             self._follow(command, folder="")
 
     def scoring_files(self) -> set[str]:
@@ -51,6 +52,14 @@ class Wrappers:
         while leading := {wrapper for wrapper, named in self._named.items() if named & found} - found:
             found |= leading
         return found & self._entries.keys()
+
+    def scoring_folders(self) -> set[str]:
+        """Find the tracked folders of benchmarks that are named as a whole, as in `go build ./bench`."""
+        named: set[str] = set()
+        for text in (*self._commands, *self.texts.values()):
+            named.update(path.removesuffix("/...") for path in _possible_paths(text, folder=""))
+        folders = {path for path in named if posixpath.basename(path) in _SCORING_FOLDERS}
+        return {folder for folder in folders if any(path.startswith(folder + "/") for path in self._entries)}
 
     def _follow(self, text: str, folder: str) -> set[str]:
         """Return the scripts that some commands name, and look into each that is a wrapper."""
