@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from contextlib import suppress
 from functools import cache
 
 import msgspec
@@ -46,7 +47,8 @@ def find(rates: Rates | None, model: str) -> Price | None:
     if rates:
         return _written(rates)
     if model:
-        return _listed(model)
+        with suppress(subprocess.SubprocessError):  # A look-up that fails is not remembered.
+            return _listed(model)
     return None
 
 
@@ -66,9 +68,6 @@ def _written(rates: Rates) -> Price:
 
 @cache
 def _listed(model: str) -> Price | None:
-    try:
-        answer = subprocess.check_output(_LOOK_UP, input=model.encode(), cwd="/", timeout=_LOOK_UP_SECONDS)
-    except subprocess.SubprocessError:
-        return None
+    answer = subprocess.check_output(_LOOK_UP, input=model.encode(), cwd="/", timeout=_LOOK_UP_SECONDS)
     price: Price | None = msgspec.json.decode(answer, type=Price | None)
     return price

@@ -11,6 +11,7 @@ from autoresearchd.config import digests
 from autoresearchd.config.schema import Config
 
 _NAME = "parsed-config"
+_MOST_BYTES = 1024 * 1024  # More than a config may have.
 
 
 class _Parsed(msgspec.Struct):
@@ -35,6 +36,11 @@ def load(path: Path) -> Config:
 
 
 def _source(path: Path) -> str:
-    """Identify all that a config follows from: its file, the user's folders, and the release that reads it."""
-    places = [path.absolute(), os.path.realpath(path), Path.home(), paths.claude_dir()]
-    return digests.digest(ascii(places), files.stamp(path), files.stamp(Path(__file__)))
+    """Identify what a config follows from: its file, the variables that it names, the user's folders, and our code."""
+    text = b""
+    if path.is_file():
+        with suppress(OSError), path.open("rb") as file:
+            text = os.path.expandvars(file.read(_MOST_BYTES))
+    places = [path.absolute(), Path.home(), paths.claude_dir()]
+    code = [files.stamp(Path(__file__).parent / folder) for folder in (".", "schema", "resolving")]
+    return digests.digest(text, files.stamp(path), ascii(places), code)

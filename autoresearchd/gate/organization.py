@@ -135,10 +135,13 @@ def _update(reading: Reading, organization: Organization, seconds: float) -> Non
 
     reading.tried = time.time()
     try:
-        reading.spent_usd, reading.last_day = cost_report.read(organization, key, _month_start(), seconds)
+        report = cost_report.read(organization, key, _month_start(), seconds)
     except cost_report.Unreadable as error:
         reading.problem = str(error)
     else:
+        knows_this_month = reading.last_day is not None and reading.last_day >= _month_start().date()
+        if report.last_day or not knows_this_month:  # An empty report takes nothing back.
+            reading.spent_usd, reading.last_day = report
         reading.read = reading.tried
         reading.problem = ""
 

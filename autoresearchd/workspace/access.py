@@ -86,7 +86,7 @@ def decide(process: Process, project: Project, worktree: Worktree, private: list
     shown = own + read_only
     hidden = _real(private + _logins(process.agent, shown))
     if project.agent.kind == AgentKind.ACP and process.agent is None:
-        hidden += _real(acp_homes.folders() + acp_homes.logins())
+        hidden += _real(acp_homes.folders())
     if project.is_claude_config and process.agent != AgentKind.COMMAND:  # It is to see excerpts, and no more.
         hidden += _real(_matching(_claude_folders(), _CLAUDE_SESSIONS))
     if process.agent and not process.wiki:  # It holds the authors' accounts, which must sway no critic.
@@ -130,7 +130,7 @@ def _inputs(process: Process, project: Project, worktree: Worktree, linked: list
 
 
 def _logins(agent: AgentKind | None, shown: list[Path]) -> list[Path]:
-    """List the files and folders of Claude Code and Codex that a process may not read."""
+    """List the files and folders of the agent programs that a process may not read."""
     if agent == AgentKind.COMMAND:
         return []  # It may be a program that needs its own login, such as a script around either of the two.
 
@@ -138,6 +138,8 @@ def _logins(agent: AgentKind | None, shown: list[Path]) -> list[Path]:
     files = _matching([Path.home()], _CLAUDE_JSON)
     files += _matching(_claude_folders(), _CLAUDE_SECRETS)
     files += _matching(_codex_folders(), _CODEX_SECRETS)
+    if agent != AgentKind.ACP:
+        files += acp_homes.logins()
     if system.THIS.keychains:
         files.append(Path(system.THIS.keychains).expanduser())
     return files + _folders_to_hide(agent, shown)

@@ -32,6 +32,17 @@ def test_status_sees_a_change_of_the_config_at_once(world):
     assert "benchmerks" in world.cli("status", code=2).stderr
 
 
+def test_status_sees_a_change_of_a_variable_that_the_config_names(world):
+    repo = world.repo()
+    world.configure(world.project(repo) | {"path": "$WORK/app"})
+
+    def state(folder):
+        world.env["WORK"] = str(folder)
+        return world.json("status")["projects"][0]["state"]
+
+    assert (state("/nowhere"), state(repo.path.parent)) == ("blocked", "idle")
+
+
 @pytest.mark.parametrize(
     ("width", "rows"),
     [
@@ -46,3 +57,7 @@ def test_a_line_keeps_its_colours_when_it_is_wrapped(width, rows):
 
 def test_a_line_is_cut_by_the_width_of_its_characters():
     assert Line("日本語です").cut(7).text == "日本語…"
+
+
+def test_wide_characters_are_wrapped_by_their_width():
+    assert [row.text for row in Line("日本語です").wrapped(6)] == ["日本語", "です"]

@@ -53,12 +53,13 @@ class Acp:
         how, message = ending.explain(outcome, result)
         if outcome is None:
             session.id = ""
+            session.cost_usd = 0.0
             return Reply(how, message=message, output=result.output)
 
         if outcome.cost_usd is not None:
             task.on_cost(outcome.cost_usd)
         session.id = outcome.session
-        session.cost_usd = outcome.reported_usd
+        session.cost_usd = outcome.reported_usd if session.id else 0.0  # A new session counts from nothing.
         found = outcome.answer
         if how == Ending.FINISHED and not found:
             found = {"description": outcome.last_text.partition("\n")[0]}

@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Iterable
 from itertools import groupby
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len, chop_cells, set_cell_size
 
 from autoresearchd.base.text import printable
 
@@ -90,7 +90,8 @@ def _styled(text: str, styles: list[str]) -> Line:
 def _wrap(paragraph: str, width: int) -> list[str]:
     """Break a paragraph between words. Each row is a piece of it, as it stands."""
     rows = textwrap.wrap(paragraph, width, expand_tabs=False, replace_whitespace=False, break_on_hyphens=False)
-    return rows or [""]
+    # textwrap counts characters, and some take two columns.
+    return [piece for row in rows for piece in chop_cells(row, width)] or [""]
 
 
 def _painted(text: str, style: str) -> str:

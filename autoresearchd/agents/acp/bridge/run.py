@@ -124,12 +124,15 @@ class Run:
         return 0.0
 
     def _cost_usd(self, stop: Stop) -> float | None:
-        """None if some of it may have gone uncounted."""
+        """None if some of it may have gone uncounted, unless what was counted is over the budget already."""
         usd = self._bill.usd
         got_nothing = not self._progress.was_answered and not usd
-        if not self._was_prompted or (got_nothing and stop in (Stop.ERROR, Stop.INTERRUPTED)):
+        if not self._was_prompted or (got_nothing and stop == Stop.ERROR):
             return 0.0
-        if usd is None or not self._bill.is_current or stop in (Stop.INTERRUPTED, Stop.EXITED):
+        if usd is None:
+            return None
+        is_complete = self._bill.is_current and stop not in (Stop.INTERRUPTED, Stop.EXITED)
+        if not is_complete and usd <= self._order.budget_usd:
             return None
         if stop == Stop.CAP:
             return usd + self._uncounted_usd()

@@ -1,6 +1,7 @@
 """Timing a probe's workload, whose inputs never repeat. A cache that only the benchmark hits gains nothing there."""
 
 import re
+
 from msgspec.structs import replace
 
 from autoresearchd.config.scrutiny import Quantity
