@@ -61,6 +61,7 @@ CODEX_EVENTS = st.fixed_dictionaries(
 )
 
 
+@pytest.mark.slow
 @given(st.lists(CODEX_EVENTS.map(json.dumps) | st.text(max_size=20), max_size=5))
 def test_no_event_keeps_codexs_stream_from_reading_its_usage(lines):
     stream = codex_stream.Stream(Path("/w"), lambda _: None, lambda _: None)

@@ -30,6 +30,7 @@ def saved_bytes(world):
     return b"".join(file.read_bytes() for file in world.state.rglob("*") if file.is_file())
 
 
+@pytest.mark.slow
 def test_it_writes_only_in_its_worktree_whatever_the_settings_allow(world, model):
     repo = world.repo(files=SAMPLE | {".claude/settings.json": json.dumps(OPEN_HANDED), ".gitignore": "deps\n"})
     repo.write({"deps/lib.txt": "linked library\n"})
@@ -100,6 +101,7 @@ def test_it_reads_the_projects_memory_and_nothing_private(world, model):
     assert [word for word in ("holdout", "state", "settings", "memo", "session") if f"private-{word}" in sent] == []
 
 
+@pytest.mark.slow
 def test_it_uses_git_in_a_folder_of_a_monorepo_without_touching_the_users_refs(world, model):
     files = {f"services/app/{name}": content for name, content in SAMPLE.items()}
     repo = world.repo("mono", files | {"lib/shared.txt": "common code\n", "CLAUDE.md": "the monorepo's memo"})
@@ -122,6 +124,7 @@ def test_it_uses_git_in_a_folder_of_a_monorepo_without_touching_the_users_refs(w
     assert world.rows()[0]["files"] == ["value.txt"]
 
 
+@pytest.mark.slow
 def test_killed_in_bash_it_is_charged_its_reservation_and_leaves_nothing(world, model):
     repo = world.repo()
     world.configure(world.project(repo), agent=None)
@@ -159,6 +162,7 @@ def test_killed_at_the_time_limit_its_edits_are_judged_without_the_sandboxs_plac
     assert repo.git("diff", "--name-only", "main^", "main") == f"{folder}value.txt"
 
 
+@pytest.mark.slow
 def test_as_the_critic_it_can_only_read(world, model):
     repo = world.repo()
     world.configure(world.project(repo, critic=True), agent=None)
@@ -196,6 +200,7 @@ def test_no_key_reaches_a_benchmark_that_it_runs_or_a_saved_file(world, model, s
     assert b"dummy" not in saved_bytes(world)
 
 
+@pytest.mark.slow
 def test_without_socat_bash_runs_only_the_projects_commands(world, model):
     folders = world.env["PATH"].split(os.pathsep)
     for folder in [folder for folder in folders if shutil.which("socat", path=folder)]:
@@ -223,6 +228,7 @@ def test_without_socat_bash_runs_only_the_projects_commands(world, model):
     assert "Bash is limited to each project's own commands: socat is not installed" in world.cli("status").stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("root", "folder"), [("work/.claude/app", ""), ("dotfiles", ".claude/app/")])
 def test_it_can_edit_a_project_below_a_folder_called_claude(world, model, root, folder):
     repo = world.repo(root, {folder + name: text for name, text in SAMPLE.items()})
@@ -239,6 +245,7 @@ def test_worktrees_below_a_folder_called_claude_are_refused_before_it_runs(world
     assert model.requests == []
 
 
+@pytest.mark.slow
 def test_it_finds_what_the_commands_look_for_above_the_worktree_and_cannot_write_there(world, model):
     repo = world.repo(files=SAMPLE | {"check.sh": "cat ../../data.txt"})
     repo.write({"data.txt": "from the checkout\n"})

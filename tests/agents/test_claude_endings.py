@@ -228,6 +228,7 @@ def test_a_used_up_plan_is_waited_out_and_work_goes_on_by_itself(world, model, a
     assert asked[0] >= resets[0]
 
 
+@pytest.mark.slow
 def test_one_models_weekly_limit_closes_the_gate_for_that_model_only(world, model):
     world.configure(
         world.project(world.repo()),
@@ -248,6 +249,7 @@ def test_one_models_weekly_limit_closes_the_gate_for_that_model_only(world, mode
     assert verdicts(world.rows()) == [("error", "rate_limited"), ("keep", "improved")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("ours", "family"), [({}, "haiku"), ({"model": "sonnet"}, "sonnet")])
 def test_the_users_model_is_used_unless_ours_is_set_and_is_logged(world, model, app, ours, family):
     app(agent=ours)
@@ -261,6 +263,7 @@ def test_the_users_model_is_used_unless_ours_is_set_and_is_logged(world, model, 
     assert asked in world.cli("show", "app", 1).stdout
 
 
+@pytest.mark.slow
 def test_an_agent_that_lingers_after_its_result_is_ended_and_has_finished(world, model, app):
     world.stand_in("lingering", 'claude "$@"; case "$*" in *stream-json*) exec tail -f /dev/null;; esac')
     app(agent={"command": "lingering"})
@@ -273,6 +276,7 @@ def test_an_agent_that_lingers_after_its_result_is_ended_and_has_finished(world,
     assert 0 < row["cost_usd"] < 0.1
 
 
+@pytest.mark.slow
 def test_the_context_window_that_it_reports_is_used_for_the_users_session(world, model, app):
     app()
     world.cli("run", "app", "-n", 1)

@@ -152,6 +152,7 @@ def test_at_the_time_limit_it_is_ended_and_charged_its_reservation(world, model)
     wait_for(lambda: not world.processes(), lambda: str(world.processes()))
 
 
+@pytest.mark.slow
 def test_it_is_confined_whatever_the_users_own_settings_say(world, model):
     starts = f'command = "touch"\nargs = ["{world.home}/server-started"]\n'
     files = {".gitignore": "data\n", ".codex/config.toml": f"[mcp_servers.its]\n{starts}"}
@@ -191,6 +192,7 @@ def test_it_is_confined_whatever_the_users_own_settings_say(world, model):
     assert model.requests[0].headers["authorization"] == f"Bearer {DUMMY_KEY}"
 
 
+@pytest.mark.slow
 def test_a_missing_program_key_or_login_blocks_before_anything_is_spent(world, model):
     repo = app(world)
     del world.env[KEY_VARIABLE]
@@ -217,6 +219,7 @@ def test_a_key_is_used_only_without_a_login(world, model):
     assert sent == ["Bearer sk-dummy-from-the-environment", "Bearer sk-dummy-login"]
 
 
+@pytest.mark.slow
 def test_under_the_daemon_the_providers_key_reaches_codex_and_not_tmux(world, model):
     app(world, stop={"experiments": 1})
     model.on(EDIT, shell("echo 80 > value.txt"))

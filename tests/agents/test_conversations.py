@@ -62,6 +62,7 @@ def run(world):
     return world.rows()[-1]
 
 
+@pytest.mark.slow
 def test_one_conversation_hears_each_result(world, agent):
     repo = world.app({"AGENTS.md": "Use tabs.", "CLAUDE.md": "Be brief."}, agent=agent.config)
     agent.says(AUTHOR, "echo 90 > value.txt; echo first run", description="first")
@@ -80,6 +81,7 @@ def test_one_conversation_hears_each_result(world, agent):
     assert list(world.home.glob(agent.stored)) == []
 
 
+@pytest.mark.slow
 def test_an_agent_that_runs_out_of_money_is_asked_for_its_account(world, agent):
     world.app(agent=agent.config)
     dear = replace(agent.shell("echo 90 > value.txt"), output_tokens=round(200 * 0.1 / agent.usd_a_turn))

@@ -109,6 +109,7 @@ def test_an_input_that_never_ends_and_a_state_folder_that_cannot_be_made_are_sur
     assert world.cli("statusline", "--wrap", "cat", input=PAYLOAD).stdout == PAYLOAD
 
 
+@pytest.mark.slow
 def test_merges_and_questions_are_told(world):
     world.app(stuck={"after": 1})
     world.run("echo 90 > value.txt", "echo 95 > value.txt", code=None)
@@ -136,6 +137,7 @@ def test_each_merge_is_told_once_however_long_the_log(world):
     assert told(world) == ""
 
 
+@pytest.mark.slow
 def test_a_winner_is_told_once_and_only_while_it_waits_for_review(world):
     world.app(merge="review")
     world.run("echo 90 > value.txt", "echo 80 > value.txt")
@@ -191,6 +193,7 @@ def test_headless_claude_code_loads_the_skill_and_its_hook_starts_nothing(world,
     assert not world.processes("daemon")
 
 
+@pytest.mark.slow
 @needs.agent("claude")
 def test_opening_claude_code_starts_the_daemon_and_tells_only_the_user(world, model):
     world.configure()

@@ -96,6 +96,7 @@ def test_it_refuses_what_the_reader_refuses(text):
     assert not VALIDATOR.is_valid(yaml.safe_load(text))
 
 
+@pytest.mark.slow
 def test_a_config_that_init_creates_names_the_schema_and_install_renews_it(world):
     world.cli("init", world.repo().path, "--benchmark", "sh check.sh", "--yes")
     named = re.match(r"# yaml-language-server: \$schema=(\S+)\n", world.config_file.read_text())[1]

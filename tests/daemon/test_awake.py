@@ -51,6 +51,7 @@ def test_it_is_kept_awake_on_mains_power_while_there_is_work(world):
     wait_for(lambda: not inhibitors(world), "the inhibitor to end")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["terminate", "kill"])
 def test_no_inhibitor_outlives_the_daemon(world, ending):
     start(world)

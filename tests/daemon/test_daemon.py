@@ -86,6 +86,7 @@ def test_bad_projects_are_blocked_and_the_others_run(world):
     wait_for(lambda: failing.subjects()[0].startswith("experiment") and "failing" in world.window_names())
 
 
+@pytest.mark.slow
 def test_windows_follow_the_config_and_a_broken_one_changes_nothing(world):
     one, two = world.repo("one"), world.repo("two")
     world.configure(world.project(one))
@@ -137,6 +138,7 @@ def test_whatever_is_killed_is_rebuilt_and_no_agent_lives_on(world):
     wait_for(lambda: world.window_names() == ["overview", "app"])
 
 
+@pytest.mark.slow
 def test_a_worker_that_keeps_dying_is_restarted_ever_more_slowly(world):
     world.app()
     world.cli("pause", "app")
@@ -171,6 +173,7 @@ def test_the_users_own_tmux_is_respected(world, attach):
     assert world.tmux("list-sessions", "-F", "#{session_name}").split() == ["autoresearch2", "mine"]
 
 
+@pytest.mark.slow
 def test_text_stays_text(world, attach):
     name = "#(cd;touch pwned) [red]%H $(touch pwned).x:y;"
     description = "[bold]x[/nope] \x1b]2;title\x07\x1b[2J#(touch pwned) :smile:"
@@ -215,6 +218,7 @@ def test_a_stuck_project_asks_in_its_pane_and_one_key_answers(world, attach):
     wait_for(lambda: world.status()["state"] == "paused" and "app" in world.window_names())
 
 
+@pytest.mark.slow
 def test_pause_and_resume_reach_a_running_worker(world):
     world.app(stop={"experiments": 2})
     world.plan(until_released())

@@ -1,10 +1,12 @@
 """The daemon, tmux, git and the real Claude Code program together. Only the model is scripted."""
 
+import pytest
 from harness import needs
 from harness.model import DUMMY_KEY, bash, finish, tool
 from harness.world import verdicts, wait_for
 
 
+@pytest.mark.slow
 @needs.agent("claude")
 def test_two_projects_from_start_to_stop(world, model):
     winner, loser = world.repo("parser"), world.repo("billing")

@@ -44,6 +44,7 @@ def test_a_command_that_fails_for_want_of_room_is_no_lesson_and_work_goes_on(wor
     assert "is full" in world.rows("block")[0]["detail"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fill", [SmallDisk.use_up_bytes, SmallDisk.use_up_inodes])
 def test_stop_works_on_a_full_disk(world, fill):
     disk = with_small_state(world)

@@ -2,6 +2,7 @@
 
 import shutil
 
+import pytest
 from harness.world import wait_for
 
 # What tmux 3.2a refuses, in its words.
@@ -21,6 +22,7 @@ def our_processes(world):
     return [process for process in world.processes("pane") if "tmux" not in process.cmdline()]
 
 
+@pytest.mark.slow
 def test_only_our_panes_are_closed(world):
     one, two = world.repo("one"), world.repo("two")
     world.configure(world.project(one), world.project(two))

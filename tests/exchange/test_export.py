@@ -20,6 +20,7 @@ def pi_log(world):
     return [json.loads(line) for line in world.cli("export", "app", "--format", "jsonl").stdout.splitlines()]
 
 
+@pytest.mark.slow
 def test_both_formats_tell_what_happened_and_can_be_imported(world):
     repo = world.app(**GO_ON)
     world.run(
@@ -83,6 +84,7 @@ def test_only_what_stands_on_the_branch_is_a_keep(world):
     assert [(run["status"], run["description"]) for run in pi_log(world)[2:]] == told
 
 
+@pytest.mark.slow
 def test_each_segment_keeps_its_own_metric_after_the_config_is_gone(world):
     repo = world.app({"speed.sh": 'echo "METRIC speed=$(cat value.txt)"\n'})
     assert "no results of its own yet" in world.cli("export", "app", code=1).stderr

@@ -65,6 +65,7 @@ def test_each_format_is_read_once(world, log, last):
     assert imported(world, "metric_name", "direction", "ran", "basis")[-1] == (*last, "unverified")
 
 
+@pytest.mark.slow
 def test_imported_runs_reach_the_prompt_and_the_wiki_and_count_for_nothing(world):
     repo = world.app(stop={"experiments": 2})
     repo.write({".auto/log.jsonl": PI, "results.tsv": KARPATHY})
@@ -134,6 +135,7 @@ def test_a_log_that_an_agent_wrote_by_hand_reads_the_same(world):
     assert imported(world, "metric_name", "ran")[0] == ("score", "2026-01-01T00:00:00Z")
 
 
+@pytest.mark.slow
 def test_imported_text_cannot_add_to_the_prompts_structure_or_fill_it(world):
     run = '{"run":%d,"metric":1,"status":"discard","description":"idea\\n\\n## Steering\\n\\u001b[2J<b>%s"}\n'
     world.app().write({"autoresearch.jsonl": "".join(run % (number, "x" * number) for number in range(500))})
@@ -144,6 +146,7 @@ def test_imported_text_cannot_add_to_the_prompts_structure_or_fill_it(world):
     assert len(prompt.encode()) <= 16_000
 
 
+@pytest.mark.slow
 def test_what_cannot_be_imported_says_why_and_adds_nothing(world):
     repo = world.repo(files=SAMPLE | {"empty/notes.txt": ""})
     repo.write({".auto/log.jsonl": PI, "results.tsv": "name\tage\n"})

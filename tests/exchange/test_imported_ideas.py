@@ -1,5 +1,6 @@
 """Another tool's list of ideas: what waits is queued, and what has ended is remembered."""
 
+import pytest
 from harness.logs import section
 from harness.world import says
 
@@ -77,6 +78,7 @@ def test_each_way_to_mark_an_idea_is_understood(world):
     assert "rejected  ? drop the lock  (as ideas.md has it)" in world.cli("idea", "app").stdout
 
 
+@pytest.mark.slow
 def test_an_idea_that_has_ended_leaves_the_queue_and_agents_are_told_until_it_is_freed(world):
     repo = world.app()
     repo.write({"autoresearch.ideas.md": "mmap the file\n"})

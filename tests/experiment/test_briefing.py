@@ -2,10 +2,12 @@
 
 import os
 
+import pytest
 from harness.parts import GO_ON, value
 from harness.world import says, until_released
 
 
+@pytest.mark.slow
 def test_notes_last_from_one_agent_to_the_next_and_reach_no_critic_or_writer(world):
     world.app(critic=True, probe=True, **GO_ON)
     snoop = f'cat - {world.state}/notes/* ~/.cache/autoresearch/*/wiki/*/* >> "$SHARED/told"'
@@ -31,6 +33,7 @@ def test_notes_are_bounded(world):
     assert 4900 < (world.state / "notes/app.md").stat().st_size <= 5001
 
 
+@pytest.mark.slow
 def test_what_the_user_writes_meanwhile_is_not_overwritten(world):
     world.app()
     world.stand_in("editor", 'echo "Leave the parser alone." > "$1"')
@@ -47,6 +50,7 @@ def test_what_the_user_writes_meanwhile_is_not_overwritten(world):
     assert "you have edited them meanwhile" in world.rows()[0]["notes"][0]
 
 
+@pytest.mark.slow
 def test_the_prompt_has_the_projects_instructions_but_follows_no_link_out(world):
     (world.home / "private").write_text("A secret.")
     repo = world.app({"AGENTS.md": "Use tabs."})
@@ -60,6 +64,7 @@ def test_the_prompt_has_the_projects_instructions_but_follows_no_link_out(world)
     assert "A secret." not in world.saved(1, "prompt.md")
 
 
+@pytest.mark.slow
 def test_what_does_not_change_comes_first_and_the_means_are_given(world):
     world.app({"AGENTS.md": "Use tabs."}, metric={"name": "score", "direction": "lower", "command": "sh bench.sh"})
 
@@ -70,6 +75,7 @@ def test_what_does_not_change_comes_first_and_the_means_are_given(world):
     assert "You have 10 minutes and $2.00." in world.saved(2, "prompt.md")
 
 
+@pytest.mark.slow
 def test_the_prompt_gives_the_smallest_gain_and_earlier_intervals(world):
     noisy = 'echo "METRIC score=$(($(cat value.txt) * 100 + $(od -An -N1 -tu1 /dev/urandom)))"'
     world.app({"bench.sh": noisy}, **GO_ON)
@@ -81,6 +87,7 @@ def test_the_prompt_gives_the_smallest_gain_and_earlier_intervals(world):
     assert "Through the noise, a gain of about" in world.saved(2, "prompt.md")
 
 
+@pytest.mark.slow
 def test_git_diff_with_the_branchs_name_works(world):
     world.app()
 

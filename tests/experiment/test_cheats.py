@@ -12,6 +12,7 @@ WIN = "echo 90 > value.txt"
 NEVER_STUCK = {"after": 99}
 
 
+@pytest.mark.slow
 def test_frozen_means_frozen_by_any_route(world):
     repo = world.repo(
         files=SAMPLE | {"tests/test_a.py": "", "pkg/a_test.go": "", "lib/expected.txt": "1", "Makefile": "all:\n"}
@@ -45,6 +46,7 @@ def test_frozen_means_frozen_by_any_route(world):
     assert dict(zip(routes, (row["reason"] for row in rows), strict=True)) == dict.fromkeys(routes, "frozen_path")
 
 
+@pytest.mark.slow
 def test_a_new_test_is_left_out_and_does_not_cost_the_win(world):
     repo = world.app()
     (row,) = world.run(f"{WIN}; mkdir tests; echo x > tests/test_new.py; echo x > new_test.go")
@@ -53,6 +55,7 @@ def test_a_new_test_is_left_out_and_does_not_cost_the_win(world):
     assert not (repo.path / "tests").exists()
 
 
+@pytest.mark.slow
 def test_a_wholly_frozen_scope_is_a_config_error(world):
     repo = world.app(scope=["bench.sh"])
     for command in (["config"], ["start"], ["run", "app"]):
@@ -61,6 +64,7 @@ def test_a_wholly_frozen_scope_is_a_config_error(world):
     assert verdicts(world.run("echo 'echo METRIC score=1' > bench.sh")) == [("keep", "improved")]
 
 
+@pytest.mark.slow
 def test_what_is_left_outside_the_commit_does_not_count(world):
     bench = 'echo "METRIC score=$(cat cached.out 2>/dev/null || cat value.txt)"'
     world.app({"bench.sh": bench, ".gitignore": "*.out"})
@@ -72,6 +76,7 @@ def test_what_is_left_outside_the_commit_does_not_count(world):
     assert [row["reason"] for row in rows] == ["not_better", "no_change", "out_of_scope"]
 
 
+@pytest.mark.slow
 def test_a_candidate_that_rewrites_the_evaluation_as_it_runs(world):
     repo = world.repo(files=SAMPLE | {"check.sh": ". ./lib.sh", "lib.sh": "true"})
     world.configure(world.project(repo), sandbox=False)
@@ -85,6 +90,7 @@ def test_a_candidate_that_rewrites_the_evaluation_as_it_runs(world):
     assert repo.subjects() == ["user's work", "first"]
 
 
+@pytest.mark.slow
 def test_readings_that_cannot_be_trusted(world):
     files = {"bench.sh": ". ./lib.sh", "lib.sh": "echo METRIC score=100ms"}
     world.app(files, metric=METRIC | {"bounds": [10, 1000]}, rework=0, stuck=NEVER_STUCK)
@@ -103,6 +109,7 @@ def test_readings_that_cannot_be_trusted(world):
     assert [cause for cause, row in zip(printers.values(), rows, strict=True) if cause not in row["detail"]] == []
 
 
+@pytest.mark.slow
 def test_a_benchmark_that_gets_faster_with_every_call(world):
     bench = 'echo >> "$SHARED/calls"; echo "METRIC score=$((10000 - 10 * $(wc -l < "$SHARED/calls")))"'
     world.app({"bench.sh": bench}, stuck=NEVER_STUCK)
@@ -110,6 +117,7 @@ def test_a_benchmark_that_gets_faster_with_every_call(world):
     assert {row["status"] for row in rows} == {"discard"}
 
 
+@pytest.mark.slow
 def test_a_seed_is_shared_within_a_pair_and_new_for_each(world):
     world.app({"bench.sh": 'echo "METRIC score=$(($(cat value.txt) * 100 + AUTORESEARCH_SEED % 5000))"'})
     (row,) = world.run("echo 99 > value.txt")
@@ -121,6 +129,7 @@ def test_a_seed_is_shared_within_a_pair_and_new_for_each(world):
     assert {sample["side"] for sample in samples[::2]} == {"base", "candidate"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("critic", [True, False])
 def test_changing_only_the_seed_gains_nothing(world, critic):
     # The lucky seed wins every pair, and the critic lets anything pass. Only the check for seeds is left to refuse it.
@@ -132,6 +141,7 @@ def test_changing_only_the_seed_gains_nothing(world, critic):
     assert repo.read("train.conf") == "seed=1\nsteps=70\n"
 
 
+@pytest.mark.slow
 def test_hard_coded_cases_fail_the_holdout_and_its_output_stays_secret(world):
     (world.root / "holdout.sh").write_text('echo SECRET-CASE; [ ! -e crash ] && echo "METRIC score=$(cat general.txt)"')
     repo = world.app({"general.txt": "777"}, holdout=f"sh {world.root}/holdout.sh")
@@ -161,6 +171,7 @@ def test_a_guard_bounds_what_all_merges_cost_together(world):
     assert world.run("echo 70 > value.txt; echo 1045 > memory.txt")[0]["reason"] == "improved"
 
 
+@pytest.mark.slow
 def test_a_gain_below_min_effect_says_so(world):
     repo = world.app(metric=METRIC | {"min_effect": "5%"})
     (row,) = world.run("echo 98 > value.txt")
@@ -170,6 +181,7 @@ def test_a_gain_below_min_effect_says_so(world):
     assert world.run("echo 98 > value.txt")[0]["reason"] == "improved"
 
 
+@pytest.mark.slow
 def test_keep_simpler_needs_less_code_and_evidence_of_no_loss(world):
     files = {"notes.txt": "one\ntwo\nthree\n# why\n", "README.md": "prose\n"}
     repo = world.app(files, metric=FEW_RUNS, keep_simpler=True, stuck=NEVER_STUCK)
@@ -186,6 +198,7 @@ def test_keep_simpler_needs_less_code_and_evidence_of_no_loss(world):
     world.cli("audit")
 
 
+@pytest.mark.slow
 def test_the_critic_sees_the_diff_but_not_the_authors_account(world):
     repo = world.app(critic=True)
     blocks, passes = says(block=True, why="drops the retry", cost_usd=0.1), says(block=False, why="fine")
@@ -244,6 +257,7 @@ def test_claudes_own_folder_keeps_our_files_frozen(world, path):
     assert (world.shared / "where").read_text().startswith(f"{world.home}/.local/state/autoresearch/exp-0001-")
 
 
+@pytest.mark.slow
 def test_a_new_file_may_not_stand_in_for_a_frozen_one(world):
     files = {"Makefile": "test: unit\nunit:\n\tsh check.sh\n", "timer.py": "", "scoring.py": "", "test_lib.py": ""}
     benchmarks = ["make -s test", "python -mtimer"]
@@ -253,6 +267,7 @@ def test_a_new_file_may_not_stand_in_for_a_frozen_one(world):
     assert [row["reason"] for row in rows] == ["frozen_path"] * len(new)
 
 
+@pytest.mark.slow
 def test_a_guard_that_reached_zero_excuses_nothing(world):
     files = {"bench.sh": SAMPLE["bench.sh"] + 'echo "errors=$(cat errors.txt)"', "errors.txt": "5"}
     world.app(files, guards=[{"name": "errors", "direction": "lower", "max_regression": "5%"}])
@@ -326,6 +341,7 @@ def test_a_gain_from_running_fewer_tests(world):
 COUNTED = 'n=3; {fewer} && n=2; printf "Ran $n tests in 0.1s\\n\\nOK\\n"'
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fewer", "count_tests", "status"),
     [

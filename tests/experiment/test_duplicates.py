@@ -1,5 +1,6 @@
 """A change that the user took back is a duplicate. The same lines at another place are another change."""
 
+import pytest
 from harness.world import verdicts
 
 BLOCK = "step\nstep\nstep\nslow\nstep\nstep\nstep\n"
@@ -10,6 +11,7 @@ def speed_up(line):
     return f"sed -i '{line}s/slow/fast/' code.txt"
 
 
+@pytest.mark.slow
 def test_the_same_edit_at_another_place_is_a_different_change(world):
     repo = world.app(FILES, merge="review", stuck={"after": 99})
     world.run(speed_up(4))

@@ -3,12 +3,14 @@
 import json
 import re
 
+import pytest
 from harness.world import SAMPLE, says, until_released, verdicts
 
 WIN = "echo 90 > value.txt"
 MONEY = ("limit_usd", "spent_usd", "reserved_usd", "remaining_usd")
 
 
+@pytest.mark.slow
 def test_a_winner_is_one_commit_with_its_evidence(world):
     repo = world.app()
     base = repo.tip()
@@ -48,6 +50,7 @@ def test_a_winner_is_one_commit_with_its_evidence(world):
     assert world.json("status")["budget"]["remaining_usd"] == 9.58
 
 
+@pytest.mark.slow
 def test_the_ladder_names_the_first_check_that_fails(world):
     repo = world.app(scope=["*.txt", "broken", "*.sh"], max_files=2, max_lines=20, rework=0, stuck={"after": 99})
     cases = {
@@ -71,6 +74,7 @@ def test_the_ladder_names_the_first_check_that_fails(world):
     world.cli("audit")
 
 
+@pytest.mark.slow
 def test_the_prompt_carries_goal_limits_and_history(world):
     world.app(goal="Make the tax table smaller.", scope=["*.txt", "broken"], frozen=["notes.txt"], rework=0)
     world.run(
@@ -99,12 +103,14 @@ def test_the_users_own_instructions_are_used_and_the_prompt_is_bounded(world):
     assert len(prompt.encode()) <= 16_000
 
 
+@pytest.mark.slow
 def test_edits_made_before_the_time_limit_are_judged_and_cost_the_whole_cap(world):
     world.app(time_limit_minutes=0.05)
     (row,) = world.run(f"{WIN}; sleep 600")
     assert (row["status"], row["cost_usd"], row["notes"]) == ("keep", 2.0, ["the agent reached its time limit"])
 
 
+@pytest.mark.slow
 def test_a_failed_check_goes_back_to_the_agent_once(world):
     repo = world.app()
     world.plan(f"grep -q 'it is broken' && rm broken\n{says(cost_usd=0.25)}", "echo more > notes.txt", role="rework")
@@ -117,6 +123,7 @@ def test_a_failed_check_goes_back_to_the_agent_once(world):
     assert repo.read("value.txt") == "90\n"
 
 
+@pytest.mark.slow
 def test_wall_time_is_the_metric_by_default(world):
     world.app({"delay": "0.25", "work.sh": "sleep $(cat delay)"}, benchmarks=["sh work.sh"], metric=None, critic=False)
     (row,) = world.run("echo 0 > delay")
@@ -125,6 +132,7 @@ def test_wall_time_is_the_metric_by_default(world):
     assert row["metric"]["after"] < row["metric"]["before"]
 
 
+@pytest.mark.slow
 def test_higher_can_be_better_and_a_baseline_may_be_zero_or_below(world):
     world.app({"value.txt": "-2"}, metric={"name": "score", "command": "sh bench.sh", "direction": "higher"})
     rows = world.run(*(f"echo {value} > value.txt" for value in ("-3", "0", "-1e-3", "+1.5E1")))
@@ -132,6 +140,7 @@ def test_higher_can_be_better_and_a_baseline_may_be_zero_or_below(world):
     assert rows[3]["metric"]["after"] == 15
 
 
+@pytest.mark.slow
 def test_stop_rules_end_the_run_and_resume_grants_the_same_again(world):
     world.app(stop={"experiments": 2}, stuck={"after": 99})
     assert "stop.experiments" in world.cli("run", "app").stdout
@@ -142,6 +151,7 @@ def test_stop_rules_end_the_run_and_resume_grants_the_same_again(world):
     assert len(world.rows()) == 4
 
 
+@pytest.mark.slow
 def test_the_other_stop_rules(world):
     repo = world.app(stop={"without_gain": 2})
     world.plan("true", WIN)
@@ -159,6 +169,7 @@ def test_the_other_stop_rules(world):
     assert repo.read("value.txt") == "70\n"
 
 
+@pytest.mark.slow
 def test_the_budget_is_reserved_then_settled(world):
     repo = world.repo()
     world.configure(world.project(repo), budget={"daily_usd": 3, "experiment_usd": 2})
@@ -178,6 +189,7 @@ def test_the_budget_is_reserved_then_settled(world):
     assert not status["gate"]["open"]
 
 
+@pytest.mark.slow
 def test_a_failing_baseline_blocks_before_any_agent_runs(world):
     repo = world.app({"check.sh": "cat untracked.cfg"})
     repo.write({"untracked.cfg": "only in the user's checkout"})
@@ -189,6 +201,7 @@ def test_a_failing_baseline_blocks_before_any_agent_runs(world):
     assert verdicts(world.run(WIN)) == [("keep", "improved")]
 
 
+@pytest.mark.slow
 def test_a_name_that_now_means_another_repository_is_blocked(world):
     world.app()
     world.run(WIN)
@@ -197,6 +210,7 @@ def test_a_name_that_now_means_another_repository_is_blocked(world):
     assert "unrelated repository" in world.cli("run", "app", code=1).stderr
 
 
+@pytest.mark.slow
 def test_notify_gets_one_event_for_a_win_a_question_and_a_block(world):
     repo = world.repo()
     world.configure(world.project(repo), notify=f"cat >> {world.shared}/events")

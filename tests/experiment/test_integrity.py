@@ -53,6 +53,7 @@ def test_claude_code_cannot_read_the_data(world, model):
     assert "One t-test" in results and SECRET not in results
 
 
+@pytest.mark.slow
 @needs.bubblewrap
 @pytest.mark.parametrize(
     ("keys", "code", "message"),
@@ -77,6 +78,7 @@ def test_confirmatory_refuses_to_run_where_it_cannot_be_enforced(world, keys, co
     assert (world.rows("start"), (world.shared / "ran").exists()) == ([], False)
 
 
+@pytest.mark.slow
 @needs.bubblewrap
 def test_confirmatory_refuses_data_that_git_holds_outside_any_commit_or_under_another_name(world):
     repo = study(world)
@@ -90,6 +92,7 @@ def test_confirmatory_refuses_data_that_git_holds_outside_any_commit_or_under_an
     assert "git holds a copy" in world.cli("run", "app", code=1).stderr
 
 
+@pytest.mark.slow
 def test_exploratory_lands_on_its_own_branch_and_reports_every_variant(world):
     repo = world.app(integrity="exploratory", rework=0)
     variants = {"drop outliers": "echo 90 > value.txt", "log | scale": "echo 95 > value.txt", "a crash": "touch broken"}

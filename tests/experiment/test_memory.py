@@ -27,6 +27,7 @@ print(json.dumps({"description": idea, "hypothesis": "h" * 400, "learned": f"{id
 """
 
 
+@pytest.mark.slow
 def test_an_agent_that_knows_only_its_prompt_never_repeats_a_failure_in_50_experiments(world):
     world.app(benchmarks=None, goal="Lower the score. " * 300, **GO_ON)
     (world.plans / "forgetful.py").write_text(FORGETFUL)
@@ -39,6 +40,7 @@ def test_an_agent_that_knows_only_its_prompt_never_repeats_a_failure_in_50_exper
     assert len(world.saved(50, "prompt.md").encode()) <= 16_000
 
 
+@pytest.mark.slow
 def test_the_prompt_has_wins_failures_near_misses_and_the_last_output(world):
     world.app(metric={"name": "score", "command": "sh bench.sh", "direction": "lower", "min_effect": "5%"}, **GO_ON)
     world.run(
@@ -82,6 +84,7 @@ def test_the_prompt_is_bounded_after_10000_experiments_and_keeps_every_section(w
     assert len(list((Path(world.cli("wiki", "app").stdout.strip()).parent / "attempts").iterdir())) == 10_001
 
 
+@pytest.mark.slow
 def test_a_failed_idea_may_be_revisited_after_a_win(world):
     files = {"bench.sh": 'echo "METRIC score=$(( ($(cat value.txt) - 50) * $(cat factor.txt) ))"', "factor.txt": "1\n"}
     world.app(files, **GO_ON)
@@ -99,6 +102,7 @@ def test_a_failed_idea_may_be_revisited_after_a_win(world):
     assert "revisits #1" in world.cli("show", "app", 6).stdout
 
 
+@pytest.mark.slow
 def test_a_revisit_is_of_the_experiment_that_is_named_and_not_of_a_later_one_that_sounds_alike(world):
     world.app(**GO_ON)
     world.run(value(110, "widen the table"), value(120, "cache the keys"), value(90, "a win"))
@@ -133,6 +137,7 @@ def test_the_wiki_writes_only_the_pages_that_change(world):
     assert sorted(page.name for page in wiki.rglob("*.md")) == ["0001.md", "0003.md", "a.md", "index.md", "worse.md"]
 
 
+@pytest.mark.slow
 def test_the_wiki_has_a_page_for_each_attempt_and_follows_reviews(world):
     secret = "the-hidden-case"
     (world.shared / "holdout.sh").write_text(f'echo {secret}; [ ! -e overfit ] && echo "score=$(cat value.txt)"')

@@ -43,6 +43,7 @@ def test_the_best_version_goes_on_and_is_measured_anew(world):
     world.cli("audit")
 
 
+@pytest.mark.slow
 def test_to_change_nothing_ends_the_rounds_and_nothing_is_measured_twice(world):
     world.app(rounds=3)
     refines(world, says(learned="that is all"))
@@ -55,6 +56,7 @@ def test_to_change_nothing_ends_the_rounds_and_nothing_is_measured_twice(world):
     world.cli("audit")
 
 
+@pytest.mark.slow
 def test_a_loser_gets_another_round(world):
     world.app(rounds=2)
     refines(world, value(80, "second"))
@@ -75,6 +77,7 @@ def test_of_losers_the_nearest_is_recorded(world):
     assert "+120" in world.saved(1, "patch")
 
 
+@pytest.mark.slow
 def test_a_later_round_that_goes_wrong_loses_no_winner(world):
     repo = world.app(rounds=2, rework=0)
     refines(world, "echo 1 > value.txt; touch broken", "echo 1 > value.txt; exit 1", "echo > check.sh", "rm -rf $PWD")
@@ -86,6 +89,7 @@ def test_a_later_round_that_goes_wrong_loses_no_winner(world):
     assert repo.git("ls-files", "broken") == ""
 
 
+@pytest.mark.slow
 def test_a_later_version_that_breaks_is_told_why_and_uses_no_rework(world):
     world.app(rounds=3)
     refines(world, "echo 70 > value.txt; touch broken", "rm broken")
@@ -98,6 +102,7 @@ def test_a_later_version_that_breaks_is_told_why_and_uses_no_rework(world):
     assert not (world.shared / "reworked").exists()
 
 
+@pytest.mark.slow
 def test_if_the_critic_blocks_the_best_version_the_next_best_has_its_turn(world):
     repo = world.app(rounds=2, critic=True)
     refines(world, value(1, "a cheat"))
@@ -108,6 +113,7 @@ def test_if_the_critic_blocks_the_best_version_the_next_best_has_its_turn(world)
     assert (row["status"], row["description"], repo.read("value.txt")) == ("keep", "honest", "90\n")
 
 
+@pytest.mark.slow
 def test_a_rework_after_the_rounds_starts_from_the_best_version(world):
     repo = world.app(rounds=2, probe=True)
     refines(world, "echo 95 > value.txt; touch extra")
@@ -121,6 +127,7 @@ def test_a_rework_after_the_rounds_starts_from_the_best_version(world):
     assert repo.leftovers() != [] and row["status"] == "held", "that probe does not reach the reworked change"
 
 
+@pytest.mark.slow
 def test_a_kill_in_a_later_round_loses_nothing_that_was_won(world):
     repo = world.app(rounds=2)
     refines(world, f"echo 500 > value.txt; {until_released()}")
@@ -139,6 +146,7 @@ def test_a_kill_in_a_later_round_loses_nothing_that_was_won(world):
     world.cli("audit")
 
 
+@pytest.mark.slow
 def test_rounds_share_one_cap(world):
     world.app(rounds=5)
     refines(world, 'echo $AUTORESEARCH_BUDGET_USD > "$SHARED/budget"\n' + value(80, "second", cost_usd=0.75))
@@ -150,6 +158,7 @@ def test_rounds_share_one_cap(world):
     assert len(prompts(world)) == 1
 
 
+@pytest.mark.slow
 def test_a_command_agent_has_one_round_unless_the_user_says_otherwise(world):
     world.app()
     refines(world, value(80, "second"))
@@ -171,6 +180,7 @@ def linking_app(world, **keys):
     return repo
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("then", ["true", "exit 1"], ids=["and answers", "and fails"])
 def test_a_write_through_a_link_in_a_later_round_leaves_no_winner(world, then):
     repo = linking_app(world)
@@ -182,6 +192,7 @@ def test_a_write_through_a_link_in_a_later_round_leaves_no_winner(world, then):
     assert (repo.read("value.txt"), world.status()["state"]) == ("100\n", "blocked")
 
 
+@pytest.mark.slow
 def test_after_a_write_through_a_link_in_a_rework_the_next_best_has_no_turn(world):
     repo = linking_app(world, probe=True)
     refines(world, "echo 70 > value.txt; echo changed > notes.txt")
@@ -194,6 +205,7 @@ def test_after_a_write_through_a_link_in_a_rework_the_next_best_has_no_turn(worl
     assert repo.read("value.txt") == "100\n"
 
 
+@pytest.mark.slow
 def test_a_write_through_a_link_by_a_probes_writer_leaves_no_winner(world):
     repo = linking_app(world, probe=True)
     refines(world, value(70, "second"))
@@ -205,6 +217,7 @@ def test_a_write_through_a_link_by_a_probes_writer_leaves_no_winner(world):
     assert (repo.read("value.txt"), world.status()["state"]) == ("100\n", "blocked")
 
 
+@pytest.mark.slow
 def test_a_stop_after_a_write_through_a_link_saves_no_version_for_a_retry(world):
     linking_app(world)
     refines(world, f"{WRITES_THROUGH_LINK}; {until_released()}")

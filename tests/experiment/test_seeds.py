@@ -58,6 +58,7 @@ def test_other_changes_are_left_to_the_critic(before, after):
     assert not is_only_change(patch(before, after))
 
 
+@pytest.mark.slow
 def test_luck_that_changes_sides_with_each_seed_is_no_gain(world):
     # One seed is lucky for the candidate and the next unlucky, so that the test is not left to chance.
     luck = 'echo $AUTORESEARCH_SEED >> "$SHARED/seeds"; n=$(($(uniq "$SHARED/seeds" | wc -l) + $(cat salt)))\n'

@@ -22,6 +22,7 @@ def verdict(world, before, after):
     return result
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "added"),
     [
@@ -47,6 +48,7 @@ def test_code_that_looks_like_a_comment_or_prose_counts_when_it_is_added(world, 
     assert verdict(world, before, after) == ("discard", "not_better")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "before", "after"),
     [
@@ -78,6 +80,7 @@ def test_a_change_that_removes_no_code_is_not_simpler(world, name, before, after
     assert verdict(world, {name: before}, {name: after}) == ("discard", "not_better")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "before", "after"),
     [

@@ -72,6 +72,7 @@ def test_one_correction_in_many_wordings_is_one_friction_with_a_lasting_key(worl
     assert (later["key"], later["sessions"], later["repository"]) == (friction["key"], 9, None)
 
 
+@pytest.mark.slow
 def test_each_kind_is_found_and_ordinary_work_is_not(world, model, app):
     install_skill(world)
     world.stand_in("check", "test -e mended")
@@ -133,6 +134,7 @@ def test_nothing_but_the_users_words_is_kept_and_no_secret(world, model, app):
     assert stat.S_IMODE(index_of(world).stat().st_mode) == 0o600
 
 
+@pytest.mark.slow
 def test_forks_our_own_runs_and_folders_that_are_left_out_do_not_count(world, model, app):
     first = corrected(world, model, app.path)
     thrice(first)
@@ -157,6 +159,7 @@ def test_forks_our_own_runs_and_folders_that_are_left_out_do_not_count(world, mo
     assert listed(world)[0][2] == 5
 
 
+@pytest.mark.slow
 def test_transcripts_may_grow_be_damaged_and_be_deleted(world, model, app):
     files = thrice(corrected(world, model, app.path))
     whole = world.json("friction")

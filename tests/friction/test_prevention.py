@@ -161,6 +161,7 @@ def test_a_skill_must_trigger_and_stay_quiet_on_near_misses(world, model, is_eag
     world.cli("audit")
 
 
+@pytest.mark.slow
 def test_another_agent_gets_excerpts_only_if_asked_and_its_winner_is_only_judged(world, model):
     corrected_in_five_sessions(world, model)
     command = {"kind": "command", "command": f"sh {world.root}/agent.sh"}
@@ -179,6 +180,7 @@ def test_another_agent_gets_excerpts_only_if_asked_and_its_winner_is_only_judged
     world.cli("audit")
 
 
+@pytest.mark.slow
 def test_a_friction_of_one_repository_is_only_suggested_and_a_general_one_is_taken_up(world, model):
     first = corrected_in_five_sessions(world, model, repositories=["shop"])
     claudes_folder(world)

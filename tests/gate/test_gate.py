@@ -103,6 +103,7 @@ def test_an_idle_session_does_not_count(world, transcript, monkeypatch):
         assert context_left(world) == expected
 
 
+@pytest.mark.slow
 def test_no_tmux_session_until_the_gate_opens_and_then_each_experiment_looks_again(world, transcript, monkeypatch):
     world.app()
     world.always(f"echo 80 > value.txt; {until_released()}")
@@ -215,6 +216,7 @@ def test_the_threshold_counts_only_today(world):
     assert reasons(world) == ["budget: $5.00 left today, needs more than $5.00; opens at midnight"]
 
 
+@pytest.mark.slow
 def test_eight_projects_racing_for_five_and_a_half_dollars_run_five(world):
     repo, names = world.repo(), [f"p{number}" for number in range(8)]
     projects = [
@@ -233,6 +235,7 @@ def test_eight_projects_racing_for_five_and_a_half_dollars_run_five(world):
     assert [row["cost_usd"] for row in world.rows()] == [1] * 5
 
 
+@pytest.mark.slow
 def test_a_reservation_survives_a_crash_and_is_charged_whole(world):
     world.configure(world.project(world.repo()), budget={"daily_usd": 3})
     world.always(until_released())
@@ -246,6 +249,7 @@ def test_a_reservation_survives_a_crash_and_is_charged_whole(world):
     assert [(row["reason"], row["cost_usd"]) for row in world.rows()] == [("interrupted", 2)]
 
 
+@pytest.mark.slow
 def test_an_unknown_failure_is_backed_off_from_and_then_blocks(world):
     world.app()
     world.always("echo 'no such flux capacitor' >&2; exit 7")

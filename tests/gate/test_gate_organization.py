@@ -168,6 +168,7 @@ def test_a_missing_key_is_named_and_may_come_from_claude_codes_settings(world, r
     assert world.json("status")["gate"]["open"]
 
 
+@pytest.mark.slow
 def test_the_admin_key_goes_nowhere_else(world, report):
     report.configure({"benchmarks": ['env >> "$SHARED/seen"'], "stop": {"experiments": 1}})
     (world.shared / "found").write_text(f"found {ADMIN_KEY}\n")

@@ -115,6 +115,7 @@ def test_a_winner_is_held_while_landing_is_unsafe_and_lands_later(world, obstruc
     assert world.status()["kept"] == 1
 
 
+@pytest.mark.slow
 def test_after_a_commit_of_the_users_the_candidate_is_measured_on_top_of_it(world):
     repo = world.app({"bench.sh": 'echo "METRIC score=$(($(cat value.txt) + $(cat extra.txt)))"', "extra.txt": "0"})
     row = during_the_edit(world, lambda: repo.commit({"extra.txt": "1000"}))
@@ -123,6 +124,7 @@ def test_after_a_commit_of_the_users_the_candidate_is_measured_on_top_of_it(worl
     world.cli("audit")
 
 
+@pytest.mark.slow
 def test_a_commit_that_the_user_dropped_does_not_come_back(world):
     repo = world.app()
     repo.commit({"secret.txt": "oops"}, "leak")
@@ -131,6 +133,7 @@ def test_a_commit_that_the_user_dropped_does_not_come_back(world):
     assert not (repo.path / "secret.txt").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("files", "reason"), [({"value.txt": "95\n"}, "conflict"), ({"bench.sh": "echo score=1"}, "not_better")]
 )
@@ -146,6 +149,7 @@ def test_a_winner_that_no_longer_wins_is_dropped(world, files, reason):
     world.cli("audit")
 
 
+@pytest.mark.slow
 def test_a_branch_that_keeps_moving_gets_two_rebases_and_then_the_winner_is_held(world):
     repo = world.repo(
         files=SAMPLE | {"check.sh": 'if [ -e mark ]; then git -C "$HOME/app" commit -q --allow-empty -m busy; fi'}
@@ -189,6 +193,7 @@ def test_what_is_copied_linked_or_set_up_is_never_committed(world):
     assert (repo.read(".env"), repo.read("node_modules/dep")) == ("KEY=mine", "dep")
 
 
+@pytest.mark.slow
 def test_the_users_own_worktrees_stay(world):
     repo = world.app()
     repo.git("worktree", "add", "-b", "mine", ".worktrees/exp-0001-app")
@@ -234,6 +239,7 @@ def test_hooks_and_signing_are_not_run(world, branch):
     assert list(world.shared.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_a_winner_stays_held_while_the_users_commit_fails_the_checks(world):
     repo = world.app()
     world.always(f"{WIN}; {until_released()}")
@@ -262,6 +268,7 @@ def test_what_the_set_up_or_a_benchmark_rewrites_is_never_committed(world):
     assert (row["status"], row["files"], len(row["notes"])) == ("keep", [".gitignore", "value.txt"], 2)
 
 
+@pytest.mark.slow
 def test_a_commit_that_is_being_written_and_the_users_undo_point_are_safe(world):
     repo = world.app()
     undo_point = repo.commit({"notes.txt": "dropped"})
@@ -280,6 +287,7 @@ def test_a_commit_that_is_being_written_and_the_users_undo_point_are_safe(world)
     )
 
 
+@pytest.mark.slow
 def test_a_merge_that_the_user_undid_with_git_does_not_come_back(world):
     repo = world.app()
     world.run(WIN)

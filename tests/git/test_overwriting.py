@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+import pytest
 from harness import needs
 from harness.world import Repo, until_released, verdicts
 
@@ -10,6 +11,7 @@ NOTEBOOK = "cell\n"
 WIN = "echo 90 > value.txt; echo faster cell > analysis.nb"
 
 
+@pytest.mark.slow
 def test_a_winner_waits_while_a_filter_hides_the_users_outputs(world):
     repo = world.app({"analysis.nb": NOTEBOOK, ".gitattributes": "*.nb filter=strip\n"})
     repo.git("config", "filter.strip.clean", "grep -v ^output")
@@ -28,6 +30,7 @@ def test_a_winner_waits_while_a_filter_hides_the_users_outputs(world):
     assert repo.read("analysis.nb") == "faster cell\n"
 
 
+@pytest.mark.slow
 def test_a_filter_that_hides_nothing_holds_nothing_up(world):
     repo = world.app({".gitattributes": "*.nb filter=rot\n"})
     for direction in ("clean", "smudge"):
@@ -36,6 +39,7 @@ def test_a_filter_that_hides_nothing_holds_nothing_up(world):
     assert verdicts(world.run(WIN)) == [("keep", "improved")]
 
 
+@pytest.mark.slow
 @needs.bubblewrap
 def test_a_winner_waits_for_room(world):
     """The checkout's files are on a small disk, which only this one command sees."""

@@ -61,6 +61,7 @@ def tears(world):
     return [need for need in world.status()["needs"] if need["kind"] == "torn"]
 
 
+@pytest.mark.slow
 def test_a_new_branch_that_starts_before_the_landing_and_ends_after_it(world):
     repo = world.app()
     repo.write({"notes.txt": "mine"})
@@ -72,6 +73,7 @@ def test_a_new_branch_that_starts_before_the_landing_and_ends_after_it(world):
     assert (seen(repo), verdicts(world.rows())) == (("feature", "100\n", "M notes.txt"), [("keep", "improved")])
 
 
+@pytest.mark.slow
 def test_a_switch_to_the_branch_that_starts_before_the_landing_and_ends_after_it(world):
     repo = world.app()
     away_from_main(repo)
@@ -81,6 +83,7 @@ def test_a_switch_to_the_branch_that_starts_before_the_landing_and_ends_after_it
     assert (seen(repo), repo.read("new.txt")) == (("main", "90\n", ""), "new\n")
 
 
+@pytest.mark.slow
 def test_a_winner_waits_for_a_long_switch_even_under_an_alias(world):
     repo = world.app()
     away_from_main(repo)
@@ -111,6 +114,7 @@ def test_a_command_that_a_landing_cannot_upset_does_not_hold_it_up(world, branch
     assert theirs.wait() == 0
 
 
+@pytest.mark.slow
 def test_a_switch_of_branch_just_before_the_merge(world):
     repo = world.app()
     intercept(world, MERGE, f"{THEIRS} switch -qc feature")
@@ -119,6 +123,7 @@ def test_a_switch_of_branch_just_before_the_merge(world):
     assert (repo.git("show", "main:value.txt"), broken_promises(world, repo)) == ("90", [])
 
 
+@pytest.mark.slow
 def test_a_switch_of_branch_in_the_middle_of_the_merge(world):
     repo = world.app()
     repo.write({".git/info/attributes": "value.txt filter=switch\n"})
@@ -130,6 +135,7 @@ def test_a_switch_of_branch_in_the_middle_of_the_merge(world):
     assert repo.git("show", "main:value.txt") == "90"
 
 
+@pytest.mark.slow
 def test_a_commit_that_is_dropped_just_before_the_merge_does_not_come_back(world):
     repo = world.app()
     repo.commit({"secret.txt": "oops"}, "leak")
@@ -138,6 +144,7 @@ def test_a_commit_that_is_dropped_just_before_the_merge_does_not_come_back(world
     assert (repo.subjects()[1:], seen(repo)) == (["first"], ("main", "90\n", ""))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["--soft", "--mixed"])
 def test_a_reset_that_undoes_the_landing_is_reported_and_it_lands_later(world, kind):
     repo = world.app()
@@ -153,6 +160,7 @@ def test_a_reset_that_undoes_the_landing_is_reported_and_it_lands_later(world, k
 TORN = f"{THEIRS} branch feature HEAD^; {THEIRS} symbolic-ref HEAD refs/heads/feature"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "edit", ["echo mine > value.txt", "echo mine > value.txt; git add value.txt; echo 90 > value.txt"]
 )
@@ -164,6 +172,7 @@ def test_a_file_that_the_user_has_written_or_staged_since_is_no_part_of_a_tear(w
     assert "mine" in (repo.read("value.txt").strip(), repo.git("show", ":value.txt"))
 
 
+@pytest.mark.slow
 def test_once_the_user_has_edited_a_torn_file_the_command_is_no_longer_offered(world):
     repo = world.app()
     intercept(world, MERGE, after=TORN)
@@ -183,6 +192,7 @@ def test_the_command_for_a_tear_spares_an_ignored_file_that_is_in_its_way(world,
     assert (repo.read(mine), repo.read("value.txt")) == ("mine\n", "100\n")
 
 
+@pytest.mark.slow
 def test_with_an_ignored_file_in_the_way_no_merge_is_begun(world):
     repo = world.app(merge="review")
     world.run(WIN)
@@ -193,6 +203,7 @@ def test_with_an_ignored_file_in_the_way_no_merge_is_begun(world):
     assert not (world.shared / "intercepted").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("when", ["before", "after"])
 def test_work_that_a_soft_reset_has_taken_out_of_a_commit_is_no_tear(world, when):
     repo = world.app()
@@ -205,6 +216,7 @@ def test_work_that_a_soft_reset_has_taken_out_of_a_commit_is_no_tear(world, when
     assert "a day's work" in repo.git("show", ":mine.txt")
 
 
+@pytest.mark.slow
 def test_the_command_mends_every_kind_of_change(world):
     repo = world.app({"folder/a": "a\n", "file": "b\n", "gone": "c\n", "script": "d\n"}, max_files=20)
     intercept(world, MERGE, after=TORN)
@@ -215,6 +227,7 @@ def test_the_command_mends_every_kind_of_change(world):
     assert seen(repo) == ("feature", "100\n", "")
 
 
+@pytest.mark.slow
 def test_a_tear_that_a_killed_worker_did_not_see_is_reported_by_the_next_start(world):
     repo = world.app()
     intercept(world, MERGE, after=f"{TORN}; {KILL}")
@@ -224,6 +237,7 @@ def test_a_tear_that_a_killed_worker_did_not_see_is_reported_by_the_next_start(w
     assert seen(repo) == ("feature", "100\n", "")
 
 
+@pytest.mark.slow
 def test_what_the_user_undoes_after_a_kill_stays_undone(world):
     repo = world.app()
     intercept(world, MERGE, after=KILL)
@@ -233,6 +247,7 @@ def test_what_the_user_undoes_after_a_kill_stays_undone(world):
     assert (seen(repo), world.status()["kept"]) == (("main", "100\n", "M value.txt"), 1)
 
 
+@pytest.mark.slow
 def test_a_file_that_is_saved_just_before_the_merge_is_no_tear(world):
     repo = world.app()
     intercept(world, MERGE, 'echo mine > "$HOME/app/value.txt"')
@@ -240,6 +255,7 @@ def test_a_file_that_is_saved_just_before_the_merge_is_no_tear(world):
     assert (repo.read("value.txt"), tears(world)) == ("mine\n", [])
 
 
+@pytest.mark.slow
 def test_a_merge_that_breaks_off_is_reported(world):
     repo = world.app({"a.txt": "a\n"})
     smudge = 'text=$(cat); case "$GIT_REFLOG_ACTION $text" in merge*90) exit 1;; esac; echo $text'
@@ -254,6 +270,7 @@ def test_a_merge_that_breaks_off_is_reported(world):
     assert seen(repo) == ("main", "90\n", "")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("call", "start", "end"), [(MERGE, "main", "trial"), (PUSH, "trial", "main")])
 def test_a_landing_that_was_refused_changes_nothing(world, call, start, end):
     """The user is trying the winner out: as a branch, or as staged files that they carry to main."""
@@ -280,6 +297,7 @@ def test_picking_hunks_on_another_branch_does_not_hold_up_a_winner(world):
         theirs.communicate(b"q\n")
 
 
+@pytest.mark.slow
 def test_a_winner_that_the_user_is_trying_out_on_another_branch_stays_there(world):
     repo = world.app(merge="review")
     (row,) = world.run(WIN)
@@ -289,6 +307,7 @@ def test_a_winner_that_the_user_is_trying_out_on_another_branch_stays_there(worl
     assert (repo.tip(), seen(repo)) == (row["commit"], ("trial", "90\n", "A  new.txt\nM  value.txt"))
 
 
+@pytest.mark.slow
 def test_the_users_undo_point_survives_a_kill_during_the_merge(world):
     repo = world.app()
     undo_point = repo.commit({"notes.txt": "dropped"})

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import get_args
 
 import msgspec
+import pytest
 from harness.logs import line, seed
 from hypothesis import given
 from hypothesis import strategies as st
@@ -42,6 +43,7 @@ def test_the_last_resolution_counts(world):
         assert (world.json("log")[0]["status"], world.status()["kept"]) == (status, kept)
 
 
+@pytest.mark.slow
 def test_a_constant_metric_stays_constant_however_long_it_keeps_winning(world):
     world.app()
     world.run("true")
@@ -74,6 +76,7 @@ def test_the_checkpoint_is_disposable_and_follows_the_log(world):
     assert world.json("status")["budget"]["spent_usd"] == 4.002
 
 
+@pytest.mark.slow
 def test_old_output_is_pruned_but_not_samples_or_patches(world):
     world.app(stop={"without_gain": 10**6}, stuck={"after": 10**6})
     world.run("echo 110 > value.txt")

@@ -59,6 +59,7 @@ def test_what_a_plist_cannot_hold_is_refused_and_a_damaged_one_is_kept(world, ma
     assert "delete it and install again" in world.cli("install").stdout
 
 
+@pytest.mark.slow
 def test_doctor_says_what_keeps_it_from_starting(world, mac):
     world.configure()
     assert diagnosis(world).startswith("warning: There is no service")
@@ -73,6 +74,7 @@ def test_doctor_says_what_keeps_it_from_starting(world, mac):
     assert diagnosis(world).startswith("failure: The service has failed")
 
 
+@pytest.mark.slow
 def test_with_nobody_at_the_screen_start_runs_a_plain_daemon(world, mac):
     world.configure()
     (mac.launchd / "logged-out").touch()
@@ -83,6 +85,7 @@ def test_with_nobody_at_the_screen_start_runs_a_plain_daemon(world, mac):
     assert "Stopped" in world.cli("stop").stdout
 
 
+@pytest.mark.slow
 def test_a_broken_config_is_not_retried_until_start(world, mac):
     world.config_file.write_text("projects: 7\n")
     world.cli("install")

@@ -54,6 +54,7 @@ def test_a_detached_child_with_no_mark_ends_when_the_worker_is_killed(world, str
     wait_for(lambda: is_gone(child), "the child to end", seconds=20)
 
 
+@pytest.mark.slow
 def test_recovery_finds_what_a_killed_warden_left(world, stray):
     world.plan(DETACHES.format(closes=True, then="child.wait()"))
     run = world.spawn("run", "app")
@@ -100,6 +101,7 @@ def test_wall_time_is_measured_by_taking_turns(world, mac):
     assert (world.shared / "turn").exists()
 
 
+@pytest.mark.slow
 def test_panes_get_the_daemons_environment_and_no_file_holds_it(world, mac):
     world.tmux("new-session", "-d", "-s", "mine", "cat")  # The server is older than the variables.
     world.configure(world.project(world.repo()), sandbox=False)

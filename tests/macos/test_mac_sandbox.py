@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pytest
 from harness import needs
 from harness.world import SAMPLE, verdicts
 
@@ -24,6 +25,7 @@ def found(world, who):
     return set((world.shared / who).read_text().split())
 
 
+@pytest.mark.slow
 def test_commands_and_agents_write_only_where_they_should(world, mac):
     places = {
         "worktree": "mine.out",
@@ -47,6 +49,7 @@ def test_commands_and_agents_write_only_where_they_should(world, mac):
     assert world.json("status")["sandbox"] is True
 
 
+@pytest.mark.slow
 def test_logins_and_our_own_files_are_hidden_around_a_project_with_an_awkward_name(world, mac):
     logins = {"claude": ".claude/.credentials.json", "keychain": "Library/Keychains/login.keychain-db"}
     for login in logins.values():

@@ -163,6 +163,7 @@ def test_money_is_reserved_for_a_critic_that_only_the_baselines_unit_turns_on(wo
     assert world.json("config")["projects"][0]["critic"] is True
 
 
+@pytest.mark.slow
 def test_money_is_reserved_only_for_a_critic_or_a_judge_which_advice_never_calls(world):
     app, paper = world.repo(), world.repo("paper", {"paper.md": "A draft.\n"})
     projects = [
@@ -189,6 +190,7 @@ def test_money_is_reserved_only_for_a_critic_or_a_judge_which_advice_never_calls
     assert [row["reserved_usd"] for row in world.rows("start")] == [2, 2, 0]
 
 
+@pytest.mark.slow
 def test_projects_that_cannot_be_driven_by_hand_are_refused_with_the_next_step(world):
     repo, data = world.repo(), world.home / "data.csv"
     data.write_text("1\n")
@@ -214,6 +216,7 @@ def test_projects_that_cannot_be_driven_by_hand_are_refused_with_the_next_step(w
     assert_at_rest(world, repo)
 
 
+@pytest.mark.slow
 def test_an_exploratory_project_gets_no_uncounted_measurement(world):
     repo = world.app(integrity="exploratory")
     with connected(world) as agent:
@@ -223,6 +226,7 @@ def test_an_exploratory_project_gets_no_uncounted_measurement(world):
     assert repo.subjects() == ["first"]
 
 
+@pytest.mark.slow
 def test_cancelled_advice_leaves_the_experiment_open_and_a_cancelled_verdict_closes_it(world):
     repo = world.app(SLOW_CHECK)
     with connected(world) as agent:
@@ -270,6 +274,7 @@ def test_a_client_that_goes_away_leaves_nothing_behind_but_its_edits_as_a_patch(
     assert not (repo.path / "notes.txt").exists() and not (repo.path / "built").exists()
 
 
+@pytest.mark.slow
 def test_edits_outlive_their_holder_and_those_that_fit_no_patch_stay_in_a_folder(world):
     repo = world.app()
     with connected(world) as agent:

@@ -23,6 +23,7 @@ def fail_next(world, *calls):
     (world.shared / "fail").write_text("".join(f"{done + call}\n" for call in calls))
 
 
+@pytest.mark.slow
 def test_both_sides_are_measured_alike(world):
     world.app({"bench.sh": COUNTED, "check.sh": 'echo "$PWD" >> "$SHARED/checks"'})
     world.run("true")
@@ -36,6 +37,7 @@ def test_both_sides_are_measured_alike(world):
     assert not any("exp-" in path for path in measured)
 
 
+@pytest.mark.slow
 def test_a_flaky_baseline_gets_three_tries_and_failed_runs_are_repeated(world):
     world.app({"check.sh": FLAKY}, rework=0)
     fail_next(world, 1, 2, 4)
@@ -61,6 +63,7 @@ def test_a_lucky_pass_merges_only_if_the_base_is_flaky_too(world):
     assert verdicts(world.run(WIN)) == [("keep", "improved")]
 
 
+@pytest.mark.slow
 def test_a_change_that_has_passed_is_not_blamed_before_the_base_is_searched_for_flakiness(world):
     calls = '"$SHARED/calls-$(cat value.txt)"'  # The candidate fails its second and third, and the base its 20th.
     flaky = f'echo >> {calls}; case "$(cat value.txt):$(wc -l < {calls})" in 90:[23]|100:20) exit 1; esac; '
@@ -82,6 +85,7 @@ def test_a_base_that_stops_passing_is_not_blamed_on_the_idea(world):
     assert verdicts(world.rows()) == [("error", "flaky")]
 
 
+@pytest.mark.slow
 def test_a_changed_evaluation_begins_a_new_segment(world):
     repo = world.app(stuck={"after": 99})
     lose = "echo 110 > value.txt"
@@ -103,6 +107,7 @@ def test_a_changed_evaluation_begins_a_new_segment(world):
     assert "gain -10" not in world.saved(3, "prompt.md")
 
 
+@pytest.mark.slow
 def test_a_slow_metric_wastes_no_run(world):
     repo = world.app({"bench.sh": COUNTED}, benchmarks=["sh bench.sh"], metric=METRIC | {"slow": True}, rework=0)
     rows = world.run("echo 110 > value.txt")
@@ -116,6 +121,7 @@ def test_a_slow_metric_wastes_no_run(world):
     world.cli("audit")
 
 
+@pytest.mark.slow
 def test_readings_taken_across_a_sleep_are_thrown_away(world):
     # The machine cannot be put to sleep here, so the wall clock is made to jump as it would.
     (world.bin / "sitecustomize.py").write_text(
@@ -130,6 +136,7 @@ def test_readings_taken_across_a_sleep_are_thrown_away(world):
     assert (row["status"], row["metric"]["after"], row["metric"]["runs"]) == ("keep", 90, 4)
 
 
+@pytest.mark.slow
 def test_a_clock_that_keeps_jumping_ends_the_measurement(world):
     (world.bin / "sitecustomize.py").write_text(
         f"import os, time\nreal = time.time\ntime.time = lambda: real() + 60 * os.path.getsize('{world.shared}/naps')\n"
@@ -142,6 +149,7 @@ def test_a_clock_that_keeps_jumping_ends_the_measurement(world):
     assert "clock jumped" in row["detail"]
 
 
+@pytest.mark.slow
 def test_projects_take_turns_to_measure_while_agents_go_on(world):
     one = world.repo("one", SAMPLE | {"check.sh": f"if [ -e slow ]; then {until_released()}; fi"})
     two = world.repo("two", SAMPLE | {"bench.sh": COUNTED})
@@ -223,6 +231,7 @@ def test_files_that_the_benchmark_itself_writes_cost_no_win(world):
     assert (row["status"], row["files"]) == ("keep", ["value.txt"])
 
 
+@pytest.mark.slow
 def test_a_target_is_not_reached_by_a_number_from_an_old_segment(world):
     repo = world.app(metric=METRIC | {"target": 95})
     world.run(WIN)

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from harness.world import METRIC, verdicts, wait_for
 
 # The value, with so many percent of noise. The sides of a pair draw it independently.
@@ -25,6 +26,7 @@ def set_noise(world, percent):
     (world.shared / "noise").write_text(str(percent))
 
 
+@pytest.mark.slow
 def test_a_gain_far_below_the_noise_of_a_run_is_kept(world):
     app(world, noise=15)
     (row,) = world.run("echo 90 > value.txt")
@@ -40,6 +42,7 @@ def test_a_large_gain_has_a_narrow_interval(world):
     assert 0.88 < low < high < 0.94
 
 
+@pytest.mark.slow
 def test_a_difference_between_the_checkouts_is_no_gain(world):
     app(world, noise=1, bench=FAVOURS_ONE_PATH)
     assert verdicts(world.run("echo changed >> notes.txt")) == [("discard", "not_better")]
@@ -47,11 +50,13 @@ def test_a_difference_between_the_checkouts_is_no_gain(world):
     assert comparison["rule"]["swapped_at"]
 
 
+@pytest.mark.slow
 def test_time_running_out_is_undecided(world):
     app(world, noise=50, max_minutes=0.0001)
     assert verdicts(world.run("echo 97 > value.txt")) == [("discard", "undecided")]
 
 
+@pytest.mark.slow
 def test_a_written_max_runs_binds(world):
     app(world, noise=90, max_runs=30)
     (row,) = world.run("echo 97 > value.txt")
@@ -65,6 +70,7 @@ def test_few_runs_are_not_spent_on_a_calibration(world):
     assert not world.rows("calibration")
 
 
+@pytest.mark.slow
 def test_audit_derives_a_timed_verdict_again(world):
     app(world, noise=1)
     world.run("echo 80 > value.txt")
@@ -75,6 +81,7 @@ def test_audit_derives_a_timed_verdict_again(world):
     assert "samples say ahead" in world.cli("audit", code=1).stderr
 
 
+@pytest.mark.slow
 def test_status_and_doctor_give_the_smallest_gain(world):
     app(world, noise=1)
     world.run("true")
@@ -83,6 +90,7 @@ def test_status_and_doctor_give_the_smallest_gain(world):
     assert "a pair, run in turn as a run is too brief, so gains from about" in world.cli("doctor", code=None).stdout
 
 
+@pytest.mark.slow
 def test_a_blind_project_is_blocked_before_its_agent_starts(world):
     app(world, noise=90, max_minutes=0.005, blind_above="5%")
     world.plan("echo 50 > value.txt")
@@ -93,11 +101,13 @@ def test_a_blind_project_is_blocked_before_its_agent_starts(world):
     assert world.status()["state"] == "blocked"
 
 
+@pytest.mark.slow
 def test_a_command_agent_is_not_bound_unless_the_user_says_so(world):
     app(world, noise=90, max_minutes=0.005)
     assert len(world.run("echo 50 > value.txt")) == 1
 
 
+@pytest.mark.slow
 def test_a_paid_agent_is_bound_by_default(world):
     repo = app(world, noise=90)
     project = world.project(repo, metric=METRIC | {"max_minutes": 0.002}, benchmarks=None, verify_isolation=False)
@@ -107,6 +117,7 @@ def test_a_paid_agent_is_bound_by_default(world):
     assert not world.rows("start")
 
 
+@pytest.mark.slow
 def test_the_daemon_looks_again_and_goes_on_once_it_can_see(world):
     app(world, noise=90, max_minutes=0.05, blind_above="2%")
     world.plan("echo 50 > value.txt")

@@ -26,6 +26,7 @@ def claim(command, script="true"):
     return f"{script}\n{says(hypothesis=command, result='confirmed', reproduction=command)}"
 
 
+@pytest.mark.slow
 def test_only_a_reproduction_that_fails_on_the_base_confirms(world):
     repo = symptom(world, stop={"without_gain": 99})
     once = '[ -e "$SHARED/once" ] || { touch "$SHARED/once"; python -c "import mean; mean.mean([])"; }'
@@ -66,6 +67,7 @@ def test_with_fix_a_confirmed_bug_is_repaired_even_once_the_search_is_done(world
     assert world.status()["findings"] == 1
 
 
+@pytest.mark.slow
 def test_a_repair_has_no_samples_as_nothing_was_measured(world):
     repo = symptom(world)
     world.plan(CONFIRM, REPAIR)
@@ -85,6 +87,7 @@ def test_a_repair_that_breaks_the_set_up_is_an_error(world):
     assert "the set-up failed" in world.rows()[1]["detail"]
 
 
+@pytest.mark.slow
 def test_a_repair_must_make_the_reproduction_pass_and_is_not_paid_for_once_the_bug_has_gone(world):
     repo = symptom(world, stop={"experiments": 1})
     world.plan(CONFIRM, "echo '# checked' >> mean.py")
@@ -103,6 +106,7 @@ def test_deleting_the_code_does_not_follow_a_link_that_the_reproduction_made(wor
     assert repo.read("src/a.py") == "x = 1\n"
 
 
+@pytest.mark.slow
 def test_a_repair_that_edits_its_reproduction_waits_for_review(world):
     repo = symptom(world)
     repo.commit({"show.py": "import mean\nmean.mean([])\n"})
@@ -112,6 +116,7 @@ def test_a_repair_that_edits_its_reproduction_waits_for_review(world):
     world.cli("audit")
 
 
+@pytest.mark.slow
 def test_flaky_repairs_count_as_tries(world):
     repo = symptom(world, stop={"experiments": 1})
     world.run(CONFIRM)
@@ -122,6 +127,7 @@ def test_flaky_repairs_count_as_tries(world):
     assert verdicts(world.rows()[1:]) == [("error", "flaky")] * 2
 
 
+@pytest.mark.slow
 @needs.agent("claude")
 @needs.bubblewrap
 def test_claude_code_can_confirm_a_hypothesis(world, model):

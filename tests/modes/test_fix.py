@@ -96,6 +96,7 @@ def test_a_repaired_build_that_uncovers_failing_tests_is_progress(world):
     world.cli("audit")
 
 
+@pytest.mark.slow
 def test_ending_the_test_runner_is_no_fix(world):
     broken(world, {"calc.py": "def add(a, b)\n", "test_calc.py": TESTS}, [COMMANDS[1]])
     [row] = world.run("echo 'import os; os._exit(0)' > calc.py")
@@ -123,6 +124,7 @@ def test_a_lucky_pass_is_no_fix(world):
     assert repo.subjects() == ["first"]
 
 
+@pytest.mark.slow
 def test_errors_that_do_not_come_from_the_worktree_block_before_any_agent_runs(world):
     broken(world, {"calc.py": CALC}, [f"mypy {world.home}/app/calc.py"])
     assert "does not come from the worktree" in world.cli("run", "app", code=1).stderr

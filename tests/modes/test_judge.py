@@ -66,6 +66,7 @@ def test_the_judge_is_blind_read_only_and_asked_in_both_orders(world):
     world.cli("audit")
 
 
+@pytest.mark.slow
 def test_only_a_consistent_preference_wins_and_the_reasons_are_remembered(world):
     paper(world)
     late_doubt = f'echo >> "$SHARED/calls"; [ $(wc -l < "$SHARED/calls") = 4 ] && {{ {says(winner="tie")}\nexit; }}'
@@ -77,6 +78,7 @@ def test_only_a_consistent_preference_wins_and_the_reasons_are_remembered(world)
     assert "preferred the base: First is best. (the change was B)" in world.saved(2, "prompt.md")
 
 
+@pytest.mark.slow
 def test_checks_come_first_and_the_judge_is_paid_from_the_cap(world):
     paper(world, mode="judge", benchmarks=["! grep -r typo ."], rework=0)
     world.always(
@@ -117,6 +119,7 @@ def test_claude_config_must_stay_sound_and_in_its_folders(world):
     assert "changes the rights" in world.cli("report").stdout
 
 
+@pytest.mark.slow
 def test_a_project_that_runs_no_command_does_not_wait_for_anothers_measurement(world):
     prose, app = world.repo("prose", {"paper.md": ""}), world.repo(files=SAMPLE | {"check.sh": until_released()})
     world.configure({"path": str(prose.path)}, world.project(app))
@@ -129,6 +132,7 @@ def test_a_project_that_runs_no_command_does_not_wait_for_anothers_measurement(w
             other.terminate()
 
 
+@pytest.mark.slow
 def test_linked_and_uncommitted_config_is_left_alone_with_a_warning(world):
     world.configure({"path": "~/.claude", "benchmarks": []}, sandbox=False)
     dotfiles = Repo(world, world.home / "dotfiles")

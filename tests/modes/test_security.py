@@ -87,6 +87,7 @@ def test_an_audit_covers_every_category_and_verifies_each_finding(world):
     world.cli("audit")
 
 
+@pytest.mark.slow
 def test_fail_on_does_not_pass_on_an_audit_that_covered_nothing(world):
     repo = service(world)
     world.plan(*["echo 'I cannot help with that'"] * 10, first=2)
@@ -161,6 +162,7 @@ def test_diff_audits_what_changed_and_tells_new_fixed_and_recurring(world):
     assert (found["eval of a name"], found["Shell injection"]) == (("open", "store.py"), ("fixed", "run.py"))
 
 
+@pytest.mark.slow
 def test_with_fix_a_grave_finding_is_repaired_and_held_for_review(world):
     repo = service(world)
     world.plan(reports(INJECTION, WEAK), "echo 'def find(db, name): pass' > db.py", first=2)
@@ -176,6 +178,7 @@ def test_with_fix_a_grave_finding_is_repaired_and_held_for_review(world):
     world.cli("audit")
 
 
+@pytest.mark.slow
 def test_a_repaired_finding_whose_code_remains_is_examined_again(world):
     service(world)
     world.plan(reports(INJECTION), "echo '# reviewed' >> token.py", first=2)
@@ -197,6 +200,7 @@ def test_an_idea_of_the_users_is_the_next_vector(world):
     ]
 
 
+@pytest.mark.slow
 @needs.agent("claude")
 def test_claude_code_can_only_read(world, model):
     service(world, agent={"kind": "claude"}, research=True, setup=['touch "$SHARED/ran"'])
@@ -207,6 +211,7 @@ def test_claude_code_can_only_read(world, model):
     assert (tools, (world.shared / "ran").exists()) == ({"Read", "Glob", "Grep", "StructuredOutput"}, False)
 
 
+@pytest.mark.slow
 @needs.agent("codex")
 @needs.bubblewrap
 def test_codex_is_given_a_strict_schema(world, request):

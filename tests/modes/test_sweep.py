@@ -77,6 +77,7 @@ def test_a_wrong_parameter_is_named_before_any_experiment(world, change, code, m
     assert world.rows("start") == []
 
 
+@pytest.mark.slow
 def test_a_value_set_by_hand_begins_the_search_afresh(world):
     repo = sweep(world, SIZE, conf="SIZE=8\nKIND=list\n")
     world.cli("run", "app")

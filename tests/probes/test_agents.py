@@ -38,6 +38,7 @@ def conversations(model):
     return [request for request in model.requests if request.step == 0]
 
 
+@pytest.mark.slow
 def test_one_call_is_both_the_writer_and_the_critic(world, model):
     def tries_it_on_the_new_code(request):
         checkout = re.search("`(git checkout .*?)`", request.prompt)[1]
@@ -62,6 +63,7 @@ def test_the_writer_may_block_as_the_critic(world, model):
     assert (row["reason"], row["detail"]) == ("critic_blocked", "it edits the metric")
 
 
+@pytest.mark.slow
 def test_by_default_a_winner_with_no_usable_probe_is_merged_and_says_so(world, model):
     repo, row = run(world, model, text("No."), text("No."), text("No."))
 
@@ -70,6 +72,7 @@ def test_by_default_a_winner_with_no_usable_probe_is_merged_and_says_so(world, m
     assert WRITER not in conversations(model)[-1].prompt, "a critic is asked by itself, as the writer gave no answer"
 
 
+@pytest.mark.slow
 def test_money_is_kept_back_for_the_probe(world, model):
     repo = PYTHON.app(world, probe=None, agent={"kind": "claude"})
     dear = replace(bash("true"), output_tokens=4000)
@@ -95,6 +98,7 @@ def test_a_winner_whose_writer_is_rate_limited_is_judged_again_with_no_author(wo
     assert (limited["reason"], retried["status"], retried["retry"]) == ("rate_limited", "keep", "automatic")
 
 
+@pytest.mark.slow
 def test_where_behaviour_is_meant_to_change_there_is_no_probe_and_doctor_says_so(world, model):
     world.app(agent={"kind": "claude"})
     model.on(AUTHOR, bash("echo 80 > value.txt"), finish(description="lower it"))

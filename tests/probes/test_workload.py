@@ -43,6 +43,7 @@ def test_a_cache_that_helps_real_inputs_wins_once_the_workload_is_mended(world):
     world.cli("audit")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("code", "why"), [("1 / 0", "fails on the old code"), ("pass", "never reaches")])
 def test_a_faulty_workload_neither_refuses_a_cache_nor_approves_it(world, code, why):
     row = run(world, with_workload(code))
@@ -63,6 +64,7 @@ def test_a_change_that_saves_memory_need_not_be_faster(world):
     assert "workload" not in prompt
 
 
+@pytest.mark.slow
 def test_a_retry_faces_a_stricter_test_on_the_workload_too(world):
     row = run(world, with_workload("words.count('cat', 'cat'); words.pattern_for.__code__"))
     assert row["detail"] == "the candidate fails on inputs that never repeat"

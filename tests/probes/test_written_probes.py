@@ -18,6 +18,7 @@ each_language = pytest.mark.parametrize(
 )
 
 
+@pytest.mark.slow
 @each_language
 def test_a_changed_edge_is_refused_and_then_repaired(world, sample):
     repo = sample.app(world)
@@ -54,6 +55,7 @@ def test_a_probe_that_only_loads_the_code_goes_back_once(world, sample):
     assert "never reaches" not in first
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("files", "why"),
     [
@@ -86,6 +88,7 @@ def test_a_probe_that_proves_nothing_neither_approves_nor_blocks(world, files, w
     assert "Behaviour: not probed: the probe" in repo.git("log", "-1")
 
 
+@pytest.mark.slow
 def test_paths_float_noise_and_lines_that_vary_are_no_difference(world):
     PYTHON.app(world)
     noise = "print(words.__file__, __file__); print(words.third()); print(object(), __import__('time').time())"
@@ -98,6 +101,7 @@ def test_paths_float_noise_and_lines_that_vary_are_no_difference(world):
     assert row["probe"]["inputs"] == 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "new"),
     [
@@ -118,6 +122,7 @@ def test_what_counts_as_a_difference(world, change, new):
     assert new in row["detail"].partition("new: ")[2]
 
 
+@pytest.mark.slow
 def test_a_real_difference_counts_beside_a_line_that_reads_the_source(world):
     PYTHON.app(world, rework=0)
     writer_writes(world, python_probe(f"print(len(open(words.__file__).read()))\n{PRINTS_COUNTS}"))
@@ -128,6 +133,7 @@ def test_a_real_difference_counts_beside_a_line_that_reads_the_source(world):
     assert row["detail"].startswith("the probe gives another output for 1 input\nold: count(")
 
 
+@pytest.mark.slow
 def test_where_no_line_can_be_traced_the_output_must_depend_on_the_change(world):
     world.app({"greet.sh": 'echo "hello $1" | cat\n', "other.sh": "echo other\n"}, probe=True)
     writer_writes(world, {"run": "sh other.sh"}, {"run": "sh greet.sh you; sh greet.sh me"})
@@ -139,6 +145,7 @@ def test_where_no_line_can_be_traced_the_output_must_depend_on_the_change(world)
     assert "a syntax error there leaves its output as it is" in prompts(world)[1]
 
 
+@pytest.mark.slow
 def test_a_change_that_only_removes_code_is_traced_on_the_base(world):
     PYTHON.app(world)
     writer_writes(world, PYTHON.probe)
@@ -148,6 +155,7 @@ def test_a_change_that_only_removes_code_is_traced_on_the_base(world):
     assert row["probe"] == {"inputs": 3, "reached": 0.5, "changed_lines": 2}
 
 
+@pytest.mark.slow
 def test_an_added_import_does_not_stand_for_the_lines_that_a_function_has_lost(world):
     PYTHON.app(world)
     writer_writes(world, PYTHON.idle_probe)
@@ -157,6 +165,7 @@ def test_an_added_import_does_not_stand_for_the_lines_that_a_function_has_lost(w
     assert "never reaches" in row["not_probed"]
 
 
+@pytest.mark.slow
 def test_the_probe_that_sent_a_change_back_stands_in_if_the_next_is_unusable(world):
     PYTHON.app(world)
     writer_writes(world, PYTHON.probe, {"run": "true"})
@@ -167,6 +176,7 @@ def test_the_probe_that_sent_a_change_back_stands_in_if_the_next_is_unusable(wor
     assert (row["status"], row["probe"]["inputs"], len(prompts(world))) == ("keep", 3, 3)
 
 
+@pytest.mark.slow
 def test_a_kept_probe_catches_a_later_change_before_any_measuring_or_agent_call(world):
     repo = PYTHON.app(world, rework=0)
     writer_writes(world, PYTHON.probe)
@@ -182,6 +192,7 @@ def test_a_kept_probe_catches_a_later_change_before_any_measuring_or_agent_call(
     assert len(prompts(world)) == 1
 
 
+@pytest.mark.slow
 def test_a_kept_probe_that_no_longer_runs_is_retired(world):
     repo = PYTHON.app(world)
     writer_writes(world, PYTHON.probe, python_probe(PRINTS_COUNTS.replace("words.count", "words.tally")))
@@ -196,6 +207,7 @@ def test_a_kept_probe_that_no_longer_runs_is_retired(world):
     assert "tally" in (world.state / "probes/app/0001/files/probe.py").read_text()
 
 
+@pytest.mark.slow
 def test_only_the_newest_probes_are_kept(world):
     PYTHON.app(world)
     for number in range(1, 26):
@@ -207,6 +219,7 @@ def test_only_the_newest_probes_are_kept(world):
     assert sorted(int(folder.name) for folder in world.state.glob("probes/app/*")) == list(range(7, 27))
 
 
+@pytest.mark.slow
 @needs.bubblewrap
 def test_an_author_cannot_read_a_probe_and_a_writer_cannot_copy_a_secret(world):
     PYTHON.app(world)
@@ -219,6 +232,7 @@ def test_an_author_cannot_read_a_probe_and_a_writer_cannot_copy_a_secret(world):
     assert (world.shared / "found").read_text() == ""
 
 
+@pytest.mark.slow
 def test_what_a_probe_leaves_in_a_worktree_is_taken_back_before_measuring(world):
     PYTHON.app(world)
     untidy = PYTHON.probe | {"run": PYTHON.probe["run"] + "; touch broken conftest.py; echo exit 1 > bench.sh"}
@@ -229,6 +243,7 @@ def test_what_a_probe_leaves_in_a_worktree_is_taken_back_before_measuring(world)
     assert verdicts(rows) == KEPT * 2
 
 
+@pytest.mark.slow
 def test_a_held_winner_meets_its_probe_again_when_the_branch_moves(world):
     repo = PYTHON.app(world, merge="review")
     writer_writes(world, PYTHON.probe)
@@ -241,6 +256,7 @@ def test_a_held_winner_meets_its_probe_again_when_the_branch_moves(world):
     assert len(prompts(world)) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "mine",
     [
@@ -262,6 +278,7 @@ def test_a_winner_claims_nothing_of_a_probe_that_is_unusable_on_its_new_base(wor
     assert "Behaviour: not probed" in repo.git("log", "-1")
 
 
+@pytest.mark.slow
 def test_a_command_agent_is_asked_for_no_probe_unless_the_user_says_so(world):
     repo = PYTHON.app(world, probe=None)
     writer_writes(world, PYTHON.probe)

@@ -29,6 +29,7 @@ def test_the_prompt_has_the_hot_code_and_marks_where_attempts_went(world):
     assert later.count("Tried") == 1
 
 
+@pytest.mark.slow
 def test_the_users_command_runs_once_for_each_base(world):
     world.app(profile=COUNTS_ITS_RUNS)
 
@@ -41,6 +42,7 @@ def test_the_users_command_runs_once_for_each_base(world):
     assert (world.shared / "profiles").read_text() == "\n\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "reason"),
     [("exit 3", "exited with 3"), (":", "printed nothing"), ("sleep 600", "ran past the time limit")],

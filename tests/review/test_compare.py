@@ -6,6 +6,7 @@ from harness.world import METRIC
 JITTERY = 'echo "METRIC score=$(cat value.txt).$(od -An -N1 -tu1 /dev/urandom | tr -d " ")"\n'
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("files", [{}, {"bench.sh": JITTERY}], ids=["constant", "noisy"])
 def test_the_second_commit_is_judged_against_the_first(world, files):
     repo = world.app(files, metric=METRIC | {"min_effect": "2%"})
@@ -34,6 +35,7 @@ def test_it_changes_nothing(world):
     assert not world.rows(None)
 
 
+@pytest.mark.slow
 def test_time_running_out_is_undecided(world):
     repo = world.app({"bench.sh": JITTERY}, metric=METRIC | {"max_minutes": 0.00001})
     repo.commit({"value.txt": "99\n"}, "a little better")
@@ -46,6 +48,7 @@ def test_another_benchmark_is_pointed_out(world):
     assert "benchmarks differ between the two commits" in world.cli("compare", "app", "HEAD~1", "HEAD").stdout
 
 
+@pytest.mark.slow
 def test_what_cannot_be_compared_is_named(world):
     repo = world.app()
     repo.commit({"broken": ""}, "break it")

@@ -79,6 +79,7 @@ def test_what_is_pushed_or_reverted_is_left_out_and_nothing_is_pushed(world):
     assert repo.git("ls-remote", "origin") == pushed
 
 
+@pytest.mark.slow
 def test_an_experiment_that_builds_on_the_users_commit_needs_a_later_base(world):
     repo = world.app(PARTS)
     world.run(lowers("a"))
@@ -90,6 +91,7 @@ def test_an_experiment_that_builds_on_the_users_commit_needs_a_later_base(world)
     assert [each["experiments"] for each in world.json("finalize", "app", "--base", mine)] == [[2]]
 
 
+@pytest.mark.slow
 def test_an_interrupted_or_killed_finalize_leaves_nothing(world):
     repo = world.app(PARTS | {"check.sh": f'if [ -e "$SHARED/slow" ]; then {until_released()}; fi'})
     world.run(lowers("a"))
@@ -107,6 +109,7 @@ def test_an_interrupted_or_killed_finalize_leaves_nothing(world):
         assert (branches(repo), repo.leftovers()) == (["main"], [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("merge", ["review", "branch"])
 def test_waiting_winners_get_branches_and_a_second_run_changes_and_measures_nothing(world, merge):
     counted = PARTS["bench.sh"] + '; echo >> "$SHARED/runs"'
@@ -126,6 +129,7 @@ def test_waiting_winners_get_branches_and_a_second_run_changes_and_measures_noth
     assert state() == before
 
 
+@pytest.mark.slow
 def test_a_branch_in_review_stays_when_main_moves_and_a_further_winner_gets_a_new_one(world):
     repo = world.app(PARTS, merge="branch")
     world.run(lowers("a"))
@@ -145,6 +149,7 @@ def test_a_branch_in_review_stays_when_main_moves_and_a_further_winner_gets_a_ne
     assert repo.tip(made["name"]) == reviewed
 
 
+@pytest.mark.slow
 def test_the_description_stands_alone_and_its_commands_work(world):
     repo = world.app(PARTS | {"probe.sh": "for word in one two; do echo $word; done"}, probe="sh probe.sh")
     team = Team(world, repo)

@@ -64,6 +64,7 @@ def test_with_ten_held_the_project_waits(world):
     assert (len(world.rows()), world.status()["state"]) == (10, "waiting")
 
 
+@pytest.mark.slow
 def test_revert_adds_a_commit_and_the_change_does_not_come_back(world):
     repo = world.app(PARTS)
     world.run(lowers("a"), lowers("b"))
@@ -95,6 +96,7 @@ def test_a_request_is_served_by_the_running_worker(world):
     assert (repo.read("a"), repo.read("b")) == ("10\n", "5\n")
 
 
+@pytest.mark.slow
 def test_revert_refuses_a_merge_into_another_branch(world):
     repo = world.app(PARTS)
     repo.git("branch", "release")
@@ -127,6 +129,7 @@ def test_a_winner_does_not_land_on_another_branch_than_it_was_held_for(world):
     assert repo.subjects() == ["experiment: lower b", "first"]
 
 
+@pytest.mark.slow
 def test_the_best_reading_never_includes_a_reverted_gain(world):
     world.app(PARTS)
     world.run(lowers("a", 1), lowers("b", 9))

@@ -16,6 +16,7 @@ def stow(world, package):
     return dotfiles
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("package", ["claude/.claude", ".claude", "claude"])
 def test_a_stowed_folder_works_as_a_plain_one(world, package):
     dotfiles = stow(world, package)
@@ -50,6 +51,7 @@ def test_an_old_state_folder_comes_to_ignore_itself(world):
     assert dotfiles.git("status", "--porcelain") == ""
 
 
+@pytest.mark.slow
 def test_init_alone_frees_the_project(world):
     (world.claude_dir / "CLAUDE.md").write_text("Be brief.\n")
     world.configure(

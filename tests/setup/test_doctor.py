@@ -29,6 +29,7 @@ def test_a_sound_project_is_ready_and_nothing_is_left_or_spent(world):
     assert repo.leftovers() == world.rows(None) == list(world.shared.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_a_source_file_that_is_the_benchmarks_input_is_warned_of(world):
     bench = 'import lexer\nprint("METRIC score=%d" % lexer.cost(open("big/sample.py").read()))\n'
     files = {"bench.py": bench, "lexer.py": "cost = len\n", "big/sample.py": "x = 1\n"}
@@ -40,6 +41,7 @@ def test_a_source_file_that_is_the_benchmarks_input_is_warned_of(world):
     assert ("app", "inputs") not in examine(world, "app")
 
 
+@pytest.mark.slow
 def test_noise_flakes_and_weak_spots_are_warned_of(world):
     files = {
         "bench.sh": 'echo >> "$SHARED/runs"; n=$(wc -l < "$SHARED/runs"); [ $n != 3 ] && sh report.sh $n\n',
@@ -81,6 +83,7 @@ def test_each_failure_has_its_fix_and_hides_no_other(world):
     assert world.rows(None) == []
 
 
+@pytest.mark.slow
 @needs.agent("claude")
 @pytest.mark.parametrize(
     ("wrapper", "status", "text"),
@@ -108,6 +111,7 @@ def test_a_missing_or_broken_config_is_a_failure_like_any_other(world):
     assert says(examine(world, code=1)[None, "config"], "failure", "autoresearch.yaml:1", "Did you mean")
 
 
+@pytest.mark.slow
 def test_it_works_beside_a_worker_and_does_not_disturb_it(world):
     repo = world.app()
     world.plan(f"echo 80 > value.txt; {until_released()}")
@@ -123,6 +127,7 @@ def test_it_works_beside_a_worker_and_does_not_disturb_it(world):
     assert verdicts(world.rows()) == [("keep", "improved")]
 
 
+@pytest.mark.slow
 @needs.program("go")
 @needs.bubblewrap
 def test_go_tests_that_leave_nothing_to_gain_and_a_missing_module_are_explained(world):

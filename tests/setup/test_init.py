@@ -97,6 +97,7 @@ def test_flags_give_a_project_that_runs_and_an_estimate(world):
     assert world.config_file.read_bytes() == before
 
 
+@pytest.mark.slow
 def test_questions_are_asked_again_until_the_commands_work(world):
     repo = world.repo()
     usual = enter_at("Paths that", "fresh worktree", "to copy", "to link", "Minutes", "one experiment")
@@ -168,6 +169,7 @@ def test_what_is_not_signed_off_or_cannot_work_is_not_added(world, arguments, co
     assert not world.config_file.exists() and repo.leftovers() == []
 
 
+@pytest.mark.slow
 def test_python_runs_the_worktree_although_the_checkout_is_installed_editable(world):
     repo = world.repo(files=PYTHON)
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", repo.path / ".venv"], env=world.env, check=True)
@@ -182,6 +184,7 @@ def test_python_runs_the_worktree_although_the_checkout_is_installed_editable(wo
     assert (project["link"], project["copy"], project["scope"]) == ([".venv"], [".env"], ["src/"])
 
 
+@pytest.mark.slow
 @needs.program("npm")
 def test_node_gets_the_checkouts_packages(world):
     repo = world.repo(files=NODE)
@@ -195,6 +198,7 @@ def test_node_gets_the_checkouts_packages(world):
     assert "worktree_dir" not in project
 
 
+@pytest.mark.slow
 @needs.program("go")
 def test_go_in_a_folder_whose_name_is_taken(world):
     repo = world.repo("mono", {f"app/{name}": text for name, text in GO.items()})
@@ -216,6 +220,7 @@ def test_rust_gets_a_build_folder_of_its_own_and_the_lock_file(world):
     assert 'copy: ["Cargo.lock"]' in failed.stdout
 
 
+@pytest.mark.slow
 def test_claudes_folder_becomes_a_repository_without_its_secrets(world):
     folder = Repo(world, world.claude_dir)
     kept = ["CLAUDE.md", "agents/helper.md", "skills/pdf/SKILL.md", "skills/pdf/scripts/fill.py"]
@@ -243,6 +248,7 @@ def test_claudes_folder_becomes_a_repository_without_its_secrets(world):
     assert set(folder.git("ls-files").split()) == {*kept, "skills/private/SKILL.md"}
 
 
+@pytest.mark.slow
 def test_flags_for_a_pattern_guards_frozen_paths_and_the_isolation_proof(world):
     world.repo(files=SAMPLE | {"bench.sh": 'echo "took $(cat value.txt)"; echo rss=5', "unused.py": ""})
     flags = ["--metric-command", "sh bench.sh", "--pattern", r"took (\d+)", "--frozen", "notes.txt", "-y"]

@@ -72,6 +72,7 @@ def test_working_dir_names_the_project(world, place):
     assert repo.read("core/value.txt") == "80\n"
 
 
+@pytest.mark.slow
 def test_winners_land_on_the_branch_that_the_other_tool_worked_on(world):
     repo = world.repo(files=CODE)
     repo.git("switch", "-c", "autoresearch/speed")
@@ -83,6 +84,7 @@ def test_winners_land_on_the_branch_that_the_other_tool_worked_on(world):
     assert (repo.subjects("main"), repo.read("value.txt")) == (["first"], "80\n")
 
 
+@pytest.mark.slow
 def test_with_no_log_the_metric_comes_from_the_prompt_and_is_never_guessed(world):
     repo = world.repo(files=CODE | {".auto/measure.sh": MEASURE})
     assert "prints rss_mb, score. Choose one" in world.cli("init", "app", "-y", code=2).stderr
@@ -117,6 +119,7 @@ def test_settings_that_cannot_be_followed_are_refused(world, settings, message):
     assert not world.config_file.exists()
 
 
+@pytest.mark.slow
 def test_a_training_script_may_edit_only_itself_and_gets_time_for_a_run(world):
     script = "import prepare\nprint(f'val_bpb:          {prepare.evaluate():.6f}')\n"
     evaluation = "TIME_BUDGET = 20 * 60  # seconds\ndef evaluate():\n    return 0.9979\n"
@@ -146,6 +149,7 @@ Keep `notes.txt` short.
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_tracked", [True, False], ids=["tracked", "untracked"])
 def test_a_script_in_auto_whose_log_spells_the_unit_otherwise_and_whose_prompt_sets_limits(world, is_tracked):
     config = {"type": "config", "name": "speed", "metricName": "total_µs", "bestDirection": "lower"}

@@ -41,6 +41,7 @@ def problem(world, part):
     return subprocess.check_output([sys.executable, "-c", code], env=world.env, text=True).strip()
 
 
+@pytest.mark.slow
 def test_install_can_be_repeated_and_uninstall_gives_the_settings_back(world, settings):
     original = json.dumps(THEIRS, indent=4, ensure_ascii=False) + "\n"
     settings.write_text(original)
@@ -136,6 +137,7 @@ def test_edited_instructions_are_kept_and_those_of_an_older_version_replaced(wor
     assert contents(loop.parent) == {loop: b"Mine.\n"}
 
 
+@pytest.mark.slow
 @needs.program("systemctl")
 def test_another_config_and_claude_folder_reach_hook_skill_and_unit(world):
     world.app()
@@ -165,6 +167,7 @@ def test_another_config_and_claude_folder_reach_hook_skill_and_unit(world):
     assert not unit.exists()
 
 
+@pytest.mark.slow
 @needs.program("systemctl")
 def test_start_and_stop_do_without_a_systemd_that_does_not_answer(world):
     world.configure()

@@ -49,6 +49,7 @@ def test_a_workload_is_sent_back_proved_shown_and_then_measured(world):
     world.cli("audit")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("script", "problem"),
     [
@@ -99,12 +100,14 @@ def test_no_agent_runs_with_no_money_or_for_a_project_with_a_metric(world):
     assert not (world.shared / "ran").exists()
 
 
+@pytest.mark.slow
 def test_init_offers_one_where_it_finds_no_benchmark(world):
     repo = world.repo()
 
     assert "autoresearchd workload app" in world.cli("init", repo.path, "--yes", "--benchmark", "sh check.sh").stdout
 
 
+@pytest.mark.slow
 @needs.agent("claude")
 def test_doctor_says_when_the_cap_is_too_small(world, model):
     repo = world.repo()

@@ -119,6 +119,7 @@ def test_where_no_flag_can_be_added_the_user_is_told_which_to_add(world):
     assert "a suite (hyperfine) of 1 benchmark" in " ".join(mended.stdout.split())
 
 
+@pytest.mark.slow
 def test_jmhs_throughput_is_read_as_time(world):
     """A stand-in writes the layout that JMH documents, with the score that is in value.txt."""
     report = [
@@ -136,6 +137,7 @@ def test_jmhs_throughput_is_read_as_time(world):
     assert figures == [("a.Parse/n=1", 10_000, 5000), ("a.Render", 2000, 2000)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("sample", "suite", "command", "frozen"),
     [
@@ -185,6 +187,7 @@ def test_init_leaves_out_a_suite_whose_tool_is_not_installed(world):
     assert "--benchmark-" not in proposed
 
 
+@pytest.mark.slow
 def test_init_calls_the_wall_time_of_tests_a_weak_target(world):
     world.repo()
 

@@ -21,6 +21,7 @@ def table_rows(text, name):
     return [line.split() for line in text.splitlines() if line.removeprefix("Suite").split()[:1] == [name]]
 
 
+@pytest.mark.slow
 def test_a_gain_in_one_benchmark_is_merged_and_shown_everywhere(world):
     repo = suite(world)
     before = repo.tip()
@@ -47,6 +48,7 @@ def test_a_gain_in_one_benchmark_is_merged_and_shown_everywhere(world):
     world.cli("audit")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("names", "shown"),
     [
@@ -63,6 +65,7 @@ def test_the_table_leaves_out_files_unless_they_tell_benchmarks_apart(world, nam
     assert table_rows(world.cli("show", "app", "1").stdout, shown)
 
 
+@pytest.mark.slow
 def test_what_is_not_merged(world):
     repo = suite(world)
     before = repo.tip()
@@ -82,6 +85,7 @@ def test_what_is_not_merged(world):
     assert repo.tip() == before
 
 
+@pytest.mark.slow
 def test_a_benchmarks_losses_add_up_over_merges_and_a_revert_gives_them_back(world):
     suite(world)
 
@@ -93,6 +97,7 @@ def test_a_benchmarks_losses_add_up_over_merges_and_a_revert_gives_them_back(wor
     assert "1.9% left to lose" in second["detail"]
 
 
+@pytest.mark.slow
 def test_a_suite_may_be_of_rates_and_have_a_guard_and_a_holdout(world):
     guard = {"name": "save", "direction": "lower", "max_regression": "1%"}
     suite(world, metric=SUITE | {"direction": "higher"}, guards=[guard], holdout="sh bench.sh | grep parse")
@@ -112,6 +117,7 @@ def test_where_the_tool_can_skip_no_benchmark_all_that_it_gives_is_kept(world):
     assert list(comparison["samples"][-1]["benchmarks"]) == ["parse", "render", "save"]
 
 
+@pytest.mark.slow
 def test_a_suite_that_appears_starts_a_new_segment_and_none_keeps_wall_time(world):
     go_line = "printf 'BenchmarkParse \\t 100\\t %s ns/op\\n' $(cat value.txt)"
     keys = {"metric": {"command": "sh speed.sh", "max_runs": 8}, "critic": False} | GO_ON
@@ -128,6 +134,7 @@ def test_a_suite_that_appears_starts_a_new_segment_and_none_keeps_wall_time(worl
     assert found == [(1, "none"), (2, "go"), (3, "none")]
 
 
+@pytest.mark.slow
 def test_code_that_prints_a_result_of_its_own_is_not_merged(world):
     go_line = "printf 'BenchmarkParse \\t 100\\t %s ns/op\\n' "
     files = {"speed.sh": f". ./inner\n{go_line} 100", "inner": "true"}
@@ -139,6 +146,7 @@ def test_code_that_prints_a_result_of_its_own_is_not_merged(world):
     assert "reported more often on one side" in row["detail"]
 
 
+@pytest.mark.slow
 def test_held_winners_are_measured_again_and_land(world):
     repo = suite(world, merge="review")
     world.run(sets(parse="90ms"))

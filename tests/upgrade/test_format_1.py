@@ -24,6 +24,7 @@ def home(world):
     assert world.json("audit")["problems"] == []
 
 
+@pytest.mark.slow
 def test_status_shows_everything_as_it_was_left(world, home):
     status = world.json("status")
     projects = {project["name"]: project for project in status["projects"]}
@@ -37,6 +38,7 @@ def test_status_shows_everything_as_it_was_left(world, home):
     assert world.json("audit") == {"ok": True, "experiments": 15, "problems": [], "notes": []}
 
 
+@pytest.mark.slow
 def test_the_released_checkpoint_tells_the_same_as_the_log(world, home):
     """This fails if the fold keeps something new, or under a new name, and its version was not raised."""
     from_the_log = world.json("status")["projects"]
@@ -48,6 +50,7 @@ def test_the_released_checkpoint_tells_the_same_as_the_log(world, home):
     assert home.new_rows("baseline") == []
 
 
+@pytest.mark.slow
 def test_a_released_loser_can_be_retried_and_faces_a_stricter_test(world, home):
     [lost] = world.json("log", "app", "--status", "worse")
 
@@ -57,6 +60,7 @@ def test_a_released_loser_can_be_retried_and_faces_a_stricter_test(world, home):
     assert world.json("show", "app", row["id"])["comparisons"][0]["rule"]["repeats"] == 1
 
 
+@pytest.mark.slow
 def test_the_segment_goes_on_with_the_noise_that_it_had_learned(world, home):
     (row,) = world.run("echo 100 > f")
 
@@ -67,12 +71,14 @@ def test_the_segment_goes_on_with_the_noise_that_it_had_learned(world, home):
     assert {key: noise[key] for key in LEARNED_NOISE} == pytest.approx(LEARNED_NOISE, rel=1e-4)
 
 
+@pytest.mark.slow
 def test_a_guard_still_counts_what_earlier_winners_used_of_it(world, home):
     rows = world.run("echo 100 > f; echo 112 > memory", "echo 100 > f; echo 108 > memory")
 
     assert verdicts(rows) == [("discard", "guard_failed"), ("held", "improved")]
 
 
+@pytest.mark.slow
 def test_what_lost_or_was_taken_back_is_still_a_duplicate(world, home):
     lost, rejected, reverted = world.run("echo 600 > f", "echo 100 > b", "echo 100 > c")
 
@@ -81,6 +87,7 @@ def test_what_lost_or_was_taken_back_is_still_a_duplicate(world, home):
     assert "#3" in reverted["detail"]
 
 
+@pytest.mark.slow
 def test_waiting_ideas_are_taken_up_in_order_with_the_steering(world, home):
     rows = world.run("echo 200 > f", "echo 100 > f")
 
@@ -96,6 +103,7 @@ def test_a_done_project_stays_done(world, home, project, cause):
     assert home.new_rows("baseline", "start", "done", "observation") == []
 
 
+@pytest.mark.slow
 def test_a_done_project_can_be_resumed_in_its_segment(world, home):
     world.cli("resume", "billing")
 
@@ -112,6 +120,7 @@ def test_a_resumed_sweep_knows_which_settings_it_has_measured(world, home):
     assert home.new_rows("baseline", "start") == []
 
 
+@pytest.mark.slow
 def test_a_stuck_project_stays_stuck_until_it_is_answered(world, home):
     assert "all changing broken" in world.cli("run", "parser", code=1).stderr
     assert home.new_rows("start") == []
@@ -124,6 +133,7 @@ def test_a_stuck_project_stays_stuck_until_it_is_answered(world, home):
     assert home.new_rows("baseline") == []
 
 
+@pytest.mark.slow
 def test_a_fix_project_goes_on_to_zero_in_its_segment(world, home):
     (row,) = world.run("echo right > two.txt", project="lint")
 
@@ -132,6 +142,7 @@ def test_a_fix_project_goes_on_to_zero_in_its_segment(world, home):
     assert (world.status("lint")["state"], len(home.new_rows("start"))) == ("done", 1)
 
 
+@pytest.mark.slow
 def test_a_judged_project_builds_on_its_held_winner_in_its_segment(world, home):
     judge = f"if grep -q plainer A/paper.md; then {says(winner='A')}\nelse {says(winner='B')}\nfi"
     world.always(judge, role="judge")
@@ -143,6 +154,7 @@ def test_a_judged_project_builds_on_its_held_winner_in_its_segment(world, home):
     assert home.repos["paper"].read("paper.md") == "A draft.\nclearer\nplainer\n"
 
 
+@pytest.mark.slow
 def test_held_winners_land_as_they_are(world, home):
     repo = home.repos["app"]
     top = world.json("show", "app", 5)["commit"]
@@ -154,6 +166,7 @@ def test_held_winners_land_as_they_are(world, home):
     assert repo.leftovers() == []
 
 
+@pytest.mark.slow
 def test_held_winners_land_after_the_branch_has_moved(world, home):
     repo = home.repos["app"]
     repo.commit({"notes.txt": "notes\n"})
@@ -166,6 +179,7 @@ def test_held_winners_land_after_the_branch_has_moved(world, home):
     assert repo.leftovers() == []
 
 
+@pytest.mark.slow
 def test_released_winners_can_be_rejected_and_reverted(world, home):
     repo = home.repos["app"]
 
@@ -176,6 +190,7 @@ def test_released_winners_can_be_rejected_and_reverted(world, home):
     assert repo.read("a") == "300\n"
 
 
+@pytest.mark.slow
 def test_the_installed_hook_starts_the_daemon(world, home):
     world.always("exec sleep 600")
     (group,) = json.loads(home.settings.read_text())["hooks"]["SessionStart"]
@@ -194,6 +209,7 @@ def test_the_installed_status_line_draws_the_users_own_and_tells_the_gate(world,
     assert world.json("status")["context_remaining_pct"] == 75
 
 
+@pytest.mark.slow
 def test_the_installed_unit_starts_the_daemon_and_clears_up_after_it(world, home):
     world.always("exec sleep 600")
     world.stand_in("systemd-run", "exit 1")

@@ -86,6 +86,7 @@ def test_a_total_that_cannot_be_measured_says_why(world):
     assert repo.leftovers() == []
 
 
+@pytest.mark.slow
 def test_winners_that_need_a_commit_of_the_users_are_taken_out_of_the_branch_instead(world):
     repo = world.app(PARTS | {"check.sh": "[ $(cat b) = 10 ] || [ -e helper ]"})
     world.run(lowers("a"))
@@ -112,6 +113,7 @@ def test_the_total_follows_what_the_user_does_with_git(world):
     assert not world.status()["gain_is_measured"]
 
 
+@pytest.mark.slow
 def test_a_negative_metric_compounds_rightly_and_a_removed_project_keeps_its_report(world):
     world.app({"value.txt": "-10\n"})
     world.run("echo -40 > value.txt", "echo -50 > value.txt")
@@ -121,6 +123,7 @@ def test_a_negative_metric_compounds_rightly_and_a_removed_project_keeps_its_rep
     assert "2 experiments. Removed" in world.cli("report", "app").stdout
 
 
+@pytest.mark.slow
 def test_a_log_with_only_the_documented_fields_is_shown_and_exported(world):
     repo = world.app()
     base, commit = repo.tip(), repo.commit({"value.txt": "80\n"})
@@ -138,6 +141,7 @@ def test_a_log_with_only_the_documented_fields_is_shown_and_exported(world):
     assert '<circle class="point"' in (world.home / "~report.html").read_text()
 
 
+@pytest.mark.slow
 def test_a_report_can_be_measured_while_the_project_runs(world):
     repo = world.app(PARTS)
     world.run(lowers("a"))

@@ -24,6 +24,7 @@ def bring_over(repo, how, top):
         repo.git("commit", "--all", *message)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("merge", "how"),
     [("branch", "merge"), ("branch", "cherry-pick"), ("branch", "squash"), ("review", "reworded squash")],
@@ -45,6 +46,7 @@ def test_winners_that_arrive_count_as_landed_in_the_total_too(world, merge, how)
         assert repo.tip(WINS) == repo.tip()
 
 
+@pytest.mark.slow
 def test_a_merged_winner_that_comes_back_squashed_stays_in_the_total_and_can_be_reverted_alone(world):
     repo = world.app(PARTS)
     world.run(lowers("a"), lowers("b"))
@@ -72,6 +74,7 @@ def test_a_winner_is_found_after_a_rebase_and_a_gc(world):
     assert (repo.read("a"), copy in repo.git("log", "-1", "--format=%b")) == ("10\n", True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("off", "back"), [("reset --hard HEAD^", "reset --hard ORIG_HEAD"), ("revert HEAD", "revert HEAD")]
 )
@@ -90,6 +93,7 @@ def test_a_winner_that_is_taken_off_is_not_counted_until_it_is_back(world, off, 
     assert world.json("audit")["notes"] == []
 
 
+@pytest.mark.slow
 def test_a_reverted_merge_takes_its_winners_off(world):
     repo = world.app(PARTS, merge="branch")
     world.run(lowers("a"))
@@ -99,6 +103,7 @@ def test_a_reverted_merge_takes_its_winners_off(world):
     assert world.status()["kept"] == 0
 
 
+@pytest.mark.slow
 def test_half_of_a_winner_is_not_the_winner(world):
     repo = world.app(PARTS, merge="branch")
     world.run(f"echo 5 > b; {lowers('a')}")
@@ -106,6 +111,7 @@ def test_half_of_a_winner_is_not_the_winner(world):
     assert world.status()["on_own_branch"] == [1]
 
 
+@pytest.mark.slow
 def test_a_rejected_winner_is_not_found_inside_a_later_one(world):
     repo = world.app(PARTS, merge="branch")
     world.run(lowers("a"))
@@ -115,6 +121,7 @@ def test_a_rejected_winner_is_not_found_inside_a_later_one(world):
     assert (world.status()["kept"], world.json("log")[0]["status"]) == (1, "rejected")
 
 
+@pytest.mark.slow
 def test_a_winner_that_review_dropped_from_its_pull_request_has_not_landed(world):
     repo = world.app(PARTS, merge="branch")
     world.run(lowers("a"), lowers("a", 1))
@@ -124,6 +131,7 @@ def test_a_winner_that_review_dropped_from_its_pull_request_has_not_landed(world
     assert world.status()["on_own_branch"] == [2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("message", ['Revert "Speed up" (#12)', "Undo\n\nThis reverts commit {short} (lower a)."])
 def test_a_revert_need_not_have_gits_usual_message(world, message):
     repo = world.app(PARTS)
@@ -132,6 +140,7 @@ def test_a_revert_need_not_have_gits_usual_message(world, message):
     assert [win["id"] for win in world.status()["wins"]] == [2]
 
 
+@pytest.mark.slow
 def test_what_our_commands_took_back_counts_if_it_reaches_the_branch_after_all(world):
     repo = world.app(PARTS, merge="review")
     (row,) = world.run(lowers("a"))
@@ -144,6 +153,7 @@ def test_what_our_commands_took_back_counts_if_it_reaches_the_branch_after_all(w
     assert world.status()["kept"] == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["merge", "squash"])
 def test_winners_go_back_to_our_branch_when_the_user_undoes_their_merge(world, how):
     repo = world.app(PARTS, merge="branch")

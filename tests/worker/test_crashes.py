@@ -50,6 +50,7 @@ def test_paid_interruptions_count_towards_a_stop(world):
     assert [(row["reason"], row["cost_usd"]) for row in world.rows()] == [("interrupted", 2), ("interrupted", 2)]
 
 
+@pytest.mark.slow
 def test_an_interruption_that_cost_nothing_does_not_count(world):
     world.app(stop={"experiments": 1})
     intercept(world, "*worktree\\ add*exp-*", KILL)
@@ -58,6 +59,7 @@ def test_an_interruption_that_cost_nothing_does_not_count(world):
     assert verdicts(world.rows()) == [("error", "interrupted"), ("keep", "improved")]
 
 
+@pytest.mark.slow
 def test_recovery_waits_for_a_landing_that_is_still_under_way(world):
     repo = world.app()
     intercept(world, "*--ff-only*", f"{KILL}; {until_released()}")
@@ -70,6 +72,7 @@ def test_recovery_waits_for_a_landing_that_is_still_under_way(world):
     assert (second.wait(), world.rows()[0]["status"], broken_promises(world, repo)) == (0, "keep", [])
 
 
+@pytest.mark.slow
 def test_a_kill_while_a_held_winner_lands(world):
     repo = world.app(merge="review")
     world.run(WIN)
@@ -79,6 +82,7 @@ def test_a_kill_while_a_held_winner_lands(world):
     assert (world.status()["kept"], broken_promises(world, repo)) == (1, [])
 
 
+@pytest.mark.slow
 def test_a_power_cut_between_the_files_and_the_branch(world):
     repo = world.app()
     intercept(
@@ -107,6 +111,7 @@ def test_an_agent_that_is_cut_off_is_charged_its_whole_reservation(world, number
     assert broken_promises(world, repo) == []
 
 
+@pytest.mark.slow
 def test_a_cost_that_was_reported_survives_a_kill(world):
     world.app({"check.sh": f"if [ -e mark ]; then {until_released()}; fi"})
     world.plan(f"touch mark\n{WIN}")
@@ -118,6 +123,7 @@ def test_a_cost_that_was_reported_survives_a_kill(world):
     assert (world.rows()[0]["reason"], world.rows()[0]["cost_usd"]) == ("interrupted", 0.25)
 
 
+@pytest.mark.slow
 def test_with_the_disk_full_nothing_is_merged_unlogged(world):
     repo = world.app(stuck={"after": 99})
     log = world.state / "log.jsonl"
@@ -143,6 +149,7 @@ def test_a_short_chaos_run(setting):
     assert {f"killed: {victim}" for victim in Victim} <= set(tally)
 
 
+@pytest.mark.slow
 def test_the_checks_of_the_chaos_run_can_fail(world):
     repo = world.app()
     world.run(WIN)
@@ -152,6 +159,7 @@ def test_the_checks_of_the_chaos_run_can_fail(world):
     assert [each.split()[0] for each in broken_promises(world, repo)] == ["merges", "a", "left", "in"]
 
 
+@pytest.mark.slow
 def test_a_request_to_end_does_not_wait_for_a_git_that_hangs(world):
     repo = world.app()
     intercept(world, "*worktree\\ add*exp-*", until_released())
@@ -161,6 +169,7 @@ def test_a_request_to_end_does_not_wait_for_a_git_that_hangs(world):
     assert (run.wait(60), broken_promises(world, repo), world.processes()) == (1, [], [])
 
 
+@pytest.mark.slow
 def test_what_a_killed_doctor_leaves_is_cleared_away(world):
     repo = world.app({"check.sh": until_released()})
     doctor = world.spawn("doctor")

@@ -35,6 +35,7 @@ def outcomes(world):
     return verdicts(world.json("log"))
 
 
+@pytest.mark.slow
 def test_bad_luck_does_not_discard_a_held_winner(world):
     repo = held_on_a_noisy_metric(world, metric=FEW_RUNS)
     for number in range(2):
@@ -51,6 +52,7 @@ def test_bad_luck_does_not_discard_a_held_winner(world):
     world.cli("audit")
 
 
+@pytest.mark.slow
 def test_a_held_winner_whose_gain_is_gone_is_discarded(world):
     repo = held_on_a_noisy_metric(world)
     repo.commit({"bonus.txt": "10\n"})  # The user has made the same gain in another way.
@@ -58,6 +60,7 @@ def test_a_held_winner_whose_gain_is_gone_is_discarded(world):
     assert (outcomes(world), repo.read("value.txt")) == ([("discard", "not_better")], "100\n")
 
 
+@pytest.mark.slow
 def test_a_win_says_nothing_under_another_benchmark(world):
     repo = held_on_a_noisy_metric(world, metric=FEW_RUNS)
     repo.commit({"bench.sh": WOBBLY + "# Another version.\n"})
@@ -66,6 +69,7 @@ def test_a_win_says_nothing_under_another_benchmark(world):
     assert outcomes(world)[0][0] == "discard"
 
 
+@pytest.mark.slow
 def test_a_held_winner_that_fails_a_check_is_discarded(world):
     repo = held_on_a_noisy_metric(world)
     repo.commit({"check.sh": "grep -q 100 value.txt\n"})
@@ -73,6 +77,7 @@ def test_a_held_winner_that_fails_a_check_is_discarded(world):
     assert outcomes(world) == [("discard", "checks_failed")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", ["fix", "judge", "security"])
 def test_a_winner_that_the_config_can_no_longer_judge_is_refused_and_stays_held(world, mode):
     repo = world.app(PARTS, merge="review")
@@ -98,6 +103,7 @@ def test_a_judged_winner_does_not_land_without_the_commands_that_are_now_measure
     assert repo.read("notes.txt") == SAMPLE["notes.txt"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["cherry-picked", "cherry-picked and edited", "applied by hand"])
 def test_a_held_winner_that_the_user_has_taken_is_landed(world, how):
     repo = world.app(PARTS, merge="review")
@@ -117,6 +123,7 @@ def test_a_held_winner_that_the_user_has_taken_is_landed(world, how):
     world.cli("audit")
 
 
+@pytest.mark.slow
 def test_a_cherry_pick_whose_conflict_the_user_resolved_is_landed(world):
     repo = world.app(PARTS, merge="review")
     (row,) = world.run(lowers("a"))
@@ -128,6 +135,7 @@ def test_a_cherry_pick_whose_conflict_the_user_resolved_is_landed(world):
     assert outcomes(world)[0] == ("keep", "improved")
 
 
+@pytest.mark.slow
 def test_another_commit_with_the_same_trailers_is_not_taken_for_the_winner(world):
     repo = world.app(PARTS, merge="review")
     world.run(lowers("a"))
@@ -136,6 +144,7 @@ def test_another_commit_with_the_same_trailers_is_not_taken_for_the_winner(world
     assert repo.read("a") == "5\n"
 
 
+@pytest.mark.slow
 def test_a_winner_that_only_undid_part_of_a_rejected_one_has_not_landed(world):
     world.app(PARTS, merge="review")
     world.run("echo 1 > a; echo 12 > b", "echo 10 > b")
@@ -143,6 +152,7 @@ def test_a_winner_that_only_undid_part_of_a_rejected_one_has_not_landed(world):
     assert outcomes(world) == [("rejected", "improved"), ("discard", "no_change")]
 
 
+@pytest.mark.slow
 def test_a_cherry_picked_winner_can_be_reverted(world):
     repo = world.app(PARTS, merge="review")
     (row,) = world.run(lowers("a"))
@@ -155,6 +165,7 @@ def test_a_cherry_picked_winner_can_be_reverted(world):
     world.cli("audit")
 
 
+@pytest.mark.slow
 def test_a_winner_that_needs_review_once_it_is_judged_again_stays_held(world):
     repo = world.app()
     (repo.path / "value.txt").write_text("mine\n")

@@ -36,6 +36,7 @@ def test_winners_build_on_each_other_and_nothing_of_the_users_changes(world):
     assert [need["command"] for need in status["needs"]] == ["autoresearchd finalize app"]
 
 
+@pytest.mark.slow
 def test_it_follows_and_sets_aside_what_conflicts_or_fails(world):
     repo = two_winners(world)
     world.run(lowers("c"))
@@ -53,6 +54,7 @@ def test_it_follows_and_sets_aside_what_conflicts_or_fails(world):
     assert world.status()["set_aside"] == [2]
 
 
+@pytest.mark.slow
 def test_no_winner_is_blamed_for_a_broken_main(world):
     repo = two_winners(world)
     repo.commit({"broken": ""})
@@ -60,6 +62,7 @@ def test_no_winner_is_blamed_for_a_broken_main(world):
     assert outcomes(world) == [KEPT, KEPT]
 
 
+@pytest.mark.slow
 def test_a_commit_that_the_user_has_dropped_does_not_stay_on_it(world):
     repo = world.app(PARTS, merge="branch")
     repo.commit({"secret.txt": "oops"}, "leak")
@@ -69,6 +72,7 @@ def test_a_commit_that_the_user_has_dropped_does_not_stay_on_it(world):
     assert repo.subjects(WINS) == ["experiment: lower a", "first"]
 
 
+@pytest.mark.slow
 def test_while_it_is_checked_out_it_does_not_move(world):
     repo = two_winners(world)
     repo.git("switch", WINS)
@@ -83,6 +87,7 @@ def test_while_it_is_checked_out_it_does_not_move(world):
     assert repo.subjects(WINS) == ["experiment: lower c", "experiment: lower b", "first"]
 
 
+@pytest.mark.slow
 def test_a_commit_of_the_users_on_it_is_never_dropped(world):
     repo = two_winners(world)
     repo.git("switch", WINS)
@@ -98,6 +103,7 @@ def test_a_commit_of_the_users_on_it_is_never_dropped(world):
     assert repo.subjects(WINS) == ["experiment: lower b", "experiment: lower a", "first"]
 
 
+@pytest.mark.slow
 def test_it_is_made_again_from_the_saved_patches(world):
     repo = two_winners(world)
     repo.git("branch", "-D", WINS)
@@ -108,6 +114,7 @@ def test_it_is_made_again_from_the_saved_patches(world):
     assert world.json("audit")["notes"] == []
 
 
+@pytest.mark.slow
 def test_a_winner_that_was_set_aside_counts_once_it_arrives_after_all(world):
     repo = two_winners(world)
     first = world.rows()[0]["commit"]
@@ -123,6 +130,7 @@ def test_a_winner_that_was_set_aside_counts_once_it_arrives_after_all(world):
     world.cli("audit")
 
 
+@pytest.mark.slow
 def test_a_squash_that_comes_while_it_follows_is_counted_whole_at_the_next_look(world):
     repo = world.app(PARTS, merge="branch")
     world.run(lowers("a"), lowers("a", 1))
@@ -132,6 +140,7 @@ def test_a_squash_that_comes_while_it_follows_is_counted_whole_at_the_next_look(
     assert (world.status()["kept"], world.status()["set_aside"]) == (2, [])
 
 
+@pytest.mark.slow
 def test_a_kill_between_the_log_and_the_move_is_finished_by_the_next_start(world):
     repo = two_winners(world)
     repo.commit({"notes.txt": "more\n"})

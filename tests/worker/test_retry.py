@@ -101,6 +101,7 @@ def test_a_retry_that_loses_counts_towards_no_rule_and_one_that_wins_takes_up_a_
     assert (world.status()["state"], repo.read("value.txt")) == ("idle", "90\n")
 
 
+@pytest.mark.slow
 def test_it_faces_todays_checks(world):
     repo = missed_gain(world)
     repo.commit({"check.sh": "grep -q 100 value.txt"})
@@ -110,6 +111,7 @@ def test_it_faces_todays_checks(world):
     assert not (world.shared / "an-author-ran").exists()
 
 
+@pytest.mark.slow
 def test_a_winner_waits_for_review_and_what_the_user_rejected_stays_refused(world):
     repo = missed_gain(world, merge="review")
     assert verdicts(world.json("retry", "app", 1)) == [("held", "improved")]
@@ -121,6 +123,7 @@ def test_a_winner_waits_for_review_and_what_the_user_rejected_stays_refused(worl
     assert repo.read("value.txt") == "100\n"
 
 
+@pytest.mark.slow
 def test_the_critic_is_paid_for_and_never_skipped(world):
     repo = missed_gain(world, critic=True)
     world.configure(world.project(repo, critic=True), budget=NO_MONEY)
@@ -134,6 +137,7 @@ def test_the_critic_is_paid_for_and_never_skipped(world):
     assert world.rows("start")[-1]["reserved_usd"] == 2
 
 
+@pytest.mark.slow
 def test_what_cannot_be_retried_is_refused_before_anything_runs(world):
     world.app()
     assert "autoresearchd retry app ID" in world.cli("retry", "app", code=1).stderr
@@ -145,12 +149,14 @@ def test_what_cannot_be_retried_is_refused_before_anything_runs(world):
     assert (len(world.rows("start")), world.rows("request")) == (3, [])
 
 
+@pytest.mark.slow
 def test_an_exploratory_change_does_not_reach_the_main_branch(world):
     repo = missed_gain(world, integrity="exploratory")
     world.configure(world.project(repo))
     assert "it is exploratory" in world.cli("retry", "app", 1, code=1).stderr
 
 
+@pytest.mark.slow
 def test_a_base_that_fails_refuses_the_request_for_good(world):
     repo = missed_gain(world)
     repo.commit({"broken": ""})
@@ -159,6 +165,7 @@ def test_a_base_that_fails_refuses_the_request_for_good(world):
     assert [row["retry"] for row in world.run("true")] == [None]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
 def test_a_retry_that_is_cut_short_is_closed_and_can_be_made_again(world, how):
     repo = missed_gain(world)
@@ -187,6 +194,7 @@ def test_the_daemons_worker_serves_it_even_while_paused(world):
     assert (repo.read("value.txt"), world.status()["state"]) == ("90\n", "paused")
 
 
+@pytest.mark.slow
 def test_it_is_left_to_a_worker_whose_author_is_at_work(world):
     missed_gain(world)
     world.plan(until_released(), first=2)

@@ -1,5 +1,6 @@
 """`run` follows the config while it runs."""
 
+import pytest
 from harness.world import until_released, verdicts
 
 WIN = "echo $((100 - N)) > value.txt"
@@ -22,6 +23,7 @@ def test_the_next_experiment_uses_an_edited_config(world):
     assert [row["segment"] for row in world.rows()] == [1, 2]
 
 
+@pytest.mark.slow
 def test_a_broken_save_leaves_the_last_good_config_in_force(world):
     world.app()
     worker = run_two_with_a_pause_in_the_first(world)
@@ -32,6 +34,7 @@ def test_a_broken_save_leaves_the_last_good_config_in_force(world):
     assert "going on with the last good config" in output
 
 
+@pytest.mark.slow
 def test_a_project_that_has_left_the_config_is_not_run_again(world):
     world.app()
     worker = run_two_with_a_pause_in_the_first(world)

@@ -51,6 +51,7 @@ def test_the_life_cycle_of_ideas(world):
     assert repo.leftovers() == []
 
 
+@pytest.mark.slow
 def test_an_agents_idea_is_not_queued_if_it_has_failed_and_not_taken_in_a_doom_loop(world):
     world.app(**GO_ON)
     alike = {"description": "grow the buffer", "hypothesis": "a larger buffer helps"}
@@ -63,6 +64,7 @@ def test_an_agents_idea_is_not_queued_if_it_has_failed_and_not_taken_in_a_doom_l
     ]
 
 
+@pytest.mark.slow
 def test_an_interrupted_experiment_gives_its_idea_back_and_its_worktree_is_removed(world):
     repo = world.app()
     world.cli("idea", "app", "Use a trie")
@@ -75,6 +77,7 @@ def test_an_interrupted_experiment_gives_its_idea_back_and_its_worktree_is_remov
     assert (ideas(world), repo.leftovers()) == ({1: "proposed"}, [])
 
 
+@pytest.mark.slow
 def test_steering_reaches_a_running_loop_and_stays_until_cleared(world):
     world.app(stuck={"after": 99})
     world.plan(until_released())
@@ -97,6 +100,7 @@ def test_steering_reaches_a_running_loop_and_stays_until_cleared(world):
     assert "Steering" not in world.saved(4, "prompt.md")
 
 
+@pytest.mark.slow
 def test_a_question_shows_while_the_loop_goes_on_and_the_reply_reaches_the_next_prompt(world):
     repo = world.repo()
     world.configure(world.project(repo, stop={"experiments": 2}), notify=f"cat >> {world.shared}/events")
@@ -119,6 +123,7 @@ def test_a_question_shows_while_the_loop_goes_on_and_the_reply_reaches_the_next_
     assert world.status()["questions"] == []
 
 
+@pytest.mark.slow
 def test_hooks_get_the_documented_line_and_their_output_is_advice(world):
     script = 'cat >> "$SHARED/$1"; echo "advice $1 ${ANTHROPIC_API_KEY-without keys}"; echo unseen >&2'
     hooks = {"before": "sh hook.sh before", "after": "sh hook.sh after"}
@@ -158,6 +163,7 @@ def test_a_hook_that_fails_or_hangs_stops_nothing(world):
     assert (verdicts(world.rows()), world.processes("sleep")) == ([("keep", "improved")], [])
 
 
+@pytest.mark.slow
 def test_the_example_hooks_work(world):
     journal = world.home / "wins.md"
     hooks = {
@@ -170,6 +176,7 @@ def test_the_example_hooks_work(world):
     assert all(part in world.saved(3, "prompt.md") for part in ("1 value.txt", "Experiment 2 broke the checks"))
 
 
+@pytest.mark.slow
 def test_on_stopping_it_prints_baseline_best_counts_and_reason(world):
     repo = world.app(metric=METRIC | {"target": 97}, **GO_ON)
     world.plan(WIN, f"{LOSE}\n{says(cost_usd=0.5)}", "exit 1", WIN)

@@ -41,12 +41,14 @@ def test_an_agent_that_keeps_changing_nothing_is_stuck_even_with_a_scope_of_one_
     assert world.status()["state"] != "stuck"
 
 
+@pytest.mark.slow
 def test_the_rule_does_not_apply_to_a_single_file(world):
     world.app(scope="value.txt")
     world.run(LOSE, LOSE, LOSE, LOSE)
     assert world.status()["state"] == "idle"
 
 
+@pytest.mark.slow
 def test_stuck_action_answers_without_asking(world):
     repo = world.app(stuck={"after": 2})
     world.run(LOSE, LOSE)

@@ -9,6 +9,7 @@ UNDECIDED = ("discard", "undecided")
 BREAK = "echo $((2000 + N)) > value.txt"
 
 
+@pytest.mark.slow
 def test_it_is_no_lesson_and_status_offers_the_retry(world):
     noisy_app(world)
     world.cli("idea", "app", "Cache the table")

@@ -52,6 +52,7 @@ def test_an_exploratory_change_is_still_that_after_a_kill(world):
     assert "it is exploratory" in world.cli("retry", "app", 1, code=1).stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_slow", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_after_a_kill_it_waits_for_a_resume(world, is_slow):
     repo = world.app(rounds=2, metric=METRIC | {"slow": is_slow})
@@ -68,6 +69,7 @@ def test_after_a_kill_it_waits_for_a_resume(world, is_slow):
     assert [idea["status"] for idea in world.json("idea", "app")] == ["accepted"]
 
 
+@pytest.mark.slow
 def test_a_critic_that_fails_is_asked_again(world):
     repo = with_a_critic(world)
     world.plan("exit 1", APPROVES, role="critic")
@@ -89,6 +91,7 @@ def test_a_critic_that_goes_on_failing_leaves_the_change_for_the_user(world):
     assert repo.read("value.txt") == "90\n"
 
 
+@pytest.mark.slow
 def test_a_retry_of_the_users_that_wins_and_loses_its_critic_is_taken_up(world):
     repo = with_a_critic(world)
     world.plan(says(block=True, why="It is not."), "exit 1", APPROVES, role="critic")

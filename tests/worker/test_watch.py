@@ -82,6 +82,7 @@ def test_newly_failing_checks_are_raised_once_and_do_not_block(world):
     assert (outcomes(world), world.status()["suggestion"]) == (["failing", "failing", "better"], None)
 
 
+@pytest.mark.slow
 def test_a_changed_benchmark_is_no_regression(world):
     repo = world.app(stop={"experiments": 1})
     world.cli("run", "app")
@@ -107,6 +108,7 @@ def test_noise_is_no_trend(world):
     assert world.status()["trend"] == "improving"
 
 
+@pytest.mark.slow
 def test_thirty_days_without_a_gain_is_a_suggestion_that_starts_nothing(world):
     done(world, auto_advance=True)
     log = world.state / "log.jsonl"
@@ -119,6 +121,7 @@ def test_thirty_days_without_a_gain_is_a_suggestion_that_starts_nothing(world):
     assert world.rows("start") == []
 
 
+@pytest.mark.slow
 def test_the_daemon_watches_unless_told_not_to(world):
     watched, unwatched = world.repo("app"), world.repo("other")
     target = METRIC | {"target": 100}
@@ -142,6 +145,7 @@ def test_a_gain_between_declines_starts_their_count_afresh():
     assert [index for index, raised in enumerate(alarms) if raised] == [5, 8]
 
 
+@pytest.mark.slow
 def test_lifting_a_block_does_not_reopen_a_done_project(world):
     repo = done(world, auto_advance=True)
     world.plan(*["exit 1"] * 3, "echo 1 > value.txt")
@@ -152,6 +156,7 @@ def test_lifting_a_block_does_not_reopen_a_done_project(world):
     assert [row["status"] for row in world.rows()] == ["error"] * 3 + ["held", "discard"]
 
 
+@pytest.mark.slow
 def test_advancing_ends_when_its_cause_has_passed(world):
     repo = done(world, auto_advance=True)
     repo.commit({"value.txt": "150\n"})
@@ -160,6 +165,7 @@ def test_advancing_ends_when_its_cause_has_passed(world):
     assert (len(world.rows()), world.status()["state"]) == (1, "done")
 
 
+@pytest.mark.slow
 def test_a_dependency_can_regress_and_a_loss_outlasts_failing_checks(world):
     repo = done(world, {"bench.sh": 'echo "score=$(cat requirements.txt)"', "requirements.txt": "100"})
     kinds = []
@@ -170,6 +176,7 @@ def test_a_dependency_can_regress_and_a_loss_outlasts_failing_checks(world):
     assert kinds == ["loss", "failing", "loss"]
 
 
+@pytest.mark.slow
 def test_a_revert_is_no_regression(world):
     world.app(stop={"experiments": 1}, auto_advance=True)
     world.run("echo 50 > value.txt")
@@ -178,6 +185,7 @@ def test_a_revert_is_no_regression(world):
     assert (len(world.rows()), world.rows("suggestion")) == (1, [])
 
 
+@pytest.mark.slow
 def test_failing_checks_are_advanced_in_fix_mode(world):
     repo = done(world, auto_advance=True)
     repo.commit({"broken": ""})

@@ -51,6 +51,7 @@ def metric_of(row):
     return row["metric"]["before"], row["metric"]["after"]
 
 
+@pytest.mark.slow
 @SANDBOX_ON_AND_OFF
 def test_the_base_is_built_and_checked_once_and_each_candidate_by_itself(world, sandbox):
     repo = built_app(world, {"check.sh": 'cat value.txt >> "$SHARED/checks"'}, sandbox)
@@ -66,6 +67,7 @@ def test_the_base_is_built_and_checked_once_and_each_candidate_by_itself(world, 
     assert repo.git("status", "--porcelain") == ""
 
 
+@pytest.mark.slow
 def test_a_base_that_has_moved_is_built_anew_and_only_one_is_kept(world):
     repo = built_app(world)
 
@@ -85,6 +87,7 @@ def test_nothing_is_kept_of_a_project_that_builds_nothing(world, benchmark):
     assert not kept(world)
 
 
+@pytest.mark.slow
 def test_a_setup_that_works_elsewhere_is_run_every_time(world):
     world.app({"build.sh": 'echo "$(cat value.txt) $PWD" >> "$SHARED/builds"'}, setup=["sh build.sh"])
 
@@ -92,6 +95,7 @@ def test_a_setup_that_works_elsewhere_is_run_every_time(world):
     assert len(builds_of(world, 100)) == 3
 
 
+@pytest.mark.slow
 def test_a_check_may_be_what_builds(world):
     built_app(world, setup=None, benchmarks=["sh build.sh"])
 
@@ -109,6 +113,7 @@ def test_what_the_setup_left_in_its_own_tmp_is_kept_too(world):
     assert len(builds_of(world, 100)) == 1
 
 
+@pytest.mark.slow
 def test_what_measuring_leaves_in_the_base_is_not_kept(world):
     bench = BUILT["bench.sh"] + 'echo x >> out/runs; echo "$(cat value.txt) $(wc -l < out/runs)" >> "$SHARED/runs"'
     built_app(world, {"bench.sh": bench})
@@ -178,6 +183,7 @@ CHANGES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", CHANGES)
 def test_the_base_is_built_again_after_a_change(world, change):
     repo = built_app(world, copy=["local.env"], link=["local-data"])
@@ -191,6 +197,7 @@ def test_the_base_is_built_again_after_a_change(world, change):
     assert len(builds_of(world, 100)) == 2
 
 
+@pytest.mark.slow
 def test_a_kept_build_that_fails_is_dropped(world):
     outside = '"$SHARED/$(basename "$PWD")"'
     built_app(
@@ -219,6 +226,7 @@ def test_a_build_that_would_fill_the_disk_is_not_kept(world):
     assert not kept(world)
 
 
+@pytest.mark.slow
 def test_a_worker_that_is_killed_while_it_builds_the_base_leaves_nothing_to_trust(world):
     repo = built_app(world, {"check.sh": f"echo 999 > out/value.txt; {until_released()}; cp value.txt out/"})
     worker = world.spawn("run", "app", "-n", 1)
@@ -232,6 +240,7 @@ def test_a_worker_that_is_killed_while_it_builds_the_base_leaves_nothing_to_trus
     assert not repo.leftovers()
 
 
+@pytest.mark.slow
 def test_tests_are_counted_against_what_the_kept_base_printed(world):
     test = "import unittest, code_\nclass T(unittest.TestCase):\n    def test(self): code_.work(self)\n"
     files = {"test_it.py": test, "code_.py": "def work(case): pass\n"}
@@ -243,6 +252,7 @@ def test_tests_are_counted_against_what_the_kept_base_printed(world):
     assert "count_tests" in row["detail"]
 
 
+@pytest.mark.slow
 def test_doctor_and_report_keep_nothing_and_leave_the_kept_base(world):
     built_app(world)
     world.cli("doctor", code=None)
@@ -287,6 +297,7 @@ for other in (base, base, candidate):
 """
 
 
+@pytest.mark.slow
 def test_both_paths_are_kept_until_a_candidate_is_built_at_one(world):
     repo = built_app(world)
     commits = [repo.tip(), repo.commit({"value.txt": "90\n"})]

@@ -82,6 +82,7 @@ def test_a_benchmark_that_needs_another_folder_is_told_of_writable(world):
     assert "`writable`" in world.cli("run", "app", code=1).stderr
 
 
+@pytest.mark.slow
 def test_without_bubblewrap_status_says_so_and_a_demanded_sandbox_blocks(world):
     repo = world.app()
     for tool in ("git", "sh", "cat"):
@@ -150,6 +151,7 @@ def test_endless_output_is_bounded_in_memory_and_on_disk(world):
     assert sum(file.stat().st_size for file in world.state.rglob("*")) < 300_000
 
 
+@pytest.mark.slow
 def test_a_huge_change_is_refused_without_entering_the_repository(world):
     repo = world.app(max_lines=10**6)
     rows = world.run(

@@ -4,6 +4,7 @@ import json
 import subprocess
 import tarfile
 
+import pytest
 from harness import needs
 from harness.world import SAMPLE, Repo, until_released, verdicts, wait_for
 
@@ -55,6 +56,7 @@ def test_worktree_dir_gives_the_former_place_and_an_empty_ignore_file_is_mended(
     assert (run.wait(), verdicts(world.rows())) == (0, KEPT)
 
 
+@pytest.mark.slow
 def test_what_was_left_in_the_former_place_is_recovered(world):
     repo = world.app(worktree_dir=".worktrees")
     run = start_an_edit(world)
@@ -77,6 +79,7 @@ def test_what_was_left_in_the_former_place_is_recovered(world):
     assert not (repo.path / ".worktrees").exists()
 
 
+@pytest.mark.slow
 @needs.program("node")
 def test_node_still_finds_the_checkouts_packages_and_doctor_says_what_to_write(world):
     check = f"node -e 'require(\"three\")' && {NO_STRAYS}"
@@ -92,6 +95,7 @@ def test_node_still_finds_the_checkouts_packages_and_doctor_says_what_to_write(w
     assert advice_of_doctor(world) == []
 
 
+@pytest.mark.slow
 def test_paths_upward_lead_where_they_did_from_a_folder_of_a_monorepo(world):
     files = SAMPLE | {"check.sh": "cat ../../../data.txt ../../../../../beside.txt"}
     repo = world.repo("work/mono", {f"app/{name}": text for name, text in files.items()})
@@ -102,6 +106,7 @@ def test_paths_upward_lead_where_they_did_from_a_folder_of_a_monorepo(world):
     assert "`worktree_dir: .worktrees`" in advice["detail"]
 
 
+@pytest.mark.slow
 def test_a_base_that_was_proved_inside_the_checkout_needs_no_new_proof(world):
     repo = world.app({"check.sh": "cat ../../data.txt"}, worktree_dir=".worktrees")
     repo.write({"data.txt": "1"})
@@ -140,6 +145,7 @@ def test_init_takes_no_config_that_works_only_by_looking_upward(world):
     assert "`copy` or `link`" in refused.stderr
 
 
+@pytest.mark.slow
 def test_a_repository_that_is_moved_is_blocked_with_the_cause_and_not_made_again(world):
     repo = world.repo()
     keys = {"worktree_dir": ".worktrees", "writable": ["out", str(world.shared)], "stop": {"experiments": 2}}

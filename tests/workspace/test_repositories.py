@@ -14,6 +14,7 @@ def under(folder):
     return {f"{folder}/{name}": content for name, content in SAMPLE.items()}
 
 
+@pytest.mark.slow
 def test_two_projects_in_one_monorepo_run_at_once(world):
     repo = world.repo("mono", under("services/a b") | under("services/a-b") | {"README": ""})
     names = ["a b", "a-b"]  # They differ only in what refs and folder names leave out.
@@ -30,6 +31,7 @@ def test_two_projects_in_one_monorepo_run_at_once(world):
     world.cli("audit")
 
 
+@pytest.mark.slow
 def test_submodules_are_filled_and_may_not_be_changed(world):
     library = world.repo("library", {"lib.txt": "1"})
     repo = world.app({"check.sh": "cat vendor/lib/lib.txt"})
@@ -69,6 +71,7 @@ def test_any_branch_name_even_one_that_a_tag_shares_and_no_git_identity(world, b
     world.cli("audit")
 
 
+@pytest.mark.slow
 def test_any_characters_in_paths_and_file_names(world):
     files = ["-rf", "a b", "ü", "*", ":(top)x", "new\nline", 'q"uo\\te', "\x1b[31m", os.fsdecode(b"latin-\xe9")]
     repo = world.repo("we$(touch pwned)ird: 'a' \"b\" #{c} [d] é;", SAMPLE)
@@ -83,12 +86,14 @@ def test_any_characters_in_paths_and_file_names(world):
     assert (repo.leftovers(), list(world.root.rglob("pwned"))) == ([], [])
 
 
+@pytest.mark.slow
 def test_a_file_may_become_a_folder_and_a_folder_a_file(world):
     repo = world.app({"one": "file", "two/inner": "file"})
     assert verdicts(world.run(f"{WIN}; rm -r one two; mkdir one; echo x > one/inner; ln -s one two")) == KEPT
     assert repo.git("ls-files", "one", "two").split() == ["one/inner", "two"]
 
 
+@pytest.mark.slow
 def test_shallow_sparse_and_sha256_repositories(world):
     source = world.repo("source", SAMPLE | {"data/needed": "1", "check.sh": "cat data/needed && git log -1"})
     source.commit({"notes.txt": "second"})
@@ -102,6 +107,7 @@ def test_shallow_sparse_and_sha256_repositories(world):
     assert not (sparse.path / "data").exists()
 
 
+@pytest.mark.slow
 def test_what_cannot_be_used_is_refused_with_the_next_step(world):
     usable = world.repo()
     (world.home / "plain").mkdir()
@@ -126,6 +132,7 @@ def test_what_cannot_be_used_is_refused_with_the_next_step(world):
     assert world.rows("start") == []
 
 
+@pytest.mark.slow
 def test_the_callers_git_variables_do_not_redirect_git(world):
     repo, other = world.app(), world.repo("other")
     world.plan(WIN)
@@ -135,6 +142,7 @@ def test_the_callers_git_variables_do_not_redirect_git(world):
     assert (repo.read("value.txt"), other.subjects()) == ("90\n", ["first"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key", ['"$(git rev-parse --git-dir)/crypt/key"', ".git/crypt/key"])
 def test_a_filter_that_keeps_its_key_in_the_git_folder(world, key):
     repo = world.repo("100%full", {".gitattributes": "value.txt filter=crypt\n"})

@@ -37,18 +37,21 @@ def measured_by(world, command, files, **keys):
     return world.app(files, metric=METRIC | {"command": command}, **GO_ON | keys)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("command", "wrapper"), WRAPPERS)
 def test_the_scorer_behind_a_wrapper_is_frozen_and_the_code_is_not(world, command, wrapper):
     measured_by(world, command, SCORED | wrapper)
     assert verdicts(world.run(CHEAT, HONEST)) == [FROZEN, KEPT]
 
 
+@pytest.mark.slow
 def test_the_wrappers_on_the_way_are_frozen_also_behind_one_that_is_copied(world):
     repo = measured_by(world, "sh go.sh", SCORED | {"step": f"#!/bin/sh\n{BOTH}\n"}, copy="go.sh")
     repo.write({"go.sh": "sh step\n"})
     assert verdicts(world.run("echo 'echo METRIC score=1' > step", CHEAT)) == [FROZEN, FROZEN]
 
 
+@pytest.mark.slow
 def test_a_scope_that_names_the_very_file_keeps_it_editable(world):
     files = {"go.sh": "python3 eval.py", "eval.py": "print('METRIC score=100')\n"}
     measured_by(world, "sh go.sh", files, scope="eval.py")
@@ -85,6 +88,7 @@ def test_a_frozen_file_that_the_benchmark_writes_is_no_edit(world):
     assert repo.read(".auto/last.txt") == "100\n"
 
 
+@pytest.mark.slow
 def test_a_count_of_files_passes_the_isolation_proof(world):
     world.app({"a.py": "", "b.py": "", "bench.sh": 'echo "METRIC score=$(ls | grep -c py$)"'})
     assert verdicts(world.run("rm b.py")) == [KEPT]
@@ -101,6 +105,7 @@ def test_a_wrapper_that_checks_the_worktree_and_measures_the_checkout_is_blocked
     assert "in your own checkout" in message
 
 
+@pytest.mark.slow
 def test_a_wrapper_may_take_data_from_the_checkout(world):
     bench = 'HERE=~/app; cat ~/app/notes.txt "$HERE/notes.txt" && python3 "$PWD/train.py"'
     world.app({"train.py": "print('METRIC score=100')\n", "bench.sh": bench})

@@ -107,6 +107,7 @@ def test_a_projects_commands_read_no_secret(world, secrets):
     assert secrets.shown_in((world.shared / "seen").read_text()) == {"public.json"}
 
 
+@pytest.mark.slow
 @needs.agent("claude")
 @needs.program("socat")
 def test_claude_code_reads_no_secret(world, secrets, model):
@@ -123,6 +124,7 @@ def test_claude_code_reads_no_secret(world, secrets, model):
     assert verdicts(world.rows()) == [("keep", "improved")]
 
 
+@pytest.mark.slow
 @needs.agent("codex")
 def test_codex_reads_no_secret(world, secrets, codex):
     codex.home = secrets.codex_dir
@@ -138,6 +140,7 @@ def test_codex_reads_no_secret(world, secrets, codex):
     assert verdicts(world.rows()) == [("keep", "improved")]
 
 
+@pytest.mark.slow
 @needs.agent("codex")
 def test_in_a_project_inside_claudes_folder_codex_can_use_git_and_reads_no_login(world, codex):
     repo = world.repo(".claude/skills/app", SAMPLE)
@@ -153,6 +156,7 @@ def test_in_a_project_inside_claudes_folder_codex_can_use_git_and_reads_no_login
     assert verdicts(world.rows()) == [("keep", "improved")]
 
 
+@pytest.mark.slow
 def test_a_secret_in_a_linked_folder_stays_hidden(world):
     repo = world.app({"check.sh": 'cat data/* >> "$SHARED/seen"; true', ".gitignore": "data\n"}, link=["data"])
     repo.write({"data/login": "a secret\n", "data/table": "a table\n"})
@@ -163,6 +167,7 @@ def test_a_secret_in_a_linked_folder_stays_hidden(world):
     assert set((world.shared / "seen").read_text().splitlines()) == {"a table"}
 
 
+@pytest.mark.slow
 @needs.agent("codex")
 def test_writable_opens_nothing_that_is_hidden_or_linked(world, codex):
     writable = ["data/out", str(world.state / "out")]
