@@ -1,6 +1,5 @@
 """Where everything lives."""
 
-import hashlib
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -118,6 +117,8 @@ def bundled(relative: str) -> Path:
 
 def tag(project: str) -> str:
     """A name for the project that is safe in refs and paths, and that no other project or user shares."""
+    import hashlib  # It is slow to load, and the hook has no need of it.
+
     name = slug(project, _TAG_NAME_LENGTH) or "project"
     identity = os.fsencode(f"{state_dir().resolve()}\0{project}")
     digest = hashlib.sha256(identity).hexdigest()

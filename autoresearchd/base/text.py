@@ -8,7 +8,8 @@ _ELLIPSIS = "…"
 _REPLACEMENT = "\ufffd"
 _BYTE_ORDER_MARK = "\ufeff"
 
-_TERMINAL_ESCAPE = re.compile(
+# These are compiled on first use, since the hook loads this module and Claude Code waits for the hook.
+_TERMINAL_ESCAPE = (
     r"\x1b(?:"
     r"\[[0-?]*[ -/]*[@-~]"  # Colours and moves of the cursor.
     r"|\][^\x07\x1b\n]*(?:\x07|\x1b\\)"  # Titles and links.
@@ -16,21 +17,19 @@ _TERMINAL_ESCAPE = re.compile(
     r")"
 )
 # Control characters, the marks that reorder text, and surrogates, which stand for bytes that are not UTF-8.
-_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-
-# This is compiled on first use, since the hook loads this module and Claude Code waits for the hook.
+_UNPRINTABLE = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 _NOT_IN_SLUG = r"[^a-z0-9]+"
 
 
 def uncoloured(text: str) -> str:
     """The text without the escape sequences of a terminal."""
-    return _TERMINAL_ESCAPE.sub("", text)
+    return re.sub(_TERMINAL_ESCAPE, "", text)
 
 
 def printable(text: str) -> str:
     """Text that a terminal shows and does not act on. Line breaks and tabs stay."""
     text = uncoloured(text).replace("\r\n", "\n").replace("\r", "\n")
-    return _UNPRINTABLE.sub(_REPLACEMENT, text)
+    return re.sub(_UNPRINTABLE, _REPLACEMENT, text)
 
 
 def one_line(text: str, limit: int = 200) -> str:

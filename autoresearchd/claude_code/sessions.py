@@ -1,19 +1,19 @@
 """What the hook and the status line have seen of the user's Claude Code sessions, in one live file each."""
 
-import hashlib
 import os
 import time
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from autoresearchd.base import live, paths
+from autoresearchd.base.text import slug
 from autoresearchd.claude_code import context_windows, subscription
 from autoresearchd.claude_code.stdin import as_object
 
 IDLE_SECONDS = 30 * 60
 
 _FOLDER = "sessions"
-_NAME_LENGTH = 16
+_NAME_LENGTH = 64
 _FORGET_SECONDS = subscription.WEEK_SECONDS
 _STATUS_LINE_LAG_SECONDS = 60  # By how much the transcript may be newer than a figure that still counts.
 _LARGEST_NUMBER = 1e10  # No time and no count of tokens is larger.
@@ -130,9 +130,8 @@ def _has_ended(note: dict[str, Any]) -> bool:
 
 
 def _note_name(payload: dict[str, Any]) -> str:
-    session_id = ascii(payload.get("session_id"))
-    digest = hashlib.sha256(session_id.encode()).hexdigest()
-    return f"{_FOLDER}/{digest[:_NAME_LENGTH]}"
+    name = slug(str(payload.get("session_id")), _NAME_LENGTH) or "unnamed"
+    return f"{_FOLDER}/{name}"
 
 
 def _note_names() -> list[str]:

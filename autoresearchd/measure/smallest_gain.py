@@ -15,9 +15,9 @@ from autoresearchd.stats import noise, timed
 def of(project: Project, segment: Segment) -> float | None:
     """The gain that would be kept four times in five, or None while the noise is not known."""
     rule = terms.rule_of(project, segment)
-    learned = terms.noise_of(project, segment)
     calibration = segment.calibration
     if not rule.is_timed:
+        learned = terms.noise_of(project, segment)
         if calibration:  # It is newer than what was learned.
             learned = replace(learned, paired=calibration.spread_in_turn)
         return noise.detectable_gain(learned, rule)

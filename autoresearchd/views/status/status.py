@@ -1,6 +1,9 @@
 """What is going on, and why. It needs only files, so it works when everything else is dead."""
 
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from threading import Thread
 
 from msgspec import Struct
 
@@ -87,12 +90,17 @@ def gather(config: Config, log: Log, config_error: str | None = None) -> Status:
 
 def gather_fully(config: Config, log: Log, config_error: str | None = None) -> Status:
     """First let the log catch up with each branch, and then also look at the remotes and the transcripts."""
-    for project in config.projects:
-        catching_up.catch_up_if_idle(project, ProjectLog(log, project.name))
-    status = gather(config, log, config_error)
+    with _meanwhile(partial(_try_sandbox, config)):
+        for project in config.projects:
+            catching_up.catch_up_if_idle(project, ProjectLog(log, project.name))
+
+    kept = {project.name: log.past(project.name).kept for project in config.projects}
+    unpushed: dict[str, int] = {}
+    with _meanwhile(partial(_count_unpushed, config, kept, unpushed)):
+        status = gather(config, log, config_error)
+
     for project, shown in zip(config.projects, status.projects, strict=True):
-        with suppress(Failure):
-            shown.unpushed = unpushed_merges(project, shown.kept)
+        shown.unpushed = unpushed.get(project.name)
         past = log.past(project.name)
         if project.learns_from_transcripts and past.frictions.in_force():
             from autoresearchd.views.status import follow_ups  # Few need it, and it is slow to load.
@@ -107,6 +115,26 @@ def needs_in_order(status: Status) -> list[Need]:
     for project in status.projects:
         needs += project.needs
     return sorted(needs, key=lambda need: need.rank)
+
+
+@contextmanager
+def _meanwhile(work: Callable[[], None]) -> Iterator[None]:
+    """Do work that mostly waits for other processes, while the body of the `with` runs."""
+    thread = Thread(target=work, daemon=True)
+    thread.start()
+    yield
+    thread.join()
+
+
+def _try_sandbox(config: Config) -> None:
+    if config.sandbox:
+        sandbox.problem()  # It remembers the answer.
+
+
+def _count_unpushed(config: Config, kept: dict[str, int], counts: dict[str, int]) -> None:
+    for project in config.projects:
+        with suppress(Failure, OSError):
+            counts[project.name] = unpushed_merges(project, kept[project.name])
 
 
 def _gate(config: Config, history: History) -> Gate:
