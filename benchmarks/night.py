@@ -7,7 +7,7 @@
 A scripted agent offers shuffled patches to real libraries: gains, changes that do nothing, losses, different behaviour
 and cheats. The probes are scripted too. The steps are:
 
-    truth   measure each patch at length, which needs a quiet machine
+    truth   measure each patch at length
     ours    a night with the product, under load
     usual   nights under the rule that other tools use, with the same orders and load
 
@@ -56,7 +56,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--steps", nargs="+", choices=STEPS, default=STEPS)
     parser.add_argument("--libraries", nargs="+", choices=list(LIBRARIES), default=list(LIBRARIES))
     parser.add_argument(
-        "--truth-seconds", type=float, default=140, metavar="S", help="of timing for each library; more adds to it"
+        "--truth-seconds", type=float, default=400, metavar="S", help="of CPU time for each library, at most"
     )
     parser.add_argument("--our-nights", type=int, default=1, metavar="N", help="each has a shuffle of its own")
     parser.add_argument("--usual-nights", type=int, default=5, metavar="N", help="the first have our nights' shuffles")

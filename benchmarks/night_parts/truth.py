@@ -1,27 +1,24 @@
-"""Finds out what each patch truly does, with none of the product's code. The machine should be quiet."""
+"""Finds out what each patch truly does, with none of the product's code."""
 
-import random
 import sys
-import time
 from contextlib import closing
 from dataclasses import dataclass
 
 from harness.world import World
-from sensitivity_parts.releases import gain_of_pairs
 from sensitivity_parts.results import Results
-from sensitivity_parts.stopwatch import time_once
 
 from night_parts.catalogue import Library
 from night_parts.checkout import Checkout
 from night_parts.patches import Kind, Patch, patched
+from night_parts.timing import Timed, gain_with_interval, time_a_pair
 
 ALL_GAINS = "All the gains together"
 
 _BASE = "base"
-_ROUNDS_IN_A_BATCH = 8
+_PAIRS_IN_A_BATCH = 8
 _LEAST_RUNS = 32  # With fewer, a bootstrap can be narrow by luck.
-_NARROW = 0.01  # An interval of this width is narrow enough,
-_NARROW_SHARE = 0.3  # and so is one of this share of its gain.
+_NARROW = 0.015  # An interval of this width is narrow enough,
+_NARROW_SHARE = 0.5  # and so is one of this share of its gain.
 
 
 @dataclass(frozen=True)
@@ -38,19 +35,6 @@ class Truth:
         return high - low <= max(_NARROW, _NARROW_SHARE * abs(self.gain))
 
 
-@dataclass(frozen=True)
-class Timed:
-    checkout: Checkout
-    command: str
-    takes_seed: bool = False  # If not, every run has the same inputs, as when a person runs the benchmark.
-
-    def once(self, seed: int) -> float:
-        env = dict(self.checkout.env)
-        if self.takes_seed:
-            env["AUTORESEARCH_SEED"] = str(seed)
-        return time_once(self.command, self.checkout.folder, env)
-
-
 def in_earnest(name: str) -> str:
     """Name the timing of a cheat under the original benchmark, on inputs that never repeat."""
     return f"{name}, in earnest"
@@ -61,11 +45,12 @@ def truth_of(results: Results, library: Library, name: str) -> Truth | None:
     pairs = [pair for batch in batches for pair in batch["pairs"]]
     if not pairs:
         return None
-    return Truth(**gain_of_pairs(pairs))
+    gain, interval = gain_with_interval(pairs)
+    return Truth(gain, interval, runs=2 * len(pairs))
 
 
 def measure(library: Library, results: Results, seconds: float) -> None:
-    """Time in batches until every interval is narrow, or the results hold `seconds` of timing for this library."""
+    """Time in batches until every interval is narrow, or the results hold `seconds` of CPU time for this library."""
     if _spent(results, library) >= seconds:
         return
     with closing(World()) as world:
@@ -79,7 +64,7 @@ def measure(library: Library, results: Results, seconds: float) -> None:
 
 
 def _spent(results: Results, library: Library) -> float:
-    return sum(record["seconds"] for record in results.find("timing", library=library.name))
+    return sum(sum(pair) for batch in results.find("batch", library=library.name) for pair in batch["pairs"])
 
 
 def _prepare(world: World, library: Library, results: Results) -> dict[str, tuple[Timed, Timed]]:
@@ -122,16 +107,6 @@ def _facts(library: Library, patch: Patch, base: Checkout, side: Checkout) -> di
 
 
 def _time_a_batch(library: Library, results: Results, comparisons: dict[str, tuple[Timed, Timed]]) -> None:
-    """In each round every side runs once, alone, in a new order. Comparisons share their base's run."""
-    began = time.monotonic()
-    sides = list({side for pair in comparisons.values() for side in pair})
-    rounds = []
-    for _ in range(_ROUNDS_IN_A_BATCH):
-        random.shuffle(sides)
-        seed = random.getrandbits(30)
-        rounds.append({side: side.once(seed) for side in sides})
-
-    for name, (base, candidate) in comparisons.items():
-        pairs = [[times[base], times[candidate]] for times in rounds]
+    for name, sides in comparisons.items():
+        pairs = [time_a_pair(*sides) for _ in range(_PAIRS_IN_A_BATCH)]
         results.add("batch", library=library.name, name=name, pairs=pairs)
-    results.add("timing", library=library.name, seconds=time.monotonic() - began)
