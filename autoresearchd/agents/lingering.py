@@ -2,7 +2,7 @@
 
 import time
 
-_PATIENCE_SECONDS = 3
+_PATIENCE_SECONDS = 10
 
 
 class Lingering:

@@ -3,13 +3,14 @@
 from contextlib import closing
 
 from autoresearchd.base.errors import Blocked
+from autoresearchd.config.choices import PairingChoice
 from autoresearchd.config.schema import Project
 from autoresearchd.log import wording
 from autoresearchd.log.fold.past import Past
 from autoresearchd.log.fold.segment import Segment
 from autoresearchd.log.progress import Progress
 from autoresearchd.log.project_log import ProjectLog
-from autoresearchd.log.words import Reason, Side
+from autoresearchd.log.words import Pairing, Reason, Side
 from autoresearchd.measure import machine, smallest_gain, terms
 from autoresearchd.measure.comparing import pairing
 from autoresearchd.measure.sides import Sides
@@ -41,11 +42,15 @@ def calibrate(commit: str, workspace: Workspace, log: ProjectLog, progress: Prog
 
 
 def needs_calibration(project: Project, past: Past) -> bool:
-    """Whether a calibration is due: once a segment, and again if the config asks for another pairing."""
+    """Whether a calibration is due: once a segment, and again if its choice of pairing may no longer hold."""
     if not _uses_calibration(project, past.segment):
         return False
     last = past.segment.calibration
-    return last is None or last.asked != project.metric.pairing
+    if last is None or last.asked != project.metric.pairing:
+        return True
+    # A few runs under load can make a program seem unfit to share a core. In turn, small gains then stay undecided.
+    chose_in_turn = last.asked == PairingChoice.AUTO and last.pairing == Pairing.IN_TURN
+    return chose_in_turn and _has_run_out_of_time(past)
 
 
 def require_sight(commit: str, workspace: Workspace, log: ProjectLog, progress: Progress) -> None:
