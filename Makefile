@@ -12,7 +12,7 @@ test: tmux .venv/.dev agents
 	$(BIN)/pytest -n 3 -m "not slow" $(ARGS)
 
 test-slow: tmux .venv/.dev agents node-tools
-	$(BIN)/pytest -n 2 -m slow $(ARGS)
+	$(BIN)/pytest -n 3 -m slow $(ARGS)
 
 test-macos: tmux .venv/.dev
 	$(BIN)/pytest tests/macos $(ARGS)
