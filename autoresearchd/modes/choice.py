@@ -1,5 +1,6 @@
 """Choosing the mode and the author of an experiment. `config/kinds.py` lists the modes that a user can name."""
 
+import pkgutil
 from dataclasses import dataclass
 
 from autoresearchd.base.errors import Blocked, UsageError
@@ -13,9 +14,14 @@ from autoresearchd.experiment.paid_agent import PaidAgent
 from autoresearchd.log.progress import Progress
 from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.modes.findings.repair import Repair
-from autoresearchd.modes.judge.cases import Cases
 from autoresearchd.modes.sweep.mode import Sweep, SweepAuthor
 from autoresearchd.workspace.workspace import Workspace
+
+# These are named and not imported, as they are large and few workers need them.
+_FOR_CLAUDE_CONFIG = {
+    "cases": "autoresearchd.modes.judge.cases:Cases",
+    "friction": "autoresearchd.modes.friction.mode:Prevent",
+}
 
 
 @dataclass(frozen=True)
@@ -58,12 +64,9 @@ def require_flags_allowed(project: Project, flags: RunFlags) -> None:
 def _class_of(name: str, project: Project) -> type[Mode]:
     if name == Repair.name:
         return Repair
-    if name == Cases.name:
-        return Cases
-    if name == "friction":
-        from autoresearchd.modes.friction.mode import Prevent  # It is large, and one project at most has it.
-
-        return Prevent
+    if name in _FOR_CLAUDE_CONFIG:
+        named: type[Mode] = pkgutil.resolve_name(_FOR_CLAUDE_CONFIG[name])
+        return named
     if name == Sweep.name and project.is_sweep:
         return Sweep
     if name not in list(ModeKind):
