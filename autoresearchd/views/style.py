@@ -65,8 +65,3 @@ def cut(line: Text, width: int | None) -> Text:
     if width:
         line.truncate(width, overflow="ellipsis")
     return line
-
-
-def height(lines: list[Text], screen: Console) -> int:
-    """Count the rows of the screen that these lines take when they are wrapped."""
-    return sum(len(line.wrap(screen, screen.width)) for line in lines)
