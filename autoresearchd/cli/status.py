@@ -1,5 +1,6 @@
 """What `status` does. It needs no click, so that the entry point can leave that unloaded for the usual call."""
 
+import sys
 from pathlib import Path
 
 import msgspec
@@ -17,6 +18,8 @@ def show(config_file: Path | None = None, name: str | None = None, *, as_json: b
         config.projects = [configs.find_project(config, name)]
     now = gather_fully(config, Log(), error)
     if as_json:
-        print(msgspec.json.format(msgspec.json.encode(now), indent=2).decode(), flush=True)
+        encoded = msgspec.json.format(msgspec.json.encode(now), indent=2)
+        sys.stdout.buffer.write(encoded + b"\n")  # JSON is UTF-8, whatever the locale.
+        sys.stdout.buffer.flush()
     else:
         status_text.show(now)
