@@ -19,7 +19,14 @@ def work():
     light()
     scan("some words " * 500)
 """
-BENCH = "import lib\nfor _ in range(20):\n    lib.work()\n"
+
+
+def repeating(function):
+    """A script that runs for as long on any machine. py-spy can miss a brief one."""
+    return f"import lib, time\nwhile time.process_time() < 0.4:\n    lib.{function}()\n"
+
+
+BENCH = repeating("work")
 
 
 def python_app(world, files=None, **keys):

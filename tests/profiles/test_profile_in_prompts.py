@@ -114,5 +114,5 @@ def test_doctor_warns_when_the_time_is_out_of_reach(world):
     check = profile_check(world)
 
     assert check["status"] == "warning"
-    assert check["values"]["editable_share"] < 0.2
     assert "widen `scope`" in check["detail"]
+    assert check["values"]["editable_share"] < 0.2

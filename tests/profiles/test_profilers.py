@@ -8,7 +8,7 @@ import pytest
 from harness import needs
 from harness.environment import AGENT_PROGRAMS, use_real_cargo
 from probes import real_libraries
-from profiled import items, python_app
+from profiled import items, python_app, repeating
 from suites import samples
 
 from autoresearchd.config.choices import Suite
@@ -227,14 +227,24 @@ def test_a_program_that_cargo_starts_is_profiled(world, take):
     assert take().profile.lines[0].file == "src/lib.rs"
 
 
-def test_python_is_profiled_wherever_a_command_starts_it(world, take):
-    command = 'sleep 2; python3 -c "import lib; [lib.light() for _ in range(1500)]"; sleep 1'
+def test_python_is_profiled_wherever_a_command_starts_it_and_with_a_script_of_several_lines(world, take):
+    command = f'sleep 2; python3 -c "{repeating("light")}"; sleep 1'
     python_app(world, metric={"command": command})
 
     taken = take()
 
     assert taken.profile.functions[0].name == "light"
     assert not taken.profile.is_partial
+
+
+def test_a_run_in_which_nothing_was_seen_is_repeated(world, take):
+    command = 'if [ -e "$SHARED/ran" ]; then python3 bench.py; fi; touch "$SHARED/ran"'
+    python_app(world, metric={"command": command})
+
+    taken = take()
+
+    assert not taken.profile.failure
+    assert taken.profile.functions[0].name == "scan"
 
 
 def test_a_command_that_never_ends_is_stopped(world, take):

@@ -110,7 +110,7 @@ class _Runs:
                 self._tally.add(stack)
             if not has_ended:
                 return runs > 0
-            is_brief = 0 < self._tally.weight < _ENOUGH_SECONDS
+            is_brief = self._tally.weight < _ENOUGH_SECONDS  # The briefest may fall between two samples.
             if not is_brief or time.monotonic() - started > _SECONDS_FOR_REPEATS:
                 break
         return True

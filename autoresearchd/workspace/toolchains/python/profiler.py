@@ -16,6 +16,7 @@ from autoresearchd.workspace.toolchains.profiler import Frame, Profiler, Stack
 
 _SAMPLES_A_SECOND = 200
 _OUTPUT = "stacks.txt"
+_BETWEEN_STACKS = re.compile(r'\n(?=process \d+:")')  # A stack quotes its commands, which may have several lines.
 _FRAME = re.compile(r"(?P<function>\S+) \((?P<file>.*):(?P<line>\d+)\)")
 
 # py-spy ends the command as soon as no Python runs in it, so one that only waits is put above it.
@@ -42,8 +43,8 @@ class PythonProfiler(Profiler):
 
     def stacks(self) -> Iterator[Stack]:
         for file in self.new_files(_OUTPUT):
-            for line in file.read_text(errors="replace").splitlines():
-                names, _, samples = line.rpartition(" ")
+            for stack in _BETWEEN_STACKS.split(file.read_text(errors="replace")):
+                names, _, samples = stack.rstrip().rpartition(" ")
                 frames = tuple(_frames(names))
                 is_below_keeper = ";process " in names
                 if frames and is_below_keeper and samples.isdecimal():
