@@ -3,11 +3,14 @@
 Claude Code waits for `hook` and `statusline`, and people for `status`. A `pane` stays all night, one for each project.
 """
 
+import io
 import os
 import sys
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # The locale may lack some of the characters.
     match sys.argv[1:]:
         case ["hook"]:
             _run_hook(config=None)

@@ -135,13 +135,6 @@ def optional_logged_name(name: str | None) -> str | None:
 # Output.
 
 
-def print_json(value: object) -> None:
-    import msgspec
-
-    encoded = msgspec.json.encode(value)
-    click.echo(msgspec.json.format(encoded, indent=2))
-
-
 def print_lines(lines: "Iterable[RenderableType]") -> None:
     from autoresearchd.views import style
 

@@ -6,7 +6,7 @@ import click
 
 from autoresearchd.base import signals
 from autoresearchd.base.text import printable
-from autoresearchd.cli import common, configs
+from autoresearchd.cli import common, configs, json_output
 
 if TYPE_CHECKING:
     from autoresearchd.review.compare import Compared
@@ -37,7 +37,7 @@ def compare(name: str, revisions: tuple[str, str], as_json: bool) -> None:
         common.show_phase("")
     if as_json:
         fields = msgspec.to_builtins(compared)
-        common.print_json(fields.pop("metric") | fields)
+        json_output.show(fields.pop("metric") | fields)
     else:
         click.echo(printable(_in_words(compared)))
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from autoresearchd.cli import common
+from autoresearchd.cli import common, json_output
 
 if TYPE_CHECKING:
     from autoresearchd.config.schema import Config
@@ -21,7 +21,7 @@ def config(schema: bool, as_json: bool) -> None:
     if schema:
         _print_schema()
     elif as_json:
-        common.print_json(_resolved())
+        json_output.show(_resolved())
     else:
         _print_yaml(_resolved())
 
@@ -53,4 +53,4 @@ def _print_yaml(resolved: "Config") -> None:
     import yaml
 
     text = yaml.safe_dump(msgspec.to_builtins(resolved), sort_keys=False, allow_unicode=True, width=_YAML_WIDTH)
-    click.echo(text, nl=False)
+    click.echo(text.encode(), nl=False)  # YAML is UTF-8, whatever the locale.

@@ -37,9 +37,9 @@ def start() -> None:
 
 def _print_status(config: "Config") -> None:
     from autoresearchd.log.log import Log
-    from autoresearchd.views.status import status, status_text
+    from autoresearchd.views.status import inquiry, status_text
 
-    now = status.gather_fully(config, Log())
+    now = inquiry.gather(config, Log())
     status_text.show(now)
 
 

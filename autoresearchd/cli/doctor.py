@@ -8,7 +8,7 @@ import click
 from autoresearchd.base import signals
 from autoresearchd.base.errors import Failure, UsageError
 from autoresearchd.base.text import count, printable
-from autoresearchd.cli import common, configs
+from autoresearchd.cli import common, configs, json_output
 
 if TYPE_CHECKING:
     from autoresearchd.setup.doctor.diagnosis import Diagnosis
@@ -33,7 +33,7 @@ def doctor(name: str | None, as_json: bool) -> None:
     failures = levels.count(Level.FAILURE)
 
     if as_json:
-        common.print_json({"ok": not failures, "checks": diagnoses})
+        json_output.show({"ok": not failures, "checks": diagnoses})
     if failures:
         raise Failure(f"\n{count(failures, 'check')} failed. The fix is given with each.")
     if not as_json:

@@ -7,7 +7,7 @@ import click
 
 from autoresearchd.base import paths
 from autoresearchd.base.text import printable
-from autoresearchd.cli import common
+from autoresearchd.cli import common, json_output
 from autoresearchd.exchange.formats import Format
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def import_(path: Path, name: str | None, as_json: bool) -> None:
         taken = ideas.take_over(Log(), project, file)
     if as_json:
         added = sum(result.added for result in results)
-        common.print_json({"project": project.name, "added": added, "logs": results, "ideas": taken})
+        json_output.show({"project": project.name, "added": added, "logs": results, "ideas": taken})
     for result in results:
         if not as_json:
             click.echo(printable(result.summary(project.name)))

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from autoresearchd.cli import common
+from autoresearchd.cli import common, json_output
 
 if TYPE_CHECKING:
     from autoresearchd.config.schema import Project
@@ -25,7 +25,7 @@ def friction(as_json: bool) -> None:
     found = survey([folder for project in projects for folder in project.transcripts_except])
     common.show_phase("")
     if as_json:
-        common.print_json(found.frictions)
+        json_output.show(found.frictions)
         return
 
     from autoresearchd.log.log import Log

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from autoresearchd.cli import common
+from autoresearchd.cli import common, json_output
 
 if TYPE_CHECKING:
     from autoresearchd.log.rows import Experiment
@@ -55,7 +55,7 @@ def log(
         else:
             _print_table(only, wanted, coming)
     elif as_json:
-        common.print_json(wanted)
+        json_output.show(wanted)
     elif wanted:
         _print_table(only, wanted)
     elif logged:

@@ -9,7 +9,7 @@ import click
 
 from autoresearchd.base import paths, signals
 from autoresearchd.base.text import printable
-from autoresearchd.cli import common
+from autoresearchd.cli import common, json_output
 
 if TYPE_CHECKING:
     from autoresearchd.config.schema import Config
@@ -52,7 +52,7 @@ def _print_digest(config: "Config", only: str | None, measure: bool | None, *, a
     totals = _measure_totals(config, only, measure)
     gathered, _experiments = digest.gather(config, only, totals)
     if as_json:
-        common.print_json(gathered)
+        json_output.show(gathered)
     else:
         click.echo(printable(markdown.markdown(gathered)))
 

@@ -4,7 +4,7 @@ import click
 
 from autoresearchd.base.errors import Failure
 from autoresearchd.base.text import count, printable
-from autoresearchd.cli import common
+from autoresearchd.cli import common, json_output
 
 
 @click.command()
@@ -30,7 +30,7 @@ def show(name: str, number: int, as_json: bool) -> None:
 
     row = reader.find(common.logged_name(name), number)
     if as_json:
-        common.print_json(show.as_data(row))
+        json_output.show(show.as_data(row))
     else:
         common.print_caveats(row.project)
         common.print_lines(show.as_lines(row))
@@ -53,7 +53,7 @@ def findings(name: str, dismiss: int | None, as_json: bool) -> None:
         steering.dismiss(log, name, dismiss)
     found = log.past(name).findings
     if as_json:
-        common.print_json(findings.as_data(found))
+        json_output.show(findings.as_data(found))
     else:
         common.print_caveats(name)
         common.print_lines(findings.in_full(found))
@@ -67,7 +67,7 @@ def wiki(name: str) -> None:
     from autoresearchd.experiment import wiki
 
     folder = wiki.update(common.logged_name(name))
-    click.echo(folder / "index.md")
+    click.echo(bytes(folder / "index.md"))
 
 
 @click.command()
@@ -81,7 +81,7 @@ def audit(name: str | None, as_json: bool) -> None:
     config = common.config_if_usable()  # Without one, the log says where each project was.
     result = audit.audit(config, common.optional_logged_name(name))
     if as_json:
-        common.print_json(result)
+        json_output.show(result)
     else:
         for note in result.notes:
             click.echo(printable(f"note: {note}"))

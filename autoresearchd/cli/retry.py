@@ -7,7 +7,7 @@ import click
 from autoresearchd.base import signals
 from autoresearchd.base.errors import Failure
 from autoresearchd.base.text import headline, printable
-from autoresearchd.cli import common, configs
+from autoresearchd.cli import common, configs, json_output
 
 if TYPE_CHECKING:
     from autoresearchd.config.schema import Project
@@ -40,7 +40,7 @@ def retry(name: str, numbers: tuple[int, ...], as_json: bool) -> None:
         retried = Retrier(config, workspace, log, Progress(project.name, display)).retry(list(numbers))
 
     if as_json:
-        common.print_json(retried.experiments)
+        json_output.show(retried.experiments)
     else:
         for row in retried.experiments:
             click.echo(printable(_outcome(row)))

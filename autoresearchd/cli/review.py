@@ -4,7 +4,7 @@ import click
 
 from autoresearchd.base import signals
 from autoresearchd.base.text import printable
-from autoresearchd.cli import common, configs
+from autoresearchd.cli import common, configs, json_output
 from autoresearchd.log.words import Action
 
 
@@ -93,7 +93,7 @@ def finalize(name: str, base: str | None, joins: tuple[set[int], ...], measure: 
         finalizer = Finalizer(workspace, log, Progress(project.name, steps))
         branches = finalizer.make_branches(base, list(joins), measure=measure)
     if as_json:
-        common.print_json(branches)
+        json_output.show(branches)
     else:
         caveat = summary.caveat(log.past, project)
         common.print_lines(describe(branches, caveat))

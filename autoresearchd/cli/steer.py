@@ -2,7 +2,7 @@
 
 import click
 
-from autoresearchd.cli import common
+from autoresearchd.cli import common, json_output
 from autoresearchd.log.words import Choice
 
 
@@ -25,7 +25,7 @@ def steer(name: str, words: tuple[str, ...], clear: bool, as_json: bool) -> None
     text = " ".join(words) if words else None
     in_force = steering.steer(log, project, text, clear=clear)
     if as_json:
-        common.print_json(in_force)
+        json_output.show(in_force)
     elif in_force:
         click.echo(f"Each prompt of {project.name} has this.{steering.unread_note(log, project)}")
         for line in in_force:
@@ -69,7 +69,7 @@ def idea(
 
     listed = ideas.in_order(log.past(project.name).ideas)
     if as_json:
-        common.print_json(listed)
+        json_output.show(listed)
     elif outcome:
         click.echo(outcome)
     else:

@@ -30,8 +30,8 @@ _WORDS = {
     """,
     Quantity.SIZE: "memory mem rss heap alloc allocs allocations size bytes byte kb kib mb mib gb gib",
 }
-_ESCAPE_OR_CLASS = re.compile(r"\\.|\[[^]]*\]")  # Of a pattern, where `\s` is not seconds.
-_WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z][a-z])")
+_ESCAPE_OR_CLASS = r"\\.|\[[^]]*\]"  # Of a pattern, where `\s` is not seconds.
+_WORD_BREAK = r"[\W_]+|(?<=[a-z])(?=[A-Z][a-z])"
 
 
 class Scrutiny(Struct, frozen=True, kw_only=True):
@@ -78,9 +78,9 @@ def _quantity(project: Project, unit: str) -> Quantity:
         return Quantity.TIME
     if unit.partition("/")[0] == "B":
         return Quantity.SIZE
-    name = metric.name or _ESCAPE_OR_CLASS.sub(" ", metric.pattern or "")
+    name = metric.name or re.sub(_ESCAPE_OR_CLASS, " ", metric.pattern or "")
     for text in (name, unit):
-        words = {word.lower() for word in _WORD_BREAK.split(text)}
+        words = {word.lower() for word in re.split(_WORD_BREAK, text)}
         for quantity, known in _WORDS.items():
             if words.intersection(known.split()):
                 return quantity

@@ -19,23 +19,24 @@ _LARGEST_WHOLE = 1e9
 _LONGEST_NAME_BYTES = 200
 _MINUTES_IN_A_DAY = 24 * 60
 
-_NUMBER = re.compile(r"[+-]?(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:[eE][+-]?\d+)?")
-_DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d{1,2}")  # Too few digits follow for the comma to group thousands.
-_CURRENCY = re.compile(r"^\s*(?:us\$|usd|\$)|(?:usd|\$)\s*$", re.IGNORECASE)
+# These are compiled on first use. `status` loads this module, and seldom needs them.
+_NUMBER = r"[+-]?(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
+_DECIMAL_COMMA = r"[+-]?\d+,\d{1,2}"  # Too few digits follow for the comma to group thousands.
+_CURRENCY = r"(?i)^\s*(?:us\$|usd|\$)|(?:usd|\$)\s*$"
 _CLOCK = r"(\d{1,2})(?:[:.](\d\d))?"
-_CLOCK_RANGE = re.compile(rf"{_CLOCK}\s*(?:-|–|to)\s*{_CLOCK}")
+_CLOCK_RANGE = rf"{_CLOCK}\s*(?:-|–|to)\s*{_CLOCK}"
 _EXPECTED_RANGE = 'a range on the 24-hour clock, such as "22:00-07:00"'
-_VARIABLE = re.compile(r"\$(?:(?P<bare>\w+)|\{(?P<braced>\w+)\})")
-_LEADING_DOT = re.compile(r"^(?P<negation>!?)\./(?=.)")
+_VARIABLE = r"\$(?:(?P<bare>\w+)|\{(?P<braced>\w+)\})"
+_LEADING_DOT = r"^(?P<negation>!?)\./(?=.)"
 
 
 def number(text: str) -> float:
     text = text.strip().replace("\N{MINUS SIGN}", "-")
-    if _DECIMAL_COMMA.fullmatch(text):
+    if re.fullmatch(_DECIMAL_COMMA, text):
         text = text.replace(",", ".")
     if "," in text:
         raise ValueError("a number without a comma, which could mean thousands or decimals")
-    if not _NUMBER.fullmatch(text) or not math.isfinite(float(text)):
+    if not re.fullmatch(_NUMBER, text) or not math.isfinite(float(text)):
         raise ValueError("a number")
     return float(text)
 
@@ -124,7 +125,7 @@ def _fraction_or_flag(text: str) -> float | bool:
 
 
 def _dollars(text: str) -> float:
-    value = number(_CURRENCY.sub("", text))
+    value = number(re.sub(_CURRENCY, "", text))
     if value < 0:
         raise ValueError("an amount of 0 or more")
     return value
@@ -139,7 +140,7 @@ def _cap(text: str) -> float:
 
 def _hours(text: str) -> str:
     """Read a range of the day, such as `22 to 7.30`, and write it as `22:00-07:30`."""
-    match = _CLOCK_RANGE.fullmatch(text.strip())
+    match = re.fullmatch(_CLOCK_RANGE, text.strip())
     if match is None:
         raise ValueError(_EXPECTED_RANGE)
     start = _time_of_day(match[1], match[2])
@@ -158,7 +159,7 @@ def _time_of_day(hour_digits: str, minute_digits: str | None) -> str:
 
 
 def _folder(text: str) -> str:
-    return os.path.expanduser(_VARIABLE.sub(_value_of_variable, text.strip()))
+    return os.path.expanduser(re.sub(_VARIABLE, _value_of_variable, text.strip()))
 
 
 def _value_of_variable(match: re.Match[str]) -> str:
@@ -178,7 +179,7 @@ def _inside(text: str) -> str:
 def _pattern(text: str) -> str:
     from pathspec import GitIgnoreSpec  # Slow to import, and many configs have no pattern.
 
-    text = _LEADING_DOT.sub(r"\g<negation>/", text.strip())  # In gitignore syntax, "./src" matches nothing.
+    text = re.sub(_LEADING_DOT, r"\g<negation>/", text.strip())  # In gitignore syntax, "./src" matches nothing.
     if text.startswith(("~/", "../")):
         raise ValueError("a pattern relative to the project's folder")
     try:

@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import BinaryIO, get_args
 
 import msgspec
@@ -16,7 +17,11 @@ _PLAUSIBLE_YEARS = range(1971, 9999)  # Any time in these can be converted to an
 _KNOWN_TYPES = {kind.__struct_config__.tag for kind in get_args(rows.Known)}
 _DECODING_ERRORS = (msgspec.DecodeError, UnicodeError, RecursionError)
 
-_decoder: msgspec.json.Decoder[rows.Known] = msgspec.json.Decoder(rows.Known)
+
+@cache
+def _decoder() -> msgspec.json.Decoder[rows.Known]:
+    """It is slow to make, and a process that finds the checkpoint up to date reads no row."""
+    return msgspec.json.Decoder(rows.Known)
 
 
 class _AnyRow(msgspec.Struct):
@@ -75,7 +80,7 @@ class Cursor(msgspec.Struct):
     def _parse(self, line: bytes) -> rows.Known | None:
         line = line.removeprefix(codecs.BOM_UTF8)
         try:
-            row = _decoder.decode(line)
+            row = _decoder().decode(line)
         except _DECODING_ERRORS:
             if line.strip() and not _is_of_unknown_type(line):
                 self._count_bad_line()

@@ -19,7 +19,7 @@ from autoresearchd.log.log import Log
 from autoresearchd.mcp.messages import Request, Step
 from autoresearchd.mcp.remote import OnProgress, Remote
 from autoresearchd.views.report import page
-from autoresearchd.views.status import status
+from autoresearchd.views.status import inquiry
 
 Result = dict[str, Any]
 Tool = Callable[..., Awaitable[Result]]
@@ -172,7 +172,7 @@ def _progress_to(context: Context) -> OnProgress:
 
 
 def _gather_status(config: Config, config_error: str | None) -> Result:
-    now = status.gather_fully(config, Log(), config_error)
+    now = inquiry.gather(config, Log(), config_error)
     return dict(msgspec.to_builtins(now))
 
 

@@ -1,5 +1,6 @@
 """The total gain of a project's winners: as it was last measured, or as their own readings would have it."""
 
+from bisect import bisect_right
 from datetime import datetime
 
 import msgspec
@@ -53,10 +54,11 @@ def curve(project: Project, past: Past, points: int) -> list[float]:
     if not gains:
         return []
     steps = min(points - 1, past.last_id)
+    winners = sorted(gains)
     values = []
     for step in range(steps + 1):
         experiment = round(past.last_id * step / max(steps, 1))
-        last_win = max(number for number in gains if number <= experiment)
+        last_win = winners[bisect_right(winners, experiment) - 1]
         values.append(gains[last_win])
     return values
 

@@ -9,7 +9,7 @@ from autoresearchd.log import threats, wording
 from autoresearchd.log.fold.audit import Audit
 from autoresearchd.log.fold.findings import Age, Findings, KnownFinding
 from autoresearchd.log.words import FindingStatus
-from autoresearchd.views import style
+from autoresearchd.views import colours, style
 
 
 def as_data(findings: Findings) -> dict[str, Any]:
@@ -91,4 +91,4 @@ def _headline(findings: Findings, known: KnownFinding) -> Text:
 def _colour(known: KnownFinding) -> str:
     if known.status == FindingStatus.FIXED:
         return "dim"
-    return style.colour(known.finding.severity)
+    return colours.of(known.finding.severity)

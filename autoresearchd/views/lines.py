@@ -10,7 +10,7 @@ from rich.text import Text
 from autoresearchd.base.text import one_line
 from autoresearchd.log import rows, wording
 from autoresearchd.log.words import Basis, Reason, Status
-from autoresearchd.views import style
+from autoresearchd.views import colours, style
 
 _ROOMY = 90  # Columns. With fewer, a line keeps only what says the most.
 _NAME_SHARE = 0.3  # Of the screen's width, at most.
@@ -60,7 +60,7 @@ class Columns:
         return style.text(
             (self._time(row), "dim"),
             f"{style.name_cell(row.project, name_width)} #{row.id:<{self._id_width}} ",
-            (self._verdict(row), style.colour(row.status)),
+            (self._verdict(row), colours.of(row.status)),
         )
 
     def _time(self, row: rows.Experiment) -> str:

@@ -1,7 +1,5 @@
 """Text for rich, and a console that never takes it for markup."""
 
-import io
-
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
@@ -14,8 +12,6 @@ def console(*, stderr: bool = False) -> Console:
     screen = Console(markup=False, highlight=False, emoji=False, stderr=stderr)
     # Off a terminal, lines are neither wrapped nor cut, so that they can be searched.
     screen.soft_wrap = not screen.is_terminal
-    if isinstance(screen.file, io.TextIOWrapper):
-        screen.file.reconfigure(errors="replace")  # The locale may lack some of the characters.
     return screen
 
 
@@ -31,14 +27,9 @@ def text(*parts: str | tuple[str, str]) -> Text:
     return joined
 
 
-def colour(word: str, default: str = "") -> str:
-    """Give the style of a status, a state or a severity."""
-    return colours.of(word, default)
-
-
 def coloured(word: str, width: int = 0) -> tuple[str, str]:
     """Make a part for `text` of a word in its own colour, padded to `width`."""
-    return word.ljust(width), colour(word)
+    return word.ljust(width), colours.of(word)
 
 
 def cell(words: str, width: int) -> str:

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.text import Text
 
 from autoresearchd.log.situation import State
-from autoresearchd.views import style
+from autoresearchd.views import colours, style
 from autoresearchd.views.panes import widgets
 from autoresearchd.views.status.needs import Need
 from autoresearchd.views.status.project import ProjectStatus
@@ -193,7 +193,7 @@ def _on_one_line(project: ProjectStatus, widths: _Widths) -> Text:
     curve = _EXPLORATORY if project.caveat else widgets.sparkline(project.curve, widths.curve)
     line = style.text(
         style.cell(project.name, widths.name),
-        (f" {state:<{widths.state}}", style.colour(project.state)),
+        (f" {state:<{widths.state}}", colours.of(project.state)),
         f" {figure:>{widths.figure}} ",
         (curve, "green"),
     )
@@ -211,7 +211,7 @@ def _with_long_name(project: ProjectStatus, state: str, figure: str, width: int)
 
 def _name_and_state(project: ProjectStatus, state: str, width: int) -> Text:
     name = style.name_cell(project.name, max(width - len(state) - 1, 1))
-    return style.text(name, " ", (state, style.colour(project.state)))
+    return style.text(name, " ", (state, colours.of(project.state)))
 
 
 def _on_several_lines(project: ProjectStatus, width: int) -> Iterator[Text]:

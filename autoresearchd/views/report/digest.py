@@ -16,7 +16,7 @@ from autoresearchd.review import saved_total
 from autoresearchd.review.saved_total import Total
 from autoresearchd.views.report import second_tries
 from autoresearchd.views.report.second_tries import Superseded
-from autoresearchd.views.status import status
+from autoresearchd.views.status import inquiry, status
 from autoresearchd.views.status.needs import Need
 from autoresearchd.views.status.project import ProjectStatus
 
@@ -124,7 +124,7 @@ def _chosen_projects(config: Config, only: str | None, log: Log) -> list[Project
 
 
 def _digest(config: Config, log: Log, experiments: ByProject, fresh: dict[str, Total]) -> Digest:
-    now = status.gather_fully(config, log)
+    now = inquiry.gather(config, log)
     chapters = []
     for project, shown in zip(config.projects, now.projects, strict=True):
         name = project.name

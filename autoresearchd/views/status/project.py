@@ -5,8 +5,7 @@ from msgspec import Struct
 from autoresearchd.base import live, locks, switch
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.gate import gate
-from autoresearchd.git import merges
-from autoresearchd.git.repository import Repository, folder_problem
+from autoresearchd.git.repository import folder_problem
 from autoresearchd.log import rows, summary
 from autoresearchd.log.fold.dialogue import Question
 from autoresearchd.log.fold.history import History
@@ -65,7 +64,7 @@ class ProjectStatus(Struct):
     curve: list[float]
     wins: list[Win]
     needs: list[needs.Need]
-    # Only `gather_fully` fills these in, since they take git or the transcripts.
+    # Only `inquiry.gather` fills these in, since they take git or the transcripts.
     unpushed: int | None = None
     follow_ups: list[str] = []
 
@@ -105,24 +104,6 @@ def status_of(project: Project, config: Config, history: History, *, has_daemon:
         wins=_latest_wins(past),
         needs=list(needs.of(project, past, now)),
     )
-
-
-def unpushed_merges(project: Project, kept: int) -> int:
-    """Count the project's merges that no remote has, as far as the last fetch or push can tell."""
-    if not kept:
-        return 0
-    repository = Repository(project.path)
-    if not repository.has_remote():
-        return kept
-    refs = [f"refs/heads/{repository.branch_of(project)}"]
-    if project.has_own_branch:
-        refs = ["--ignore-missing", *refs, f"refs/heads/{repository.users_branch(project)}"]
-    local = merges.among(repository, project.name, *refs, "--not", "--remotes").on_branch
-    if not local:
-        return 0
-    # The branches that `finalize` makes hold copies.
-    pushed = merges.among(repository, project.name, "--remotes=*/autoresearch*", "--not", *refs).on_branch
-    return min(len(local.keys() - pushed.keys()), kept)
 
 
 def _situation(project: Project, config: Config, history: History, *, has_daemon: bool) -> Situation:

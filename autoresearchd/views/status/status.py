@@ -1,25 +1,17 @@
 """What is going on, and why. It needs only files, so it works when everything else is dead."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from functools import partial
-from threading import Thread
-
 from msgspec import Struct
 
 from autoresearchd.agents.claude import confinement
 from autoresearchd.base import live, locks, switch
-from autoresearchd.base.errors import Failure
 from autoresearchd.config.kinds import AgentKind
 from autoresearchd.config.schema import Config
 from autoresearchd.gate import context, gate, organization
 from autoresearchd.log.fold.history import History
 from autoresearchd.log.log import Log
-from autoresearchd.log.project_log import ProjectLog
 from autoresearchd.views.status import spending
 from autoresearchd.views.status.needs import Need
-from autoresearchd.views.status.project import ProjectStatus, status_of, unpushed_merges
-from autoresearchd.worker.winners import catching_up
+from autoresearchd.views.status.project import ProjectStatus, status_of
 from autoresearchd.workspace import remains, sandbox
 
 _COST_REPORT_SECONDS = 3
@@ -62,7 +54,7 @@ class Status(Struct):
 
 
 def gather(config: Config, log: Log, config_error: str | None = None) -> Status:
-    """Collect all that `status` shows, but for what takes git or the transcripts: see `gather_fully`."""
+    """Collect all that `status` shows, but for what takes git or the transcripts: see `inquiry.py`."""
     history = log.history()
     daemon = live.of_holder(locks.DAEMON)
     has_daemon = daemon is not None
@@ -88,53 +80,12 @@ def gather(config: Config, log: Log, config_error: str | None = None) -> Status:
     )
 
 
-def gather_fully(config: Config, log: Log, config_error: str | None = None) -> Status:
-    """First let the log catch up with each branch, and then also look at the remotes and the transcripts."""
-    with _meanwhile(partial(_try_sandbox, config)):
-        for project in config.projects:
-            catching_up.catch_up_if_idle(project, ProjectLog(log, project.name))
-
-    kept = {project.name: log.past(project.name).kept for project in config.projects}
-    unpushed: dict[str, int] = {}
-    with _meanwhile(partial(_count_unpushed, config, kept, unpushed)):
-        status = gather(config, log, config_error)
-
-    for project, shown in zip(config.projects, status.projects, strict=True):
-        shown.unpushed = unpushed.get(project.name)
-        past = log.past(project.name)
-        if project.learns_from_transcripts and past.frictions.in_force():
-            from autoresearchd.views.status import follow_ups  # Few need it, and it is slow to load.
-
-            follow_ups.add_to(shown, project, past)
-    return status
-
-
 def needs_in_order(status: Status) -> list[Need]:
     """List what all the projects need from the user, the most pressing first."""
     needs = []
     for project in status.projects:
         needs += project.needs
     return sorted(needs, key=lambda need: need.rank)
-
-
-@contextmanager
-def _meanwhile(work: Callable[[], None]) -> Iterator[None]:
-    """Do work that mostly waits for other processes, while the body of the `with` runs."""
-    thread = Thread(target=work, daemon=True)
-    thread.start()
-    yield
-    thread.join()
-
-
-def _try_sandbox(config: Config) -> None:
-    if config.sandbox:
-        sandbox.problem()  # It remembers the answer.
-
-
-def _count_unpushed(config: Config, kept: dict[str, int], counts: dict[str, int]) -> None:
-    for project in config.projects:
-        with suppress(Failure, OSError):
-            counts[project.name] = unpushed_merges(project, kept[project.name])
 
 
 def _gate(config: Config, history: History) -> Gate:
