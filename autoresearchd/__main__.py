@@ -63,10 +63,9 @@ def _run_status(*, as_json: bool) -> None:
 def _run_pane(daemon_pid: str, kind: str, tag: str | None) -> None:
     from autoresearchd.cli import failures
     from autoresearchd.daemon import pane
-    from autoresearchd.daemon.pane_kind import PaneKind
 
     with failures.reported():
-        pane.main(int(daemon_pid), PaneKind(kind), tag)
+        pane.main(int(daemon_pid), pane.PaneKind(kind), tag)
 
 
 def _run_command_line() -> None:

@@ -8,17 +8,23 @@ import time
 import traceback
 import tty
 from contextlib import suppress
+from enum import StrEnum
 from pathlib import Path
 
 from autoresearchd.base import disk, environment, live, locks, paths, signals
 from autoresearchd.config import snapshot
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.daemon import handover
-from autoresearchd.daemon.pane_kind import PaneKind
 
 _TERMINAL_TYPE = ("TERM", "COLORTERM")
 _TERMINAL_SIZE = ("COLUMNS", "LINES")
 _PATIENCE = 5  # Seconds to wait for the daemon to write its state files again, if they were deleted.
+
+
+class PaneKind(StrEnum):
+    LOG = "log"  # The overview's list of experiments.
+    SUMMARY = "summary"  # The overview's table of projects.
+    WORKER = "worker"  # One project's loop.
 
 
 def main(daemon_pid: int, kind: PaneKind, tag: str | None) -> None:

@@ -9,7 +9,7 @@ import psutil
 
 from autoresearchd.base import live, locks, paths, spawn
 from autoresearchd.daemon import tmux
-from autoresearchd.daemon.pane_kind import PaneKind
+from autoresearchd.daemon.pane import PaneKind
 from autoresearchd.log.situation import State
 
 _OVERVIEW = ""  # Its key among the projects' names, none of which is empty.
