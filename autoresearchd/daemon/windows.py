@@ -24,6 +24,12 @@ _LONGEST_BACK_OFF = 60.0
 _HEALTHY_SECONDS = 2 * _LONGEST_BACK_OFF
 _PATIENCE = 30  # For a worker to end. It finishes a landing first.
 
+# These are read as a pane starts, and are gone before it runs any command.
+_SPARING_MEMORY = (
+    "MALLOC_MMAP_THRESHOLD_=131072",  # glibc's default. Left unset, it grows, and large blocks are not given back.
+    "PYTHONNODEBUGRANGES=1",  # Tracebacks have lines, but no columns.
+)
+
 
 @dataclass
 class _BackOff:
@@ -221,5 +227,5 @@ def _pane_command(*arguments: str) -> list[str]:
     A pane starts in the tmux server's environment. It is told just enough to ask us for ours: see `handover.py`.
     """
     python_path = os.environ.get("PYTHONPATH", "")
-    variables = [f"PYTHONPATH={python_path}", f"CLAUDE_CONFIG_DIR={paths.claude_dir()}"]
+    variables = [f"PYTHONPATH={python_path}", f"CLAUDE_CONFIG_DIR={paths.claude_dir()}", *_SPARING_MEMORY]
     return ["/usr/bin/env", "-u", "PYTHONHOME", *variables, *spawn.own_command("pane", str(os.getpid()), *arguments)]

@@ -2,6 +2,7 @@
 
 import pkgutil
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, cast
 
 from autoresearchd.base.errors import Blocked, UsageError
 from autoresearchd.config.kinds import ModeKind
@@ -13,14 +14,17 @@ from autoresearchd.experiment.mode import NO_FLAGS, Mode, RunFlags
 from autoresearchd.experiment.paid_agent import PaidAgent
 from autoresearchd.log.progress import Progress
 from autoresearchd.log.project_log import ProjectLog
-from autoresearchd.modes.findings.repair import Repair
 from autoresearchd.modes.sweep.mode import Sweep, SweepAuthor
 from autoresearchd.workspace.workspace import Workspace
 
-# These are named and not imported, as they are large and few workers need them.
-_FOR_CLAUDE_CONFIG = {
+if TYPE_CHECKING:
+    from autoresearchd.modes.findings.repair import Repair
+
+# Modes that are no word of the config. They are named and not imported, as they are large and few workers need them.
+_IMPLIED = {
     "cases": "autoresearchd.modes.judge.cases:Cases",
     "friction": "autoresearchd.modes.friction.mode:Prevent",
+    "repair": "autoresearchd.modes.findings.repair:Repair",
 }
 
 
@@ -44,8 +48,8 @@ class Modes:
         """The mode in which `auto_advance` takes up a project whose checks have begun to fail."""
         return self.named(ModeKind.FIX)
 
-    def for_repairs(self) -> Repair:
-        return Repair(self.workspace, self.log, self.progress, self.flags)
+    def for_repairs(self) -> "Repair":
+        return cast("Repair", self.named("repair"))
 
 
 def author_of(mode: Mode, draft: Draft, agent: PaidAgent | None) -> Author:
@@ -62,10 +66,8 @@ def require_flags_allowed(project: Project, flags: RunFlags) -> None:
 
 
 def _class_of(name: str, project: Project) -> type[Mode]:
-    if name == Repair.name:
-        return Repair
-    if name in _FOR_CLAUDE_CONFIG:
-        named: type[Mode] = pkgutil.resolve_name(_FOR_CLAUDE_CONFIG[name])
+    if name in _IMPLIED:
+        named: type[Mode] = pkgutil.resolve_name(_IMPLIED[name])
         return named
     if name == Sweep.name and project.is_sweep:
         return Sweep

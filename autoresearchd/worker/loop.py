@@ -7,7 +7,7 @@ from pathlib import Path
 from autoresearchd.base import locks, switch
 from autoresearchd.base.errors import Blocked, Failure, UsageError
 from autoresearchd.config import snapshot
-from autoresearchd.config.resolving.resolve import protect_keys
+from autoresearchd.config.api_keys import protect_keys
 from autoresearchd.config.schema import Config, Project
 from autoresearchd.experiment.mode import NO_FLAGS, Mode, RunFlags
 from autoresearchd.gate import gate

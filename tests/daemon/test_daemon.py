@@ -158,7 +158,7 @@ def test_the_users_own_tmux_is_respected(world, attach):
     world.tmux("new-session", "-d", "-s", "autoresearch2", "-n", "two\nlines", "sleep 600")
     world.tmux("new-session", "-d", "-s", "autoresearch", "sleep 600")
     world.app(stop=ONCE)
-    world.always('echo "$LATER" > "$SHARED/later"')
+    world.always('echo "$LATER$MALLOC_MMAP_THRESHOLD_$PYTHONNODEBUGRANGES" > "$SHARED/later"')
     world.env |= {"LATER": "set after the server started", "LC_ALL": "C"}
     assert "Rename it" in world.cli("start", code=1).stderr
     world.tmux("rename-session", "-t", "=autoresearch", "mine")

@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec import structs
 
-from autoresearchd.base import environment
-from autoresearchd.config import acp_homes, codex_home, values
+from autoresearchd.config import values
+from autoresearchd.config.api_keys import protect_keys
 from autoresearchd.config.kinds import AgentKind
 from autoresearchd.config.problem import Problem
 from autoresearchd.config.resolving import modes, spending
@@ -37,21 +37,6 @@ def resolve(config: Config, written: set[str], folder: Path) -> None:
         if first != index:
             raise Problem(f"{place}.name", f"projects[{first}] is also called {project.name!r}; give one a `name:`")
     spending.check_gate_can_open(config)
-
-
-def protect_keys(config: Config) -> None:
-    """Mark the variables that hold this config's API keys as secret, so that commands do not inherit them.
-
-    Every process that starts others must call this for the config that it works from.
-    """
-    if config.budget.organization:
-        environment.add_admin_key(config.budget.organization.admin_key_env)
-    kinds = {project.agent.kind for project in config.projects}
-    kinds.add(config.agent.kind)
-    if AgentKind.CODEX in kinds:
-        environment.KEYS.update(codex_home.key_variables())
-    if AgentKind.ACP in kinds:
-        environment.KEYS.update(acp_homes.KEY_VARIABLES)
 
 
 def _resolve_paths(project: Project, config_folder: Path) -> None:
