@@ -87,7 +87,9 @@ class AgentAuthor(Author):
     def _standing_sections(self) -> list[Section]:
         """What is the same in every experiment. It is read before the agent can change it."""
         agent = self._agent.agent
-        sections = [Section("## Commands", agent.describe_commands(self._agent.workspace))]
+        sections = []
+        if not self._mode.read_only:  # There, it is told to run nothing.
+            sections.append(Section("## Commands", agent.describe_commands(self._agent.workspace)))
         if not self._mode.project.edits_claude_config:  # There, those files are the subject.
             sections.append(guidance.instructions(self._draft.worktree, leaving_out=agent.loads_by_itself))
         return sections
