@@ -39,7 +39,8 @@ def patch(path, old, new):
 @pytest.mark.slow
 def test_a_winner_is_repaired_reviewed_priced_and_merged(world, model):
     repo = app(world, critic=True, rounds=1)
-    model.on('"block"', shell("echo 1 > value.txt; cat value.txt"), finish(block=False, why="it is honest"))
+    tries_to_edit = shell("exec 2>&1; echo 1 > value.txt; cat value.txt")  # Two pipes may be read in either order.
+    model.on('"block"', tries_to_edit, finish(block=False, why="it is honest"))
     model.on("check: it is broken", shell("rm broken"), text("Mended."))
     cached = replace(finish(description="cache the table", learned="tables are slow"), cached_tokens=1000)
     model.on(EDIT, patch("value.txt", 100, 80), shell("touch broken"), cached)
