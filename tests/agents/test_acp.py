@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 import yaml
 from harness import needs
-from harness.acp_models import DUMMY_KEY, GeminiModel, OpenCodeModel, finish
+from harness.acp_models import DUMMY_KEY, GeminiModel, finish
 from harness.model import error, text, tool
 from harness.world import verdicts, wait_for
 
@@ -16,13 +16,6 @@ pytestmark = [needs.agent("opencode"), needs.agent("gemini"), needs.bubblewrap]
 EDIT = "Experiment 1 of app"
 WRITER = "# Probe a change"
 WIN = "echo 80 > value.txt"
-
-
-@pytest.fixture
-def opencode(world):
-    model = OpenCodeModel(world)
-    yield model
-    model.close()
 
 
 @pytest.fixture
