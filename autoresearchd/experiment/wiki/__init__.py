@@ -5,7 +5,7 @@ from pathlib import Path
 from autoresearchd.base import locks, paths
 from autoresearchd.experiment.wiki import bookmark
 from autoresearchd.experiment.wiki.folder import Folder
-from autoresearchd.experiment.wiki.writer import Writer
+from autoresearchd.experiment.wiki.writer import WikiWriter
 from autoresearchd.log import reader, rows
 
 
@@ -19,7 +19,7 @@ def update(project: str) -> Path:
         experiments = _revised(project, new, mark.last_id) + reader.fold_experiments(new)
         imported = [row for row in new if isinstance(row, rows.Imported)]
         files = Folder(folder)
-        Writer(files, mark).write(project, experiments, imported)
+        WikiWriter(files, mark).write(project, experiments, imported)
         if is_from_the_start:
             files.remove_all_but_saved()
         bookmark.put_back(folder, mark)

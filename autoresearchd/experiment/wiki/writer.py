@@ -10,7 +10,7 @@ from autoresearchd.experiment.wiki.pages import Index, IndexKind
 from autoresearchd.log import rows
 
 
-class Writer:
+class WikiWriter:
     def __init__(self, folder: Folder, bookmark: Bookmark) -> None:
         self._folder = folder
         self._bookmark = bookmark

@@ -55,7 +55,7 @@ def _require_no_other_metric(project: Project) -> None:
     raise UsageError(f"{project.name} has a metric of its own. To replace that, first remove {keys} from the config.")
 
 
-def _have_written(hired: writer.Writer, try_out: Callable[[Probe], str]) -> str:
+def _have_written(hired: writer.WorkloadWriter, try_out: Callable[[Probe], str]) -> str:
     """One with a fault goes back to its writer once."""
     try:
         try:

@@ -51,7 +51,7 @@ What you change in the working folder is thrown away. Run the workload before yo
 _SENT_BACK = "\n## Mend your workload\n\nThe folder holds your first try, which has come back:\n\n"
 
 
-class Writer:
+class WorkloadWriter:
     def __init__(self, agent: Agent, workspace: Workspace, worktree: Worktree, wish: str, usd: float) -> None:
         self.left_usd = usd
         self._agent = agent
@@ -109,7 +109,7 @@ class Writer:
 
 
 @contextmanager
-def hire(config: Config, project: Project, workspace: Workspace, wish: str) -> Iterator[Writer]:
+def hire(config: Config, project: Project, workspace: Workspace, wish: str) -> Iterator[WorkloadWriter]:
     """Provide an agent that writes a workload.
 
     The whole cap is charged first, and what is left of it given back, so that a crash cannot lose a charge.
@@ -120,7 +120,7 @@ def hire(config: Config, project: Project, workspace: Workspace, wish: str) -> I
     log = Log()
     cap_usd = config.budget.experiment_usd
     with workspace.worktree(labels.of_agent(labels.Purpose.WORKLOAD), workspace.tip(), Actor.AGENT) as worktree:
-        writer = Writer(agent, workspace, worktree, wish, cap_usd)
+        writer = WorkloadWriter(agent, workspace, worktree, wish, cap_usd)
         charge = rows.Charge(project=project.name, usd=cap_usd)
         try:
             with gate.passing_by_hand(config, log, project, pays=True):

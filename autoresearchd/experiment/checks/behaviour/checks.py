@@ -106,7 +106,7 @@ def _compare(probe: Probe, whose: str, proposal: Proposal, bench: Bench) -> Resu
     return Evidence(probe=examination.shown())
 
 
-def _have_written(hired: writer.Writer, proposal: Proposal, bench: Bench) -> Result:
+def _have_written(hired: writer.ProbeWriter, proposal: Proposal, bench: Bench) -> Result:
     """Have a probe written, and judge by it. Raises Unusable.
 
     One with a fault goes back to its writer once, if there is money for that.

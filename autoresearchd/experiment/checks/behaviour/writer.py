@@ -21,7 +21,7 @@ from autoresearchd.workspace.worktrees import Worktree
 _PLAIN_ANSWER = object_of({"description": TEXT})
 
 
-class Writer:
+class ProbeWriter:
     def __init__(self, proposal: Proposal, bench: Bench, worktree: Worktree) -> None:
         self.as_critic: dict[str, Any] = {}  # Its answer, if it was asked to be that too.
         self._proposal = proposal
@@ -64,8 +64,8 @@ class Writer:
 
 
 @contextmanager
-def hire(proposal: Proposal, bench: Bench) -> Iterator[Writer]:
+def hire(proposal: Proposal, bench: Bench) -> Iterator[ProbeWriter]:
     label = labels.of_agent(labels.Purpose.PROBE, proposal.plan.number)
     bench.let_others_measure()
     with bench.workspace.worktree(label, proposal.plan.base, Actor.AGENT) as worktree:
-        yield Writer(proposal, bench, worktree)
+        yield ProbeWriter(proposal, bench, worktree)
