@@ -16,6 +16,7 @@ from autoresearchd.base.errors import Failure
 from autoresearchd.config.choices import PairingChoice, StuckAction
 from autoresearchd.config.kinds import AgentKind
 from autoresearchd.demo.agent import DemoAgent
+from autoresearchd.git.command import Git
 from autoresearchd.stats.comparison import Direction
 from autoresearchd.workspace.removal import remove_tree
 
@@ -82,12 +83,10 @@ def _kept_variables(agent: DemoAgent) -> dict[str, str]:
 
 def _make_repository(folder: Path) -> None:
     """Make a repository with the sample as its one commit."""
-    try:
-        import git
-    except ImportError:  # GitPython looks for git as it loads.
-        raise Failure("git is not installed, or not on PATH. Install git 2.31 or later.") from None
-
     folder.mkdir()
+    Git(folder)("version")  # This says so if git is missing. GitPython would fail as it loads, with a traceback.
+    import git
+
     for file in (_SAMPLE / _REPOSITORY).glob("*.py"):
         shutil.copyfile(file, folder / file.name)
     author = git.Actor("demo", "demo@localhost")
