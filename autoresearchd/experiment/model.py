@@ -95,7 +95,8 @@ class Evidence:
     probe: rows.Probed | None = None
     not_probed: str = ""  # Why not, if it should have been.
     tokens_added: int | None = None  # To every session, by a change of Claude's config.
-    is_approved: bool = False  # By a probe's writer that was the critic too.
+    has_passed_benchmarks: bool = False  # The project has some, and none may fail.
+    is_approved: bool = False  # By the critic, which may have been a probe's writer too.
     comparisons: list[Comparison] = field(default_factory=list)  # The raw samples.
 
     def comparison(self, series: Series) -> Comparison:
@@ -112,6 +113,7 @@ class Evidence:
             probe=later.probe or self.probe,
             not_probed=later.not_probed or self.not_probed,
             tokens_added=self.tokens_added if later.tokens_added is None else later.tokens_added,
+            has_passed_benchmarks=self.has_passed_benchmarks or later.has_passed_benchmarks,
             is_approved=self.is_approved or later.is_approved,
             comparisons=self.comparisons + later.comparisons,
         )

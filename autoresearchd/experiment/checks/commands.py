@@ -3,7 +3,7 @@
 from autoresearchd.base.text import head, listing
 from autoresearchd.experiment.bench import Bench
 from autoresearchd.experiment.edits.leftovers import is_leftover
-from autoresearchd.experiment.model import PASSED, Errored, Lost, Proposal, Result
+from autoresearchd.experiment.model import PASSED, Errored, Evidence, Lost, Proposal, Result
 from autoresearchd.log.words import Reason, Side
 from autoresearchd.measure import count_tests
 
@@ -11,7 +11,7 @@ from autoresearchd.measure import count_tests
 def pass_on_candidate(proposal: Proposal, bench: Bench) -> Result:
     """Set the candidate up in a fresh worktree, and run the benchmarks that are not themselves measured."""
     bench.sides.prepare(Side.CANDIDATE)  # If they fail, this raises RunFailed, and `failed_runs` gives the verdict.
-    return PASSED
+    return Evidence(has_passed_benchmarks=bool(bench.project.benchmarks))
 
 
 def run_the_same_tests(proposal: Proposal, bench: Bench) -> Result:

@@ -7,7 +7,7 @@ from autoresearchd.base import labels
 from autoresearchd.base.text import fit, one_line, printable
 from autoresearchd.experiment.bench import Bench
 from autoresearchd.experiment.checks import seeds
-from autoresearchd.experiment.model import PASSED, Errored, Lost, Proposal, Result
+from autoresearchd.experiment.model import PASSED, Errored, Evidence, Lost, Proposal, Result
 from autoresearchd.log.words import Reason
 from autoresearchd.measure.meters import table as meters
 from autoresearchd.workspace import worktrees
@@ -48,7 +48,9 @@ def approves(proposal: Proposal, bench: Bench) -> Result:
 
     The critic does not get the author's account. It is not asked again about a change that has won before.
     """
-    if not bench.scrutiny.has_critic or proposal.earlier_win or bench.evidence.is_approved:
+    if proposal.earlier_win:
+        return Evidence(is_approved=proposal.earlier_win.is_approved)
+    if not bench.scrutiny.has_critic or bench.evidence.is_approved:
         return PASSED
     bench.release()
     bench.agent.require_money(Role.CRITIC)
@@ -60,7 +62,7 @@ def approves(proposal: Proposal, bench: Bench) -> Result:
 
     if not has_answered(reply.answer):
         return Errored(Reason.AGENT_ERROR, _NO_ANSWER)
-    return objection(reply.answer) or PASSED
+    return objection(reply.answer) or Evidence(is_approved=True)
 
 
 def has_answered(answer: Mapping[str, object]) -> bool:

@@ -83,6 +83,7 @@ class Record:
             guards=evidence.guards,
             probe=evidence.probe,
             not_probed=evidence.not_probed,
+            is_approved=evidence.is_approved,
             basis=evidence.basis,
             judgement=evidence.judgement,
             notes=self._notes[:_MOST_NOTES],

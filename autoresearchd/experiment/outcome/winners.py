@@ -71,12 +71,13 @@ class Conclusion:
             row.bound_for = self._workspace.source
         if replacing:
             row.for_review = row.for_review or replacing.for_review
+            row.exploratory = replacing.exploratory
             row.cost_usd = replacing.cost_usd
             row.duration_s = replacing.duration_s
             row.time = replacing.time
         row.detail = "waiting for your review" if row.for_review else "waiting to land"
 
-        message = commit_message.write(row, won.evidence, self._mode)
+        message = commit_message.write(row, won.evidence, self._mode.project)
         row.commit = repository.commit(proposal.candidate.tree, row.base, message)
         repository.keep(row.project, row.commit)
         records.save(row, won.evidence.comparisons)

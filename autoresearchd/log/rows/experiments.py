@@ -132,6 +132,7 @@ class Outcome(Row, kw_only=True):
     has_won_round: bool = False  # It was interrupted after a version had won. Its saved patch is that version.
     probe: Probed | None = None
     not_probed: str = ""  # Why not, if it should have been.
+    is_approved: bool = False  # The critic has read its diff, and let it pass.
     hypothesis: str = ""
     learned: str = ""
     next: str = ""

@@ -7,7 +7,7 @@ from autoresearchd.base.markdown import code, plain, table_row
 from autoresearchd.base.text import count, listing, one_line, printable
 from autoresearchd.config.schema import Project
 from autoresearchd.experiment.outcome import commit_message
-from autoresearchd.log import benchmark_table, rows, summary, wording
+from autoresearchd.log import benchmark_table, reader, rows, summary, wording
 from autoresearchd.log.fold.past import Past
 from autoresearchd.log.words import Basis, Pairing, Reason
 from autoresearchd.review.pull_requests import repeating
@@ -34,7 +34,7 @@ def write(workspace: Workspace, past: Past, branch: Branch, group: Group, *, com
         "Measurement": _measurement(branch, group),
         "Behaviour": _behaviour(project, group, commands_may_fail=commands_may_fail),
         "To repeat the measurement": repeating.instructions(workspace, branch),
-        "Who wrote this": _authorship(project),
+        "Who wrote this": _authorship(group),
     }
     parts = [summary.caveat(past, project)]
     for heading, lines in sections.items():
@@ -118,12 +118,24 @@ def _behaviour(project: Project, group: Group, *, commands_may_fail: bool) -> It
         yield f"- *{_plain(row.description)}*: {compared}."
 
 
-def _authorship(project: Project) -> Iterator[str]:
-    if project.is_sweep:
+def _authorship(group: Group) -> Iterator[str]:
+    by_sweep = [_is_by_sweep(row) for row in group]
+    if all(by_sweep):
         yield "A search over parameters chose these values. No person or model wrote them."
+    elif any(by_sweep):
+        yield "A search over parameters made some of these changes. A language model wrote and explained the others."
     else:
         yield "A language model wrote this change, and the explanation of why it helps."
     yield "The figures and checks come from autoresearchd, a tool that ran the commands itself."
+
+
+def _is_by_sweep(row: rows.Experiment) -> bool:
+    """Whether a sweep made the change. A retry has no author, so the experiment that it goes back to tells."""
+    if row.retry:
+        for earlier in reversed(reader.experiments(reader.Cursor(), row.project)):
+            if row.retry and earlier.id == row.revisits:
+                row = earlier
+    return bool(row.settings)
 
 
 def _trailers(group: Group) -> str:

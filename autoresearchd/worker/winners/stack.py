@@ -153,5 +153,6 @@ def _evidence_of(row: rows.Experiment) -> Evidence:
         judgement=row.judgement,
         probe=row.probe,
         not_probed=row.not_probed,
+        is_approved=row.is_approved,
         comparisons=comparisons,
     )
