@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from autoresearchd.log import rows, wording
 from autoresearchd.stats.comparison import Direction
+from autoresearchd.views.report.levels import Placed, place
 from autoresearchd.views.report.scale import Scale, fitted_to
 
 WIDTH = 920
@@ -65,22 +66,17 @@ class _Segment:
     number: int
     experiments: list[rows.Experiment]
 
-    def measurement(self, row: rows.Experiment) -> rows.Measurement | None:
-        """Return the row's measurement, unless it is of another segment and so has no place on this scale."""
-        if row.segment != self.number:
-            return None
-        return row.metric
-
     @property
     def measured(self) -> list[rows.Experiment]:
-        return [row for row in self.experiments if self.measurement(row)]
+        """Those with a measurement, unless it is of another segment and so has no place on this scale."""
+        return [row for row in self.experiments if row.metric and row.segment == self.number]
 
     @property
     def measurements(self) -> list[rows.Measurement]:
         return [row.metric for row in self.measured if row.metric]
 
 
-def panels(experiments: list[rows.Experiment], direction: str) -> list[Panel]:
+def panels(experiments: list[rows.Experiment], direction: Direction) -> list[Panel]:
     """Lay out a project's latest segments side by side. `direction` is the one that its config has now."""
     segments = _segments(experiments[-_MOST_POINTS:])[-_MOST_PANELS:]
     # Each has a fixed part besides its own count, so that a short segment is still wide enough to read.
@@ -108,7 +104,7 @@ def _segments(experiments: list[rows.Experiment]) -> list[_Segment]:
     return segments
 
 
-def _direction(segment: _Segment, default: str) -> str:
+def _direction(segment: _Segment, default: Direction) -> Direction:
     """Say which way was better at the time, which the config may no longer tell."""
     for metric in segment.measurements:
         if metric.direction:
@@ -116,13 +112,14 @@ def _direction(segment: _Segment, default: str) -> str:
     return default
 
 
-def _panel(segment: _Segment, direction: str, left: float, right: float) -> Panel:
-    scale = fitted_to(segment.measured)
+def _panel(segment: _Segment, direction: Direction, left: float, right: float) -> Panel:
+    placed = place(segment.measured, direction)
+    scale = fitted_to(list(placed.values()))
     step = (right - left) / len(segment.experiments)
     points = []
     for index, row in enumerate(segment.experiments):
         x = round(left + step * (index + 0.5), 1)
-        points.append(_point(row, segment.measurement(row), x, scale, direction))
+        points.append(_point(row, placed.get(row.id), x, scale))
     labelled = points[:: math.ceil(_LABEL_WIDTH / step)]
 
     title = f"segment {segment.number or 1}"
@@ -131,35 +128,33 @@ def _panel(segment: _Segment, direction: str, left: float, right: float) -> Pane
     if segment.measurements:
         first = segment.measurements[0]
         title += f": {first.name}, {direction} is better"
-        best = f"M{left:.1f},{scale.y(first.before)}{_steps(points)}H{right:.1f}"
+        best = f"M{left:.1f},{scale.y(first.before)}{_steps(points, placed)}H{right:.1f}"
         ticks = [Tick(scale.y(value), wording.number(value, first.unit)) for value in scale.ticks()]
     return Panel(title, round(left, 1), round(right, 1), points, labelled, best, ticks)
 
 
-def _point(row: rows.Experiment, metric: rows.Measurement | None, x: float, scale: Scale, direction: str) -> Point:
-    if metric is None:
+def _point(row: rows.Experiment, placed: Placed | None, x: float, scale: Scale) -> Point:
+    if placed is None:
         return Point(row, x, STRIP, Shape.NO_READING)
-    return Point(row, x, scale.y(metric.after), _shape(metric.after, scale), _interval(metric, scale, direction))
+    return Point(row, x, scale.y(placed.value), _shape(placed.value, scale), _interval(placed, scale))
 
 
-def _shape(reading: float, scale: Scale) -> Shape:
-    if reading > scale.high:
+def _shape(value: float, scale: Scale) -> Shape:
+    if value > scale.high:
         return Shape.ABOVE
-    if reading < scale.low:
+    if value < scale.low:
         return Shape.BELOW
     return Shape.DOT
 
 
-def _interval(metric: rows.Measurement, scale: Scale, direction: str) -> tuple[float, float] | None:
-    """Turn the interval of the gain into the two heights between which the reading lies."""
-    if metric.interval is None:
+def _interval(placed: Placed, scale: Scale) -> tuple[float, float] | None:
+    if placed.interval is None:
         return None
-    sign = -1 if direction == Direction.LOWER else 1
-    ends = [scale.y(metric.before + sign * gain * abs(metric.before)) for gain in metric.interval]
-    return min(ends), max(ends)
+    heights = [scale.y(end) for end in placed.interval]
+    return min(heights), max(heights)
 
 
-def _steps(points: list[Point]) -> str:
+def _steps(points: list[Point], placed: dict[int, Placed]) -> str:
     """Write the part of an SVG path that steps to each winner in turn."""
-    winners = [point for point in points if point.row.status.is_win and point.shape != Shape.NO_READING]
-    return "".join(f"H{point.x}V{point.y}" for point in winners)
+    moving = {number for number, each in placed.items() if each.moves_line}
+    return "".join(f"H{point.x}V{point.y}" for point in points if point.row.id in moving)

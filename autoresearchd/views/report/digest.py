@@ -14,6 +14,7 @@ from autoresearchd.log.log import Log
 from autoresearchd.log.words import Reason, Status
 from autoresearchd.review import saved_total
 from autoresearchd.review.saved_total import Total
+from autoresearchd.stats.comparison import Direction
 from autoresearchd.views.report import second_tries
 from autoresearchd.views.report.second_tries import Superseded
 from autoresearchd.views.status import inquiry, status
@@ -64,7 +65,7 @@ class Chapter(Struct):
     state: str
     detail: str
     caveat: str
-    direction: str
+    direction: Direction
     experiments: int
     total: Total | None  # None where there is nothing to add up.
     unpushed: int | None

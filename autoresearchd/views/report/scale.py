@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from autoresearchd.log import rows
+from autoresearchd.views.report.levels import Placed
 
 # The plot's edges. In SVG, y grows downward.
 _TOP = 26
@@ -38,17 +38,16 @@ class Scale:
         return [multiple * step for multiple in range(first, last + 1)]
 
 
-def fitted_to(experiments: list[rows.Experiment]) -> Scale:
-    """Make a scale for every base and every winner, and for the losers that lie near them."""
-    metrics = [row.metric for row in experiments if row.metric]
-    winners = [row.metric.after for row in experiments if row.metric and row.status.is_win]
-    needed = [metric.before for metric in metrics] + winners
+def fitted_to(experiments: list[Placed]) -> Scale:
+    """Make a scale for the line and every winner, and for the losers that lie near them."""
+    winners = [each.value for each in experiments if each.is_win]
+    needed = [each.level for each in experiments] + winners
     if not needed:
         return _padded([0.0])
     low = min(needed)
     high = max(needed)
     reach = _MARGIN * (high - low) if winners else abs(needed[0]) / 2
-    near = [metric.after for metric in metrics if low - reach <= metric.after <= high + reach]
+    near = [each.value for each in experiments if low - reach <= each.value <= high + reach]
     return _padded(needed + near)
 
 
