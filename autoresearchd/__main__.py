@@ -50,6 +50,7 @@ def _run_status(*, as_json: bool) -> None:
     import gc
 
     gc.disable()  # The time goes to imports, which make no garbage.
+    _load_msgspec_alone()
 
     from autoresearchd.base import environment
     from autoresearchd.cli import failures, status
@@ -58,6 +59,14 @@ def _run_status(*, as_json: bool) -> None:
     with failures.reported():
         status.show(as_json=as_json)
     os._exit(0)
+
+
+def _load_msgspec_alone() -> None:
+    """It takes from typing_extensions, if that is there, what `typing` has too. That is a tenth of `status`'s time."""
+    sys.modules["typing_extensions"] = None  # type: ignore[assignment]
+    import msgspec  # noqa: F401
+
+    del sys.modules["typing_extensions"]
 
 
 def _run_pane(daemon_pid: str, kind: str, tag: str | None) -> None:

@@ -27,7 +27,7 @@ _APPLIES_TO = {
 def ask_for(action: Action, number: int, workspace: Workspace, log: ProjectLog, progress: Progress) -> str:
     """Returns what came of it. Raises Failure if it cannot be done, or not yet."""
     baseline.require_same_repository(workspace, log.past.segment)
-    catching_up.catch_up_if_idle(workspace.project, log)
+    catching_up.catch_up_if_idle(workspace.project, workspace.repository, log)
     with log.whole.exclusive():
         _require_possible(action, reader.find(log.name, number), workspace)
         log.append(rows.Request(project=log.name, id=number, action=action))

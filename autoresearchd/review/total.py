@@ -42,7 +42,8 @@ def update(
     project: Project, log: ProjectLog, listener: Listener, open_workspace: Callable[[], Workspace], wanted: bool | None
 ) -> Total | None:
     """Measure the total if that is `wanted`, or else if it is due. It is None if nothing was tried."""
-    catching_up.catch_up_if_idle(project, log)
+    with suppress(Failure, OSError):
+        catching_up.catch_up_if_idle(project, Repository(project.path), log)
     with suppress(Failure):
         _forget_if_outdated(project, log.past, open_workspace)
     if not _is_due(project, log.past, wanted):

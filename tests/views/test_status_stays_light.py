@@ -6,7 +6,8 @@ import pytest
 
 from autoresearchd.views.status.screen import Line
 
-SLOW_TO_LOAD = {"click", "git", "pathspec", "psutil", "rich.console", "rich.text", "yaml", "autoresearchd.experiment"}
+SLOW_LIBRARIES = {"click", "git", "inspect", "pathspec", "psutil", "rich.console", "rich.text", "yaml"}
+SLOW_TO_LOAD = SLOW_LIBRARIES | {"autoresearchd.experiment"}
 
 
 def modules_loaded(world, *arguments):

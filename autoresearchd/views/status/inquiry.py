@@ -1,7 +1,7 @@
 """The whole of `status`, with what git and the transcripts have to add to the files' account."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
 from threading import Thread
@@ -24,7 +24,7 @@ def gather(config: Config, log: Log, config_error: str | None = None) -> "Status
     """Let the log catch up with each branch, and then collect all that `status` shows."""
     # Waiting for git and the sandbox takes about as long as loading the rest of `status`.
     with _meanwhile(partial(_try_sandbox, config)), _meanwhile(_load_the_rest):
-        unpushed = {project.name: _ask_git(project, log) for project in config.projects}
+        unpushed = {project.name: _ask_git(project, ProjectLog(log, project.name)) for project in config.projects}
 
     from autoresearchd.views.status import status
 
@@ -56,19 +56,22 @@ def _load_the_rest() -> None:
     import_module("autoresearchd.views.status.status_text")
 
 
-def _ask_git(project: Project, log: Log) -> int | None:
+def _ask_git(project: Project, log: ProjectLog) -> int | None:
     """Bring the log up to date, and return how many merges are unpushed, or None if git cannot say."""
-    catching_up.catch_up_if_idle(project, ProjectLog(log, project.name))
-    with suppress(Failure, OSError):
-        return _count_unpushed(project, log.past(project.name).kept)
-    return None
+    if not (log.past.wins or log.past.tear):
+        return 0
+    try:
+        repository = Repository(project.path)
+        catching_up.catch_up_if_idle(project, repository, log)
+        return _count_unpushed(project, repository, log.past.kept)
+    except (Failure, OSError):
+        return None
 
 
-def _count_unpushed(project: Project, kept: int) -> int:
+def _count_unpushed(project: Project, repository: Repository, kept: int) -> int:
     """Count the project's merges that no remote has, as far as the last fetch or push can tell."""
     if not kept:
         return 0
-    repository = Repository(project.path)
     if not repository.has_remote():
         return kept
     refs = [f"refs/heads/{repository.branch_of(project)}"]

@@ -36,13 +36,12 @@ def catch_up(project: Project, repository: Repository, log: ProjectLog) -> list[
     return [rows.resolved(row, resolution) for row, resolution in changes]
 
 
-def catch_up_if_idle(project: Project, log: ProjectLog) -> None:
+def catch_up_if_idle(project: Project, repository: Repository, log: ProjectLog) -> None:
     """For views. If a worker is running the project, that catches up at its next turn."""
     past = log.past
     if not (past.wins or past.tear) or past.path != project.path:
         return
     with suppress(Failure, OSError, locks.Taken):
-        repository = Repository(project.path)
         tip = repository.find_tip(repository.final_branch(project))
         if tip is None or locks.is_held(locks.of_project(project.name)):
             return
