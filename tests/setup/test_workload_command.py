@@ -6,8 +6,10 @@ from harness.model import bash, finish
 from harness.world import says, verdicts
 
 LIBRARY = "def total(numbers):\n    result = 0\n    for _ in range(9):\n        result = sum(n * n for n in numbers)\n"
-USES_IT = "import lib, os; lib.total(range(300_000 + int(os.environ['AUTORESEARCH_SEED']) % 9))"
-IDLES = "import lib, os; lib.total([int(os.environ['AUTORESEARCH_SEED'])]); sum(n for n in range(3_000_000))"
+
+# These two must last long enough for py-spy to find them, on a fast machine too.
+USES_IT = "import lib, os; lib.total(range(500_000 + int(os.environ['AUTORESEARCH_SEED']) % 9))"
+IDLES = "import lib, os; lib.total([int(os.environ['AUTORESEARCH_SEED'])]); sum(n for n in range(8_000_000))"
 IGNORES_IT = "import os; os.environ['AUTORESEARCH_SEED']"
 
 
