@@ -28,6 +28,8 @@ def uncoloured(text: str) -> str:
 
 def printable(text: str) -> str:
     """Text that a terminal shows and does not act on. Line breaks and tabs stay."""
+    if text.isprintable():
+        return text
     text = uncoloured(text).replace("\r\n", "\n").replace("\r", "\n")
     return re.sub(_UNPRINTABLE, _REPLACEMENT, text)
 
