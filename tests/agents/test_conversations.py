@@ -126,6 +126,32 @@ def test_a_killed_conversation_is_not_left_among_the_users(world, agent):
     assert (len(list(world.home.glob(agent.stored))), users.exists()) == (1, True)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("is_set_by_wrapper", [False, True])
+def test_a_folder_that_the_user_has_named_for_all_sessions_loses_nothing(world, model, is_set_by_wrapper):
+    named = {"CLAUDE_CONFIG_DIR": str(world.claude_dir), "CLAUDE_CODE_PROJECT_DIR_NAME": "work"}
+    agent = Claude.config
+    if is_set_by_wrapper:
+        wrapper = world.shared / "claude"
+        exports = "".join(f"export {name}={value}\n" for name, value in named.items())
+        wrapper.write_text(f'#!/bin/sh\n{exports}exec claude "$@"\n')
+        wrapper.chmod(0o700)
+        agent = agent | {"command": str(wrapper)}
+    else:
+        world.env |= named
+    world.app(agent=agent)
+    folder = world.claude_dir / "projects/work"
+    (folder / "memory").mkdir(parents=True)
+    (folder / "memory/MEMORY.md").write_text("The user likes tabs.\n")
+    (folder / "mine.jsonl").write_text("{}\n")
+    before = sorted(folder.parent.rglob("*"))
+    model.on(AUTHOR, bash("echo 90 > value.txt"), finish(description="lower it"))
+
+    assert run(world)["status"] == "keep"
+
+    assert sorted(folder.parent.rglob("*")) == before
+
+
 def test_in_the_sandbox_tests_can_serve_and_take_their_time_but_not_reach_tmux(world, model):
     world.app({"servers": SERVERS}, agent=Claude.config)
     world.tmux("new-session", "-d", "-s", "mine")

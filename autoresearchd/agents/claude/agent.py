@@ -36,6 +36,7 @@ ENVIRONMENT = {
     "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
     "CLAUDE_CODE_MAX_OUTPUT_TOKENS": "16000",  # The budget is checked after each response, so this bounds overshoot.
     "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD": "1",  # The project's CLAUDE.md, without its settings.
+    "CLAUDE_CODE_PROJECT_DIR_NAME": "",  # It would put our sessions with the user's own, and their memory.
     "CLAUDE_CODE_SUBPROCESS_ENV_SCRUB": "0",  # It would also turn off acceptEdits. The prelude does its job.
 }
 

@@ -1,5 +1,6 @@
 """The transcript by which Claude Code takes up a conversation again. It lies among the user's own, for a while."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from autoresearchd.base import files, paths
@@ -21,12 +22,14 @@ def prepare_resume(session: str) -> bool:
 
 
 def remove(session: str) -> None:
-    """Delete a session's transcript, with its folder.
-
-    Claude Code has a folder for each working folder, so this one holds nothing else.
-    """
+    """Delete a session's files. Their folder goes only if it is then empty, as the user's sessions may share it."""
     for transcript in _find(session):
-        remove_tree(transcript.parent)
+        folder = transcript.parent
+        remove_tree(folder / session)
+        remove_tree(transcript)
+        for emptied in (folder / "memory", folder):
+            with suppress(OSError):
+                emptied.rmdir()
     remove_tree(paths.claude_dir() / "session-env" / session)
 
 
