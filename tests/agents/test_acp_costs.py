@@ -1,47 +1,22 @@
 """What an ACP agent is charged when it reports its cost otherwise than OpenCode and Gemini CLI do."""
 
-import sys
-
 import pytest
+from harness.acp_script import scripted_agent
 
-# It cannot resume a session. `TURN` stands for what it does when it is prompted.
-AGENT = """
-import json, sys
-
-def send(**message):
-    print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
-
-def update(kind, **fields):
-    send(method="session/update", params={"sessionId": "s", "update": {"sessionUpdate": kind, **fields}})
-
-def report(usd):
-    update("usage_update", used=1, size=9, cost={"amount": usd, "currency": "USD"})
-
-def finish():
-    update("agent_message_chunk", content={"type": "text", "text": '{"description": "lower it"}'})
-
-for line in sys.stdin:
-    request = json.loads(line)
-    if request["method"] == "initialize":
-        send(id=request["id"], result={"protocolVersion": 1})
-    elif request["method"] == "session/new":
-        send(id=request["id"], result={"sessionId": "s"})
-    elif request["method"] == "session/prompt":
-        TURN
-"""
 DEARER_EACH_ROUND = """
         is_first = open("value.txt").read() == "100\\n"
         open("value.txt", "w").write("90\\n")
         finish()
         report(0.1 if is_first else 0.25)
-        send(id=request["id"], result={"stopReason": "end_turn"})
+        end_turn()
 """
 
 
-def row_of(world, turn, **keys):
-    program = world.shared / "agent.py"
-    program.write_text(AGENT.replace("TURN", turn.strip()))
-    world.app(agent={"kind": "acp", "command": f"{sys.executable} {program}"}, critic=False, probe=False, **keys)
+def row_of(world, turn, rates=None, **keys):
+    agent = scripted_agent(world, turn)
+    if rates:
+        agent["rates"] = rates
+    world.app(agent=agent, critic=False, probe=False, **keys)
     world.cli("run", "app", "-n", 1, code=None)
     return world.rows()[0]
 
@@ -58,3 +33,17 @@ def test_what_it_reported_over_the_cap_is_charged_though_it_then_crashes(world):
 
 def test_a_new_session_is_counted_from_nothing(world):
     assert row_of(world, DEARER_EACH_ROUND, rounds=2)["cost_usd"] == pytest.approx(0.35)
+
+
+@pytest.mark.parametrize(
+    ("usage", "usd"),
+    [
+        ({"totalTokens": 101_000, "outputTokens": 1000}, 1.1),
+        ({"totalTokens": 101_000, "inputTokens": 50_000, "cachedReadTokens": 50_000, "outputTokens": 1000}, 0.65),
+    ],
+    ids=["only the total", "the cache left out of the input"],
+)
+def test_tokens_that_only_the_total_counts_are_charged(world, usage, usd):
+    rates = {"input": 10, "cached_input": 1, "output": 100}
+    row = row_of(world, f"finish(); end_turn(usage={usage})", rates)
+    assert row["cost_usd"] == pytest.approx(usd)

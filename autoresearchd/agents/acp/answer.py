@@ -7,6 +7,7 @@ from typing import Any
 
 REMINDER = "Now end with the JSON object that you were asked for, and nothing else."
 
+_FENCE = "```"
 _OPENING = re.compile(r'\{\s*"')
 _DECODER = json.JSONDecoder(strict=False)
 
@@ -16,11 +17,14 @@ def request(schema: dict[str, Any]) -> str:
 
 
 def find(text: str) -> dict[str, Any]:
-    """Return the last object that is inside no other. Prose or a code fence may stand around it."""
-    found: dict[str, Any] = {}
+    """Return the object that ends the text, in a code fence or not. Any other may be one that the agent only quotes."""
+    text = text.rstrip().removesuffix(_FENCE).rstrip()
     end = 0
     for opening in _OPENING.finditer(text):
-        if opening.start() >= end:
-            with suppress(ValueError, RecursionError):
-                found, end = _DECODER.raw_decode(text, opening.start())
-    return found
+        if opening.start() < end:
+            continue
+        with suppress(ValueError, RecursionError):
+            found, end = _DECODER.raw_decode(text, opening.start())
+            if end == len(text):
+                return dict(found)
+    return {}

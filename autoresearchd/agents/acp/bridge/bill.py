@@ -18,6 +18,7 @@ _NO_FIGURES = (
 
 
 class _Tokens(Struct, rename="camel"):
+    total_tokens: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
     thought_tokens: int | None = None
@@ -147,8 +148,10 @@ def _usage(turn: _TurnResult) -> Usage:
     output_tokens = tokens.output_tokens
     if turn.meta and turn.meta.quota:  # Against the protocol, Gemini CLI leaves its thoughts out of its output.
         output_tokens += tokens.thought_tokens or 0
+    # Some agents give only the total, or leave the cache out of their input.
+    input_tokens = max(tokens.input_tokens, tokens.total_tokens - output_tokens)
     return Usage(
-        input_tokens=tokens.input_tokens,
+        input_tokens=input_tokens,
         cached_input_tokens=tokens.cached_read_tokens or 0,
         cache_write_input_tokens=tokens.cached_write_tokens or 0,
         output_tokens=output_tokens,

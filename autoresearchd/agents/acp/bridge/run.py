@@ -101,6 +101,7 @@ class Run:
         except ValidationError:  # Agents add kinds of their own.
             return
         self._progress.take(update)
+        self._permissions.take_update(update)
         self._bill.take_update(update)
         if isinstance(update, schema.ToolCallStart):
             self._ask_cost()
