@@ -76,7 +76,10 @@ def _is_too_soon_to_tell(project: Project, segment: Segment) -> bool:
 
 
 def _has_run_out_of_time(past: Past) -> bool:
-    """Whether the last experiment ended undecided, since the last calibration. The machine may have become noisier."""
+    """Whether the last experiment ended undecided, since the last calibration.
+
+    That casts doubt on both of its results: on the noise, for `require_sight`, and on a choice to run in turn.
+    """
     calibration = past.segment.calibration
     if calibration is None or not past.recent:
         return False

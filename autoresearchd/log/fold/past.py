@@ -116,7 +116,7 @@ class Past(Struct):
 
     def note_verdict(self, row: rows.Experiment) -> None:
         """Keep what bears on the next try of the same change."""
-        self.undecided.close(row)
+        self.undecided.close(row, self.segment.calibration)
         if row.change and row.is_measured_loss:
             self.times_measured[row.change] = self.times_measured.pop(row.change, 0) + 1  # It is now the last.
             bounded.trim(self.times_measured, _MOST_COUNTED)

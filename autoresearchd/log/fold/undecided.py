@@ -26,7 +26,7 @@ class OpenChange(Struct):
     learned: str
     gain: float | None
     spread: float | None  # The noise that it was measured in.
-    ran_together: bool
+    cannot_share: bool  # It had to run in turn, though the base could share a core.
     exploratory: bool
     has_won: bool  # Its measurement. Only the later checks are missing.
     automatic_retries: int  # Of this change, under any id.
@@ -44,7 +44,7 @@ class Undecided(Struct):
             if row.retry == Retry.AUTOMATIC and each.id == row.revisits:
                 each.automatic_retries += 1
 
-    def close(self, row: rows.Experiment) -> None:
+    def close(self, row: rows.Experiment, calibration: rows.Calibration | None) -> None:
         """Let a verdict take the place of earlier ones on the same change. An error is no verdict."""
         has_won = _is_unfinished_win(row)
         if row.status == Status.ERROR and not has_won:
@@ -54,7 +54,7 @@ class Undecided(Struct):
             self.waiting.remove(each)
         if has_won or row.reason == Reason.UNDECIDED:
             retries = max((each.automatic_retries for each in earlier), default=0)
-            bounded.push(self.waiting, _open_change(row, retries), _MOST_WAITING)
+            bounded.push(self.waiting, _open_change(row, calibration, retries), _MOST_WAITING)
 
 
 def _is_unfinished_win(row: rows.Experiment) -> bool:
@@ -69,7 +69,9 @@ def _is_replaced(earlier: OpenChange, row: rows.Experiment) -> bool:
     return row.revisits == earlier.id and (row.retry is not None or row.status.is_win)
 
 
-def _open_change(row: rows.Experiment, automatic_retries: int) -> OpenChange:
+def _open_change(row: rows.Experiment, calibration: rows.Calibration | None, automatic_retries: int) -> OpenChange:
+    began_together = calibration is not None and calibration.pairing == Pairing.TOGETHER
+    ended_in_turn = row.metric is not None and row.metric.pairing == Pairing.IN_TURN
     return OpenChange(
         id=row.id,
         time=row.time,
@@ -79,7 +81,7 @@ def _open_change(row: rows.Experiment, automatic_retries: int) -> OpenChange:
         learned=row.learned,
         gain=row.gain,
         spread=row.metric.spread if row.metric else None,
-        ran_together=row.metric is not None and row.metric.pairing == Pairing.TOGETHER,
+        cannot_share=began_together and ended_in_turn,
         exploratory=row.exploratory,
         has_won=_is_unfinished_win(row),
         automatic_retries=automatic_retries,

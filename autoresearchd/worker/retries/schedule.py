@@ -89,5 +89,5 @@ def _is_quieter(change: OpenChange, segment: Segment) -> bool:
     latest = segment.calibration
     if latest is None or not change.spread:
         return False
-    spread_now = latest.spread if change.ran_together else latest.spread_in_turn  # Some changes cannot share a core.
+    spread_now = latest.spread_in_turn if change.cannot_share else latest.spread
     return latest.time > change.time and spread_now < _QUIETER * change.spread
