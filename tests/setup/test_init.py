@@ -109,14 +109,14 @@ def test_questions_are_asked_again_until_the_commands_work(world):
         ("better", "lower"),
         *usual,
         ("a day", "plenty"),
-        ("not a number", "7"),
+        ("not a number", "10"),
         ("study data", ""),
         ("try again?", "y"),
         ("[Lower the score]", ""),
         ("[sh chek.sh]", "sh check.sh"),
         *enter_at("[score]", "[sh bench.sh]", "better"),
         *usual,
-        ("[7]", ""),
+        ("[10]", ""),
         ("study data", "y"),
         ("Which", ""),
         ("Which", "exploratory"),
@@ -125,13 +125,13 @@ def test_questions_are_asked_again_until_the_commands_work(world):
 
     code, shown = converse(world, ["init", repo.path], dialogue)
 
-    assert code == 0 and "About 3 experiments a night, limited by the budget" in shown, shown
+    assert code == 0 and "About 5 experiments a night, limited by the budget" in shown, shown
     metric = {"name": "score", "command": "sh bench.sh", "direction": "lower"}
     project = {"path": "~/app", "goal": "Lower the score", "benchmarks": ["sh check.sh"], "metric": metric}
     assert "merged into exploratory/app unasked" in shown
     assert written(world) == {
         "projects": [project | {"integrity": "exploratory", "time_limit_minutes": 10}],
-        "budget": {"daily_usd": 7},
+        "budget": {"daily_usd": 10},  # It is the default too, but only a written one binds a subscriber.
     }
 
 

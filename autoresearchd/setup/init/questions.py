@@ -95,10 +95,13 @@ def _integrity() -> str:
 
 
 def _cap(question: str, earlier_answer: float | None, *, in_force: float) -> float | None:
-    """Ask for a cap, and return None if it stays as it is."""
-    answer = _amount(question, earlier_answer or in_force)
-    if answer == in_force:
-        return None  # It must not be written: on a subscription, only a written daily cap applies.
+    """Ask for a cap, and return None if none has been typed. On a subscription, only a written daily cap applies."""
+
+    def read(typed: str) -> float | None:
+        return amount(typed) if typed else earlier_answer
+
+    shown = without_point(earlier_answer or in_force)
+    answer: float | None = click.prompt(f"{question} [{shown}]", default="", show_default=False, value_proc=read)
     return answer
 
 
