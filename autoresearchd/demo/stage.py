@@ -18,6 +18,7 @@ from autoresearchd.config.kinds import AgentKind
 from autoresearchd.demo.agent import DemoAgent
 from autoresearchd.git.command import Git
 from autoresearchd.stats.comparison import Direction
+from autoresearchd.workspace import access
 from autoresearchd.workspace.removal import remove_tree
 
 _Settings = dict[str, Any]  # A part of the config.
@@ -57,13 +58,26 @@ def staged(agent: DemoAgent) -> Iterator[Path]:
 
 def _prepare_agent(agent: DemoAgent, home: Path) -> _Settings:
     if agent == DemoAgent.CLAUDE:
+        _link_claude_files(home)
         return {"kind": AgentKind.CLAUDE, "command": str(_write_claude_wrapper(home))}
     replay = shlex.join([sys.executable, str(_SAMPLE / "replay.py")])
     return {"kind": AgentKind.COMMAND, "command": replay}
 
 
+def _link_claude_files(home: Path) -> None:
+    """Link to the real login and sessions. So the sandbox hides the one, and our transcripts leave the other."""
+    real = paths.claude_dir()
+    folder = home / ".claude"
+    folder.mkdir()
+    for path in {*access.claude_secrets(), real / "projects", real / "session-env"}:
+        if path.parent == real:
+            (folder / path.name).symlink_to(path)
+        elif path.parent == Path.home():
+            (home / path.name).symlink_to(path)
+
+
 def _write_claude_wrapper(home: Path) -> Path:
-    """Write a script that starts Claude Code in the real home, where the login is. Nothing else sees that home."""
+    """Write a script that starts Claude Code in the real home, where the login is."""
     program = shutil.which("claude")
     if not program:
         raise Failure("Claude Code is not on PATH. Install it, or leave out `--agent claude`.")
@@ -100,10 +114,11 @@ def _write_config(agent: DemoAgent, agent_settings: _Settings) -> Path:
         "projects": [_project(agent)],
         "agent": agent_settings,
         "budget": {"daily_usd": _CLAUDE_EXPERIMENTS * _EXPERIMENT_USD, "experiment_usd": _EXPERIMENT_USD},
+        "token_threshold": {"context_remaining_pct": 0},  # The demo does not wait for the user's own session.
         "poll_seconds": 1,
     }
     file = paths.default_config()
-    file.parent.mkdir()
+    file.parent.mkdir(exist_ok=True)
     file.write_text(json.dumps(config))  # JSON is also YAML.
     return file
 

@@ -109,6 +109,11 @@ def cache_of(project: Project, actor: Actor) -> Path:
     return folder.resolve()
 
 
+def claude_secrets() -> list[Path]:
+    """List the files in which Claude Code may keep a login or a key."""
+    return _matching([Path.home()], _CLAUDE_JSON) + _matching(_claude_folders(), _CLAUDE_SECRETS)
+
+
 def _read_only(
     process: Process, project: Project, worktree: Worktree, linked: list[Path], granted: list[Path]
 ) -> list[Path]:
@@ -135,8 +140,7 @@ def _logins(agent: AgentKind | None, shown: list[Path]) -> list[Path]:
         return []  # It may be a program that needs its own login, such as a script around either of the two.
 
     # These are named even where their whole folder is hidden, as each may be a link to a file elsewhere.
-    files = _matching([Path.home()], _CLAUDE_JSON)
-    files += _matching(_claude_folders(), _CLAUDE_SECRETS)
+    files = claude_secrets()
     files += _matching(_codex_folders(), _CODEX_SECRETS)
     if agent != AgentKind.ACP:
         files += acp_homes.logins()

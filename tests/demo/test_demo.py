@@ -126,3 +126,22 @@ def test_the_demo_can_use_claude_code(world, model):
     output = run_demo(world, "--agent", "claude")
     assert "scripted" not in output
     assert "experiment: use a Counter" in output
+
+
+@needs.agent("claude")
+@needs.bubblewrap
+@needs.program("socat")
+@pytest.mark.slow
+def test_with_claude_code_the_demo_hides_the_real_login_and_leaves_no_transcript(world, model):
+    login = world.claude_dir / ".credentials.json"
+    login.parent.mkdir(exist_ok=True)
+    login.write_text('{"note": "the real login"}')
+    reads_it = f"import subprocess; exit('It holds: ' + subprocess.getoutput('cat {login}'))"
+    model.on("Experiment 1 of wordstats", bash(f'echo "{reads_it}" >> wordstats.py'), finish(description="look"))
+
+    run_demo(world, "--agent", "claude")
+
+    next_prompt = model.requests[-1].prompt
+    assert "It holds:" in next_prompt
+    assert "the real login" not in next_prompt
+    assert list(world.claude_dir.glob("projects/*/*.jsonl")) == []
