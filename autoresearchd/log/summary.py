@@ -52,12 +52,12 @@ def best(project: Project, past: Past) -> rows.Experiment | None:
     baseline = past.segment.baseline
     if baseline is None:
         return None
-    winners = [row for row in reversed(_standing(past, baseline)) if row.id not in past.segment.outdated]
+    winners = [row for row in reversed(_wins_in_force(past, baseline)) if row.id not in past.segment.outdated]
     pick = min if project.direction == Direction.LOWER else max
     return pick(winners, key=_reading_of, default=None)
 
 
-def _standing(past: Past, baseline: rows.Baseline) -> list[rows.Experiment]:
+def _wins_in_force(past: Past, baseline: rows.Baseline) -> list[rows.Experiment]:
     return [row for row in past.wins if row.status.is_win and row.segment == baseline.segment]
 
 
@@ -81,7 +81,7 @@ def _readings(project: Project, past: Past) -> str | None:
     winner = best(project, past)
     if winner and winner.metric:
         top = f"{wording.number(winner.metric.after, baseline.unit)} (#{winner.id})"
-    elif not _standing(past, baseline):
+    elif not _wins_in_force(past, baseline):
         top = f"{first} (no gain)"
     elif past.segment.latest is not None:
         top = f"{wording.number(past.segment.latest, baseline.unit)} (since the revert)"

@@ -14,7 +14,7 @@ from autoresearchd.experiment.prompt import benchmarks
 from autoresearchd.experiment.prompt.layout import Section
 from autoresearchd.log import rows, summary, wording
 from autoresearchd.log.words import Side
-from autoresearchd.measure import calibration, smallest_gain
+from autoresearchd.measure import first_readings, smallest_gain
 from autoresearchd.measure.isolation import IsolationProof
 from autoresearchd.measure.meters import table as meters
 from autoresearchd.measure.sides import BaseAlone
@@ -64,7 +64,7 @@ class Improve(Mode):
             written_at = worktree.times_written(files.frozen)
             if command := self.project.probe_command:
                 behaviour.require_usable(command, base)
-            found = calibration.Calibrator(base, baseline, earlier).run()
+            found = first_readings.FirstRuns(base, baseline, earlier).run()
             leftovers = list(worktree.changes(whole_folders=True))
             # A frozen file that holds the last results may come out as it was committed, but will not for a candidate.
             rewritten = worktree.times_written(files.frozen).items() - written_at.items()
@@ -84,7 +84,7 @@ class Improve(Mode):
         )
 
     def describe_baseline(self, baseline: rows.Baseline) -> str:
-        description = calibration.describe(self.project, self._log.past.segment, baseline)
+        description = first_readings.describe(self.project, self._log.past.segment, baseline)
         if warning := meters.warning(self.project.with_suite(baseline.suite), baseline.value):
             return f"{description}. {warning}"
         return description

@@ -8,7 +8,7 @@ from autoresearchd.config import digests
 from autoresearchd.config.schema import Project
 from autoresearchd.log import wording
 from autoresearchd.log.fold.segment import Segment
-from autoresearchd.measure import calibration, smallest_gain
+from autoresearchd.measure import first_readings, smallest_gain
 from autoresearchd.measure.meters import table as meters
 from autoresearchd.measure.terms import noise_of
 from autoresearchd.setup.doctor.diagnosis import Diagnosis, Level
@@ -81,7 +81,7 @@ def _check_reading(workspace: Workspace, segment: Segment, commit: str, source: 
         value = segment.baseline.value
     reading = f"{project.metric.label} is {wording.number(value or 0, segment.baseline.unit)}"
     if segment.baseline.benchmarks:
-        reading = f"the metric is {calibration.describe_suite(segment.suite, segment.baseline.benchmarks)}"
+        reading = f"the metric is {first_readings.describe_suite(segment.suite, segment.baseline.benchmarks)}"
     text = f"{_describe_tip(workspace, commit)} passes {source}; {reading}"
     yield Diagnosis("baseline", Level.OK, text, {"commit": commit, "value": value})
     if warning := meters.warning(project, value):

@@ -15,7 +15,7 @@ from autoresearchd.experiment.baseline import baseline, sight
 from autoresearchd.log import rows, wording
 from autoresearchd.log.fold.segment import Segment
 from autoresearchd.log.words import Side
-from autoresearchd.measure.calibration import SLOW_SECONDS, describe_suite
+from autoresearchd.measure.first_readings import SLOW_SECONDS, describe_suite
 from autoresearchd.measure.isolation import IsolationProof
 from autoresearchd.measure.meters import table as meters
 from autoresearchd.measure.meters.command import CommandMeter

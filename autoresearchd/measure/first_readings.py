@@ -25,7 +25,7 @@ SLOW_SECONDS = 60
 
 
 @dataclass(frozen=True)
-class Calibration:
+class FirstReadings:
     values: list[float]
     unit: str
     heading: str | None
@@ -46,7 +46,7 @@ class Calibration:
         return None
 
 
-class Calibrator:
+class FirstRuns:
     def __init__(self, base: BaseAlone, baseline: rows.Baseline, earlier: rows.Baseline | None) -> None:
         """With an `earlier` baseline of the same segment, the noise is known already, and one run will do."""
         self._base = base
@@ -55,7 +55,7 @@ class Calibrator:
         self._project = base.workspace.project
         self._tree = base.workspace.repository.tree(baseline.commit)
 
-    def run(self) -> Calibration:
+    def run(self) -> FirstReadings:
         runner = self._base.runner
         unit = self._earlier.unit if self._earlier else ""
         meter, first = meters.create_by_trying(
@@ -71,7 +71,7 @@ class Calibrator:
         if self._project.holdout and not (self._earlier and is_slow):
             readings.append(self._holdout_readings(is_slow=is_slow))
         values = of_metric.base + of_metric.candidate
-        return Calibration(
+        return FirstReadings(
             values or [first.value], meter.unit, meter.heading, meter.suite, meter.benchmarks, is_slow, readings
         )
 
