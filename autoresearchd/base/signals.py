@@ -2,7 +2,7 @@
 
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType
 
@@ -25,16 +25,17 @@ def raise_on_end() -> None:
 
 
 @contextmanager
-def deferred() -> Iterator[None]:
-    """Finish a short step before acting on a request to end."""
+def deferred() -> Iterator[Callable[[], bool]]:
+    """Finish a short step before acting on a request to end. Yields a way to ask whether one has come."""
     caught: list[int] = []
 
     def remember(number: int, _frame: FrameType | None) -> None:
         caught.append(number)
 
-    usual_handlers = {number: signal.signal(number, remember) for number in ENDING}
+    heeded = [number for number in ENDING if signal.getsignal(number) != signal.SIG_IGN]
+    usual_handlers = {number: signal.signal(number, remember) for number in heeded}
     try:
-        yield
+        yield lambda: bool(caught)
     finally:
         for number, handler in usual_handlers.items():
             signal.signal(number, handler)

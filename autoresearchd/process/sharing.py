@@ -14,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import TypeVar
 
-from autoresearchd.base import system
+from autoresearchd.base import signals, system
 from autoresearchd.process import family
 from autoresearchd.process.escort import Escort
 
@@ -29,10 +29,11 @@ class Abandoned(Exception):
 
 def together(runs: Sequence[Callable[[Escort], T]], seconds: float) -> list[T]:
     """Make two runs that have as many commands each, and give up after `seconds`. If one raises, so does this."""
-    meeting = _Meeting(seconds)
     first, second = runs
-    first_escort, second_escort = _escorts(meeting)
-    with ThreadPoolExecutor(max_workers=1) as pool:
+    # Raised amid the threads' own steps, Ended could leave a lock held, or one run waiting for the other for ever.
+    with signals.deferred() as is_told_to_end, ThreadPoolExecutor(max_workers=1) as pool:
+        meeting = _Meeting(seconds, is_told_to_end)
+        first_escort, second_escort = _escorts(meeting)
         other = pool.submit(meeting.attend, second, second_escort)
         try:
             return [meeting.attend(first, first_escort), other.result()]
@@ -44,7 +45,8 @@ def together(runs: Sequence[Callable[[Escort], T]], seconds: float) -> list[T]:
 class _Meeting:
     """Two runs wait here for each other, before and after each command."""
 
-    def __init__(self, seconds: float) -> None:
+    def __init__(self, seconds: float, is_told_to_end: Callable[[], bool]) -> None:
+        self._is_told_to_end = is_told_to_end
         self._barrier = threading.Barrier(2)
         self._deadline = time.monotonic() + seconds
 
@@ -62,7 +64,7 @@ class _Meeting:
             raise Abandoned from None
 
     def is_over(self) -> bool:
-        return self._barrier.broken or time.monotonic() > self._deadline
+        return self._barrier.broken or self._is_told_to_end() or time.monotonic() > self._deadline
 
 
 class _Sharing(Escort):
