@@ -2,6 +2,7 @@
 
 import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType
@@ -32,8 +33,7 @@ def deferred() -> Iterator[Callable[[], bool]]:
     def remember(number: int, _frame: FrameType | None) -> None:
         caught.append(number)
 
-    heeded = [number for number in ENDING if signal.getsignal(number) != signal.SIG_IGN]
-    usual_handlers = {number: signal.signal(number, remember) for number in heeded}
+    usual_handlers = {number: signal.signal(number, remember) for number in _heeded_here()}
     try:
         yield lambda: bool(caught)
     finally:
@@ -41,6 +41,13 @@ def deferred() -> Iterator[Callable[[], bool]]:
             signal.signal(number, handler)
         if caught:
             signal.raise_signal(caught[0])
+
+
+def _heeded_here() -> list[signal.Signals]:
+    """List the requests to end that could interrupt this thread. Only the main one gets any, or may set a handler."""
+    if threading.current_thread() is not threading.main_thread():
+        return []
+    return [number for number in ENDING if signal.getsignal(number) != signal.SIG_IGN]
 
 
 def _raise_again(unraisable: "sys.UnraisableHookArgs") -> None:

@@ -130,6 +130,16 @@ def test_clearing_begins_a_segment_and_the_dashboard_and_status_keep_every_row(w
 
 
 @pytest.mark.slow
+def test_status_records_a_revert_that_the_user_made_with_git(world):
+    repo = world.app()
+    world.run("echo 90 > value.txt")
+    repo.git("revert", "--no-edit", "HEAD")
+    with connected(world) as agent:
+        [project] = agent.call("status")["projects"]
+    assert (project["kept"], world.rows("resolution")[-1]["status"]) == (0, "reverted")
+
+
+@pytest.mark.slow
 def test_the_lock_is_held_from_init_until_log_and_a_review_waits_for_it(world):
     repo = world.app(merge="review")
     world.run("echo 90 > value.txt")
