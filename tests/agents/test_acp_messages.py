@@ -3,6 +3,8 @@
 import pytest
 from harness.acp_script import scripted_agent
 
+pytestmark = pytest.mark.slow
+
 # As the critic, it says `FIRST`, and blocks when it is reminded to answer.
 AUTHOR_AND_CRITIC = """
         prompt = request["params"]["prompt"][0]["text"]
