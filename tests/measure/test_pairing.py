@@ -165,6 +165,7 @@ def test_a_benchmark_that_needs_a_port_to_itself_runs_in_turn(world):
     (row,) = world.run("sed -i 's/spin(300)/spin(30)/' work.py")
     assert (row["status"], row["metric"]["pairing"]) == ("keep", "in_turn")
     assert world.rows("calibration")[0]["detail"] == "two copies fail when they run at once"
+    assert "a pair, run in turn as two copies fail when they run at once" in world.cli("doctor", code=None).stdout
     assert not any(readings["failures"] for readings in world.rows("readings"))
 
 

@@ -1,6 +1,7 @@
 """Measuring for as long as it takes, on a metric whose noise is scripted."""
 
 import json
+import re
 
 import pytest
 from harness.world import METRIC, verdicts, wait_for
@@ -87,7 +88,7 @@ def test_status_and_doctor_give_the_smallest_gain(world):
     world.run("true")
     assert 0 < world.status()["smallest_gain"] <= 0.01
     assert "will show" in world.cli("status").stdout
-    assert "a pair, run in turn as a run is too brief, so gains from about" in world.cli("doctor", code=None).stdout
+    assert re.search(r"% a pair, run .+, so gains from about [\d.]+% will show", world.cli("doctor", code=None).stdout)
 
 
 @pytest.mark.slow
