@@ -156,7 +156,8 @@ def _without_options(words: list[str]) -> list[str]:
 def _checkouts(repository: Repository) -> dict[Path, str | None]:
     """Map each folder that git lists as a worktree to its branch, or to None if its HEAD is detached."""
     checkouts = {}
-    listing = "\n" + repository.git("worktree", "list", "--porcelain")
+    with repository.worktrees_lock():
+        listing = "\n" + repository.git("worktree", "list", "--porcelain")
     blocks = listing.split("\nworktree ")[1:]
     if repository.is_bare:  # Under `extensions.worktreeConfig`, git lists it first as if it were a checkout.
         blocks = blocks[1:]

@@ -2,13 +2,13 @@
 
 import os
 import posixpath
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct
 
-from autoresearchd.base import files, paths
+from autoresearchd.base import files, locks, paths
 from autoresearchd.base.errors import Blocked
 from autoresearchd.base.text import one_line, slug
 from autoresearchd.config.choices import Integrity
@@ -88,6 +88,10 @@ class Repository:
     @cached_property
     def filters(self) -> list[filters.Filter]:
         return filters.configured(self.root)
+
+    def worktrees_lock(self) -> AbstractContextManager[int]:
+        """Hold this to add, list or remove worktrees. Git dies if it meets one whose record is only half there."""
+        return locks.hold(f"worktrees-{paths.tag(str(self.common_dir))}")
 
     def relative(self, path_from_root: str) -> str:
         if self.prefix == ".":

@@ -19,7 +19,8 @@ def options(repository: Repository) -> tuple[str, ...]:
 
 
 def add(repository: Repository, root: Path, commit: str) -> None:
-    repository.git("worktree", "add", "--quiet", "--no-checkout", "--detach", str(root), commit)
+    with repository.worktrees_lock():
+        repository.git("worktree", "add", "--quiet", "--no-checkout", "--detach", str(root), commit)
     record = record_of(repository, root)
     with (record / "config.worktree").open("a") as file:
         file.write(_OWN_SETTINGS)

@@ -50,7 +50,9 @@ def _refuse_if_tracked(repository: Repository, data: list[Path]) -> None:
     inside = [str(path.relative_to(repository.root)) for path in data if path.is_relative_to(repository.root)]
     if not inside:
         return
-    if repository.git("rev-list", "--all", "--reflog", "--full-history", "-1", "--", *inside):
+    with repository.worktrees_lock():  # `--all` reads the HEAD of each.
+        commit = repository.git("rev-list", "--all", "--reflog", "--full-history", "-1", "--", *inside)
+    if commit:
         raise Blocked(
             f"{REFUSAL}: it has been committed, and every worktree can read git's history. Use a "
             "repository that never held it."

@@ -194,7 +194,7 @@ def create(
     def remove() -> None:
         remains.remove_or_set_aside(outermost, project.name)
         remains.remove_or_set_aside(worktree.scratch, project.name)
-        remove_tree(checking_out.record_of(repository, root))
+        _remove_record(repository, checking_out.record_of(repository, root), project.name)
         if _is_ours(link := _link_to_temp(worktree.scratch)):
             link.unlink()
 
@@ -230,10 +230,14 @@ def remove_all(repositories: list[Repository], name: str, project: Project | Non
     found = [path for parent in parents for path in parent.glob("*")]
     found += _scratch_root(name).glob("*")
     for repository in repositories:
-        found += _worktrees_and_records(repository)
+        found += _known_to_git(repository)
     for path in found:
         if places.is_worktree_name(path.name, name):
             remains.remove_or_set_aside(outermost_of(path), name)
+    for repository in repositories:
+        for record in _records(repository):
+            if places.is_worktree_name(record.name, name):
+                _remove_record(repository, record, name)
     for path in _SHORT_TEMP_PARENT.glob(_temp_prefix(paths.tag(name)) + "*"):
         remove_tree(path)
     if project is None or not project.worktree_dir:
@@ -251,15 +255,24 @@ def short_temp(project: str) -> Iterator[str]:
         remove_tree(Path(folder))
 
 
-def _worktrees_and_records(repository: Repository) -> list[Path]:
-    """List every worktree that git knows of, the user's included, each followed by git's record of it."""
+def _known_to_git(repository: Repository) -> list[Path]:
+    """List every worktree that git has a record of, the user's included."""
     found = []
-    for record in (repository.common_dir / "worktrees").glob("*"):
+    for record in _records(repository):
         with suppress(OSError):
             dot_git = os.fsdecode((record / "gitdir").read_bytes().rstrip(b"\n"))
             found.append((record / dot_git).parent)  # The path may be relative to the record.
-        found.append(record)
     return found
+
+
+def _records(repository: Repository) -> list[Path]:
+    return list((repository.common_dir / "worktrees").glob("*"))
+
+
+def _remove_record(repository: Repository, record: Path, project: str) -> None:
+    if os.path.lexists(record):
+        with repository.worktrees_lock():
+            remains.remove_or_set_aside(record, project)
 
 
 def _scratch_root(project: str) -> Path:

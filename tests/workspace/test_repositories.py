@@ -9,6 +9,16 @@ from harness.world import SAMPLE, Repo, verdicts
 WIN = "echo 90 > value.txt"
 KEPT = [("keep", "improved")]
 
+# Git, with the moment drawn out in which a new worktree's record has an empty `commondir`.
+SLOW_TO_ADD = """\
+case "$*" in *"worktree add"*)
+  record="{repo}/.git/worktrees/half-made-$$"
+  mkdir -p "$record"; echo /nowhere/.git > "$record/gitdir"; : > "$record/commondir"
+  sleep 0.5; rm -r "$record";;
+esac
+exec "{git}" "$@"
+"""
+
 
 def under(folder):
     return {f"{folder}/{name}": content for name, content in SAMPLE.items()}
@@ -28,6 +38,20 @@ def test_two_projects_in_one_monorepo_run_at_once(world):
         assert [row["reason"] for row in world.json("log", name)] == ["improved", "out_of_scope"]
         assert repo.read(f"services/{name}/value.txt") == "90\n"
     assert (len(repo.subjects()), repo.leftovers(), repo.git("status", "--short")) == (3, [], "")
+
+
+@pytest.mark.slow
+def test_projects_of_one_repository_do_not_trip_over_each_others_new_worktrees(world):
+    repo = world.repo()
+    names = ["one", "two", "three"]
+    world.configure(*(world.project(repo, name=name) for name in names))
+    world.stand_in("git", SLOW_TO_ADD.format(git=shutil.which("git"), repo=repo.path))
+    world.always("echo 110 > value.txt")
+
+    for run in [world.spawn("run", name, "-n", 1) for name in names]:
+        assert run.wait() == 0, run.communicate()
+
+    assert verdicts(world.rows()) == [("discard", "worse")] * 3
     world.cli("audit")
 
 
