@@ -16,7 +16,7 @@ from autoresearchd.log.fold.history import History
 from autoresearchd.log.fold.past import Past
 from autoresearchd.log.reader import Cursor
 
-_FOLD_VERSION = 25  # Raise it whenever the fold computes something new, so that old checkpoints are dropped.
+_FOLD_VERSION = 26  # Raise it whenever the fold computes something new, so that old checkpoints are dropped.
 _CHECKPOINT_EVERY_BYTES = 128 * 1024
 _SEALED_BYTES = 4096
 _BROKEN_SEAL = "broken"  # It matches no log.

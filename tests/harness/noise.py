@@ -5,11 +5,12 @@ from harness.world import METRIC
 
 # The noise goes round in a fixed cycle, so that luck cannot decide a comparison. A base and a candidate have cycles of
 # different lengths, or it would cancel. Each value counts its own runs.
+# The base sleeps. So it always runs in turn, and no candidate seems by chance to wait longer, which delays a verdict.
 _BENCH = """\
 value=$(cat value.txt)
 echo >> "$SHARED/runs-of-$value"
 run=$(wc -l < "$SHARED/runs-of-$value")
-if [ "$value" = 1000 ]; then step=$((run % 3 - 1)); else step=$((run % 2 * 2 - 1)); fi
+if [ "$value" = 1000 ]; then sleep 0.03; step=$((run % 3 - 1)); else step=$((run % 2 * 2 - 1)); fi
 echo "METRIC score=$((value + step * $(cat "$SHARED/noise")))"
 """
 NOISY_METRIC = METRIC | {"max_runs": 30, "pairing": "in_turn"}  # Runs end it, as time would depend on the load.

@@ -1,9 +1,10 @@
 """When the pairing is chosen again."""
 
+import json
 import shutil
 
 import pytest
-from harness.noise import NOISY_METRIC, configure, gains, noisy_app
+from harness.noise import NOISY_METRIC, calm, configure, gains, noisy_app, set_noise
 from harness.world import verdicts
 
 
@@ -12,9 +13,11 @@ from harness.world import verdicts
 def test_runs_in_turn_that_decide_nothing_reopen_our_choice_and_not_the_users(world, pairing, calibrations):
     noisy_app(world, metric=NOISY_METRIC | {"pairing": pairing})
 
-    rows = world.run(gains(), "touch broken", "touch broken other")
+    assert verdicts(world.run(gains())) == [("discard", "undecided")]
+    set_noise(world, 900)  # A look has few pairs. At the same noise, one might seem quieter by luck.
 
-    assert verdicts(rows)[0] == ("discard", "undecided")
+    world.run("touch broken", "touch broken other")
+
     assert len(world.rows("calibration")) == calibrations
 
 
@@ -29,3 +32,20 @@ def test_a_change_that_was_undecided_in_turn_is_retried_once_runs_are_steady_tog
     [row] = world.run("true")
 
     assert (row["retry"], row["revisits"]) == ("automatic", 1)
+
+
+@pytest.mark.slow
+def test_a_clock_that_is_set_back_does_not_hide_a_newer_calibration(world):
+    noisy_app(world, metric=NOISY_METRIC | {"pairing": "auto"})
+    world.run(gains())
+    rows = world.rows(kind=None)
+    for row in rows:
+        if row["type"] == "experiment":
+            row["time"] = "2999-01-01T00:00:00Z"
+    (world.state / "log.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    calm(world)
+
+    [row] = world.run("true")
+
+    assert (row["status"], row["retry"]) == ("keep", "automatic")
+    assert len(world.rows("calibration")) == 2

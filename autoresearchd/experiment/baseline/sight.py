@@ -80,8 +80,7 @@ def _has_run_out_of_time(past: Past) -> bool:
 
     That casts doubt on both of its results: on the noise, for `require_sight`, and on a choice to run in turn.
     """
-    calibration = past.segment.calibration
-    if calibration is None or not past.recent:
+    if past.segment.calibration is None or not past.recent:
         return False
     last = past.recent[-1]
-    return last.reason == Reason.UNDECIDED and last.time >= calibration.time
+    return last.reason == Reason.UNDECIDED and last.id > past.segment.calibrated_after

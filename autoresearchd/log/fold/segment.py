@@ -21,6 +21,7 @@ class Segment(Struct):
 
     baseline: rows.Baseline | None = None
     calibration: rows.Calibration | None = None  # The latest.
+    calibrated_after: int = 0  # The last experiment that had closed by then. Times are too coarse to tell.
     proved: dict[str, float | None] = {}  # Commits known to pass, baselines and winners, with their readings.
     first: float | None = None  # The reading of the first baseline.
     latest: float | None = None  # The reading of the last baseline, winner or observation.

@@ -90,4 +90,4 @@ def _is_quieter(change: OpenChange, segment: Segment) -> bool:
     if latest is None or not change.spread:
         return False
     spread_now = latest.spread_in_turn if change.cannot_share else latest.spread
-    return latest.time > change.time and spread_now < _QUIETER * change.spread
+    return segment.calibrated_after >= change.id and spread_now < _QUIETER * change.spread

@@ -25,6 +25,8 @@ def add_readings(past: Past, row: rows.Readings) -> None:
 
 def calibrate(past: Past, row: rows.Calibration) -> None:
     past.segment.calibration = row
+    if past.recent:
+        past.segment.calibrated_after = past.recent[-1].id
 
 
 def block(past: Past, row: rows.Block) -> None:
