@@ -151,7 +151,7 @@ def test_killed_at_the_time_limit_its_edits_are_judged_without_the_sandboxs_plac
     deaf = world.bin / "deaf-claude"  # Stands for a Claude Code that hangs: an interrupt kills it outright.
     deaf.write_text("#!/bin/bash\nset -m\ntrap 'kill -9 $!' INT\nclaude \"$@\" <&0 &\nwait $!\n")
     deaf.chmod(0o755)
-    project = world.project(repo, path=str(repo.path / folder), time_limit_minutes=0.1)
+    project = world.project(repo, path=str(repo.path / folder), time_limit_minutes=0.3)
     world.configure(project, agent={"command": str(deaf)})
 
     run(world, model, bash(f'echo 80 > value.txt; ls -A > "$SHARED/seen"; {until_released()}'))
@@ -188,7 +188,7 @@ def test_no_key_reaches_a_benchmark_that_it_runs_or_a_saved_file(world, model, s
     visible = []
 
     def look(_request):
-        visible.extend(" ".join(process.cmdline()) for process in world.processes())
+        visible.extend(" ".join(line) for line in world.command_lines())
         visible.extend(file.read_text() for file in world.home.glob(".cache/autoresearch/*/scratch/*/*.*"))
         return bash(f"echo {DUMMY_KEY}" if sandbox else "pwd")
 

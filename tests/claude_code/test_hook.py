@@ -50,7 +50,7 @@ def test_twenty_hooks_at_once_give_one_daemon_and_one_session(world):
     assert {hook.returncode for hook in hooks} == {0}
     assert ["Starting" in out for out, err in outputs if out or err] == [True]
     wait_for(lambda: world.json("status")["daemon"]["session"], "the session")
-    [daemon] = world.processes("daemon")
+    [daemon] = world.daemons()
     assert world.tmux("list-sessions", "-F", "#{session_name}") == "autoresearch\n"
     assert not [name for name in daemon.environ() if name.startswith(("CLAUDECODE", "CLAUDE_CODE_SESSION"))]
     assert told(world) == ""
@@ -117,7 +117,7 @@ def test_merges_and_questions_are_told(world):
     assert "merged" not in wait_for(lambda: (said := told(world)) and "app needs an answer" in said and said)
     assert "app needs an answer" in world.cli("statusline", input="{}").stdout
 
-    [daemon] = world.processes("daemon")
+    [daemon] = world.daemons()
     daemon.terminate()
     wait_for(lambda: not world.processes(), "the daemon to end")
     world.config_file.rename(aside := world.home / "aside.yaml")  # So that the hook starts no other.

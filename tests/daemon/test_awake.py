@@ -56,7 +56,7 @@ def test_it_is_kept_awake_on_mains_power_while_there_is_work(world):
 def test_no_inhibitor_outlives_the_daemon(world, ending):
     start(world)
     held = wait_for(lambda: len(found := inhibitors(world)) == 2 and found, "the inhibitor and its command")
-    [daemon] = world.processes("daemon")
+    [daemon] = world.daemons()
     getattr(daemon, ending)()
     wait_for(lambda: all(map(is_gone, held)), "the inhibitor to end")
 

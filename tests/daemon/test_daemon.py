@@ -42,7 +42,7 @@ def test_it_is_never_started_twice_and_stop_sets_the_off_switch(world):
     world.app(stop=ONCE)
     starts = [world.spawn("start") for _ in range(4)]
     assert sorted(start.communicate()[0].split("\n")[0] for start in starts) == ["Already running."] * 3 + ["Started."]
-    (daemon,) = world.processes("daemon")
+    (daemon,) = world.daemons()
     assert world.json("status")["daemon"]["pid"] == daemon.pid
     assert world.tmux("list-sessions", "-F", "#{session_name}") == "autoresearch\n"
     assert "already running" in world.cli("daemon", code=1).stderr
@@ -121,7 +121,7 @@ def test_whatever_is_killed_is_rebuilt_and_no_agent_lives_on(world):
         psutil.Process(int(world.tmux("display", "-p", "#{pid}"))).kill()
 
     def kill_daemon_and_start_it():
-        world.processes("daemon")[0].kill()
+        world.daemons()[0].kill()
         wait_for(lambda: not world.processes("daemon"))
         world.cli("start")
 
@@ -237,12 +237,13 @@ def test_pause_and_resume_reach_a_running_worker(world):
 
 @pytest.mark.slow
 def test_a_failing_agent_is_backed_off_from_and_then_blocks_the_project(world):
-    world.configure(world.project(world.repo()), poll_seconds=0.75, notify=f"cat >> {world.shared}/events")
+    world.configure(world.project(world.repo()), poll_seconds=1, notify=f"cat >> {world.shared}/events")
     world.always("echo 'no such model: x' >&2; exit 7")
     world.cli("start")
     world.wait_on_screen(world.window(), "trying again at")
     wait_for(lambda: world.status()["state"] == "blocked" and (world.shared / "events").exists())
-    assert (len(world.rows()), "no such model: x" in world.status()["detail"]) == (3, True)
+    assert verdicts(world.rows()) == [("error", "agent_error")] * 3
+    assert "no such model: x" in world.status()["detail"]
 
 
 def test_the_daemon_ends_if_its_state_folder_is_deleted(world):

@@ -38,7 +38,7 @@ def test_two_projects_from_start_to_stop(world, model):
     world.wait_on_screen(world.window("parser"), "Edit value.txt", "Bash sh bench.sh", "#1 keep", "done", "resume")
     assert winner.leftovers() == loser.leftovers() == []
     assert DUMMY_KEY not in world.tmux("show-environment", "-g")
-    assert not any(DUMMY_KEY in " ".join(process.cmdline()) for process in world.processes())
+    assert not any(DUMMY_KEY in " ".join(line) for line in world.command_lines())
 
     world.cli("stop")
     wait_for(lambda: not world.processes(), lambda: str(world.processes()), seconds=5)

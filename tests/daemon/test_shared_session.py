@@ -19,7 +19,7 @@ def panes(world):
 
 
 def our_processes(world):
-    return [process for process in world.processes("pane") if "tmux" not in process.cmdline()]
+    return [line for line in world.command_lines("pane") if "tmux" not in line]
 
 
 @pytest.mark.slow
@@ -40,7 +40,7 @@ def test_only_our_panes_are_closed(world):
 
     world.configure(world.project(one))
     wait_for_ours(3)
-    world.processes("daemon")[0].kill()
+    world.daemons()[0].kill()
     wait_for(lambda: not world.processes("daemon"))
     world.cli("start")
     wait_for_ours(3)

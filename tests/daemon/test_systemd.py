@@ -49,9 +49,8 @@ def test_the_service_takes_over_restarts_and_ends_only_our_work(world, systemd):
 
     assert "Starting" in systemd.sh("autoresearchd hook")
     wait_for(lambda: systemd.sessions() == ["autoresearch"], "the session of the hook's daemon")
-    # While the daemon builds the session, each child that has not yet become tmux looks like a second daemon.
     wait_for(lambda: daemon(world).get("session"), "the session to be complete")
-    [first] = world.processes("daemon")
+    [first] = world.daemons()
     systemd.sh(f"systemctl --user start {UNIT}")
     assert first not in world.processes("daemon")
     assert (systemd.show("NRestarts"), systemd.show("MainPID")) == ("0", str(daemon(world)["pid"]))

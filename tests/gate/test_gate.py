@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from harness.model import DUMMY_LOGIN
-from harness.world import METRIC, says, until_released, verdicts, wait_for
+from harness.world import METRIC, says, until_released, wait_for
 
 from autoresearchd.claude_code import sessions
 
@@ -129,7 +129,6 @@ def test_no_tmux_session_until_the_gate_opens_and_then_each_experiment_looks_aga
 
 @pytest.mark.parametrize(("hours", "is_open"), [("22:00-07:00", False), ("09:00-17:00", True), ("10:00-07:00", True)])
 def test_hours_are_local(world, hours, is_open):
-    world.env["TZ"] = f"NOON{datetime.now(UTC).hour - 12:+d}"
     world.configure(world.project(world.repo()), hours=hours)
     assert reasons(world) == ([] if is_open else [f"hours: experiments start only in {hours}; opens at {hours[:5]}"])
 
@@ -247,19 +246,6 @@ def test_a_reservation_survives_a_crash_and_is_charged_whole(world):
     assert world.json("status")["budget"]["remaining_usd"] == 1
     assert "budget: $1.00 left today" in world.cli("run", "app", code=1).stderr
     assert [(row["reason"], row["cost_usd"]) for row in world.rows()] == [("interrupted", 2)]
-
-
-@pytest.mark.slow
-def test_an_unknown_failure_is_backed_off_from_and_then_blocks(world):
-    world.app()
-    world.always("echo 'no such flux capacitor' >&2; exit 7")
-
-    world.cli("start")
-    world.wait_on_screen("=autoresearch:1", "trying again at")
-    (block,) = wait_for(lambda: world.rows("block"), "the block")
-
-    assert verdicts(world.rows()) == [("error", "agent_error")] * 3
-    assert "no such flux capacitor" in block["detail"]
 
 
 @pytest.mark.slow

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from datetime import UTC, datetime
 from pathlib import Path
 
 AGENT_PROGRAMS = Path(__file__).parent.parent / "programs" / "agents" / "node_modules" / ".bin"
@@ -21,6 +22,7 @@ def environment_of(world):
         "PATH": _search_path(world),
         "TMUX_TMPDIR": str(world.root),
         "LANG": "C.UTF-8",
+        "TZ": f"NOON{datetime.now(UTC).hour - 12:+d}",  # It is about noon there, so no test sees the day change.
         "SHELL": "/bin/sh",
         "TERM": "xterm-256color",
         "GIT_CONFIG_NOSYSTEM": "1",

@@ -207,6 +207,24 @@ class World:
                     found.append(process)
         return found
 
+    def command_lines(self, *words):
+        """List the arguments of each such process. One may end between two looks at it."""
+        lines = []
+        for process in self.processes(*words):
+            with suppress(psutil.Error):
+                lines.append(process.cmdline())
+        return lines
+
+    def daemons(self):
+        """List the daemons. A child of one looks the same until it has become another program, and is left out."""
+        alike = self.processes("daemon")
+        found = []
+        for process in alike:
+            with suppress(psutil.Error):
+                if process.parent() not in alike:
+                    found.append(process)
+        return found
+
     # The tmux session
 
     def tmux(self, *arguments, missing_ok=False):

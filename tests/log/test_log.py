@@ -55,9 +55,7 @@ def test_a_constant_metric_stays_constant_however_long_it_keeps_winning(world):
 
 def test_spending_counts_on_the_local_day_of_the_start_row(world):
     world.app()
-    noon_offset = 12 - datetime.now(UTC).hour
-    world.env["TZ"] = f"NOON{-noon_offset:+}"
-    now = datetime.now(UTC)
+    now = datetime.now(UTC)  # In the world, it is about noon.
     seed(world, experiment(1, 4, now - timedelta(hours=14)) + experiment(2, 1, now - timedelta(hours=11)))
     assert world.json("status")["budget"]["spent_usd"] == 1
 

@@ -68,7 +68,7 @@ def connected(world, cwd=None):
 
 
 def assert_at_rest(world, repo):
-    wait_for(lambda: not world.processes(), lambda: f"the end of {[each.cmdline() for each in world.processes()]}")
+    wait_for(lambda: not world.processes(), lambda: f"the end of {world.command_lines()}")
     assert repo.leftovers() == []
     assert [row["id"] for row in world.rows("start")] == [row["id"] for row in world.rows("experiment")]
 

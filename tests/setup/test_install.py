@@ -157,7 +157,7 @@ def test_another_config_and_claude_folder_reach_hook_skill_and_unit(world):
 
     [command] = hook_commands(folder / "settings.json")
     subprocess.run(command, shell=True, env=world.env, input=b"{}", check=True)
-    [daemon] = world.processes("daemon")
+    [daemon] = world.daemons()
     assert (daemon.cmdline()[-1], daemon.environ()["CLAUDE_CONFIG_DIR"]) == (str(config), str(folder))
 
     assert "not for this Claude folder" in world.cli("install").stdout

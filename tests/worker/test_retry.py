@@ -191,7 +191,8 @@ def test_the_daemons_worker_serves_it_even_while_paused(world):
 
     assert verdicts(world.json("retry", "app", 1)) == [KEPT]
     world.wait_on_screen(world.window(), "a retry of #1")
-    assert (repo.read("value.txt"), world.status()["state"]) == ("90\n", "paused")
+    assert repo.read("value.txt") == "90\n"
+    wait_for(lambda: world.status()["state"] == "paused", "the worker to rest again")
 
 
 @pytest.mark.slow
