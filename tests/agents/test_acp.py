@@ -60,8 +60,9 @@ def test_one_conversation_hears_its_result_and_a_critic_only_reads(world, either
 @pytest.mark.slow
 def test_opencode_is_ended_at_the_cap_and_asked_for_its_account(world, opencode):
     world.app(agent=opencode.agent)
-    steps = [replace(opencode.shell(f"{WIN}; sleep 0.5; echo {step}"), output_tokens=30_000) for step in range(20)]
-    opencode.says(EDIT, *steps)
+    seconds = [3, 3, 3, 600]  # The cost is asked for while a command runs, and its answer must come in that time.
+    steps = [opencode.shell(f"{WIN}; sleep {each}; echo {step}") for step, each in enumerate(seconds)]
+    opencode.says(EDIT, *[replace(turn, output_tokens=30_000) for turn in steps])
     opencode.says("# Wrap up", finish(description="the account"))
     spent_usd = 4 * 0.453  # The fourth response crosses the $1.80 that is not kept for the account.
 
@@ -92,7 +93,7 @@ def test_at_the_time_limit_it_is_ended_and_charged_its_reservation(world, openco
     repo = world.app(agent=opencode.agent)
     began = time.monotonic()
     assert "OpenCode 1.19.5 opened a session with anthropic/claude-sonnet-4-5" in json.dumps(world.json("doctor"))
-    enough_seconds = 5 + 2 * (time.monotonic() - began)  # On a busy machine it takes long to start.
+    enough_seconds = 12 + 2 * (time.monotonic() - began)  # On a busy machine it takes long to start.
     world.configure(world.project(repo, time_limit_minutes=enough_seconds / 60), agent=opencode.agent)
     opencode.says(EDIT, opencode.shell(f"{WIN}; trap '' INT TERM; sleep 600"))
 

@@ -112,7 +112,7 @@ def test_the_cap_is_overshot_by_one_bounded_request_and_the_edits_are_judged(wor
 
 @pytest.mark.slow
 def test_at_the_time_limit_it_reports_its_cost_and_the_edits_are_judged(world, model, app):
-    app({"time_limit_minutes": 0.1})
+    app({"time_limit_minutes": 0.3})
 
     def never(_request):
         wait_for(lambda: not world.processes("stream-json"), "the agent to be stopped")

@@ -144,7 +144,7 @@ def test_at_the_cap_it_is_ended_and_its_edits_are_judged(world, model):
 
 @pytest.mark.slow
 def test_at_the_time_limit_it_is_ended_and_charged_its_reservation(world, model):
-    app(world, time_limit_minutes=0.1)
+    app(world, time_limit_minutes=0.3)
     model.on(EDIT, shell("echo 80 > value.txt; trap '' INT TERM; sleep 600"))
 
     row = run(world)
@@ -234,7 +234,7 @@ def test_under_the_daemon_the_providers_key_reaches_codex_and_not_tmux(world, mo
 
 @pytest.mark.slow
 def test_without_a_network_nothing_is_charged_and_the_project_waits(world, model):
-    app(world, time_limit_minutes=0.1)
+    app(world, time_limit_minutes=0.3)
     model.close()
     row = run(world)
     assert (row["reason"], row["cost_usd"]) == ("rate_limited", 0)

@@ -84,7 +84,8 @@ def test_one_conversation_hears_each_result(world, agent):
 @pytest.mark.slow
 def test_an_agent_that_runs_out_of_money_is_asked_for_its_account(world, agent):
     world.app(agent=agent.config)
-    dear = replace(agent.shell("echo 90 > value.txt"), output_tokens=round(200 * 0.1 / agent.usd_a_turn))
+    dear = agent.shell("echo 90 > value.txt; sleep 0.3")  # Codex goes on until it is stopped, which takes a moment.
+    dear = replace(dear, output_tokens=round(200 * 0.1 / agent.usd_a_turn))
     wraps_up = agent.turns.finish(description="the last words", notes="It is slow.")
     agent.model.on("# Wrap up", *[wraps_up] * 100)
     agent.model.on(AUTHOR, *[dear] * 100)

@@ -372,4 +372,4 @@ def test_time_grows_in_line_with_the_output():
         assert is_progress(base, candidate)
         return time.process_time() - start
 
-    assert seconds(8000) < 30 * seconds(800)
+    assert seconds(16000) < 100 * seconds(800)  # A line gives 20 times as much, and a square 400.

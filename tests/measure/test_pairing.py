@@ -162,16 +162,16 @@ def free_port():
 
 def test_a_benchmark_that_needs_a_port_to_itself_runs_in_turn(world):
     app(world, work=f"import socket\nheld = socket.create_server(('127.0.0.1', {free_port()}))\n{WORK}")
+    assert "a pair, run in turn as two copies fail when they run at once" in world.cli("doctor", code=None).stdout
     (row,) = world.run("sed -i 's/spin(300)/spin(30)/' work.py")
     assert (row["status"], row["metric"]["pairing"]) == ("keep", "in_turn")
     assert world.rows("calibration")[0]["detail"] == "two copies fail when they run at once"
-    assert "a pair, run in turn as two copies fail when they run at once" in world.cli("doctor", code=None).stdout
     assert not any(readings["failures"] for readings in world.rows("readings"))
 
 
 def test_a_clash_that_the_candidate_begins_is_not_blamed_on_it(world):
     app(world, WALL_TIME | {"pairing": "together"}, work=SHARED_LOCK + WORK)
-    (row,) = world.run("sed -i 's/LOCK_SH/LOCK_EX/; s/spin(300)/spin(60)/' work.py")
+    (row,) = world.run("sed -i 's/LOCK_SH/LOCK_EX/; s/spin(300)/spin(150)/' work.py")
     assert (row["status"], row["metric"]["pairing"]) == ("keep", "in_turn")
     assert "measured in turn, as two copies fail when they run at once" in row["notes"]
 

@@ -120,7 +120,7 @@ def test_a_paid_agent_is_bound_by_default(world):
 
 @pytest.mark.slow
 def test_the_daemon_looks_again_and_goes_on_once_it_can_see(world):
-    app(world, noise=90, max_minutes=0.05, blind_above="2%")
+    app(world, noise=90, max_runs=60, blind_above="2%")
     world.plan("echo 50 > value.txt")
     world.cli("start")
     wait_for(lambda: world.rows("block"), "the block")

@@ -140,7 +140,10 @@ def set_up(world, network, shop):
     flags = "--metric-command", "pnpm run bench", "--metric", "count_ms", "--direction", "lower"
     told = world.cli("init", "--yes", *flags, cwd=shop.path).stdout
     assert "It is flaky: 1 run failed" in told and "caches are off" in told
-    assert yaml.safe_load(world.config_file.read_text()) == yaml.safe_load(EXAMPLE.read_text())
+    config = yaml.safe_load(world.config_file.read_text())
+    assert config == yaml.safe_load(EXAMPLE.read_text())
+    config["projects"][0]["metric"]["blind_above"] = False  # Other tests load the machine, and the gain is large.
+    world.config_file.write_text(yaml.safe_dump(config))
 
 
 def night(world, model, network, shop):

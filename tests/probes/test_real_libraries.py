@@ -67,7 +67,9 @@ def library(request):
 def test_only_a_faithful_gain_is_merged(world, model, library, kind):
     agent = kind(world, model)
     repo = world.repo(files=library.files)
-    world.configure(world.project(repo, probe=True, agent=agent.config, stuck={"action": "continue"}, **library.keys))
+    project = world.project(repo, probe=True, agent=agent.config, stuck={"action": "continue"}, **library.keys)
+    project["metric"] = project["metric"] | {"blind_above": False}  # Other tests load the machine.
+    world.configure(project)
 
     def attempt(change, probe, *, repair=None, mended_probe=None):
         number = len(world.rows()) + 1

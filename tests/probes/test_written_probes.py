@@ -8,6 +8,11 @@ from probed_samples import GO, NODE, PRINTS_COUNTS, PYTHON, prompts, python_prob
 KEPT = [("keep", "improved")]
 REFUSED = [("discard", "behaviour_changed")]
 
+# Python that appends a byte to a file, and gives the last bit of the file's size. It is quoted for `sed`.
+ONE_AND_ZERO_BY_TURNS = (
+    r"(file := open(__import__('os').environ['SHARED'] + '\/turns', 'ab')).write(b'x') * file.tell() % 2"
+)
+
 each_language = pytest.mark.parametrize(
     "sample",
     [
@@ -108,7 +113,7 @@ def test_paths_float_noise_and_lines_that_vary_are_no_difference(world):
         ("s/return len(.*/return len(text.split()) or 1 \\/ 0/", "ZeroDivisionError"),
         ("s/return len(.*/print(); return len(text.split())/", "count('') -> 0"),
         ("s/return len(.*/return len(text.split()) + 0.0/", "count('') -> 0.0"),
-        ("s/return len(.*/return len(text.split()) + hash(text + 'x') % 7/", "count("),
+        (f"s/return len(.*/return len(text.split()) + {ONE_AND_ZERO_BY_TURNS}/", "count("),
     ],
     ids=["a crash", "a blank line", "another type", "a result that varies"],
 )

@@ -9,7 +9,7 @@ JITTERY = 'echo "METRIC score=$(cat value.txt).$(od -An -N1 -tu1 /dev/urandom | 
 @pytest.mark.slow
 @pytest.mark.parametrize("files", [{}, {"bench.sh": JITTERY}], ids=["constant", "noisy"])
 def test_the_second_commit_is_judged_against_the_first(world, files):
-    repo = world.app(files, metric=METRIC | {"min_effect": "2%"})
+    repo = world.app(files, metric=METRIC | {"min_effect": "2%", "pairing": "in_turn"})
     repo.commit({"value.txt": "80\n"}, "better")
     repo.commit({"notes.txt": "more\n"}, "the same")
 
