@@ -53,8 +53,8 @@ class Series:
         """The world is removed, so this is all there is to go on."""
         rows = [row for row in self.world.rows(None) if row["type"] != "readings"][-EVENTS_SHOWN:]
         lines = [" ".join(str(row.get(key, "")) for key in ("time", "type", "id", "status", "detail")) for row in rows]
-        lines.append(self.repo.git("reflog", "--all", "--date=iso", f"-{EVENTS_SHOWN}"))
-        lines.append(self.repo.git("status", "--short", "--branch"))
+        lines.append(self.repo.git("reflog", "--all", "--date=iso", f"-{EVENTS_SHOWN}", check=False))
+        lines.append(self.repo.git("status", "--short", "--branch", check=False))
         return "\n".join(lines)
 
     def kill_and_check(self, victim):
@@ -99,12 +99,17 @@ class Series:
     def bring_to_rest(self, victim):
         """Do what a user would do after this kill, and wait until the worker is back and paused."""
         self.steer("pause")
+        has_half_made_worktree = victim == Victim.REBOOT and any(self.repo.path.glob(".git/worktrees/*/locked"))
+        self.tally["power cuts inside git's making of a worktree"] += has_half_made_worktree
         if victim == Victim.REBOOT:
             self.tally["power cuts inside git's update of a branch"] += self.user.clears_up_after_a_power_cut()
+        if victim == Victim.REBOOT and not has_half_made_worktree:
             self.repo.git("gc", "--quiet", "--prune=now")
         if victim in (Victim.DAEMON, Victim.REBOOT):
             self.world.cli("start")
         wait_for(self.is_resting, "the worker to come back")
+        if has_half_made_worktree:  # As docs/safety.md says, this works only once we have recovered.
+            self.repo.git("gc", "--quiet", "--prune=now")
         tears = self.world.rows("tear")
         if tears and tears[-1]["detail"]:
             self.tally["tears that the user mended as told"] += self.user.mends_tears(self.world.status()["needs"])

@@ -2,9 +2,10 @@
 
 import os
 import shutil
+import subprocess
 
 import pytest
-from harness.world import SAMPLE, Repo, verdicts
+from harness.world import SAMPLE, Repo, until_released, verdicts
 
 WIN = "echo 90 > value.txt"
 KEPT = [("keep", "improved")]
@@ -195,3 +196,24 @@ def test_a_worktree_of_a_bare_repository_with_settings_for_each_worktree(world, 
     assert verdicts(world.run(WIN)) == KEPT
     assert (checkout.read("value.txt"), checkout.git("status", "--short")) == ("90\n", "")
     assert [record.name for record in bare.path.glob("worktrees/*")] == ["app"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("commondir", ["../..", ""], ids=["no commit yet", "no repository yet"])
+def test_a_record_that_a_power_cut_left_half_made_is_removed(world, commondir):
+    repo = world.app()
+    world.always(until_released())
+    worker = world.spawn("run", "app")
+    world.wait_at()
+    worker.kill()
+    worker.communicate()
+    [record] = repo.path.glob(".git/worktrees/exp-*")
+    (record / "HEAD").write_text("0" * 40)
+    (record / "commondir").write_text(commondir)
+    (record / "locked").write_text("initializing")
+    assert subprocess.run(["git", "gc"], cwd=repo.path, env=world.env, capture_output=True).returncode != 0
+
+    assert verdicts(world.run(WIN))[-1:] == KEPT
+
+    repo.git("gc")
+    assert repo.leftovers() == []
