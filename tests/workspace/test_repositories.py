@@ -15,7 +15,7 @@ SLOW_TO_ADD = """\
 case "$*" in *"worktree add"*)
   record="{repo}/.git/worktrees/half-made-$$"
   mkdir -p "$record"; echo /nowhere/.git > "$record/gitdir"; : > "$record/commondir"
-  sleep 0.5; rm -r "$record";;
+  sleep 0.5; rm -r "$record" && touch "$SHARED/staged";;
 esac
 exec "{git}" "$@"
 """
@@ -39,6 +39,7 @@ def test_two_projects_in_one_monorepo_run_at_once(world):
         assert [row["reason"] for row in world.json("log", name)] == ["improved", "out_of_scope"]
         assert repo.read(f"services/{name}/value.txt") == "90\n"
     assert (len(repo.subjects()), repo.leftovers(), repo.git("status", "--short")) == (3, [], "")
+    world.cli("audit")
 
 
 @pytest.mark.slow
@@ -52,6 +53,7 @@ def test_projects_of_one_repository_do_not_trip_over_each_others_new_worktrees(w
     for run in [world.spawn("run", name, "-n", 1) for name in names]:
         assert run.wait() == 0, run.communicate()
 
+    assert (world.shared / "staged").exists()
     assert verdicts(world.rows()) == [("discard", "worse")] * 3
     world.cli("audit")
 
